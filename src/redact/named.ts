@@ -1,10 +1,103 @@
-import type { Secret } from "./secret.ts";
-import { isCode, isPlaceholder } from "./values.ts";
+import { type Certainty, LEADS } from "./names.ts";
+import { anyOf, type Secret, sequence } from "./secret.ts";
+import { isCode, isLocation, isPlaceholder, isProse, isTerm, looksRandom } from "./values.ts";
 
+/** A value is judged by this much of its start, so that a line full of names is not read again for each. */
+const JUDGED_CHARS = 160;
+
+const WORD_END = anyOf(
+  "",
+  /[.,;)\]}"'`\\]{0,6}(?:\*\*)?(?:\s|$)/,
+  // The next field of a query or a connection string, the end of an enclosing string or tag, or its next line.
+  /[;&,][A-Za-z][\w ]{1,24}=|&[a-z]=\w|\\{0,7}["'`](?:[,;][\s"'\\]|[})\]>]{1,4}(?:[\s,;"]|$))|<\/|\\[nr](?:[\w-]{1,40}[=:]|[\s"\\]|$)/,
+);
+
+/** The ways to write a value, in the order in which they are tried. The last group of each is the value. */
+const FORMS = {
+  // An unclosed quote was cut off, and runs to the end of the line.
+  quoted:
+    /("""|'''|\\{0,7}["'])(?:(?<="""|''')\r?\n)?((?<=(?:"""|''')\r?\n?)[\s\S]{0,4000}?(?=\1)|(?:\\.|''|.)*?(?=\1(?!')|\r|\n|$))/dy,
+  block: /[|>][+-]?\d?[ \t]*\r?\n([ \t]+)(\S.*(?:(?:\r?\n){1,3}\1.*){0,999})/dy,
+  marked: /(?:\*\*)?(?:`(?!`)|[«“‘])([^`»”’\n]*)/dy,
+  below: /(?:\r?\n){1,2}(?:```\w*\r?\n)?[ \t]*`?(?![A-Z_\d]+=)([^\s`]+)(?<![:,])(?=`?[ \t]*(?:[\r\n]|$))/dy,
+  // A connection string's field ends at its semicolon.
+  field: /(?<=; ?(?:[Pp]assword|Pwd|PWD)=)([^\s;][^\n;"`]{0,100})(?=;(?:[\w ]{1,30}=|["'\s]|$))/dy,
+  bare: new RegExp(String.raw`(?:\*\*(?=\w))?(\S+?)(?=${WORD_END.source})`, "dy"),
+};
+type Form = keyof typeof FORMS;
+type Value = { form: Form; start: number; end: number };
+
+/** A line of YAML, INI or `.env` whose unquoted value has several words. */
+const PHRASE = sequence(
+  "uy",
+  /(?<=(?:^|\n)[ \t-]{0,40}[\w.]{0,40}(?:pass(?:word|phrase)|PASS(?:WORD|PHRASE)) ?[:=] ?)/,
+  /([\p{L}\d]\S{0,40}(?: [\p{L}\d][^\s=/]{0,40}){1,11})(?=[ \t]*(?:[\r\n]|$)| #)/u,
+);
+
+/** The secrets that are known by what comes before them: assignments, fields, headers, flags and sentences. */
 export function findNamed(text: string): Secret[] {
-  return [...text.matchAll(/(?:password|secret|token|api_?key)"? ?[:=] ?"?([^\s"]+)/dgi)].flatMap((match) => {
-    const [start, end] = match.indices?.[1] ?? [0, 0];
-    const value = text.slice(start, end);
-    return isPlaceholder(value) || isCode(value) ? [] : [{ start, end, kind: "credential" }];
-  });
+  const found: Secret[] = [];
+  for (const { kind, pattern, certainty } of LEADS) {
+    for (let lead = pattern.exec(text); lead; lead = pattern.exec(text)) {
+      const at = pattern.lastIndex;
+      const value = readPhrase(text, at) ?? (isSecret(text, lead, certainty) ? readValue(text, at) : undefined);
+      if (!value) continue;
+      found.push({ start: value.start, end: value.end, kind });
+      pattern.lastIndex = value.end;
+    }
+  }
+  return found;
+}
+
+function readValue(text: string, at: number): Value | undefined {
+  for (const [form, pattern] of Object.entries(FORMS) as [Form, RegExp][]) {
+    pattern.lastIndex = at;
+    const range = pattern.exec(text)?.indices?.at(-1);
+    if (range) return { form, start: range[0], end: range[1] };
+  }
+}
+
+function readPhrase(text: string, at: number): Value | undefined {
+  PHRASE.lastIndex = at;
+  const words = PHRASE.exec(text)?.[1];
+  if (!words || isProse(words) || isPlaceholder(words.split(" ")[0] ?? "") || isCode(words, words)) return;
+  return { form: "bare", start: at, end: at + words.length };
+}
+
+function isSecret(text: string, lead: RegExpExecArray, certainty: Certainty): boolean {
+  const from = Math.max(0, lead.index - 2);
+  const at = lead.index + lead[0].length;
+  const nearby = text.slice(from, at + JUDGED_CHARS);
+  const read = readValue(nearby, at - from);
+  if (!read) return false;
+  const value = nearby.slice(read.start, read.end);
+  const line = nearby.slice(read.start).split(/[\r\n`]/, 1)[0] ?? "";
+  if (isPlaceholder(value) || isLocation(value)) return false;
+  if ((read.form === "bare" || read.form === "marked" || read.form === "below") && isCode(value, line)) {
+    // In a shell or `.env` line, only a call is code.
+    if (!/[A-Z]=$/.test(lead[0]) || /[([]|env\b|^[A-Z_]+$/.test(value)) return false;
+  }
+  if (certainty === "possible") return isGenerated(value);
+  if (certainty === "likely" || read.form === "below") return looksRandom(read.form === "block" ? line : value);
+  if (read.form === "quoted" || read.form === "marked") return !isMessage(value);
+  if (read.form !== "bare" || looksRandom(value) || /[^ ]=$|-p$|\w:$/.test(lead[0])) return true;
+  if (isTerm(value)) return false;
+  // A plain word is the value if it is an argument or nothing follows it; otherwise a sentence goes on.
+  const isArgument = /^ ?-/.test(lead[0]);
+  return (
+    /[\p{L}\d]{3}/u.test(value) && !isProse(value) && (isArgument || !/^ [\p{L}\d`(]/u.test(line.slice(value.length)))
+  );
+}
+
+/** A long run of letters and digits that is not a commit hash or a checksum. */
+function isGenerated(value: string): boolean {
+  const run = /[A-Za-z\d+/%]{20,}/.exec(value)?.[0] ?? "";
+  return looksRandom(run) && /\d[A-Za-z].*\d|[a-z][A-Z]{2}/.test(run) && !/^(?:[a-f\d]{40}|[a-f\d]{64})$/.test(run);
+}
+
+/** What code quotes beside a name: the rest of a joined string, a variable's name, or a message about the secret. */
+function isMessage(value: string): boolean {
+  return /^(?:[\s,;)]|\+[\w.]+(?:\+|\)|$))|^[A-Z]+(?:_[A-Z]+)+$|^(?=\p{Lu}\D* \D*$).*(?:[Pp]assword|[Tt]oken|[Kk]ey|[Пп]арол)/u.test(
+    value,
+  );
 }

@@ -2,3 +2,13 @@
 export type Secret = { start: number; end: number; kind: string };
 
 export const REDACTED = "[REDACTED]";
+
+/** Builds one pattern from parts, so that each part can be read and explained alone. */
+export function sequence(flags: string, ...parts: RegExp[]): RegExp {
+  return new RegExp(parts.map((part) => `(?:${part.source})`).join(""), flags);
+}
+
+/** A pattern for any one of the choices. Their own flags are ignored, as in `sequence`. */
+export function anyOf(flags: string, ...choices: RegExp[]): RegExp {
+  return new RegExp(choices.map((choice) => choice.source).join("|"), flags);
+}

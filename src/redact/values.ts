@@ -1,41 +1,78 @@
-import { REDACTED } from "./secret.ts";
+import { anyOf, REDACTED } from "./secret.ts";
 
-/** `${VAR}`, `$VAR`, `$(command)`, `{{var}}`, `{var}`, `%VAR%`, `%s`, `<your key>`, `[token]`. */
-const VARIABLE =
-  /^\\?(?:[$#]\{|\$\(|\{\{|<%|\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d|env:\w+)$|\{[\w.()[\]'"]*\}$|%\w+%$|%(?:\(\w+\))?[sv]$|<[\p{L}_ .-]+>?$|<.*>$|\[[\p{L}_ -]+\]?$)/u;
+const VARIABLE = anyOf(
+  "u",
+  /^\\?(?:[$#]\{[\w{ ]|\$\([a-z<]|\{\{|<%)/,
+  /^\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d|env:\w+)$/,
+  /^(?:%\w+%|%(?:\(\w+\)?)?[sv]?|\{[A-Za-z_.()[\]'"]*\}?|:[a-z_]+)$/,
+  /^(?:<[\p{L}_-]+|<[\p{L}\d_ .,:/-]+>|\[[\p{L}_ -]+\]?)$/u,
+);
 /** `***`, `sk-xxxx`, `ghp_...`, `your-api-key`, `TOKEN_HERE`. */
 const BLANK =
-  /^(?:[a-z]{1,8}\d{0,2}[_-]){0,3}(?:[*•.…_#?-]*|x{3,}[x._-]*|(?:your|ваш|insert|replace|example|placeholder|dummy|redacted)[\p{L}_ .-]*|[a-z_-]*[_-]here)$/iu;
-
-/** Whether a value only stands in for a secret. */
-export function isPlaceholder(value: string): boolean {
-  return value.includes(REDACTED) || VARIABLE.test(value) || BLANK.test(value);
-}
-
-/** Whether a value is generated or made hard to guess, unlike words, names, numbers and paths. */
-export function looksRandom(value: string): boolean {
-  if (value.length < 6 || /\s/.test(value) || isLocation(value)) return false;
-  const caseChanges = value.match(/[a-z][A-Z]/g)?.length ?? 0;
-  return (/\p{L}/u.test(value) && /\d|[!@#$%^&*+][\p{L}]/u.test(value)) || caseChanges > value.length / 5;
-}
-
-/** A path or a URL says where a secret is. Base64 may start with a slash too, but mixes cases and digits. */
-export function isLocation(value: string): boolean {
-  return /^(?:(?:~|\.\.?)\/|\/[a-z.]+\/|\/Users\/|[A-Za-z]:\\|[a-z]+:\/\/|arn:)|^[\w./-]+\.(?:json|ya?ml|pem|txt|md|[jt]sx?|py|go)(?::\d+)?$/.test(
-    value,
-  );
-}
-
+  /^(?:[a-z]{1,8}\d{0,2}[_-]){0,3}(?:[*•.…_#?—–-]*|x{3}[x._-]*|(?:your|ваш|insert|replace|example|placeholder|dummy|redacted)[\p{L}_ .-]*|[a-z_-]*[_-]here)$/iu;
 const KEYWORD =
-  /^(?:str(?:ing)?|text|bytes|int(?:eger)?|number|bool(?:ean)?|any|unknown|object|varchar|true|false|yes|no|on|off|null|nil|none|undefined|await|new|async|function|lambda|required|optional|empty|missing|unset|value|inherit|include|omit|same-origin|read|write|bearer|basic)$/i;
-/** A call, an index, a generic type or a member of something. */
-const EXPRESSION =
-  /^[!&*@$(]*[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?:!?\(|\[|<[A-Za-z])|^[!&*$]*[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+\d{0,2})+!?$|^(?:process\.env|os\.environ)\b|^[([{]|^[&*](?:str|string)$/;
-/** `userPassword`, `API_KEY`: a variable that holds the secret. */
-const SECRET_NAME =
-  /^[A-Za-z_]*(?:[Pp]assword|PASSWORD|[Tt]oken|TOKEN|Key|_key|KEY|Secret(?:Str)?|_secret|SECRET|pwd|[Hh]ash(?:ed)?)$/;
+  /^(?:&?str(?:ing)?|secretstr(?:ing)?|text|bytes|int(?:eger)?|number|bool(?:ean)?|any|unknown|object|true|false|yes|no|on|off|null|nil|none|n\/a|undefined|await|new|async|function|lambda|required|optional|value|inherit|include|omit|same-origin|read|write|bearer|basic|pass(?:word)?|pwd?|secret|token|key|пароль)$/i;
 
-/** Whether an unquoted value is source code. */
-export function isCode(value: string): boolean {
-  return KEYWORD.test(value) || EXPRESSION.test(value) || SECRET_NAME.test(value);
+/** Whether a value only stands in for a secret: a variable, a blank, a type or a setting. */
+export function isPlaceholder(value: string): boolean {
+  return value.includes(REDACTED.slice(0, -1)) || VARIABLE.test(value) || BLANK.test(value) || KEYWORD.test(value);
+}
+
+const LOCATION = anyOf(
+  "",
+  // Base64 may start with a slash too, but not with a lower-case word.
+  /^(?:(?:~|\.\.?|\$HOME|\/[a-z.]{3,}|\/Users)\/|[A-Za-z]:\\|[a-z]+:\/\/|arn:)/,
+  /^[\w./-]*\.(?:json|ya?ml|toml|env|pem|key|txt|md|[jt]sx?|py|go|rs|rb|sh)(?::[\d-]+)?$/,
+);
+
+/** Whether a value is a path or a URL, which says where a secret is. */
+export function isLocation(value: string): boolean {
+  return LOCATION.test(value);
+}
+
+const TERM =
+  /^(?:(?:sha|md|base|utf|aes|rsa|[hre]s|argon|pbkdf|oauth|ed|x|u?int|v)-?\d[\d.]{0,4}(?:id)?|\d{1,4}(?=-))(?:-[a-z]+){0,3}$/i;
+
+/** Whether a value is a term of art with digits in it: `sha256`, `base64-encoded`, `32-byte`. */
+export function isTerm(value: string): boolean {
+  return TERM.test(value);
+}
+
+/** Whether a value is one word that was generated or made hard to guess, unlike names, numbers and terms of art. */
+export function looksRandom(value: string): boolean {
+  if (value.length < 6 || /\s/.test(value) || isTerm(value)) return false;
+  if (/\p{L}/u.test(value) && /\d|\p{L}[!@#$%^&*+]+\p{L}/u.test(value)) return true;
+  const caseChanges = value.match(/[a-z][A-Z]/g)?.length ?? 0;
+  return caseChanges > Math.max(2, value.length / 5) || /^[a-z]{24,}$/.test(value);
+}
+
+/** Words that show that what follows a name describes or uses the secret, rather than gives it. */
+const COMMON_WORD = anyOf(
+  "i",
+  /\b(?:an?|the|is|are|was|be|to|of|for|in|on|at|by|as|or|and|not|if|it|its|this|that|with|from|must|should|see)\b/,
+  /\b(?:password|flag|option|argument|field|same|set|sent|wrong|(?:in)?correct$|(?:in)?valid|empty|blank|null)\b/,
+  /\b(?:weak|strong|long|short|fine|ok|right|safe|(?:in)?secure|hidden|there|here|gone|bad|good|different|present)\b/,
+  /\b(?:npm|npx|node|python3?|docker|make|go|cargo|psql)\b|^[a-z]+(?:ed|ing|able|ly|ive|ory|ary)$/,
+);
+
+/** Whether unquoted words read as a sentence or a command. */
+export function isProse(words: string): boolean {
+  return COMMON_WORD.test(words);
+}
+
+const CALL = /^[!&*@(]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)\w+)*(?:!?[([](?:$|.*[)\]](?![\w!#@]))|<[A-Z][\w, ]*>)/;
+const STRUCTURE = /^(?:[([{](?:$|[\s"'{)\]}])|\(\w+[,:)]|process\.env|os\.environ|import\.meta|![A-Za-z]+ )/;
+const IDENTIFIER = /^[!&*@]?[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)*!?$/;
+const NAMES_A_SECRET = anyOf(
+  "",
+  /^[A-Z]+(?:_[A-Z]+)+$|[a-z](?:Password|Token|Key|Hash)$|_(?:password|token|key|hash|secret)$/,
+  /^(?:client|jwt|api|app|webhook)Secret$|^(?:this|self|env|config|settings|args|opts|options|req|var|secrets)\b./,
+  /\.\w*(?:[Pp]assword|[Tt]oken|[Kk]ey|[Ss]ecret|value)!?$/,
+);
+
+/** Whether an unquoted value is source code. `line` is the value and what follows it. */
+export function isCode(value: string, line: string): boolean {
+  if (CALL.test(line) || STRUCTURE.test(line)) return true;
+  if (!IDENTIFIER.test(value) || looksRandom(value)) return false;
+  return NAMES_A_SECRET.test(value) || /^(?:[,;]\s*$|[,;] \w+[:=]|\)| [}|?+=])/.test(line.slice(value.length));
 }
