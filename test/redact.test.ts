@@ -81,6 +81,7 @@ PASSWORD="§"
 const apiKey = '§';
 password: str = "§"
 password := "§"
+SECRET_KEY = b"§"
 'password' => '§',
 config["client_secret"] = "§"
 {"user":"me","password":"§","port":1}
@@ -123,6 +124,8 @@ token = getToken()
 const token = await fetchToken(user);
 password: string;
 password?: string
+def load(path, password=None):
+session_id = "test-session-123"
 def login(password: str, token: Optional[str] = None):
 apiKey: process.env.API_KEY,
 api_key = os.environ["API_KEY"]

@@ -1,4 +1,4 @@
-import { type Certainty, LEADS } from "./names.ts";
+import { type Certainty, LEAD_START, LEADS } from "./names.ts";
 import { anyOf, type Secret, sequence } from "./secret.ts";
 import { isCode, isLocation, isPlaceholder, isProse, isTerm, looksRandom } from "./values.ts";
 
@@ -7,7 +7,7 @@ const JUDGED_CHARS = 160;
 
 const WORD_END = anyOf(
   "",
-  /[.,;)\]}"'`\\]{0,6}(?:\*\*)?(?:\s|$)/,
+  /[.,;:)\]}"'`\\]{0,6}(?:\*\*)?(?:\s|$)/,
   // The next field of a query or a connection string, the end of an enclosing string or tag, or its next line.
   /[;&,][A-Za-z][\w ]{1,24}=|&[a-z]=\w|\\{0,7}["'`](?:[,;][\s"'\\]|[})\]>]{1,4}(?:[\s,;"]|$))|<\/|\\[nr](?:[\w-]{1,40}[=:]|[\s"\\]|$)/,
 );
@@ -16,7 +16,7 @@ const WORD_END = anyOf(
 const FORMS = {
   // An unclosed quote was cut off, and runs to the end of the line.
   quoted:
-    /("""|'''|\\{0,7}["'])(?:(?<="""|''')\r?\n)?((?<=(?:"""|''')\r?\n?)[\s\S]{0,4000}?(?=\1)|(?:\\.|''|.)*?(?=\1(?!')|\r|\n|$))/dy,
+    /[bfr]?("""|'''|\\{0,7}["'])(?:(?<="""|''')\r?\n)?((?<=(?:"""|''')\r?\n?)[\s\S]{0,4000}?(?=\1)|(?:\\.|''|.)*?(?=\1(?!')|\r|\n|$))/dy,
   block: /[|>][+-]?\d?[ \t]*\r?\n([ \t]+)(\S.*(?:(?:\r?\n){1,3}\1.*){0,999})/dy,
   marked: /(?:\*\*)?(?:`(?!`)|[«“‘])([^`»”’\n]*)/dy,
   below: /(?:\r?\n){1,2}(?:```\w*\r?\n)?[ \t]*`?(?![A-Z_\d]+=)([^\s`]+)(?<![:,])(?=`?[ \t]*(?:[\r\n]|$))/dy,
@@ -37,16 +37,24 @@ const PHRASE = sequence(
 /** The secrets that are known by what comes before them: assignments, fields, headers, flags and sentences. */
 export function findNamed(text: string): Secret[] {
   const found: Secret[] = [];
-  for (const { kind, pattern, certainty } of LEADS) {
-    for (let lead = pattern.exec(text); lead; lead = pattern.exec(text)) {
-      const at = pattern.lastIndex;
-      const value = readPhrase(text, at) ?? (isSecret(text, lead, certainty) ? readValue(text, at) : undefined);
-      if (!value) continue;
-      found.push({ start: value.start, end: value.end, kind });
-      pattern.lastIndex = value.end;
-    }
+  for (let start = LEAD_START.exec(text); start; start = LEAD_START.exec(text)) {
+    const secret = readSecret(text, start.index);
+    if (!secret) continue;
+    found.push(secret);
+    LEAD_START.lastIndex = secret.end;
   }
   return found;
+}
+
+function readSecret(text: string, from: number): Secret | undefined {
+  for (const { kind, pattern, certainty } of LEADS) {
+    pattern.lastIndex = from;
+    const lead = pattern.exec(text);
+    if (!lead) continue;
+    const at = pattern.lastIndex;
+    const value = readPhrase(text, at) ?? (isSecret(text, lead, certainty) ? readValue(text, at) : undefined);
+    if (value) return { start: value.start, end: value.end, kind };
+  }
 }
 
 function readValue(text: string, at: number): Value | undefined {
@@ -83,7 +91,7 @@ function isSecret(text: string, lead: RegExpExecArray, certainty: Certainty): bo
   if (read.form !== "bare" || looksRandom(value) || /[^ ]=$|-p$|\w:$/.test(lead[0])) return true;
   if (isTerm(value)) return false;
   // A plain word is the value if it is an argument or nothing follows it; otherwise a sentence goes on.
-  const isArgument = /^ ?-/.test(lead[0]);
+  const isArgument = /^ -|^\w+(?: -p)? +$/.test(lead[0]);
   return (
     /[\p{L}\d]{3}/u.test(value) && !isProse(value) && (isArgument || !/^ [\p{L}\d`(]/u.test(line.slice(value.length)))
   );

@@ -22,11 +22,12 @@ const LEFT_OUT = /-(?:filter-comments|gcp|privatekey|basicauth|database-connecti
 const TOKEN_RULES = (rules as unknown as Rule[]).filter((rule) => !LEFT_OUT.test(rule.meta.id));
 
 /** Every token is one long word, and few words are long. */
-const LONG_WORD = /[\w+/=.:-]{24,}/g;
+const LONG_WORD = /\b[\w+/=.:-]{24,}/g;
+const UNLIKE_A_PATH = /[A-Za-z\d]{16}|\d[A-Za-z]|[A-Z]{2}/;
 
 /** The tokens that secretlint's recommended rules know by their vendor's format. */
 export async function findByPreset(text: string): Promise<Secret[]> {
-  const words = [...text.matchAll(LONG_WORD)].filter(([word]) => /[A-Z\d]/.test(word));
+  const words = [...text.matchAll(LONG_WORD)].filter(([word]) => UNLIKE_A_PATH.test(word));
   if (words.length === 0) return [];
   const content = words.join("\n");
   const found: Secret[] = [];

@@ -4,7 +4,7 @@ const VARIABLE = anyOf(
   "u",
   /^\\?(?:[$#]\{[\w{ ]|\$\([a-z<]|\{\{|<%)/,
   /^\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d|env:\w+)$/,
-  /^(?:%\w+%|%(?:\(\w+\)?)?[sv]?|\{[A-Za-z_.()[\]'"]*\}?|:[a-z_]+)$/,
+  /^(?:%\w+%|%(?:\(\w+\)?)?[sv]?|\{[A-Za-z_.!()[\]'"]*\}?|:[a-z_]+)$/,
   /^(?:<[\p{L}_-]+|<[\p{L}\d_ .,:/-]+>|\[[\p{L}_ -]+\]?)$/u,
 );
 /** `***`, `sk-xxxx`, `ghp_...`, `your-api-key`, `TOKEN_HERE`. */
@@ -50,7 +50,7 @@ export function looksRandom(value: string): boolean {
 const COMMON_WORD = anyOf(
   "i",
   /\b(?:an?|the|is|are|was|be|to|of|for|in|on|at|by|as|or|and|not|if|it|its|this|that|with|from|must|should|see)\b/,
-  /\b(?:password|flag|option|argument|field|same|set|sent|wrong|(?:in)?correct$|(?:in)?valid|empty|blank|null)\b/,
+  /\b(?:password|flags?|options?|arguments?|fields?|same|set|sent|wrong|(?:in)?correct$|(?:in)?valid|empty|blank|null)\b/,
   /\b(?:weak|strong|long|short|fine|ok|right|safe|(?:in)?secure|hidden|there|here|gone|bad|good|different|present)\b/,
   /\b(?:npm|npx|node|python3?|docker|make|go|cargo|psql)\b|^[a-z]+(?:ed|ing|able|ly|ive|ory|ary)$/,
 );
@@ -66,13 +66,14 @@ const IDENTIFIER = /^[!&*@]?[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)*!?$/;
 const NAMES_A_SECRET = anyOf(
   "",
   /^[A-Z]+(?:_[A-Z]+)+$|[a-z](?:Password|Token|Key|Hash)$|_(?:password|token|key|hash|secret)$/,
-  /^(?:client|jwt|api|app|webhook)Secret$|^(?:this|self|env|config|settings|args|opts|options|req|var|secrets)\b./,
+  /^(?:client|jwt|api|app|webhook)Secret$|^(?:env|config|settings|args|opts|options|req|var|secrets)\b./,
   /\.\w*(?:[Pp]assword|[Tt]oken|[Kk]ey|[Ss]ecret|value)!?$/,
 );
 
 /** Whether an unquoted value is source code. `line` is the value and what follows it. */
 export function isCode(value: string, line: string): boolean {
   if (CALL.test(line) || STRUCTURE.test(line)) return true;
+  if (/^(?:self|this)\.|(?:Private|Public)Key$/.test(value)) return true;
   if (!IDENTIFIER.test(value) || looksRandom(value)) return false;
-  return NAMES_A_SECRET.test(value) || /^(?:[,;]\s*$|[,;] \w+[:=]|\)| [}|?+=])/.test(line.slice(value.length));
+  return NAMES_A_SECRET.test(value) || /^(?:[,;]\s*$|[,;] \w+\??[:=]|\)| [}|?+=])/.test(line.slice(value.length));
 }
