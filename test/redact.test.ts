@@ -239,6 +239,9 @@ describe("credentials as people paste them", () => {
     ["Server=db;Password=§;Encrypt=true", "two words"],
     ["curl -H 'Cookie: §' example.com", `theme=dark; sid=${fake(20)}`],
     ["Post to §", `https://hooks.slack.com/services/T${fake(8)}/B${fake(8)}/${fake(24)}`],
+    ["curl -u 'me:§' example.com", "two words"],
+    ['PASSWORD="§"\nPORT=1', "line one\nline two"],
+    ["amqp://app:§@queue", "123#ab"],
     ["PASSWORD=§", "my.dotted.password"],
     ["API_KEY=§", "123e4567-e89b-42d3-a456-426614174000"],
   ])("%j with %j", async (template, value) => {
@@ -331,6 +334,11 @@ describe("any text", () => {
       ),
       SEEDED,
     ));
+
+  test("a token's prefix inside a longer word is no token", async () => {
+    const word = "AKIA".repeat(50);
+    expect(await redact(word)).toBe(word);
+  });
 
   test("findSecrets gives each text's ranges and kinds", async () => {
     expect(await findSecrets(["nothing", `é PASSWORD=${fake(8)} ${PRESET_TOKENS[0]}`])).toEqual([

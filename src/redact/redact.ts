@@ -3,9 +3,12 @@ import { findByPreset } from "./preset.ts";
 import { REDACTED, type Secret } from "./secret.ts";
 import { findShaped } from "./shaped.ts";
 
+/** Text settles in two or three passes; the limit keeps the work linear on any other. */
+const MAX_PASSES = 6;
+
 /** Each text with every secret value replaced by `[REDACTED]`. Idempotent. */
 export function redactAll(texts: string[]): Promise<string[]> {
-  return Promise.all(texts.map(redact));
+  return Promise.all(texts.map((text) => redact(text, MAX_PASSES)));
 }
 
 /** The secrets of each text, in order and without overlaps. */
@@ -13,7 +16,7 @@ export function findSecrets(texts: string[]): Promise<Secret[][]> {
   return Promise.all(texts.map(find));
 }
 
-async function redact(text: string): Promise<string> {
+async function redact(text: string, passes: number): Promise<string> {
   let result = "";
   let from = 0;
   for (const { start, end } of await find(text)) {
@@ -22,7 +25,7 @@ async function redact(text: string): Promise<string> {
   }
   result += text.slice(from);
   // A replacement can take away a quote or a space, and so change how its neighbours read.
-  return result === text ? text : redact(result);
+  return result === text || passes === 1 ? result : redact(result, passes - 1);
 }
 
 async function find(text: string): Promise<Secret[]> {

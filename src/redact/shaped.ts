@@ -63,7 +63,7 @@ const SHAPES: Shape[] = [
   },
   {
     kind: "AWS key ID",
-    pattern: sequence("dg", /(?:A3T[A-Z\d]|A[KS]IA|A[GIN]PA|AIDA|AROA|ANVA)[A-Z\d]{6,16}\b/, TOKEN_TAIL),
+    pattern: sequence("dg", /(?:A3T[A-Z\d]|A[KS]IA|A[GIN]PA|AIDA|AROA|ANVA)(?<![A-Z]{5})[A-Z\d]{6,16}\b/, TOKEN_TAIL),
     accepts: (value) => !value.endsWith("EXAMPLE") && (value.length >= 20 || /^AKIA|^ASIA.*\d/.test(value)),
   },
   { kind: "JWT", pattern: /eyJ(?:(?:hbGci|0eXAi|raWQi)[\w-]*|[\w-]{8,300}(?=\.eyJ))(?:\.{1,3}[\w-]+){0,4}/dg },
@@ -77,8 +77,9 @@ const SHAPES: Shape[] = [
     // A password may hold `@` or `/`, so it runs to the last `@`. `host:3000/@scope` is a port and a path.
     kind: "URL password",
     pattern:
-      /:\/\/[^\s:/[]{0,100}:(?!\d{1,5}(?:[/?#"'`),\\]|@sha))((?:(?!:\/\/)[^\s"`]){1,4000}|\S{1,100}?)@(?=[\w[$<{/])/dg,
+      /:\/\/[^\s:/[]{0,100}:(?!\d{1,5}(?:[/?"'`),\\]|@sha))((?:(?!:\/\/)[^\s"`]){1,4000}|\S{1,100}?)@(?=[\w[$<{/])/dg,
   },
+  { kind: "password", pattern: / (?:-u|--user) (["'])(?<=\bcurl\b.{0,300})[^\s:"']{0,100}:(.{1,300}?)\1/dg },
   { kind: "URL token", pattern: /:\/\/([\w%-]{20,300})(?::x-oauth-basic|:)?@/dg, accepts: looksRandom },
   {
     kind: "database password",
