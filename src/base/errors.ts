@@ -1,0 +1,24 @@
+/** A fault that the user can mend. Its message names the cause and the cure. */
+export class UserError extends Error {}
+
+const CURES: Record<string, string> = {
+  ENOSPC: "the disk is full. Free some space",
+  EDQUOT: "the disk quota is used up. Free some space",
+  EACCES: "permission is denied. Check the folder's owner and mode",
+  EPERM: "permission is denied. Check the folder's owner and mode",
+  EROFS: "the folder is read-only, as it is inside Claude Code's sandbox. Run the command in a terminal",
+  EISDIR: "it is a folder where a file belongs. Move it away",
+  ENOTDIR: "a file stands where a folder belongs. Move it away",
+};
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** Any thrown value as a sentence for the user. */
+export function explain(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const cure = CURES[codeOf(error) ?? ""];
+  const path = (error as NodeJS.ErrnoException).path ?? "a file";
+  return cure ? `Cannot use ${path} (${codeOf(error)}): ${cure}. Nothing was lost.` : error.message;
+}

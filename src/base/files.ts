@@ -1,0 +1,98 @@
+import { isUtf8 } from "node:buffer";
+import fs from "node:fs";
+import path from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { codeOf, UserError } from "./errors.ts";
+import { toLf } from "./text.ts";
+
+/** The result of `read`, or undefined where its file or folder does not exist. */
+export function ifExists<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** A user's file for reading: decoded, with LF line ends. Lossy, so never write it back. */
+export function readText(file: string): string {
+  return toLf(legacyHookDecode(fs.readFileSync(file)));
+}
+
+/** A user's file for rewriting: BOM and line ends kept, null where it does not exist. */
+export function readExact(file: string): string | null {
+  const bytes = ifExists(() => fs.readFileSync(file));
+  if (!bytes) return null;
+  if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
+  throw new UserError(`${file} is not UTF-8, so it cannot be rewritten byte for byte. Save it as UTF-8.`);
+}
+
+/** `readExact` for a file that we are about to write, which a cloned repository may have made a symlink. */
+export function readOwn(file: string): string | null {
+  if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return readExact(file);
+  throw new UserError(`${file} is a symlink, and cwm does not write through one. Make it a plain file.`);
+}
+
+/** One of our own JSON files. */
+export function readJson<T>(file: string): T | undefined {
+  if (!fs.existsSync(file)) return undefined;
+  try {
+    return ifExists(() => JSON.parse(fs.readFileSync(file, "utf8")) as T);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new UserError(`${file} is damaged (${error.message}). Mend it, or move it away.`);
+  }
+}
+
+/**
+ * Replaces a file whole or not at all, through any symlink, keeping its mode. The temporary name is fixed, so
+ * the retry after a crash clears it; callers hold a lock or write a name of their own.
+ */
+export function writeAtomic(file: string, data: string | Uint8Array, mode?: number): void {
+  const target = realPath(file);
+  const temporary = temporaryOf(target);
+  fs.mkdirSync(path.dirname(target), { recursive: true });
+  removeFile(temporary);
+  try {
+    fs.writeFileSync(temporary, data, { flag: "wx", flush: true });
+    const kept = mode ?? fs.statSync(target, { throwIfNoEntry: false })?.mode;
+    if (kept !== undefined) fs.chmodSync(temporary, kept);
+    fs.renameSync(temporary, target);
+  } catch (error) {
+    removeFile(temporary);
+    throw Object.assign(error as Error, { path: file });
+  }
+}
+
+export function temporaryOf(file: string): string {
+  return path.join(path.dirname(file), `.${path.basename(file)}.cwm-tmp`);
+}
+
+export function removeFile(file: string): void {
+  if (fs.lstatSync(file, { throwIfNoEntry: false })) ifExists(() => fs.unlinkSync(file));
+}
+
+/** The sorted names in a folder, less hidden ones; none where it does not exist. */
+export function listNames(dir: string): string[] {
+  const names = fs.existsSync(dir) ? (ifExists(() => fs.readdirSync(dir)) ?? []) : [];
+  return names.filter((name) => !name.startsWith(".")).sort();
+}
+
+/** The path with every symlink resolved, as far as it exists. */
+export function realPath(file: string): string {
+  const parent = path.dirname(file);
+  if (fs.existsSync(file)) return fs.realpathSync.native(file);
+  return parent === file ? file : path.join(realPath(parent), path.basename(file));
+}
+
+/** True for `dir` itself too. It compares names only: resolve symlinks first. */
+export function isInside(dir: string, file: string): boolean {
+  const relative = path.relative(dir, file);
+  return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
+}
+
+/** A relative path with forward slashes, as links and reports show it. */
+export function relativePath(dir: string, file: string): string {
+  return path.relative(dir, file).replaceAll(path.sep, "/");
+}

@@ -1,0 +1,61 @@
+const BOM = "\uFEFF";
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
+const CONTROLS = /\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+
+/** Without BOM, and with LF line ends. Line numbers stay as they were. */
+export function toLf(text: string): string {
+  const bare = text.startsWith(BOM) ? text.slice(1) : text;
+  return bare.includes("\r") ? bare.replace(/\r\n?/g, "\n") : bare;
+}
+
+/** Without escape sequences, control codes and direction overrides; tabs and line feeds stay. */
+export function stripControls(text: string): string {
+  return text.replace(CONTROLS, "");
+}
+
+export function oneLine(text: string): string {
+  return stripControls(text.replace(/\s+/g, " ")).trim();
+}
+
+/** At most `max` UTF-16 units, never half a character. */
+export function clip(text: string, max: number): string {
+  if (text.length <= max) return text;
+  return `${text.slice(0, Math.max(0, max - 1)).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function count(amount: number, one: string, many = `${one}s`): string {
+  return `${amount} ${amount === 1 ? one : many}`;
+}
+
+/** The letters and digits alone: what stays the same when a formatter passes over a text. */
+export function lettersOf(text: string): string {
+  // The Unicode pattern takes a millisecond to compile, which a hook can seldom spare.
+  if (!/[^\t-~]/.test(text)) return text.replace(/[^A-Za-z0-9]+/g, "");
+  return text.normalize("NFC").replace(/[^\p{L}\p{N}]+/gu, "");
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+}
+
+/** The leading lines that fit in `room` characters, line feeds counted. */
+export function takeFitting(lines: Iterable<string>, room: number): string[] {
+  const taken: string[] = [];
+  let left = room;
+  for (const line of lines) {
+    left -= line.length + 1;
+    if (left < 0) break;
+    taken.push(line);
+  }
+  return taken;
+}
+
+/** Replaces lines `start` to `end` (from 0, end excluded). Every other byte stays; new lines get the file's line end. */
+export function spliceLines(text: string, start: number, end: number, lines: string[]): string {
+  const bom = text.startsWith(BOM) ? BOM : "";
+  const old: string[] = text.slice(bom.length).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
+  const eol = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+  const head = old.slice(0, start).join("");
+  const open = lines.length > 0 && /[^\r\n]$/.test(head.slice(-1));
+  return bom + head + (open ? eol : "") + lines.map((line) => line + eol).join("") + old.slice(end).join("");
+}

@@ -1,0 +1,119 @@
+// Transcript to excerpts: all that follows a session's cursor goes to the queue, with no model.
+import fs from "node:fs";
+import { isInside } from "../base/files.ts";
+import { hash } from "../base/hash.ts";
+import { localDate, localTime } from "../base/time.ts";
+import { type Message, type Progress, readDialogue } from "../claude/dialogue.ts";
+import { readHead } from "../claude/transcripts.ts";
+import type { Project } from "../project/project.ts";
+import { logFlush } from "../state/flush-log.ts";
+import { transact } from "../state/journal.ts";
+import { type Cursor, type Excerpt, enqueue, moveCursor, readCursor } from "../state/queue.ts";
+import { isPrivate, listPrivate, type Session } from "../state/sessions.ts";
+import { readRecords } from "../state/store.ts";
+import { readEntries } from "../wiki/log.ts";
+import { cleanMessages, groupMessages, isTurn, withoutLogged } from "./excerpts.ts";
+
+/** What has been captured already, in any session: hashes of message ids, and the stretches in the logs. */
+export type Known = { seen: Set<string>; logged: Map<string, string> };
+export type CaptureOptions = {
+  /** With fewer new turns than this, they are left for the next capture. */
+  minTurns: number;
+  ended: boolean;
+  /** Who and where, for the entry's head. */
+  origin: Pick<Excerpt, "by" | "commit">;
+  dryRun?: boolean;
+};
+export type Captured = { excerpts: number; chars: number };
+
+/** How much dialogue is redacted and queued at a time. */
+const BATCH_CHARS = 500_000;
+
+/** Private sessions are read first, so that a fork of one finds their messages already seen. */
+export async function loadKnown(project: Project, dryRun = false): Promise<Known> {
+  const stretches = readEntries(project).entries.map(({ meta }) => [meta?.from ?? "", meta?.until ?? ""] as const);
+  const seen = new Set(readRecords<Cursor>(project, "cursors").flatMap((cursor) => cursor.seen));
+  const known = { seen, logged: new Map(stretches) };
+  for (const session of listPrivate(project).filter(({ transcript }) => fs.existsSync(transcript))) {
+    await captureSession(project, session, known, { minTurns: 0, ended: true, origin: {}, dryRun });
+  }
+  return known;
+}
+
+export async function captureSession(
+  project: Project,
+  session: Session,
+  known: Known,
+  options: CaptureOptions,
+): Promise<Captured> {
+  const captured: Captured = { excerpts: 0, chars: 0 };
+  const { size, mtimeMs } = fs.statSync(session.transcript);
+  const cursor = readCursor(project, session.id) ?? { transcript: session.transcript, offset: 0, seen: [] };
+  const resumable = cursor.transcript === session.transcript && cursor.offset <= size;
+  if (resumable && cursor.offset === size) return captured;
+  const progress: Progress = { offset: resumable ? cursor.offset : 0, unreadable: 0 };
+  const discard = isPrivate(project, session.id);
+  const roots = rootsOf(session);
+
+  let first = true;
+  for (const batch of readBatches(readDialogue(session.transcript, progress, options.ended), known)) {
+    const enough = !first || !batch.last || batch.messages.filter(isTurn).length >= options.minTurns;
+    if (!enough && !discard && batch.messages.length > 0) break;
+    first = false;
+    const messages = discard ? [] : withoutLogged(await cleanMessages(batch.messages, roots), known.logged);
+    const excerpts = groupMessages(messages).map((group) => toExcerpt(session, group, mtimeMs, options));
+    if (excerpts.length > 0) cursor.queuedAt = Date.now();
+    const moved = {
+      ...cursor,
+      transcript: session.transcript,
+      offset: progress.offset,
+      seen: cursor.seen.concat(batch.marks),
+    };
+    if (!options.dryRun) {
+      transact(project, () => [
+        ...excerpts.map((excerpt, index) => enqueue(project, excerpt, cursor.seen.length + index)),
+        moveCursor(project, session.id, moved),
+      ]);
+    }
+    cursor.seen = moved.seen;
+    for (const mark of batch.marks) known.seen.add(mark);
+    captured.excerpts += excerpts.length;
+    captured.chars += messages.reduce((sum, { text }) => sum + text.length, 0);
+  }
+  if (progress.unreadable > 0 && !options.dryRun) {
+    const detail = `unreadable lines passed over: ${progress.unreadable}, in ${session.transcript}`;
+    logFlush(project, { session: session.id, outcome: "MISSED", detail });
+  }
+  return captured;
+}
+
+/** A transcript from elsewhere, or from behind a symlink, names files under its own launch folder. */
+function rootsOf({ root, transcript }: Session): string[] {
+  const { cwd } = readHead(transcript);
+  return cwd && !isInside(cwd, root) ? [root, cwd] : [root];
+}
+
+function* readBatches(
+  dialogue: Iterable<Message>,
+  known: Known,
+): Generator<{ messages: Message[]; marks: string[]; last: boolean }> {
+  let fresh = new Map<string, Message>();
+  let chars = 0;
+  for (const message of dialogue) {
+    const mark = hash(message.id, 14);
+    if (known.seen.has(mark) || fresh.has(mark)) continue;
+    fresh.set(mark, message);
+    chars += message.text.length;
+    if (chars < BATCH_CHARS) continue;
+    yield { messages: [...fresh.values()], marks: [...fresh.keys()], last: false };
+    fresh = new Map();
+    chars = 0;
+  }
+  yield { messages: [...fresh.values()], marks: [...fresh.keys()], last: true };
+}
+
+function toExcerpt(session: Session, group: Message[], fallbackAt: number, { origin }: CaptureOptions): Excerpt {
+  const at = new Date(group.findLast((message) => message.at > 0)?.at ?? fallbackAt);
+  const messages = group.map(({ id, role, text }) => ({ id, role, text }));
+  return { session: session.id, root: session.root, date: localDate(at), time: localTime(at), ...origin, messages };
+}

@@ -1,0 +1,83 @@
+// Turns the messages of a transcript into excerpts: private spans out, secrets out, then cut to size.
+import path from "node:path";
+import { isInside, relativePath } from "../base/files.ts";
+import { stripControls } from "../base/text.ts";
+import { HOUR_MS, localDate } from "../base/time.ts";
+import type { Message } from "../claude/dialogue.ts";
+import { dropPrivate } from "../redact/private.ts";
+import { redactAll } from "../redact/redact.ts";
+
+const MAX_EXCERPT_CHARS = 60_000;
+/** What a message's frame adds to the request. */
+const FRAME_CHARS = 50;
+/** A pause this long, across midnight, starts a new excerpt, so that each day's work is filed under that day. */
+const NIGHT_MS = 4 * HOUR_MS;
+
+/** A message that counts towards CWM_MIN_TURNS_*. */
+export function isTurn({ role }: Pick<Message, "role">): boolean {
+  return role === "user" || role === "assistant" || role === "plan";
+}
+
+/** `roots` are the folders that an edited file's path may be given from; edits outside them are left out. */
+export async function cleanMessages(messages: Message[], roots: string[]): Promise<Message[]> {
+  const texts = messages.map(({ role, text, cwd }, index) => {
+    if (role !== "edit")
+      return dropPrivate(stripControls(text)).replace(/;base64,[\w+/=]{200,}|[A-Za-z0-9+/]{4000,}/g, "[binary data]");
+    const file = path.resolve(cwd, text);
+    const root = roots.find((dir) => isInside(dir, file));
+    return root && text !== messages[index - 1]?.text ? relativePath(root, file) : "";
+  });
+  // Redaction comes before splitting, which could cut a secret in two.
+  const redacted = await redactAll(texts);
+  return messages.flatMap((message, index) => split({ ...message, text: redacted[index]?.trim() ?? "" }));
+}
+
+function split(message: Message): Message[] {
+  const room = MAX_EXCERPT_CHARS - FRAME_CHARS;
+  const pieces: Message[] = [];
+  for (let rest = message.text; rest !== ""; ) {
+    const gap = Math.max(rest.lastIndexOf("\n", room), rest.lastIndexOf(" ", room));
+    const whole = /[\udc00-\udfff]/.test(rest.charAt(room)) ? room - 1 : room;
+    const end = rest.length > room && gap > room / 2 ? gap : whole;
+    pieces.push({
+      ...message,
+      id: pieces.length > 0 ? `${message.id}+${pieces.length}` : message.id,
+      text: rest.slice(0, end),
+    });
+    rest = rest.slice(end);
+  }
+  return pieces;
+}
+
+/**
+ * Leaves out the stretches that the logs already hold, given as first message's id to last one's. This is what
+ * keeps anything from being written twice after the state is lost.
+ */
+export function withoutLogged(messages: Message[], logged: Map<string, string>): Message[] {
+  let skipThrough = -1;
+  return messages.filter(({ id }, index) => {
+    const until = logged.get(id);
+    if (until)
+      skipThrough = Math.max(
+        skipThrough,
+        messages.findIndex((message) => message.id === until),
+      );
+    return index > skipThrough;
+  });
+}
+
+export function groupMessages(messages: Message[]): Message[][] {
+  const groups: Message[][] = [];
+  let room = 0;
+  for (const [index, message] of messages.entries()) {
+    const before = messages[index - 1]?.at ?? message.at;
+    const overnight = message.at - before > NIGHT_MS && localDate(new Date(before)) !== localDate(new Date(message.at));
+    room -= message.text.length + FRAME_CHARS;
+    if (room < 0 || overnight) {
+      groups.push([]);
+      room = MAX_EXCERPT_CHARS - message.text.length - FRAME_CHARS;
+    }
+    groups.at(-1)?.push(message);
+  }
+  return groups.filter((group) => group.some(({ role }) => role !== "edit" && role !== "command"));
+}

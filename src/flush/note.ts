@@ -1,0 +1,44 @@
+import { UserError } from "../base/errors.ts";
+import { hash } from "../base/hash.ts";
+import { clip, lettersOf, oneLine } from "../base/text.ts";
+import { localDate, localTime } from "../base/time.ts";
+import { authorName, headCommit } from "../project/git.ts";
+import type { Project } from "../project/project.ts";
+import { dropPrivate } from "../redact/private.ts";
+import { redactAll } from "../redact/redact.ts";
+import { transact } from "../state/journal.ts";
+import { readRetracted } from "../state/ledger.ts";
+import type { Note } from "../wiki/log.ts";
+import { addEntry } from "./entry.ts";
+
+const MAX_NOTE_CHARS = 4000;
+const MAX_TITLE_CHARS = 60;
+
+/** Adds an entry by hand. `file` is undefined where the same note was already added that day. */
+export async function addNote(
+  project: Project,
+  given: string,
+  kind: Note["kind"],
+  now: Date,
+): Promise<{ id: string; file?: string }> {
+  if (given.length > MAX_NOTE_CHARS) {
+    throw new UserError(`A note holds at most ${MAX_NOTE_CHARS} characters. Split it, or write an article by hand.`);
+  }
+  const [redacted = ""] = await redactAll([dropPrivate(given.replace(/\r\n?/g, "\n"))]);
+  const [text = ""] = await redactAll([oneLine(redacted)]);
+  if (!lettersOf(text)) throw new UserError('The note is empty. Give its text: cwm note "Refunds never retry."');
+  const date = localDate(now);
+  const by = authorName(project);
+  let id = hash(`note ${date} ${by} ${text}`, 8);
+  // A person may say again what they once forgot.
+  while (readRetracted(project).has(id)) id = hash(id, 8);
+  const entry = {
+    id,
+    date,
+    time: localTime(now),
+    title: clip(text.replace(/[`*_[\]<>]/g, ""), MAX_TITLE_CHARS),
+    meta: { session: "note", by, commit: headCommit(project) },
+    notes: [{ kind, status: "confirmed" as const, byUser: true, text }],
+  };
+  return { id, file: transact(project, () => addEntry(project, entry))[0]?.file };
+}

@@ -1,0 +1,65 @@
+import { explain } from "../base/errors.ts";
+import { removeFile } from "../base/files.ts";
+import type { Env } from "../base/process.ts";
+import { clip, oneLine } from "../base/text.ts";
+import { buildInjection, readRecentEntries } from "../inject/inject.ts";
+import { commandFor } from "../project/command.ts";
+import { openProject, type Project } from "../project/project.ts";
+import type { Location } from "../project/root.ts";
+import { planAutoCompile } from "../state/backlog.ts";
+import { hasOpenJournal } from "../state/journal.ts";
+import { startWorker } from "../state/launch.ts";
+import { listQueue } from "../state/queue.ts";
+import { findAbandoned, listJobs } from "../state/sessions.ts";
+import { isExcerptReady, readSetbacks } from "../state/setbacks.ts";
+import { statePath } from "../state/store.ts";
+import { findTrouble } from "../state/trouble.ts";
+import { readStateLines } from "../state/usage.ts";
+import type { Entry } from "../wiki/log.ts";
+
+const MAX_MESSAGE_CHARS = 1000;
+
+/** The hook's JSON output. `register` records the session. A fault in the state never costs the session its context. */
+export function sessionStart(location: Location, env: Env, register: () => void, withIndex: boolean): string {
+  const messages: string[] = [];
+  const guarded = (step: () => void): void => {
+    try {
+      step();
+    } catch (error) {
+      messages.push(explain(error));
+    }
+  };
+  let additionalContext = "";
+  guarded(register);
+  guarded(() => {
+    const project = openProject(location, env);
+    let recent: Entry[] = [];
+    guarded(() => {
+      recent = readRecentEntries(project);
+    });
+    const { text, trouble } = buildInjection(project, recent, commandFor(project), withIndex);
+    additionalContext = text;
+    messages.push(...project.warnings, ...(trouble ? [trouble] : []));
+    const now = new Date();
+    const { messages: waiting, halted } = findTrouble(project, now.getTime());
+    messages.push(...new Set(readStateLines(project, "notices.log")), ...waiting);
+    removeFile(statePath(project, "notices.log"));
+    if (isCaptureDue(project, now) || (!halted && isCallDue(project, recent, now))) startWorker(project, env);
+  });
+  return JSON.stringify({
+    systemMessage:
+      messages.length > 0 ? clip(oneLine(`cwm: ${[...new Set(messages)].join(" ")}`), MAX_MESSAGE_CHARS) : undefined,
+    hookSpecificOutput: { hookEventName: "SessionStart", additionalContext },
+  });
+}
+
+function isCaptureDue(project: Project, now: Date): boolean {
+  return hasOpenJournal(project) || listJobs(project).length > 0 || findAbandoned(project, now.getTime()).length > 0;
+}
+
+function isCallDue(project: Project, recent: Entry[], now: Date): boolean {
+  const setbacks = readSetbacks(project);
+  if (listQueue(project).some((key) => isExcerptReady(setbacks, key, now.getTime()))) return true;
+  // Asking git who the user is would take too long here. The worker does.
+  return planAutoCompile(project, recent, () => true, now).take.length > 0;
+}

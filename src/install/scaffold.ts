@@ -1,0 +1,28 @@
+// The files that a project starts with. One that exists is never overwritten.
+import fs from "node:fs";
+import path from "node:path";
+import indexEn from "../../templates/en/index.md?raw";
+import indexRu from "../../templates/ru/index.md?raw";
+import type { Project } from "../project/project.ts";
+import type { Change } from "../state/journal.ts";
+import { LOG_IGNORES, WIKI_IGNORES, withRules } from "../wiki/git-files.ts";
+import { readIndex } from "../wiki/layout.ts";
+
+const INDEXES = { en: indexEn, ru: indexRu };
+
+export function scaffoldChanges(project: Project): Change[] {
+  const { knowledgeDir, dailyDir } = project;
+  const create = (file: string, after: string): Change[] =>
+    fs.lstatSync(file, { throwIfNoEntry: false }) ? [] : [{ file, before: null, after }];
+  const ignores =
+    dailyDir === knowledgeDir
+      ? [withRules(knowledgeDir, ".gitignore", [...WIKI_IGNORES, ...LOG_IGNORES])]
+      : [withRules(knowledgeDir, ".gitignore", WIKI_IGNORES), withRules(dailyDir, ".gitignore", LOG_IGNORES)];
+  return [
+    ...(readIndex(project) ? [] : create(path.join(knowledgeDir, "index.md"), INDEXES[project.config.language])),
+    ...ignores,
+    withRules(dailyDir, ".gitattributes", [
+      dailyDir === knowledgeDir ? "/????-??-??*.md merge=union" : "*.md merge=union",
+    ]),
+  ];
+}

@@ -1,0 +1,16 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Location } from "./root.ts";
+
+/** The folder of the running bundle, which holds both `cwm.cjs` and `hook.cjs`. */
+export const engineDir = (): string => __dirname;
+
+export function shellQuote(word: string): string {
+  return /^[\w/.:@%+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** How a shell runs cwm: the installed executable, or where there is none, this bundle. */
+export function commandFor({ scriptsDir }: Location): string {
+  const installed = path.join(scriptsDir, "cwm");
+  return fs.existsSync(installed) ? shellQuote(installed) : `node ${shellQuote(path.join(engineDir(), "cwm.cjs"))}`;
+}

@@ -1,0 +1,72 @@
+import { UserError } from "../base/errors.ts";
+
+export type Language = "en" | "ru";
+export type Config = {
+  maxIndexChars: number;
+  compileAfterHour: number;
+  backlogDays: number;
+  compilePending: boolean;
+  flushDedupSeconds: number;
+  minTurnsSessionEnd: number;
+  minTurnsPreCompact: number;
+  maxFlushTurns: number;
+  maxCompileTurns: number;
+  language: Language;
+  model: string;
+  modelTimeoutSeconds: number;
+  maxCallsPerDay: number;
+  capture: boolean;
+  autoCompile: boolean;
+  dailyLayout: "day" | "entry";
+};
+
+/** A variable's value and where it was set, if it is set. */
+export type Lookup = (name: string) => { value: string; origin: string } | undefined;
+
+function read<T>(lookup: Lookup, name: string, fallback: T, wanted: string, parse: (text: string) => T | undefined): T {
+  const found = lookup(name);
+  const value = found ? parse(found.value.trim()) : fallback;
+  if (value !== undefined) return value;
+  const cure = `Set it to ${wanted}, or unset it.`;
+  throw new UserError(`${name} is ${JSON.stringify(found?.value)} in ${found?.origin}. ${cure}`);
+}
+
+export function readSwitch(lookup: Lookup, name: string, fallback: boolean): boolean {
+  return read(lookup, name, fallback, "1 or 0", (text) => {
+    if (/^(1|true|yes|on)$/i.test(text)) return true;
+    return /^(0|false|no|off)$/i.test(text) ? false : undefined;
+  });
+}
+
+export function readConfig(lookup: Lookup): Config {
+  const whole = (name: string, fallback: number, min: number, max = Number.MAX_SAFE_INTEGER): number => {
+    const wanted = `a whole number ${max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`}`;
+    return read(lookup, name, fallback, wanted, (text) =>
+      /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max ? Number(text) : undefined,
+    );
+  };
+  const either = <T extends string>(name: string, fallback: T, other: T): T =>
+    read(lookup, name, fallback, `${fallback} or ${other}`, (text) =>
+      [fallback, other].find((choice) => choice === text.toLowerCase()),
+    );
+  return {
+    maxIndexChars: whole("CWM_MAX_INDEX_CHARS", 8000, 1),
+    compileAfterHour: whole("CWM_COMPILE_AFTER_HOUR", 22, 0, 24),
+    backlogDays: whole("CWM_COMPILE_BACKLOG_THRESHOLD", 3, 1),
+    compilePending: readSwitch(lookup, "CWM_COMPILE_PENDING", false),
+    flushDedupSeconds: whole("CWM_FLUSH_DEDUP_SECONDS", 60, 0),
+    minTurnsSessionEnd: whole("CWM_MIN_TURNS_SESSION_END", 1, 0),
+    minTurnsPreCompact: whole("CWM_MIN_TURNS_PRE_COMPACT", 5, 0),
+    maxFlushTurns: whole("CWM_MAX_FLUSH_TURNS", 2, 1),
+    maxCompileTurns: whole("CWM_MAX_COMPILE_TURNS", 30, 1),
+    language: either<Language>("CWM_LANGUAGE", "en", "ru"),
+    model: read(lookup, "CWM_MODEL", "sonnet", "a model name such as sonnet, or none", (text) =>
+      /^\w[\w.:/@[\]-]*$/.test(text) ? text.replace(/^none$/i, "none") : undefined,
+    ),
+    modelTimeoutSeconds: whole("CWM_MODEL_TIMEOUT_SECONDS", 300, 1, 3000),
+    maxCallsPerDay: whole("CWM_MAX_CALLS_PER_DAY", 50, 0),
+    capture: readSwitch(lookup, "CWM_CAPTURE", true),
+    autoCompile: readSwitch(lookup, "CWM_AUTO_COMPILE", true),
+    dailyLayout: either("CWM_DAILY_LAYOUT", "day", "entry"),
+  };
+}

@@ -1,0 +1,68 @@
+// The personal layer: notes that Claude Code loads by itself, on this machine only.
+
+import { listNames } from "../base/files.ts";
+import { takeFitting } from "../base/text.ts";
+import { autoMemoryDir, MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } from "../claude/auto-memory.ts";
+import { findCheckout } from "../project/checkout.ts";
+import type { Project } from "../project/project.ts";
+import { type Page, readPages, type Skipped } from "../wiki/layout.ts";
+import { describePage, fieldOf, splitFrontmatter } from "../wiki/page.ts";
+
+/** `indexed`: MEMORY.md links it. `loads`: that line is in the part that the client loads. */
+type MemoryNote = {
+  file: string;
+  name: string;
+  description: string;
+  type: string | null;
+  indexed: boolean;
+  loads: boolean;
+};
+export type Memory = {
+  dir: string;
+  entries: MemoryNote[];
+  index: { lines: number; chars: number; linesLeft: number; charsLeft: number };
+};
+
+/** `launchDir` matters only outside git, where the client names the folder after it. */
+export function readMemoryPages(
+  project: Project,
+  launchDir = project.root,
+): { dir: string; pages: Page[]; skipped: Skipped[] } {
+  // The shared settings are left out: a cloned repository may not choose a folder outside itself.
+  const dir = autoMemoryDir(findCheckout(project.root)?.mainTop ?? launchDir, [project.settings[1]], project.env);
+  const names = listNames(dir).filter((name) => /\.md$/i.test(name));
+  return { dir, ...readPages(dir, names) };
+}
+
+export function describeMemory({ dir, pages }: { dir: string; pages: Page[] }): Memory {
+  const isIndex = (page: Page): boolean => page.path.toLowerCase() === MEMORY_INDEX.toLowerCase();
+  const text = pages.find(isIndex)?.text.trim() ?? "";
+  const lines = text ? text.split("\n") : [];
+  const loaded = takeFitting(lines.slice(0, MEMORY_INDEX_LINES), MEMORY_INDEX_CHARS + 1).join("\n");
+  const entries = pages
+    .filter((page) => !isIndex(page))
+    .map((page) => {
+      const { yaml } = splitFrontmatter(page.text);
+      const { title, summary = "" } = describePage(page);
+      // Older notes have a flat `type`; newer ones have it under `metadata`.
+      const type = /(?:^[ \t]*|^metadata:.*[{,] *)type: *["']?(\w+)/im.exec(yaml ?? "")?.[1]?.toLowerCase() ?? null;
+      const name = fieldOf(yaml, "name") ?? title;
+      return {
+        file: page.path,
+        name,
+        description: summary,
+        type,
+        indexed: links(text, page),
+        loads: links(loaded, page),
+      };
+    });
+  const linesLeft = Math.max(0, MEMORY_INDEX_LINES - lines.length);
+  const charsLeft = Math.max(0, MEMORY_INDEX_CHARS - text.length);
+  return { dir, entries, index: { lines: lines.length, chars: text.length, linesLeft, charsLeft } };
+}
+
+function links(index: string, page: Page): boolean {
+  const text = index.normalize("NFC").toLowerCase();
+  const name = page.path.normalize("NFC");
+  return [name, encodeURI(name)].some((form) => [..."(/<["].some((lead) => text.includes(lead + form.toLowerCase())));
+}

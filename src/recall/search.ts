@@ -1,0 +1,60 @@
+import path from "node:path";
+import { isInside, relativePath } from "../base/files.ts";
+import type { Project } from "../project/project.ts";
+import { readRetracted } from "../state/ledger.ts";
+import { listLogs, type Page, readArticles, readIndex, readPages, type Skipped } from "../wiki/layout.ts";
+import { isRetracted, parseLog } from "../wiki/log.ts";
+import { describePage } from "../wiki/page.ts";
+import { withoutRetracted } from "../wiki/retracted.ts";
+import { readMemoryPages } from "./memory.ts";
+import { bestLines, rank } from "./rank.ts";
+
+/** `path` is from the root; for a file outside the project, such as auto-memory, it is absolute. */
+export type Hit = { path: string; title: string; lines: { line: number; text: string; stale?: string }[] };
+
+const LINES_PER_HIT = 3;
+
+export function displayPath(project: Project, file: string): string {
+  return isInside(project.root, file) ? relativePath(project.root, file) : file;
+}
+
+/** Scans the wiki, the logs and auto-memory. What was forgotten or rejected is never found. */
+export function search(project: Project, query: string, limit: number): { hits: Hit[]; skipped: Skipped[] } {
+  const names = [...listLogs(project), ...listLogs(project, true)].map((file) => path.basename(file));
+  const logs = readPages(project.dailyDir, names);
+  const articles = readArticles(project);
+  const memory = readMemoryPages(project);
+  const index = readIndex(project);
+  const retracted = findRetracted(project, logs.pages);
+  const pages = [
+    ...articles.pages.map((page) => ({ ...page, text: withoutRetracted(page.text, retracted.ids) })),
+    ...(index && "text" in index ? [index] : []),
+    ...logs.pages.map((page) => ({ ...page, text: retracted.visibleText(page) })),
+    ...memory.pages,
+  ];
+  const { found, score } = rank(pages, query);
+  const hits = found.slice(0, limit).map((page) => ({
+    path: displayPath(project, page.file),
+    title: describePage(page).title,
+    lines: bestLines(page.text, score, LINES_PER_HIT),
+  }));
+  return {
+    hits,
+    skipped: [...articles.skipped, ...(index && "reason" in index ? [index] : []), ...logs.skipped, ...memory.skipped],
+  };
+}
+
+function findRetracted(project: Project, logs: Page[]): { ids: Set<string>; visibleText: (log: Page) => string } {
+  const here = readRetracted(project);
+  const mayHold = (text: string): boolean => here.size > 0 || /cwm:forgotten|result=rejected/.test(text);
+  const entries = logs.filter(({ text }) => mayHold(text)).flatMap(({ file, text }) => parseLog(file, text));
+  const gone = entries.filter((entry) => isRetracted(entry) || here.has(entry.id));
+  const ids = new Set(gone.map(({ id }) => id));
+  const visibleText = ({ file, text }: Page): string => {
+    const lines = text.replace(/^(?:<a id=|<!-- cwm).*/gm, "").split("\n");
+    const own = [...ids].some((id) => text.includes(id)) ? parseLog(file, text) : [];
+    for (const entry of own) if (ids.has(entry.id)) lines.fill("", entry.start, entry.end);
+    return lines.join("\n");
+  };
+  return { ids, visibleText };
+}

@@ -1,0 +1,66 @@
+import { UserError } from "../base/errors.ts";
+import { readExact, relativePath } from "../base/files.ts";
+import { toLf } from "../base/text.ts";
+import { retractInDrafts } from "../compile/drafts.ts";
+import { retractionChanges } from "../compile/land.ts";
+import { removeRaw } from "../flush/raw.ts";
+import type { Project } from "../project/project.ts";
+import { changeTo, transact } from "../state/journal.ts";
+import { dropRemembered, listRemembered, retract } from "../state/ledger.ts";
+import { listSnapshots } from "../state/snapshots.ts";
+import { readArticles } from "../wiki/layout.ts";
+import { readEntries } from "../wiki/log.ts";
+import { forgetEntry } from "../wiki/log-edit.ts";
+import { findSources } from "../wiki/sources.ts";
+
+/** Paths are from the root. `stillCited` are the lines that have other sources too, or are curated. */
+export type Forgotten = {
+  id: string;
+  changed: string[];
+  removed: string[];
+  stillCited: { path: string; line: number }[];
+};
+
+/** Retracts an entry for good: its notes, the blocks drawn from it alone, and every copy in the state. */
+export function forget(project: Project, given: string): Forgotten {
+  const id = given.toLowerCase().replace(/^.*#/, "");
+  const ids = new Set([id]);
+  const result: Forgotten = { id, changed: [], removed: [], stillCited: [] };
+  transact(project, () => {
+    const logs = new Set(
+      readEntries(project)
+        .entries.filter((entry) => entry.id === id)
+        .map(({ file }) => file),
+    );
+    const raw = removeRaw(project, id);
+    if (logs.size + raw.length === 0 && !listRemembered(project).some((entry) => entry.id === id)) {
+      throw new UserError(
+        `No entry has the id "${given}". An id is the 8 characters after # in a source link, or in an entry's <a id>.`,
+      );
+    }
+    const { pages } = readArticles(project);
+    const articles = retractionChanges(pages, ids);
+    for (const page of pages) {
+      const change = articles.find(({ file }) => file === page.file);
+      const shown = relativePath(project.root, page.file);
+      if (change) result[change.after === null ? "removed" : "changed"].push(shown);
+      for (const [index, line] of (change ? toLf(change.after ?? "") : page.text).split("\n").entries()) {
+        if (findSources(line).some((source) => source.id === id))
+          result.stillCited.push({ path: shown, line: index + 1 });
+      }
+    }
+    // Snapshots hold the text, and an undo after this would revert something other than the last change.
+    const snapshots = listSnapshots(project);
+    const tainted = articles.length > 0 || snapshots.some((snapshot) => JSON.stringify(snapshot).includes(id));
+    return [
+      retract(project, [id]),
+      ...[...logs].map((file) => changeTo(file, forgetEntry(file, readExact(file) ?? "", id))),
+      ...articles,
+      ...raw,
+      ...retractInDrafts(project, ids),
+      dropRemembered(project, id),
+      ...(tainted ? snapshots.map(({ file }) => changeTo(file, null)) : []),
+    ];
+  });
+  return result;
+}

@@ -1,0 +1,72 @@
+// Settling the drafts: a person accepts them, rejects them, or has merged them by hand.
+import fs from "node:fs";
+import path from "node:path";
+import { UserError } from "../base/errors.ts";
+import { readExact, relativePath } from "../base/files.ts";
+import { toLf } from "../base/text.ts";
+import { type Draft, readDrafts, removalChanges } from "../compile/drafts.ts";
+import { landChanges, markChanges, type Results } from "../compile/land.ts";
+import type { Project } from "../project/project.ts";
+import { manifestPath } from "../state/backlog.ts";
+import { type Change, transact } from "../state/journal.ts";
+import { readProjectEntries } from "../state/ledger.ts";
+import { removeDrawnFrom } from "../wiki/article-edit.ts";
+import { findCurated } from "../wiki/curated.ts";
+import { isRetracted } from "../wiki/log.ts";
+import { merge } from "./merge.ts";
+
+export type Verdict = "accept" | "reject" | "done";
+
+/** Returns the paths of the drafts, and how many entries were marked. */
+export function settleDrafts(project: Project, verdict: Verdict): { drafts: string[]; entries: number } {
+  const settled = { drafts: [] as string[], entries: 0 };
+  transact(project, () => {
+    const set = readDrafts(project);
+    if (!set) throw new UserError("No drafts await review. Make some with cwm compile --pending.");
+    settled.drafts = set.drafts.map(({ articleFile }) => relativePath(project.root, articleFile));
+    settled.entries = set.results.size;
+    const removal = removalChanges(project, set);
+    if (verdict === "done") return [...markChanges(project, set.results), ...removal];
+    if (verdict === "reject") {
+      const rejected: Results = new Map(
+        [...set.results].map(([key, result]) => [key, result === "used" ? "rejected" : result]),
+      );
+      return [...markChanges(project, rejected), ...removal];
+    }
+    const { entries } = readProjectEntries(project);
+    if (!entries.some((entry) => [...set.results.keys()].some((key) => key.startsWith(entry.id)))) {
+      throw new UserError(
+        "The entries behind these drafts are not in this checkout. Switch back to their branch, or run cwm review --reject.",
+      );
+    }
+    const retracted = new Set(entries.filter((entry) => isRetracted(entry)).map(({ id }) => id));
+    const changes = set.drafts.map((draft) => accept({ ...draft, text: removeDrawnFrom(draft.text, retracted) }));
+    return [...landChanges(project, changes, set.results, Date.now()), ...removal];
+  });
+  removeEmptyFolders(path.dirname(manifestPath(project)));
+  return settled;
+}
+
+function accept({ articleFile, draftFile, base, text }: Draft): Change {
+  const { fault } = findCurated(toLf(text));
+  if (fault) throw new UserError(`${draftFile}:${fault.line}: ${fault.message}.`);
+  const before = readExact(articleFile);
+  const after =
+    before === base || before === text
+      ? text
+      : base !== null && before !== null
+        ? merge(base, before, text)
+        : undefined;
+  if (after !== undefined) return { file: articleFile, before, after };
+  throw new UserError(
+    `${articleFile} has changed since its draft was made, and the two conflict. Nothing was accepted. ` +
+      "Merge the drafts by hand and run cwm review --done, or run cwm review --reject.",
+  );
+}
+
+function removeEmptyFolders(dir: string): void {
+  for (const item of fs.readdirSync(dir, { withFileTypes: true })) {
+    if (item.isDirectory()) removeEmptyFolders(path.join(dir, item.name));
+  }
+  if (fs.readdirSync(dir).length === 0) fs.rmdirSync(dir);
+}

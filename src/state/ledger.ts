@@ -1,0 +1,52 @@
+// This machine's own record of entries. A checkout can throw away a log, or a mark in it; it cannot reach these.
+import { readJson } from "../base/files.ts";
+import type { Skipped, Wiki } from "../wiki/layout.ts";
+import { type Entry, entryKey, readEntries } from "../wiki/log.ts";
+import type { NewEntry } from "../wiki/log-edit.ts";
+import { type Change, changeTo } from "./journal.ts";
+import { readRecords, recordPath, type Store, statePath, writeState } from "./store.ts";
+
+export function rememberEntry(store: Store, entry: NewEntry): Change {
+  return changeTo(recordPath(store, "entries", entry.id), JSON.stringify(entry));
+}
+
+export function dropRemembered(store: Store, id: string): Change {
+  return changeTo(recordPath(store, "entries", id), null);
+}
+
+export function listRemembered(store: Store): NewEntry[] {
+  return readRecords<NewEntry>(store, "entries");
+}
+
+/** The ids of forgotten entries, and the keys of rejected ones. */
+export function readRetracted(store: Store): Set<string> {
+  return new Set(readJson<string[]>(statePath(store, "retracted.json")));
+}
+
+export function retract(store: Store, idsOrKeys: string[]): Change {
+  const all = new Set([...readRetracted(store), ...idsOrKeys]);
+  return changeTo(statePath(store, "retracted.json"), JSON.stringify([...all]));
+}
+
+/** `readEntries`, with what was retracted here still retracted where its mark has been lost. */
+export function readProjectEntries(project: Wiki & Store, logs?: string[]): { entries: Entry[]; skipped: Skipped[] } {
+  const read = readEntries(project, logs);
+  const retracted = readRetracted(project);
+  for (const entry of read.entries) {
+    if (retracted.has(entry.id)) Object.assign(entry, { result: "forgotten", notes: [] });
+    else if (retracted.has(entryKey(entry))) entry.result ??= "rejected";
+  }
+  return read;
+}
+
+/** The ids of the sections that people or other tools had logged before cwm came. No automatic compile takes them. */
+export function readHeld(store: Store): Set<string> | undefined {
+  const ids = readJson<string[]>(statePath(store, "held.json"));
+  return ids && new Set(ids);
+}
+
+export function holdForeign(store: Store, entries: Entry[]): Entry[] {
+  const foreign = entries.filter((entry) => !entry.meta && !entry.result);
+  writeState(store, "held.json", [...new Set([...(readHeld(store) ?? []), ...foreign.map(({ id }) => id)])]);
+  return foreign;
+}

@@ -1,0 +1,70 @@
+// What the hooks tell the worker: which sessions are open, which have turns to capture, and which are private.
+import fs from "node:fs";
+import { removeFile } from "../base/files.ts";
+import { hash } from "../base/hash.ts";
+import { isRunning } from "../base/process.ts";
+import { DAY_MS, HOUR_MS } from "../base/time.ts";
+import { listRecords, readRecords, recordPath, type Store, writeState } from "./store.ts";
+
+export type Session = { id: string; transcript: string; root: string };
+/** `at` is in epoch milliseconds, and `pid` is the client's. */
+type OpenSession = Session & { at: number; pid?: number };
+export type Job = OpenSession & { event: "session-end" | "pre-compact" };
+
+/** A session's id, made safe as a file's name. */
+export function safeId(id: string): string {
+  return /^\w[\w-]{0,79}$/.test(id) ? id : hash(id);
+}
+
+const IDLE_MS = HOUR_MS;
+/** For a client that gave no process id. */
+const FORGET_MS = 7 * DAY_MS;
+
+/** A resumed session has a new client, and so a record of its own. */
+const nameOf = (session: OpenSession): string => `${session.id}-${session.pid ?? 0}`;
+
+/** A session stays registered until its client is gone, because turns can follow a SessionEnd. */
+export function registerSession(store: Store, session: OpenSession): void {
+  writeState(store, `sessions/${nameOf(session)}.json`, session);
+}
+
+export function unregisterSession(store: Store, session: OpenSession): void {
+  removeFile(recordPath(store, "sessions", nameOf(session)));
+}
+
+/** Registered sessions whose client is gone, or that have been idle for an hour since they last grew. */
+export function findAbandoned(store: Store, now: number): (OpenSession & { gone: boolean })[] {
+  return readRecords<OpenSession>(store, "sessions").flatMap((session) => {
+    const written = modifiedAt(session.transcript);
+    const quietFor = now - (written || session.at);
+    const gone = session.pid === undefined ? quietFor > FORGET_MS : !isRunning(session.pid);
+    const idle = quietFor > IDLE_MS && written > modifiedAt(recordPath(store, "cursors", session.id));
+    return gone || idle ? [{ ...session, gone }] : [];
+  });
+}
+
+function modifiedAt(file: string): number {
+  return fs.existsSync(file) ? fs.statSync(file).mtimeMs : 0;
+}
+
+export function addJob(store: Store, job: Job): void {
+  writeState(store, `jobs/${job.at}-${process.pid}-${job.id}.json`, job);
+}
+
+/** The files of the waiting jobs, oldest first. */
+export function listJobs(store: Store): string[] {
+  return listRecords(store, "jobs").map((name) => recordPath(store, "jobs", name));
+}
+
+/** The mark outlives the session, so that neither a resume, a fork nor an import captures it. */
+export function markPrivate(store: Store, session: Session): void {
+  writeState(store, `private/${session.id}.json`, session);
+}
+
+export function isPrivate(store: Store, id: string): boolean {
+  return fs.existsSync(recordPath(store, "private", id));
+}
+
+export function listPrivate(store: Store): Session[] {
+  return readRecords<Session>(store, "private");
+}

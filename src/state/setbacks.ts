@@ -1,0 +1,50 @@
+// Why work waits. Only the holder of the worker lock writes this record; hooks and `status` read it.
+import { readJson } from "../base/files.ts";
+import { HOUR_MS, MINUTE_MS } from "../base/time.ts";
+import { type Store, statePath, writeState } from "./store.ts";
+
+/** `until` is in epoch milliseconds. */
+export type Delay = { cause: string; failures: number; until: number };
+export type Setbacks = {
+  /** The model cannot be reached, so all calls wait. */
+  pause?: Delay;
+  /** By queue key. */
+  excerpts: Record<string, Delay & { badReplies: number }>;
+  /** By entry key. */
+  entries: Record<string, { cause: string; failures: number }>;
+  /** What stopped the last run, such as a full disk. */
+  error?: string;
+};
+
+const BAD_REPLIES_TO_PARK = 5;
+/** After this many failures an entry is compiled alone; after twice as many it is parked. */
+export const BATCH_FAILURES = 3;
+
+export function readSetbacks(store: Store): Setbacks {
+  return readJson<Setbacks>(statePath(store, "setbacks.json")) ?? { excerpts: {}, entries: {} };
+}
+
+export function updateSetbacks(store: Store, update: (setbacks: Setbacks) => void): void {
+  const setbacks = readSetbacks(store);
+  const before = JSON.stringify(setbacks);
+  update(setbacks);
+  if (JSON.stringify(setbacks) !== before) writeState(store, "setbacks.json", setbacks);
+}
+
+/** One minute, doubling to an hour. */
+export function backOff(previous: Delay | undefined, cause: string): Delay {
+  const failures = (previous?.failures ?? 0) + 1;
+  return { cause, failures, until: Date.now() + Math.min(HOUR_MS, MINUTE_MS * 2 ** (failures - 1)) };
+}
+
+export function isExcerptParked(setbacks: Setbacks, key: string): boolean {
+  return (setbacks.excerpts[key]?.badReplies ?? 0) >= BAD_REPLIES_TO_PARK;
+}
+
+export function isExcerptReady(setbacks: Setbacks, key: string, now: number): boolean {
+  return !isExcerptParked(setbacks, key) && (setbacks.excerpts[key]?.until ?? 0) <= now;
+}
+
+export function isEntryParked(setbacks: Setbacks, key: string): boolean {
+  return (setbacks.entries[key]?.failures ?? 0) >= 2 * BATCH_FAILURES;
+}

@@ -1,0 +1,92 @@
+import fs from "node:fs";
+import path from "node:path";
+import { explain } from "../base/errors.ts";
+import { ifExists, isInside, listNames, readText, realPath } from "../base/files.ts";
+
+/** Real, absolute paths. */
+export type Wiki = { root: string; knowledgeDir: string; dailyDir: string };
+/** `path` is relative to the wiki folder, with forward slashes; `file` is absolute; `text` has LF line ends. */
+export type Page = { path: string; file: string; text: string };
+export type Skipped = { file: string; reason: string };
+
+export const DRAFTS_FOLDER = "_pending";
+export const MAX_PAGE_BYTES = 1_000_000;
+
+/** Whether a path below the wiki folder is one that an article may have. */
+export function isArticlePath(wiki: Wiki, relative: string): boolean {
+  return (
+    /\.md$/i.test(relative) &&
+    !/^(index|log)\.md$|^_pending\/|(^|\/)(\.|node_modules\/)/i.test(relative) &&
+    !isLogPath(wiki, relative)
+  );
+}
+
+function isLogPath(wiki: Wiki, relative: string): boolean {
+  if (!wiki.dailyDir.startsWith(wiki.knowledgeDir)) return false;
+  const file = path.join(wiki.knowledgeDir, relative);
+  return wiki.dailyDir === wiki.knowledgeDir ? isDated(path.basename(file)) : isInside(wiki.dailyDir, file);
+}
+
+function isDated(name: string): boolean {
+  return /^\d{4}-\d\d-\d\d.*\.md$/i.test(name);
+}
+
+/** Sorted article paths. A symlink counts only when it leads to a file inside the wiki. */
+export function listArticles(wiki: Wiki): string[] {
+  const found: string[] = [];
+  const walk = (prefix: string): void => {
+    const dir = path.join(wiki.knowledgeDir, prefix);
+    for (const item of ifExists(() => fs.readdirSync(dir, { withFileTypes: true })) ?? []) {
+      const relative = prefix + item.name;
+      if (item.isDirectory()) {
+        if (!/^(\.|node_modules$)/.test(item.name)) walk(`${relative}/`);
+      } else if (isArticlePath(wiki, relative) && (item.isFile() || isFileWithin(wiki.knowledgeDir, relative))) {
+        found.push(relative);
+      }
+    }
+  };
+  walk("");
+  return found.sort();
+}
+
+function isFileWithin(dir: string, name: string): boolean {
+  const real = realPath(path.join(dir, name));
+  return isInside(dir, real) && fs.statSync(real, { throwIfNoEntry: false })?.isFile() === true;
+}
+
+/** The files of the logs, oldest first; with `raw`, those of the raw logs. */
+export function listLogs(wiki: Wiki, raw = false): string[] {
+  const items = ifExists(() => fs.readdirSync(wiki.dailyDir, { withFileTypes: true })) ?? [];
+  return items
+    .filter((item) => item.isFile() && isDated(item.name) && /\.raw\.md$/i.test(item.name) === raw)
+    .map((item) => wiki.dailyDir + path.sep + item.name)
+    .sort();
+}
+
+/** A page, or the reason why it is not read. */
+export function readPage(dir: string, relative: string): Page | Skipped {
+  const file = path.join(dir, relative);
+  try {
+    if (fs.statSync(file).size <= MAX_PAGE_BYTES) return { path: relative, file, text: readText(file) };
+    return { file, reason: `it is over ${MAX_PAGE_BYTES} bytes. Split it` };
+  } catch (error) {
+    return { file, reason: explain(error) };
+  }
+}
+
+export function readPages(dir: string, paths: string[]): { pages: Page[]; skipped: Skipped[] } {
+  const read = paths.map((relative) => readPage(dir, relative));
+  return { pages: read.filter((page) => "text" in page), skipped: read.filter((page) => "reason" in page) };
+}
+
+export function readArticles(wiki: Wiki): { pages: Page[]; skipped: Skipped[] } {
+  return readPages(wiki.knowledgeDir, listArticles(wiki));
+}
+
+/** The index, in whatever letter case it was saved. */
+export function readIndex(wiki: Wiki): Page | Skipped | undefined {
+  const name = listNames(wiki.knowledgeDir).findLast((item) => item.toLowerCase() === "index.md");
+  if (!name) return undefined;
+  if (isFileWithin(wiki.knowledgeDir, name)) return readPage(wiki.knowledgeDir, name);
+  return { file: path.join(wiki.knowledgeDir, name), reason: "it leads out of the wiki. Make it a plain file" };
+}

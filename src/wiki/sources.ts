@@ -1,0 +1,35 @@
+import path from "node:path";
+import { relativePath } from "../base/files.ts";
+
+/** A link from a block of an article to the entry that it was drawn from. `link` is its Markdown. */
+export type Source = { date: string; id: string; link: string };
+
+const LINK = /\[(\d{4}-\d\d-\d\d)\]\([^\s()#]*#([0-9a-f]{8})\)/g;
+const GROUP = new RegExp(`[ \\t]?\\(${LINK.source}(?:,\\s+${LINK.source})*\\)`, "g");
+
+/** The label of a block that is not confirmed. It stands just before the block's sources. */
+export const STATUS_LABEL = /\((planned|unverified)\)/;
+
+export function findSources(text: string): Source[] {
+  return [...text.matchAll(LINK)].map(([link, date = "", id = ""]) => ({ date, id, link }));
+}
+
+export function stripSources(text: string): string {
+  return text.replace(GROUP, "");
+}
+
+/** `([date](log#id), …)`, each entry once. */
+export function renderSources(sources: Source[]): string {
+  return `(${[...new Map(sources.map((source) => [source.id, source.link])).values()].join(", ")})`;
+}
+
+export function sourceOf(entry: { date: string; id: string; file: string }, articleFile: string): Source {
+  return { date: entry.date, id: entry.id, link: `[${entry.date}](${hrefTo(articleFile, entry.file)}#${entry.id})` };
+}
+
+/** A relative link target that forges follow, whatever the names hold. */
+export function hrefTo(fromFile: string, toFile: string): string {
+  return relativePath(path.dirname(fromFile), toFile).replace(/[\s()#%<>?[\]]/g, (character) =>
+    "()".includes(character) ? `%${character.charCodeAt(0).toString(16)}` : encodeURIComponent(character),
+  );
+}

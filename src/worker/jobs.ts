@@ -1,0 +1,57 @@
+// The capture half of the worker: the hooks' jobs, and the sessions that never ended.
+import fs from "node:fs";
+import { readJson, removeFile } from "../base/files.ts";
+import { captureSession, type Known, loadKnown } from "../capture/capture.ts";
+import { findTranscript } from "../claude/transcripts.ts";
+import { authorName, headCommit } from "../project/git.ts";
+import { inWorktree, type Project } from "../project/project.ts";
+import { logFlush } from "../state/flush-log.ts";
+import { readCursor } from "../state/queue.ts";
+import {
+  findAbandoned,
+  type Job,
+  listJobs,
+  registerSession,
+  type Session,
+  unregisterSession,
+} from "../state/sessions.ts";
+
+/** Runs one step of the work. A step that throws is reported, and is not run again by this worker. */
+export type Attempt = (name: string, step: () => Promise<void>) => Promise<void>;
+
+export async function captureDue(project: Project, attempt: Attempt): Promise<void> {
+  let known: Known | undefined;
+  const capture = async (session: Session, ended: boolean): Promise<boolean> => {
+    const transcript = findTranscript(session.id, session.transcript, project.env);
+    if (!transcript) return false;
+    if (readCursor(project, session.id)?.offset === fs.statSync(transcript).size) return true;
+    const home = inWorktree(project, session.root);
+    const minTurns = ended ? home.config.minTurnsSessionEnd : home.config.minTurnsPreCompact;
+    const origin = { by: authorName(home), commit: headCommit(home) };
+    known ??= await loadKnown(home);
+    await captureSession(home, { id: session.id, root: session.root, transcript }, known, { minTurns, ended, origin });
+    return true;
+  };
+
+  for (const file of listJobs(project)) {
+    await attempt(file, async () => {
+      const job = readJson<Job>(file);
+      if (!job) return;
+      registerSession(project, job);
+      const sinceLast = job.at - (readCursor(project, job.id)?.queuedAt ?? 0);
+      const { flushDedupSeconds } = project.config;
+      const tooSoon = job.event === "pre-compact" && flushDedupSeconds > 0 && sinceLast < flushDedupSeconds * 1000;
+      if (!tooSoon && !(await capture(job, job.event === "session-end"))) {
+        const detail = `no transcript of this session at "${job.transcript}"; an empty session has none`;
+        logFlush(project, { session: job.id, outcome: "MISSED", detail });
+      }
+      removeFile(file);
+    });
+  }
+  for (const session of findAbandoned(project, Date.now())) {
+    await attempt(session.id, async () => {
+      await capture(session, true);
+      if (session.gone) unregisterSession(project, session);
+    });
+  }
+}
