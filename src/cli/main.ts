@@ -2,9 +2,13 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { codeOf, explain } from "../base/errors.ts";
 import { addCaptureCommands } from "./commands/capture.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
+import { addLintCommand } from "./commands/lint.ts";
 import { addRecallCommands } from "./commands/recall.ts";
 import { addSetupCommands } from "./commands/setup.ts";
 import { addStatusCommand } from "./commands/status.ts";
+import { addViewCommand } from "./commands/view.ts";
+import { addWhyCommand } from "./commands/why.ts";
 import { addWikiCommands } from "./commands/wiki.ts";
 import { warn } from "./output.ts";
 
@@ -22,6 +26,10 @@ addStatusCommand(program);
 addRecallCommands(program);
 addCaptureCommands(program);
 addWikiCommands(program);
+addDoctorCommand(program);
+addViewCommand(program);
+addWhyCommand(program);
+addLintCommand(program);
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on("error", (error) => {

@@ -8,14 +8,15 @@ import { lookupIn } from "../project/project.ts";
 import { findLocation, isSetUp } from "../project/root.ts";
 import { startWorker } from "../state/launch.ts";
 import { addJob, isPrivate, markPrivate, registerSession, safeId } from "../state/sessions.ts";
+import { pluginRole } from "./plugin.ts";
 import { sessionStart } from "./session-start.ts";
 
 export const HOOK_EVENTS = ["session-start", "session-end", "pre-compact"] as const;
 
 /** Reads the client's payload from standard input, and writes the hook's output. */
-export function runHook(event: string | undefined, env: Env): void {
+export function runHook(event: string | undefined, env: Env, asPlugin = false): void {
   try {
-    if (!env.CWM_IN_MODEL_CALL) fs.writeSync(1, handle(event, readPayload(), env));
+    if (!env.CWM_IN_MODEL_CALL) fs.writeSync(1, handle(event, readPayload(), env, asPlugin));
   } catch (error) {
     const message = `cwm: ${explain(error)}`;
     fs.writeSync(
@@ -33,10 +34,12 @@ function readPayload(): Record<string, unknown> {
   }
 }
 
-function handle(event: string | undefined, payload: Record<string, unknown>, env: Env): string {
+function handle(event: string | undefined, payload: Record<string, unknown>, env: Env, asPlugin: boolean): string {
   // The payload's `cwd` follows the agent's `cd`; the launch folder does not.
   const location = findLocation(env.CLAUDE_PROJECT_DIR || stringOf(payload.cwd) || process.cwd(), env);
   if (!isSetUp(location) && !env.CWM_PROJECT_ROOT) return "";
+  const role = asPlugin ? pluginRole(location, env) : "full";
+  if (role === "none") return "";
   const given = stringOf(payload.session_id);
   const pid = Number(env.CLAUDE_PID) > 0 ? Number(env.CLAUDE_PID) : undefined;
   const session = {
@@ -53,7 +56,7 @@ function handle(event: string | undefined, payload: Record<string, unknown>, env
   };
 
   if (event === "session-start") {
-    return sessionStart(location, env, () => mayCapture() && registerSession(location, session), true);
+    return sessionStart(location, env, () => mayCapture() && registerSession(location, session), role === "full");
   }
   if ((event === "session-end" || event === "pre-compact") && mayCapture()) {
     addJob(location, { ...session, event });

@@ -30,7 +30,9 @@ export function sessionStart(location: Location, env: Env, register: () => void,
     }
   };
   let additionalContext = "";
-  guarded(register);
+  // `doctor` runs the hook this way, to see it work without changing anything.
+  const dry = Boolean(env.CWM_DRY_START);
+  if (!dry) guarded(register);
   guarded(() => {
     const project = openProject(location, env);
     let recent: Entry[] = [];
@@ -43,6 +45,7 @@ export function sessionStart(location: Location, env: Env, register: () => void,
     const now = new Date();
     const { messages: waiting, halted } = findTrouble(project, now.getTime());
     messages.push(...new Set(readStateLines(project, "notices.log")), ...waiting);
+    if (dry) return;
     removeFile(statePath(project, "notices.log"));
     if (isCaptureDue(project, now) || (!halted && isCallDue(project, recent, now))) startWorker(project, env);
   });
