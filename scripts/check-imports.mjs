@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const table =
   /^## Import order\n[\s\S]*?(?=^## )/m.exec(fs.readFileSync(path.join(root, "ARCHITECTURE.md"), "utf8"))?.[0] ?? "";
-const rows = [...table.matchAll(/^\| (\d+) \| `(\w+)\/`/gm)];
+const rows = [...table.matchAll(/^\| (\d+) +\| `(\w+)\/`/gm)];
 const levels = new Map(rows.map(([, level, folder]) => [folder, Number(level)]));
 
 const faults = [];

@@ -49,6 +49,7 @@ export function readReply(stdout: string, stderr: string, exitCode: number | nul
     status === 400 ||
     status === 413 ||
     /^error_max/.test(stringOf(result.subtype)) ||
+    /output token maximum|usage policy/i.test(text) ||
     /refus|max_tokens/.test(stringOf(result.stop_reason))
   ) {
     return bad(`The model gave no valid reply (${said}).`);

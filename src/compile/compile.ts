@@ -9,7 +9,8 @@ import { transact } from "../state/journal.ts";
 import { readProjectEntries } from "../state/ledger.ts";
 import { BATCH_FAILURES, backOff, readSetbacks, updateSetbacks } from "../state/setbacks.ts";
 import { type Page, readArticles } from "../wiki/layout.ts";
-import { type Entry, entryKey, isRetracted, readEntries } from "../wiki/log.ts";
+import { type Entry, entryKey } from "../wiki/log.ts";
+import { retractedIds } from "../wiki/retracted.ts";
 import { type Exchange, type Outcome, planBatch } from "./batch.ts";
 import { createObstacleCheck, nextBatch } from "./batches.ts";
 import { retractionChanges } from "./land.ts";
@@ -134,10 +135,6 @@ function currentPages({ project, unwritten }: Run): Page[] {
 
 /** A merge can bring back blocks drawn from an entry that was forgotten or rejected. */
 function removeRetracted(project: Project): CompileReport["changes"] {
-  const ids = new Set(
-    readEntries(project)
-      .entries.filter(isRetracted)
-      .map(({ id }) => id),
-  );
+  const ids = retractedIds(project);
   return ids.size > 0 ? transact(project, () => retractionChanges(readArticles(project).pages, ids)) : [];
 }

@@ -77,13 +77,15 @@ export function applyReplace(article: Article, old: string, text: string, citati
     return removeBlock(article, block);
 
   const after = rewrite(article, block, changed, citation, stripSources(before).replace(pattern, ""));
-  const shape = (target: Article): string =>
-    target.blocks
-      .filter((_, index) => !sourceLineOf(target, target.blocks[index - 1] ?? block))
-      .map(({ kind, depth }) => kind + depth)
-      .join();
-  if (shape(openArticle(after)) !== shape(article)) throw new PlanFault("`text` would break the block that it is in");
+  if (shapeOf(openArticle(after)) !== shapeOf(article))
+    throw new PlanFault("`text` would break the block that it is in");
   return after;
+}
+
+/** The kinds and depths of an article's blocks, lines of sources aside. */
+function shapeOf(article: Article): string {
+  const sourceLines = new Set(article.blocks.map((block) => sourceLineOf(article, block)));
+  return article.blocks.flatMap((block) => (sourceLines.has(block) ? [] : block.kind + block.depth)).join();
 }
 
 /** `untouched` is what the edit leaves of the block. */

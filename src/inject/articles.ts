@@ -4,9 +4,8 @@ import { relativePath } from "../base/files.ts";
 import { asData } from "../base/template.ts";
 import { clip, oneLine, stripControls, takeFitting } from "../base/text.ts";
 import { listLogs, readPage, type Wiki } from "../wiki/layout.ts";
-import { isRetracted, readEntries } from "../wiki/log.ts";
 import { describePage, splitFrontmatter } from "../wiki/page.ts";
-import { withoutRetracted } from "../wiki/retracted.ts";
+import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { findSources, stripSources } from "../wiki/sources.ts";
 import type { Wording } from "./wording.ts";
 
@@ -39,8 +38,7 @@ export function wholeArticles(wiki: Wiki, paths: string[], room: number): string
   const all = texts.join("\n\n");
   const dates = new Set(findSources(all).map(({ date }) => date));
   const cited = listLogs(wiki).filter((file) => dates.has(path.basename(file).slice(0, 10)));
-  const retracted = readEntries(wiki, cited).entries.filter(isRetracted);
-  return compact(withoutRetracted(all, new Set(retracted.map(({ id }) => id))));
+  return compact(withoutRetracted(all, retractedIds(wiki, cited)));
 }
 
 /** The articles that `shown` does not link: with summaries while there is room, then by name, then as a count. */

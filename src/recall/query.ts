@@ -6,8 +6,7 @@ import { frame } from "../base/template.ts";
 import { askModel } from "../model/ask.ts";
 import type { Project } from "../project/project.ts";
 import { type Page, readArticles, readIndex } from "../wiki/layout.ts";
-import { isRetracted, readEntries } from "../wiki/log.ts";
-import { withoutRetracted } from "../wiki/retracted.ts";
+import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "./context.ts";
 import { displayPath } from "./search.ts";
 
@@ -31,11 +30,7 @@ export async function query(project: Project, question: string): Promise<QueryRe
     throw new UserError(`A question holds at most ${MAX_QUESTION_CHARS} characters. Shorten it.`);
   }
   const index = readIndex(project);
-  const retracted = new Set(
-    readEntries(project)
-      .entries.filter(isRetracted)
-      .map(({ id }) => id),
-  );
+  const retracted = retractedIds(project);
   const pages = [...readArticles(project).pages, ...(index && "text" in index ? [index] : [])].map((page) => ({
     ...page,
     text: withoutRetracted(page.text, retracted),
@@ -49,7 +44,7 @@ export async function query(project: Project, question: string): Promise<QueryRe
   const system = PROMPTS[project.config.language];
   const head = `Question:\n${frame("question", question)}`;
   const room = MAX_REQUEST_CHARS - ENVELOPE_CHARS - system.length - head.length;
-  const { ordered } = orderPages(pages, [question]);
+  const { ordered, matched } = orderPages(pages, [question]);
   const whole = showPages(ordered, question, room, () => Infinity);
   const fits = whole.shown.length === pages.length && !whole.text.includes('partial="true"');
   let wanted: Page[] = [];
@@ -57,7 +52,12 @@ export async function query(project: Project, question: string): Promise<QueryRe
     const list = fits ? "" : listPages(ordered, LIST_CHARS);
     const articles = fits
       ? whole
-      : showPages([...new Set([...wanted, ...ordered])], question, room - list.length, () => ARTICLE_CHARS);
+      : showPages(
+          [...new Set([...wanted, ...ordered.slice(0, matched)])],
+          question,
+          room - list.length,
+          () => ARTICLE_CHARS,
+        );
     const last = fits || turn === MAX_TURNS ? "<cwm-final/>" : "";
     const reply = await askModel(project, {
       system,

@@ -3,7 +3,7 @@ import { isInside, relativePath } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import { readRetracted } from "../state/ledger.ts";
 import { listLogs, type Page, readArticles, readIndex, readPages, type Skipped } from "../wiki/layout.ts";
-import { isRetracted, parseLog } from "../wiki/log.ts";
+import { entryKey, isRetracted, parseLog } from "../wiki/log.ts";
 import { describePage } from "../wiki/page.ts";
 import { withoutRetracted } from "../wiki/retracted.ts";
 import { readMemoryPages } from "./memory.ts";
@@ -48,7 +48,7 @@ function findRetracted(project: Project, logs: Page[]): { ids: Set<string>; visi
   const here = readRetracted(project);
   const mayHold = (text: string): boolean => here.size > 0 || /cwm:forgotten|result=rejected/.test(text);
   const entries = logs.filter(({ text }) => mayHold(text)).flatMap(({ file, text }) => parseLog(file, text));
-  const gone = entries.filter((entry) => isRetracted(entry) || here.has(entry.id));
+  const gone = entries.filter((entry) => isRetracted(entry) || here.has(entry.id) || here.has(entryKey(entry)));
   const ids = new Set(gone.map(({ id }) => id));
   const visibleText = ({ file, text }: Page): string => {
     const lines = text.replace(/^(?:<a id=|<!-- cwm).*/gm, "").split("\n");

@@ -72,8 +72,9 @@ export function addToSection(article: Article, heading: string, added: string[])
 
 /** The line of sources that follows a code block or table, if it has one. */
 export function sourceLineOf(article: Article, block: Block): Block | undefined {
+  if (block.kind !== "code" && block.kind !== "table") return undefined;
   const next = article.blocks[article.blocks.indexOf(block) + 1];
-  if (next?.kind !== "paragraph" || (block.kind !== "code" && block.kind !== "table")) return undefined;
+  if (next?.kind !== "paragraph") return undefined;
   return stripSources(textOf(article, next)).replace(STATUS_LABEL, "").trim() === "" ? next : undefined;
 }
 

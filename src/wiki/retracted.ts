@@ -1,4 +1,11 @@
+import type { Wiki } from "./layout.ts";
+import { isRetracted, readEntries } from "./log.ts";
 import { findSources } from "./sources.ts";
+
+/** The entries that the logs mark as forgotten or rejected. */
+export function retractedIds(wiki: Wiki, logs?: string[]): Set<string> {
+  return new Set(readEntries(wiki, logs).entries.flatMap((entry) => (isRetracted(entry) ? entry.id : [])));
+}
 
 /** Whether a text cites entries, and all of them are among `ids`. */
 export function drawnOnlyFrom(text: string, ids: Set<string>): boolean {

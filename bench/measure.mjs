@@ -1,0 +1,45 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { write } from "./fixtures.mjs";
+
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/** Wall time in milliseconds. */
+export function time(command, args, options) {
+  const start = performance.now();
+  const { status, stdout, stderr } = spawnSync(command, args, { encoding: "utf8", maxBuffer: 2 ** 30, ...options });
+  const ms = performance.now() - start;
+  if (status !== 0) throw new Error(`${args.join(" ")} failed: ${stderr}${stdout.slice(0, 500)}`);
+  return { ms, stdout };
+}
+
+/** The medians of a run and of `node -e ''`, taken in turns so that both meet the same load. */
+export function againstNode(rounds, env, run, after = () => {}) {
+  const pairs = Array.from({ length: rounds }, () => {
+    const pair = [median([1, 2, 3].map(() => time(process.execPath, ["-e", ""], { env }).ms)), run().ms];
+    after();
+    return pair;
+  });
+  const [node, ms] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
+  return { ms, ratio: ms / node };
+}
+
+/** Runs `run` with an environment that makes Node report its peak memory, and adds that in MB. */
+export function withPeakMemory(scratch, env, run) {
+  const [probe, report] = ["peak.cjs", "peak.txt"].map((name) => path.join(scratch, name));
+  // Linux's maxRSS starts from the parent's size; VmHWM does not.
+  const peak = `/VmHWM:\\s*(\\d+)/.exec(fs.existsSync("/proc/self/status") ? fs.readFileSync("/proc/self/status") : "")?.[1] ?? process.resourceUsage().maxRSS`;
+  write(
+    probe,
+    `const fs = require("fs"); process.on("exit", () => fs.appendFileSync(${JSON.stringify(report)}, (${peak}) + "\\n"));`,
+  );
+  write(report, "");
+  const result = run({ ...env, NODE_OPTIONS: `-r ${JSON.stringify(probe)}` });
+  return { ...result, megabytes: Number.parseInt(fs.readFileSync(report, "utf8"), 10) / 1000 };
+}
+
+export function report(measure, result, goal, met) {
+  console.log(`| ${measure} | ${result} | ${goal}${met === false ? " **missed**" : ""} |`);
+  if (met === false) process.exitCode = 1;
+}
