@@ -155,6 +155,13 @@ test("any text can be read as a log and marked, and then holds nothing new", () 
   );
 });
 
+test.each(["2026-01-05.md", "2026-1-5.MD", "2026_01_05.md", "2026.01.05 standup.md"])(
+  "the log %s is of 2026-01-05",
+  (name) => {
+    expect(parseLog(name, "A lesson.")[0].date).toBe("2026-01-05");
+  },
+);
+
 test("another tool's log is read by section, less its noise", () => {
   const log =
     "# Log\n\n### Flush (01:25)\n\nFLUSH_OK - Nothing\n\n### Flush (01:30)\n\nFLUSH_ERROR: x\nTraceback\n\n### Session (02:01)\n\nA lesson.\n```sh\n# not a heading\n```\n";

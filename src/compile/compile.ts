@@ -51,7 +51,7 @@ export async function compile(project: Project, entries: Entry[], options: Compi
   const failuresOf = (entry: Entry): number => tally[entryKey(entry)]?.failures ?? 0;
   const parked = new Set<Entry>();
   const fail = (entry: Entry, failures: number, cause: string): void => {
-    tally[entryKey(entry)] = { failures, cause };
+    tally[entryKey(entry)] = { failures, cause, root: project.root };
     if (failures < PARKED) return;
     parked.add(entry);
     report.parked.push({ entry: entry.id, cause });

@@ -7,14 +7,14 @@ import { isMerging } from "../project/checkout.ts";
 import type { Project } from "../project/project.ts";
 import type { Change } from "../state/journal.ts";
 import { readRetracted, rememberEntry } from "../state/ledger.ts";
-import { listLogs, MAX_PAGE_BYTES } from "../wiki/layout.ts";
+import { dateOfLog, listLogs, MAX_PAGE_BYTES } from "../wiki/layout.ts";
 import { readEntries } from "../wiki/log.ts";
 import { appendEntry, type NewEntry } from "../wiki/log-edit.ts";
 import { findConflict } from "../wiki/page.ts";
 
 /** Whether the entry is in its day's logs already, or has been forgotten. */
 export function isWritten(project: Project, { id, date }: Pick<NewEntry, "id" | "date">): boolean {
-  const logs = listLogs(project).filter((file) => path.basename(file).startsWith(date));
+  const logs = listLogs(project).filter((file) => dateOfLog(file) === date);
   return readRetracted(project).has(id) || readEntries(project, logs).entries.some((entry) => entry.id === id);
 }
 

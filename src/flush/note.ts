@@ -32,13 +32,14 @@ export async function addNote(
   let id = hash(`note ${date} ${by} ${text}`, 8);
   // A person may say again what they once forgot.
   while (readRetracted(project).has(id)) id = hash(id, 8);
+  // Under Claude Code, as with /learn, the wording is the agent's.
   const entry = {
     id,
     date,
     time: localTime(now),
     title: clip(text.replace(/[`*_[\]<>]/g, ""), MAX_TITLE_CHARS),
     meta: { session: "note", by, commit: headCommit(project) },
-    notes: [{ kind, status: "confirmed" as const, byUser: true, text }],
+    notes: [{ kind, status: "confirmed" as const, byUser: !project.env.CLAUDECODE, text }],
   };
   return { id, file: transact(project, () => addEntry(project, entry))[0]?.file };
 }

@@ -16,10 +16,10 @@ export const HOOK_EVENTS = ["session-start", "session-end", "pre-compact"] as co
 /** Reads the client's payload from standard input, and writes the hook's output. */
 export function runHook(event: string | undefined, env: Env, asPlugin = false): void {
   try {
-    if (!env.CWM_IN_MODEL_CALL) fs.writeSync(1, handle(event, readPayload(), env, asPlugin));
+    if (!env.CWM_IN_MODEL_CALL) fs.writeFileSync(1, handle(event, readPayload(), env, asPlugin));
   } catch (error) {
     const message = `cwm: ${explain(error)}`;
-    fs.writeSync(
+    fs.writeFileSync(
       event === "session-start" ? 1 : 2,
       event === "session-start" ? JSON.stringify({ systemMessage: message }) : `${message}\n`,
     );

@@ -1,9 +1,8 @@
 // The part of the injected text that stands for the articles. It reads no more of them than can be shown.
-import path from "node:path";
 import { relativePath } from "../base/files.ts";
 import { asData } from "../base/template.ts";
 import { clip, oneLine, stripControls, takeFitting } from "../base/text.ts";
-import { listLogs, readPage, type Wiki } from "../wiki/layout.ts";
+import { dateOfLog, listLogs, readPage, type Wiki } from "../wiki/layout.ts";
 import { describePage, splitFrontmatter } from "../wiki/page.ts";
 import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { findSources, stripSources } from "../wiki/sources.ts";
@@ -37,7 +36,7 @@ export function wholeArticles(wiki: Wiki, paths: string[], room: number): string
   }
   const all = texts.join("\n\n");
   const dates = new Set(findSources(all).map(({ date }) => date));
-  const cited = listLogs(wiki).filter((file) => dates.has(path.basename(file).slice(0, 10)));
+  const cited = listLogs(wiki).filter((file) => dates.has(dateOfLog(file)));
   return compact(withoutRetracted(all, retractedIds(wiki, cited)));
 }
 

@@ -29,16 +29,21 @@ const MIN_LIST_CHARS = 200;
 const RECENT_LOGS = 20;
 const RECENT_BYTES = 100_000;
 
-/** The entries of the newest logs. A hook has no time for more; the worker reads them all. */
+/**
+ * The entries of the newest logs. A hook has no time for more, nor for hashing a log in which every heading has a
+ * mark; the worker reads them all.
+ */
 export function readRecentEntries(project: Project): Entry[] {
+  const logs: string[] = [];
   let bytes = 0;
-  const newest = listLogs(project).slice(-RECENT_LOGS).reverse();
-  const logs = newest.filter((file) => {
-    const within = bytes < RECENT_BYTES;
-    if (within) bytes += fs.statSync(file).size;
-    return within;
-  });
-  return readProjectEntries(project, logs.reverse()).entries;
+  for (const file of listLogs(project).slice(-RECENT_LOGS).reverse()) {
+    if (bytes > RECENT_BYTES) break;
+    const text = fs.readFileSync(file, "utf8");
+    if (logs.length > 0 && text.split("<!-- cwm:compiled ").length >= Math.max(2, text.split("\n##").length)) continue;
+    logs.unshift(file);
+    bytes += text.length;
+  }
+  return readProjectEntries(project, logs).entries;
 }
 
 /** `command` is how a shell runs cwm. With `withIndex` false, another hook prints the index. */

@@ -70,6 +70,7 @@ export function openProject(location: Location, env: Env): Project {
     (name) =>
       `${name} in ${lookup(name)?.origin} is ignored: a repository may not choose it. Set it in your own environment instead.`,
   );
-  const claudeBin = ownValue("CWM_CLAUDE_BIN", env, settings[0]) ?? "claude";
+  const bin = ownValue("CWM_CLAUDE_BIN", env, settings[0]) ?? "claude";
+  const claudeBin = path.basename(bin) === bin ? bin : path.resolve(root, bin);
   return { ...location, knowledgeDir, dailyDir, config: readConfig(lookup), claudeBin, env, warnings };
 }

@@ -10,8 +10,8 @@ export type Setbacks = {
   pause?: Delay;
   /** By queue key. */
   excerpts: Record<string, Delay & { badReplies: number }>;
-  /** By entry key. */
-  entries: Record<string, { cause: string; failures: number }>;
+  /** By entry key. `root` is the worktree whose log holds the entry. */
+  entries: Record<string, { cause: string; failures: number; root: string }>;
   /** What stopped the last run, such as a full disk. */
   error?: string;
 };
@@ -43,6 +43,15 @@ export function isExcerptParked(setbacks: Setbacks, key: string): boolean {
 
 export function isExcerptReady(setbacks: Setbacks, key: string, now: number): boolean {
   return !isExcerptParked(setbacks, key) && (setbacks.excerpts[key]?.until ?? 0) <= now;
+}
+
+/** Drops the failures of a worktree's entries, except those with the given keys. */
+export function keepEntryFailures(project: Store & { root: string }, keys: string[]): void {
+  const kept = new Set(keys);
+  updateSetbacks(project, ({ entries }) => {
+    for (const [key, { root }] of Object.entries(entries))
+      if (root === project.root && !kept.has(key)) delete entries[key];
+  });
 }
 
 export function isEntryParked(setbacks: Setbacks, key: string): boolean {

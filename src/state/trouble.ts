@@ -16,7 +16,9 @@ export function findTrouble(project: Project, now: number): Trouble {
   const queue = listQueue(project);
   const parked = queue.filter((key) => isExcerptParked(setbacks, key));
   const delayed = queue.filter((key) => !parked.includes(key) && (setbacks.excerpts[key]?.badReplies ?? 0) > 0);
-  const parkedEntries = Object.keys(setbacks.entries).filter((key) => isEntryParked(setbacks, key));
+  const parkedEntries = Object.keys(setbacks.entries).filter(
+    (key) => isEntryParked(setbacks, key) && setbacks.entries[key]?.root === project.root,
+  );
   const model = findModel(project);
   const capped = usageToday(project).backgroundCalls >= project.config.maxCallsPerDay;
   const { pause } = setbacks;

@@ -11,6 +11,7 @@ export type Skipped = { file: string; reason: string };
 
 export const DRAFTS_FOLDER = "_pending";
 export const MAX_PAGE_BYTES = 1_000_000;
+const LOG_NAME = /^(\d{4})[-_.](\d\d?)[-_.](\d\d?).*\.md$/i;
 
 /** Whether a path below the wiki folder is one that an article may have. */
 export function isArticlePath(wiki: Wiki, relative: string): boolean {
@@ -28,7 +29,13 @@ function isLogPath(wiki: Wiki, relative: string): boolean {
 }
 
 function isDated(name: string): boolean {
-  return /^\d{4}-\d\d-\d\d.*\.md$/i.test(name);
+  return LOG_NAME.test(name);
+}
+
+/** A log's date as `YYYY-MM-DD`, however its name spells it. */
+export function dateOfLog(file: string): string {
+  const parts = LOG_NAME.exec(path.basename(file))?.slice(1) ?? [];
+  return parts.map((part) => part.padStart(2, "0")).join("-");
 }
 
 /** Sorted article paths. A symlink counts only when it leads to a file inside the wiki. */

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { hash } from "../base/hash.ts";
 import { lettersOf } from "../base/text.ts";
-import { listLogs, readPages, type Skipped, type Wiki } from "./layout.ts";
+import { dateOfLog, listLogs, readPages, type Skipped, type Wiki } from "./layout.ts";
 import { fencedLines, splitFrontmatter } from "./page.ts";
 
 export const NOTE_KINDS = ["decision", "gotcha", "pattern", "fact", "todo"] as const;
@@ -75,7 +75,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
   const forgotten = marks.includes("<!-- cwm:forgotten");
   if (!letters && !forgotten) return undefined;
 
-  const date = path.basename(file).slice(0, 10);
+  const date = dateOfLog(file);
   const anchor = ANCHOR.exec(marks)?.[1];
   const meta = parseFields(/<!-- cwm (.*?)-->/.exec(marks)?.[1]);
   const digest = hash(letters, 12);

@@ -3,10 +3,10 @@ import { compile } from "../compile/compile.ts";
 import { type CompileReport, noticesOf } from "../compile/report.ts";
 import { authorName } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
-import { planAutoCompile } from "../state/backlog.ts";
+import { planAutoCompile, uncompiled } from "../state/backlog.ts";
 import { addNotice, logFlush } from "../state/flush-log.ts";
 import { holdForeign, readHeld, readProjectEntries } from "../state/ledger.ts";
-import { updateSetbacks } from "../state/setbacks.ts";
+import { keepEntryFailures } from "../state/setbacks.ts";
 import { entryKey } from "../wiki/log.ts";
 import type { WorkOptions } from "./worker.ts";
 
@@ -20,10 +20,7 @@ export async function compileIfDue(
   const { entries } = readProjectEntries(project);
   // In a clone where `init` never ran, older logs wait for a person just the same.
   if (!readHeld(project)) holdForeign(project, entries);
-  const waiting = new Set(entries.filter(({ result }) => !result).map(entryKey));
-  updateSetbacks(project, (setbacks) => {
-    for (const key of Object.keys(setbacks.entries)) if (manual || !waiting.has(key)) delete setbacks.entries[key];
-  });
+  keepEntryFailures(project, manual ? [] : uncompiled(entries).map(entryKey));
   const me = authorName(project);
   const { take } = planAutoCompile(project, entries, (author) => author === me, new Date());
   if (take.length === 0) return [];

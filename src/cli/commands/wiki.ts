@@ -7,6 +7,7 @@ import type { Project } from "../../project/project.ts";
 import { uncompiled } from "../../state/backlog.ts";
 import { completeJournal, transact } from "../../state/journal.ts";
 import { readProjectEntries } from "../../state/ledger.ts";
+import { keepEntryFailures } from "../../state/setbacks.ts";
 import { listLogs } from "../../wiki/layout.ts";
 import { type Entry, entryKey } from "../../wiki/log.ts";
 import { currentProject, define, type Json, warnSkipped } from "../command.ts";
@@ -83,8 +84,11 @@ async function runCompile(options: CompileFlags): Promise<void> {
   if (options.markDone) {
     const { markChanges } = await import("../../compile/land.ts");
     const marked = waitingEntries(project, options.file);
-    if (!options.dryRun)
+    const mark = async (): Promise<void> => {
       transact(project, () => markChanges(project, new Map(marked.map((entry) => [entryKey(entry), "skipped"]))));
+      keepEntryFailures(project, uncompiled(readProjectEntries(project).entries).map(entryKey));
+    };
+    if (!options.dryRun) await whenIdle(project, mark);
     return printResult(options, { marked: marked.length }, () => [
       `${entries(marked.length)} ${options.dryRun ? "would be " : ""}marked as done.`,
     ]);
