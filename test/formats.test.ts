@@ -162,6 +162,11 @@ test.each(["2026-01-05.md", "2026-1-5.MD", "2026_01_05.md", "2026.01.05 standup.
   },
 );
 
+test("a note keeps its kind behind a no-break space or colour codes", () => {
+  const log = "## T\n<!-- cwm session=s -->\n-\u00a0**Todo**: a\n\x1b[31m- **gotcha:** b\x1b[0m\n";
+  expect(read(log)[0].notes.map(({ kind, text }) => `${kind} ${text}`)).toEqual(["todo a", "gotcha b"]);
+});
+
 test("another tool's log is read by section, less its noise", () => {
   const log =
     "# Log\n\n### Flush (01:25)\n\nFLUSH_OK - Nothing\n\n### Flush (01:30)\n\nFLUSH_ERROR: x\nTraceback\n\n### Session (02:01)\n\nA lesson.\n```sh\n# not a heading\n```\n";

@@ -31,6 +31,8 @@ test("import takes the project's sessions, its subfolders' and worktrees', and n
   expect(await world.json(["import"])).toMatchObject({ sessions: 0, entries: 0 });
   expect(world.api.requests).toHaveLength(4);
   expect((await world.cwm(["import", "--since", "01/02/2026"])).code).toBe(2);
+  world.write({ "export.jsonl": "[\n  {\n" });
+  expect((await world.cwm(["import", "export.jsonl"])).stderr).toMatch(/export\.jsonl has lines that are not JSON/);
 });
 
 test("an interrupted import resumes where it stopped", async () => {

@@ -24,7 +24,7 @@ export type CaptureOptions = {
   origin: Pick<Excerpt, "by" | "commit">;
   dryRun?: boolean;
 };
-export type Captured = { excerpts: number; chars: number };
+export type Captured = { excerpts: number; chars: number; unreadable: number };
 
 /** How much dialogue is redacted and queued at a time. */
 const BATCH_CHARS = 500_000;
@@ -46,7 +46,7 @@ export async function captureSession(
   known: Known,
   options: CaptureOptions,
 ): Promise<Captured> {
-  const captured: Captured = { excerpts: 0, chars: 0 };
+  const captured: Captured = { excerpts: 0, chars: 0, unreadable: 0 };
   const { size, mtimeMs } = fs.statSync(session.transcript);
   const cursor = readCursor(project, session.id) ?? { transcript: session.transcript, offset: 0, seen: [] };
   const resumable = cursor.transcript === session.transcript && cursor.offset <= size;
@@ -84,7 +84,7 @@ export async function captureSession(
     const detail = `unreadable lines passed over: ${progress.unreadable}, in ${session.transcript}`;
     logFlush(project, { session: session.id, outcome: "MISSED", detail });
   }
-  return captured;
+  return { ...captured, unreadable: progress.unreadable };
 }
 
 /** A transcript from elsewhere, or from behind a symlink, names files under its own launch folder. */

@@ -10,8 +10,8 @@ import { readEntries } from "../wiki/log.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
 import type { PastSession } from "./sessions.ts";
 
-/** `sessions` counts those with something new; `chars` is the dialogue that the model will read. */
-export type Imported = { sessions: number; excerpts: number; chars: number };
+/** `sessions` counts those with something new. `unreadable` lists transcripts with lines that had to be passed over. */
+export type Imported = { sessions: number; excerpts: number; chars: number; unreadable: string[] };
 
 export async function captureAll(
   project: Project,
@@ -19,7 +19,7 @@ export async function captureAll(
   dryRun: boolean,
   onProgress: (message: string) => void,
 ): Promise<Imported> {
-  const total: Imported = { sessions: 0, excerpts: 0, chars: 0 };
+  const total: Imported = { sessions: 0, excerpts: 0, chars: 0, unreadable: [] };
   const known = await loadKnown(project, dryRun);
   const options = {
     minTurns: project.config.minTurnsSessionEnd,
@@ -29,10 +29,11 @@ export async function captureAll(
   };
   for (const [index, session] of sessions.entries()) {
     onProgress(`Reading session ${index + 1} of ${sessions.length}`);
-    const { excerpts, chars } = await captureSession(project, session, known, options);
+    const { excerpts, chars, unreadable } = await captureSession(project, session, known, options);
     total.sessions += Math.min(1, excerpts);
     total.excerpts += excerpts;
     total.chars += chars;
+    if (unreadable > 0) total.unreadable.push(session.transcript);
   }
   return total;
 }

@@ -16,7 +16,7 @@ const COUNT_LINE_CHARS = 40;
 /** A page as it is injected: without table padding, source links or anything that could forge our frame. */
 export function compact(text: string): string {
   const tidy = stripSources(text).replace(/^\|.*/gm, (row) => row.replace(/ {2,}/g, " ").replace(/-{4,}/g, "---"));
-  return asData(stripControls(tidy));
+  return asData(stripControls(tidy.replace(/(?<! ) +$/gm, "")));
 }
 
 /** Every article whole, or undefined where they do not all fit. */

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { hash } from "../base/hash.ts";
-import { lettersOf } from "../base/text.ts";
+import { lettersOf, stripControls } from "../base/text.ts";
 import { dateOfLog, listLogs, readPages, type Skipped, type Wiki } from "./layout.ts";
 import { fencedLines, splitFrontmatter } from "./page.ts";
 
@@ -103,7 +103,9 @@ function parseFields(text: string | undefined): Record<string, string> | undefin
 }
 
 function parseNotes(body: string): Note[] {
-  const items = body.split(/^(?:[-*+]|\d+[.)])[ \t]+/m).map((item) => item.replace(/\s+/g, " ").trim());
+  const items = stripControls(body)
+    .split(/^(?:[-*+]|\d+[.)])[^\S\n]+/m)
+    .map((item) => item.replace(/\s+/g, " ").trim());
   return items.filter(Boolean).map((item) => {
     const match = /^[*_]{2}(\w+):?[*_]{2} ?(?:\(([\w, ]*)\))?:? (.*)/.exec(item);
     const kind = NOTE_KINDS.find((name) => name === match?.[1]?.toLowerCase());

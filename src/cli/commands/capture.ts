@@ -3,13 +3,14 @@ import { relativePath } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
 import { DAY_MS } from "../../base/time.ts";
 import { HOOK_EVENTS, runHook } from "../../hooks/hook.ts";
+import type { Imported } from "../../import/import.ts";
 import { openProject } from "../../project/project.ts";
 import { locate } from "../../project/root.ts";
 import { listQueue } from "../../state/queue.ts";
 import { NOTE_KINDS, type Note } from "../../wiki/log.ts";
 import { currentProject, define, type Json, textOf } from "../command.ts";
 import { whenIdle } from "../locked.ts";
-import { printResult, progress } from "../output.ts";
+import { printResult, progress, warn } from "../output.ts";
 import { loadFindStale } from "../stale.ts";
 
 type ImportOptions = Json & { since?: number; dryRun?: boolean; again?: boolean };
@@ -93,9 +94,14 @@ async function runImport(paths: string[], options: ImportOptions): Promise<void>
   const sessions = findPastSessions(project, paths).filter(({ lastAt }) => lastAt >= (options.since ?? 0));
   const lost = options.again ? findLost(project) : [];
   const entries = count(lost.length, "entry", "entries");
+  const capture = async (dryRun: boolean): Promise<Imported> => {
+    const found = await captureAll(project, sessions, dryRun, progress);
+    for (const file of found.unreadable) warn(`${file} has lines that are not JSON, which are passed over.`);
+    return found;
+  };
 
   if (options.dryRun) {
-    const found = await captureAll(project, sessions, true, progress);
+    const found = await capture(true);
     const calls = found.excerpts + listQueue(project).length;
     return printResult(options, { ...found, calls, restored: lost.length, dryRun: true }, () => [
       `${count(found.sessions, "session")} to import, with ${found.chars} characters of dialogue.`,
@@ -105,7 +111,7 @@ async function runImport(paths: string[], options: ImportOptions): Promise<void>
   }
   await whenIdle(project, async () => {
     restore(project, lost);
-    const found = await captureAll(project, sessions, false, progress);
+    const found = await capture(false);
     const report = await work(project, { manual: true, flushOnly: true, onProgress: progress });
     const { value, lines, failed } = showWork(project, report);
     const saved = report.flushed.filter(({ outcome }) => outcome === "SAVED").length;
