@@ -15,6 +15,9 @@ const COMMENT = /^\s*(?:\/\/|\/\*|<!--|(?:\*|#+|--|;+)(?:\s|$))/;
 const NAME = /[A-Za-z_$][\w$]*/g;
 const LITERAL = /["'`/][^\s"'`]*(?=["'`])/g;
 
+const DECLARATION =
+  /^(?:[a-z]+(?:\(\w+\))? )*?(?:function\*?|class|interface|type|enum|struct|trait|const|let|var|def|fn|func(?: \([^)]*\))?) +([\w$]+)/;
+
 export function isCodeFile(file: string): boolean {
   return !PROSE_OR_GENERATED.test(file) && !TEST.test(file);
 }
@@ -29,6 +32,11 @@ export function findInCode(lines: string[], wanted: Set<string>): Set<string> {
     for (const id of tailsOf(literal.slice(1).replace(/\/$/, ""))) if (wanted.has(id)) found.add(id);
   }
   return found;
+}
+
+/** The names that a file declares at its top level, in the languages that do so with a keyword. */
+export function declaredIn(lines: string[]): string[] {
+  return lines.flatMap((line) => DECLARATION.exec(line.slice(0, MAX_LINE_CHARS))?.[1] ?? []);
 }
 
 /** The ids that name a file or folder. Outside the project only its whole path does: each package has an index.ts. */

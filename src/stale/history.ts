@@ -7,12 +7,13 @@ import { type Repository, readGit } from "./repository.ts";
 export type Patch = { commit?: string; file: string; added: string[]; removed: string[] };
 /** A file that was deleted, or renamed `to` another. */
 export type Departure = { commit?: string; file: string; to?: string };
+export type Commit = { short: string; date: string; subject: string };
 
 /** The work tree's changes, then those of `commits` in their order. A rename is a removal and an addition. */
-export function readPatches(repository: Repository, commits: string[], pathspecs: string[]): Patch[] {
+export function readPatches(repository: Repository, commits: string[], args: string[]): Patch[] {
   const options = ["-p", "-U0", "--ignore-submodules"];
-  const uncommitted = readGit(repository, ["diff-index", ...options, "HEAD", "--", ...pathspecs]);
-  const committed = readGit(repository, ["diff-tree", "--stdin", "--root", ...options, "--", ...pathspecs], commits);
+  const uncommitted = readGit(repository, ["diff-index", ...options, "HEAD", ...args]);
+  const committed = readGit(repository, ["diff-tree", "--stdin", "--root", ...options, ...args], commits);
   const patches: Patch[] = [];
   let commit: string | undefined;
   let patch: Patch = { file: "", added: [], removed: [] };
@@ -68,4 +69,11 @@ export function readObjects(repository: Repository, ids: string[]): Map<string, 
   const divider = randomUUID();
   const texts = readGit(repository, ["cat-file", `--batch=${divider}`], asked).split(`${divider}\n`);
   return new Map(asked.map((id, index) => [id, texts[index + 1] ?? ""]));
+}
+
+export function describeCommits(repository: Repository, commits: string[]): Map<string, Commit> {
+  if (commits.length === 0) return new Map();
+  const output = readGit(repository, ["rev-list", "--no-walk", "--stdin", "--format=%h %as %s"], commits);
+  const records = [...output.matchAll(/commit (\w+)\n(\w+) (\S+) ([^\n]*)/g)];
+  return new Map(records.map(([, id = "", short = "", date = "", subject = ""]) => [id, { short, date, subject }]));
 }

@@ -67,7 +67,7 @@ function findErased(repository: Repository, claims: Claim[], commits: string[]):
   if (claims.length === 0) return new Map();
   const wanted = new Set(claims.map(({ id }) => id));
   const erased = new Map<string, { commit?: string; files: Set<string> }>();
-  for (const { commit, file, removed } of readPatches(repository, commits, SKIPPED)) {
+  for (const { commit, file, removed } of readPatches(repository, commits, ["--", ...SKIPPED])) {
     if (!isCodeFile(file)) continue;
     for (const id of findInCode(removed, wanted)) {
       const known = erased.get(id) ?? { commit, files: new Set() };

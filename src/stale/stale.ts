@@ -1,12 +1,14 @@
 // A code span is stale if the code held it when its line was written, and does not now.
+import { codeOf, explain, UserError } from "../base/errors.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { git } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
 import { outlineOf } from "../wiki/markdown.ts";
 import { citationsIn, idOf, type OutlinedPage, possibleCitations, tellsOfPast } from "./citations.ts";
 import { findMissing } from "./code.ts";
+import { type Commit, describeCommits } from "./history.ts";
 import { findRemovals } from "./removals.ts";
-import { fromRoot, listCommits, openRepository, type Repository, readGit } from "./repository.ts";
+import { fromRoot, listCommits, openRepository, type Repository } from "./repository.ts";
 import { readWriting } from "./written.ts";
 
 /**
@@ -28,7 +30,17 @@ type Miss = { file: string; line: number; text: string; span: string; id: string
 const MAX_SUBJECT_CHARS = 60;
 const MAX_MERGE_BASE_COMMITS = 100;
 
+/** Trouble with git or a source file stops no caller: it is told as `incomplete`. */
 export function findStale(project: Project, pages: OutlinedPage[]): Staleness {
+  try {
+    return check(project, pages);
+  } catch (error) {
+    if (!(error instanceof UserError) && !codeOf(error)) throw error;
+    return { stale: [], incomplete: `Stale lines are not checked. ${explain(error)}` };
+  }
+}
+
+function check(project: Project, pages: OutlinedPage[]): Staleness {
   const cited = pages.map((page) => possibleCitations(page.text));
   if (cited.every((citations) => citations.length === 0)) return { stale: [] };
   const repository = openRepository(project);
@@ -56,13 +68,16 @@ function missesIn({ file, text, outline = outlineOf(text) }: OutlinedPage, missi
 
 function judge(repository: Repository, misses: Miss[]): StaleLine[] {
   const writing = readWriting(repository);
-  const claims = misses.map((miss) => ({ ...miss, written: writing.commitOf(miss.text, miss.span) }));
+  const claims = misses.map((miss) => ({
+    ...miss,
+    written: writing.commitOf(miss.text, miss.span) ?? repository.head,
+  }));
   const written = new Set(claims.map((claim) => claim.written));
   const oldest = writing.commits.filter((commit) => written.has(commit)).slice(-MAX_MERGE_BASE_COMMITS);
   // Unrelated histories have no merge base: then all of history is read.
   const base = git(repository.project, ["merge-base", "--octopus", "HEAD", ...oldest])?.trim();
   const removals = findRemovals(repository, claims, listCommits(repository, [base ? `${base}..HEAD` : "HEAD", "--"]));
-  const labels = labelCommits(
+  const commits = describeCommits(
     repository,
     [...removals.values()].flatMap(({ commit }) => commit ?? []),
   );
@@ -72,7 +87,7 @@ function judge(repository: Repository, misses: Miss[]): StaleLine[] {
     const { file, line, span, id } = claim;
     const { commit } = removal;
     const renamedTo = removal.to && fromRoot(repository, removal.to);
-    const where = (commit && labels.get(commit)) ?? "a change that is not committed yet";
+    const where = label(commits.get(commit ?? ""));
     const message = renamedTo
       ? `\`${id.slice(1)}\` was renamed in ${where}, and is now \`${renamedTo}\`. Update the path.`
       : `\`${id.replace(/^\//, "")}\` was removed in ${where}. Correct the line, or delete it.`;
@@ -80,14 +95,7 @@ function judge(repository: Repository, misses: Miss[]): StaleLine[] {
   });
 }
 
-/** `9f2c1ab (2026-12-25, "Subject")` for each commit. */
-function labelCommits(repository: Repository, commits: string[]): Map<string, string> {
-  if (commits.length === 0) return new Map();
-  const output = readGit(repository, ["rev-list", "--no-walk", "--stdin", "--format=%h %as %s"], commits);
-  return new Map(
-    [...output.matchAll(/commit (\w+)\n(\w+) (\S+) ([^\n]*)/g)].map(([, commit = "", short, date, subject = ""]) => [
-      commit,
-      `${short} (${date}, "${clip(oneLine(subject), MAX_SUBJECT_CHARS)}")`,
-    ]),
-  );
+function label(commit: Commit | undefined): string {
+  if (!commit) return "a change that is not committed yet";
+  return `${commit.short} (${commit.date}, "${clip(oneLine(commit.subject), MAX_SUBJECT_CHARS)}")`;
 }

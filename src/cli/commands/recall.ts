@@ -5,6 +5,7 @@ import type { Project } from "../../project/project.ts";
 import type { Hit } from "../../recall/search.ts";
 import { currentProject, define, type Json, textOf, warnSkipped } from "../command.ts";
 import { type Line, printResult, progress, styled, warn } from "../output.ts";
+import { markStale } from "../stale.ts";
 
 const DEFAULT_LIMIT = 10;
 
@@ -75,7 +76,7 @@ async function findHits(project: Project, words: string, limit: number): Promise
   const { search } = await import("../../recall/search.ts");
   const { hits, skipped } = search(project, words, limit);
   warnSkipped(skipped);
-  return hits;
+  return markStale(project, hits);
 }
 
 function showHits(hits: Hit[]): Line[] {
