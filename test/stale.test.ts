@@ -133,6 +133,15 @@ test("files and folders: renames are followed to the end; literals and ignored f
   expect(stale[0]).toMatchObject({ commit, message: expect.stringContaining("is now `src/pay/повтор.ts`. Update") });
 });
 
+test("a path that leaves the strings of the code is stale; a property that does is not", async () => {
+  const world = await shop({
+    [RETRY]: 'route("/api/retry");\nwarn("reply.raw");\n',
+    [ARTICLE]: article("- `/api/retry` writes to `reply.raw`."),
+  });
+  change(world, { [RETRY]: "send(reply.raw);\n" });
+  expect(spans(world)).toEqual(["/api/retry"]);
+});
+
 test("a name is found in a file that was renamed before it lost the name, however odd its path", async () => {
   const odd = process.platform === "win32" ? "src/a b/я.ts" : 'src/a b/"я".ts';
   const world = await shop({ [RETRY]: "", [odd]: CODE });

@@ -13,7 +13,7 @@ const TEST =
 // `#define`, `#[derive]`, `#private` and `*pointer` are code.
 const COMMENT = /^\s*(?:\/\/|\/\*|<!--|(?:\*|#+|--|;+)(?:\s|$))/;
 const NAME = /[A-Za-z_$][\w$]*/g;
-const LITERAL = /["'`/][^\s"'`]*(?=["'`])/g;
+const QUOTED_PATH = /(?:["'`][^\s"'`./]*[./]|\/)[^\s"'`]*(?=["'`])/g;
 
 const DECLARATION =
   /^(?:[a-z]+(?:\(\w+\))? )*?(?:function\*?|class|interface|type|enum|struct|trait|const|let|var|def|fn|func(?: \([^)]*\))?) +([\w$]+)/;
@@ -28,7 +28,7 @@ export function findInCode(lines: string[], wanted: Set<string>): Set<string> {
   const found = new Set<string>();
   if (text.includes("\0")) return found;
   for (const name of text.match(NAME) ?? []) if (wanted.has(name)) found.add(name);
-  for (const literal of text.match(LITERAL) ?? []) {
+  for (const literal of text.match(QUOTED_PATH) ?? []) {
     for (const id of tailsOf(literal.slice(1).replace(/\/$/, ""))) if (wanted.has(id)) found.add(id);
   }
   return found;

@@ -20,7 +20,8 @@ const SKIPPED = ["*.md", "*.lock", "*-lock.*", "*.min.*", "*.map", "*.snap"].map
 export function findRemovals(repository: Repository, claims: Claim[], commits: string[]): Map<Claim, Removal> {
   const paths = claims.filter(({ id }) => id.startsWith("/"));
   const departed = findDeparted(repository, paths, commits);
-  const rest = claims.filter((claim) => !departed.has(claim));
+  // `reply.raw` has the shape of a file's name, and a string that once held it is no sign that it was one.
+  const rest = claims.filter((claim) => !departed.has(claim) && claim.id.lastIndexOf("/") !== 0);
   return new Map([...departed, ...findErased(repository, rest, commits)]);
 }
 
