@@ -167,6 +167,12 @@ test.each([
   expect(spans(world)).toEqual(["retryCharge"]);
 });
 
+test.each(["\r\n", "\r"])("files whose lines end in %j give the same result", async (end) => {
+  const world = await shop({ [RETRY]: CODE.replaceAll("\n", end), [ARTICLE]: article(CLAIM).replaceAll("\n", end) });
+  const commit = dropFunction(world);
+  expect(check(world).stale).toMatchObject([{ line: 3, commit }]);
+});
+
 test("a line that is reworded is new, unless .git-blame-ignore-revs lists the commit", async () => {
   const world = await shop();
   dropFunction(world);

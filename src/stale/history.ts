@@ -24,11 +24,16 @@ export function readPatches(repository: Repository, commits: string[], args: str
       patches.push(patch);
       inHeader = true;
     } else if (line.startsWith("@@")) inHeader = false;
-    else if (!inHeader && line.startsWith("+")) patch.added.push(line.slice(1));
-    else if (!inHeader && line.startsWith("-")) patch.removed.push(line.slice(1));
+    else if (!inHeader && line.startsWith("+")) for (const each of linesOf(line)) patch.added.push(each);
+    else if (!inHeader && line.startsWith("-")) for (const each of linesOf(line)) patch.removed.push(each);
     else if (/^[0-9a-f]{40,}$/.test(line)) commit = line;
   }
   return patches;
+}
+
+/** To git, a file whose lines end in CR alone is one line. */
+function linesOf(diffLine: string): string[] {
+  return diffLine.slice(1).split("\r");
 }
 
 /** `diff --git a/x b/x` names one file twice, in quotes where the name has a quote or a backslash. */

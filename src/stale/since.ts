@@ -31,11 +31,12 @@ export function findStaleSince(
   if (!("top" in repository)) return { stale: [], touched: [], ...repository };
   const base = findBase(repository, ref);
   const commits = new Set(listCommits(repository, [`${base}..HEAD`, "--"]));
-  const stale = findStale(project, pages).stale.filter(({ commit }) => !commit || commits.has(commit));
+  const all = findStale(project, pages);
+  const stale = all.stale.filter(({ commit }) => !commit || commits.has(commit));
   const touched = findTouched(repository, pages, base).filter(
     ({ file, line }) => !stale.some((each) => each.file === file && each.line === line),
   );
-  return { stale, touched, incomplete: repository.incomplete };
+  return { stale, touched, incomplete: all.incomplete };
 }
 
 function findBase({ project, incomplete }: Repository, ref: string): string {

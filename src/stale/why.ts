@@ -81,7 +81,7 @@ function resolveFile(project: Project, given: string, cwd: string): string {
     Boolean(git(project, ["rev-list", "-1", "HEAD", "--", `:(literal)${relativePath(project.root, file)}`]));
   const file = inside.find((each) => fs.existsSync(each)) ?? inside.find(wasTracked) ?? inside.at(-1);
   if (file) return file;
-  throw new UserError(`"${given}" is not a path inside ${project.root}. Name a file or folder of the project.`);
+  throw new UserError(`"${given}" is not a path inside ${project.root}. Name a source file of the project.`);
 }
 
 function formerNames(repository: Repository, file: string): string[] {

@@ -9,6 +9,9 @@ import { listCommits, type Repository, readGit } from "./repository.ts";
 /** `commits` are the wiki's, newest first. `commitOf` gives undefined for a line that is not committed yet. */
 type Writing = { commits: string[]; commitOf: (line: string, span: string) => string | undefined };
 
+/** A code span, or a link other than a dated source. */
+const MAY_CITE = /`|(?<!\d{4}-\d\d-\d\d)\]\(/;
+
 /**
  * A line dates from the first commit that put its letters and digits anywhere in the wiki, so a move, a split or a
  * formatter leaves its date alone. So do rewrapping, and the commits listed in `.git-blame-ignore-revs`.
@@ -19,7 +22,7 @@ export function readWriting(repository: Repository): Writing {
   const ignored = new Set(listed.map((line) => line.replace(/#.*/, "").trim().toLowerCase()));
   const first = new Map<string, Patch>();
   for (const patch of readPatches(repository, commits, ["--text", "--", ...pathspecs])) {
-    for (const line of patch.added) if (/`|\]\(/.test(line)) first.set(lettersOf(line), patch);
+    for (const line of patch.added) if (MAY_CITE.test(line)) first.set(lettersOf(line), patch);
   }
 
   const commitOf = (line: string, span: string, seen: Patch[] = []): string | undefined => {
