@@ -212,6 +212,8 @@ test("a wrong or empty transcript path finds the session's own file, and never a
   ]) {
     expect((await world.hook("SessionEnd", payload)).code).toBe(0);
   }
+  world.write({ "jobs/1-1-emptied.json": "", "sessions/emptied-1.json": "" }, world.project().stateDir);
+  await world.json(["flush"]);
   await world.settle();
   expect(world.logs().match(/^- .*/gm)).toEqual(["- **Fact** (user): this one is mine"]);
   expect((await world.json(["status"])).recent.filter((line) => line.includes("MISSED"))).toHaveLength(2);

@@ -1,10 +1,12 @@
 // What the hooks tell the worker: which sessions are open, which have turns to capture, and which are private.
 import fs from "node:fs";
-import { removeFile } from "../base/files.ts";
+import path from "node:path";
+import { UserError } from "../base/errors.ts";
+import { readJson, removeFile, temporaryOf } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { isRunning } from "../base/process.ts";
 import { DAY_MS, HOUR_MS } from "../base/time.ts";
-import { listRecords, readRecords, recordPath, type Store, writeState } from "./store.ts";
+import { ensureState, listRecords, readRecords, recordPath, type Store, writeState } from "./store.ts";
 
 export type Session = { id: string; transcript: string; root: string };
 /** `at` is in epoch milliseconds, and `pid` is the client's. */
@@ -20,12 +22,32 @@ const IDLE_MS = HOUR_MS;
 /** For a client that gave no process id. */
 const FORGET_MS = 7 * DAY_MS;
 
+/** A hook cannot wait for the disk. A job that a power cut empties is made up for by the session's registration. */
+function jot(store: Store, file: string, record: OpenSession): void {
+  ensureState(store);
+  const temporary = `${temporaryOf(file)}${process.pid}`;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(temporary, JSON.stringify(record));
+  fs.renameSync(temporary, file);
+}
+
+/** Undefined where the record has gone or is damaged; a damaged one is removed. */
+export function readJotted<T extends OpenSession>(file: string): T | undefined {
+  try {
+    return readJson<T>(file);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    removeFile(file);
+    return undefined;
+  }
+}
+
 /** A resumed session has a new client, and so a record of its own. */
 const nameOf = (session: OpenSession): string => `${session.id}-${session.pid ?? 0}`;
 
 /** A session stays registered until its client is gone, because turns can follow a SessionEnd. */
 export function registerSession(store: Store, session: OpenSession): void {
-  writeState(store, `sessions/${nameOf(session)}.json`, session);
+  jot(store, recordPath(store, "sessions", nameOf(session)), session);
 }
 
 export function unregisterSession(store: Store, session: OpenSession): void {
@@ -34,7 +56,9 @@ export function unregisterSession(store: Store, session: OpenSession): void {
 
 /** Registered sessions whose client is gone, or that have been idle for an hour since they last grew. */
 export function findAbandoned(store: Store, now: number): (OpenSession & { gone: boolean })[] {
-  return readRecords<OpenSession>(store, "sessions").flatMap((session) => {
+  return listRecords(store, "sessions").flatMap((name) => {
+    const session = readJotted<OpenSession>(recordPath(store, "sessions", name));
+    if (!session) return [];
     const written = modifiedAt(session.transcript);
     const quietFor = now - (written || session.at);
     const gone = session.pid === undefined ? quietFor > FORGET_MS : !isRunning(session.pid);
@@ -48,7 +72,7 @@ function modifiedAt(file: string): number {
 }
 
 export function addJob(store: Store, job: Job): void {
-  writeState(store, `jobs/${job.at}-${process.pid}-${job.id}.json`, job);
+  jot(store, recordPath(store, "jobs", `${job.at}-${process.pid}-${job.id}`), job);
 }
 
 /** The files of the waiting jobs, oldest first. */

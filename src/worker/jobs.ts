@@ -1,6 +1,6 @@
 // The capture half of the worker: the hooks' jobs, and the sessions that never ended.
 import fs from "node:fs";
-import { readJson, removeFile } from "../base/files.ts";
+import { removeFile } from "../base/files.ts";
 import { captureSession, type Known, loadKnown } from "../capture/capture.ts";
 import { findTranscript } from "../claude/transcripts.ts";
 import { authorName, headCommit } from "../project/git.ts";
@@ -11,6 +11,7 @@ import {
   findAbandoned,
   type Job,
   listJobs,
+  readJotted,
   registerSession,
   type Session,
   unregisterSession,
@@ -35,7 +36,7 @@ export async function captureDue(project: Project, attempt: Attempt): Promise<vo
 
   for (const file of listJobs(project)) {
     await attempt(file, async () => {
-      const job = readJson<Job>(file);
+      const job = readJotted<Job>(file);
       if (!job) return;
       registerSession(project, job);
       const sinceLast = job.at - (readCursor(project, job.id)?.queuedAt ?? 0);
