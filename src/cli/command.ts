@@ -1,4 +1,6 @@
+import fs from "node:fs";
 import type { Command } from "commander";
+import { UserError } from "../base/errors.ts";
 import { findProject, type Project } from "../project/project.ts";
 import type { Skipped } from "../wiki/layout.ts";
 import { warn } from "./output.ts";
@@ -21,6 +23,12 @@ export function currentProject(start = process.cwd()): Project {
   const project = findProject(start, process.env);
   for (const warning of project.warnings) warn(warning);
   return project;
+}
+
+/** For a command whose empty result, in the wrong folder, would pass for a clean one. */
+export function requireWiki(project: Project): Project {
+  if (fs.existsSync(project.knowledgeDir)) return project;
+  throw new UserError(`There is no wiki at ${project.knowledgeDir}. Run cwm init, or set CWM_KNOWLEDGE_DIR.`);
 }
 
 export function warnSkipped(skipped: Skipped[]): void {

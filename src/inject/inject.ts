@@ -23,8 +23,8 @@ export type Injection = {
 
 const NOTES_SHARE_CHARS = 1500;
 const MAX_NOTE_CHARS = 500;
-/** Kept for the warning, and for the count of articles, however long the index is. */
-const WARNING_CHARS = 400;
+/** Whatever the setting, this leaves room for the frame, the warning, the count of articles and how to search. */
+const MAX_INDEX_CHARS = 9000;
 const MIN_LIST_CHARS = 200;
 const RECENT_LOGS = 20;
 const RECENT_BYTES = 100_000;
@@ -54,7 +54,7 @@ export function buildInjection(project: Project, recent: Entry[], command: strin
   const hint = wording.search(command);
   let room = MAX_CONTEXT_CHARS - open.length - close.length - 10;
 
-  const index = withIndex ? indexPart(project, room - hint.length - MIN_LIST_CHARS) : { text: "" };
+  const index = withIndex ? indexPart(project) : { text: "" };
   room -= index.text.length;
 
   const noteLines = project.config.compilePending ? [] : recentNotes(recent);
@@ -78,13 +78,25 @@ export function buildInjection(project: Project, recent: Entry[], command: strin
   return { text: clip(text, MAX_CONTEXT_CHARS), parts: filled, trouble: index.trouble };
 }
 
-function indexPart(project: Project, room: number): { text: string; trouble?: string } {
+const indexLimit = ({ config }: Project): number => Math.min(config.maxIndexChars, MAX_INDEX_CHARS);
+
+/** The index's size as it is injected, and how many of its lines a session is shown. */
+export function measureIndex(
+  project: Project,
+): { file: string; chars: number; limit: number; shownLines: number } | undefined {
+  const page = readIndex(project);
+  if (!page || "reason" in page) return undefined;
+  const [text, limit] = [compact(page.text), indexLimit(project)];
+  return { file: page.file, chars: text.length, limit, shownLines: takeFitting(text.split("\n"), limit).length };
+}
+
+function indexPart(project: Project): { text: string; trouble?: string } {
   const page = readIndex(project);
   if (!page) return { text: "" };
   const name = oneLine(relativePath(project.root, page.file));
   if ("reason" in page) return { text: "", trouble: `${name} is not loaded: ${page.reason}.` };
   const text = compact(page.text);
-  const limit = Math.min(project.config.maxIndexChars, room - WARNING_CHARS);
+  const limit = indexLimit(project);
   const label = compact(`File: ${clip(path.posix.normalize(name), 100)}`);
   if (text.length <= limit) return { text: text.trim() && `${label}\n${text.trim()}` };
   const warning = WORDING[project.config.language].warning(label.slice("File: ".length), text.length, limit);

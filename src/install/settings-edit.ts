@@ -74,8 +74,8 @@ export function withoutHooks(file: string, exact: string, env: string[], origina
     const parent = at.slice(0, -1);
     const isGroup = parent.length === 3;
     const alone = isGroup || Object.keys(valueAt(values, parent) ?? {}).length === 1;
-    if (alone && parent.length > 0 && (parent.length > 2 || valueAt(had, parent) === undefined)) return remove(parent);
-    text = removeAt(text, at);
+    if (alone && parent.length > 0 && (parent.length > 2 || valueAt(had, parent) === undefined)) remove(parent);
+    else text = removeAt(text, at);
   };
   const values = parse(file, exact);
   for (const name of env) if (name in fieldsOf(values.env)) remove(["env", name]);

@@ -20,7 +20,7 @@ type MemoryNote = {
 export type Memory = {
   dir: string;
   entries: MemoryNote[];
-  index: { lines: number; chars: number; linesLeft: number; charsLeft: number };
+  index: { lines: number; loadedLines: number; chars: number; linesLeft: number; charsLeft: number };
 };
 
 /** `launchDir` matters only outside git, where the client names the folder after it. */
@@ -34,13 +34,16 @@ export function readMemoryPages(
   return { dir, ...readPages(dir, names) };
 }
 
+export function isMemoryIndex(page: Page): boolean {
+  return page.path.toLowerCase() === MEMORY_INDEX.toLowerCase();
+}
+
 export function describeMemory({ dir, pages }: { dir: string; pages: Page[] }): Memory {
-  const isIndex = (page: Page): boolean => page.path.toLowerCase() === MEMORY_INDEX.toLowerCase();
-  const text = pages.find(isIndex)?.text.trim() ?? "";
+  const text = pages.find(isMemoryIndex)?.text.trim() ?? "";
   const lines = text ? text.split("\n") : [];
-  const loaded = takeFitting(lines.slice(0, MEMORY_INDEX_LINES), MEMORY_INDEX_CHARS + 1).join("\n");
+  const loaded = takeFitting(lines.slice(0, MEMORY_INDEX_LINES), MEMORY_INDEX_CHARS + 1);
   const entries = pages
-    .filter((page) => !isIndex(page))
+    .filter((page) => !isMemoryIndex(page))
     .map((page) => {
       const { yaml } = splitFrontmatter(page.text);
       const { title, summary = "" } = describePage(page);
@@ -53,12 +56,16 @@ export function describeMemory({ dir, pages }: { dir: string; pages: Page[] }): 
         description: summary,
         type,
         indexed: links(text, page),
-        loads: links(loaded, page),
+        loads: links(loaded.join("\n"), page),
       };
     });
   const linesLeft = Math.max(0, MEMORY_INDEX_LINES - lines.length);
   const charsLeft = Math.max(0, MEMORY_INDEX_CHARS - text.length);
-  return { dir, entries, index: { lines: lines.length, chars: text.length, linesLeft, charsLeft } };
+  return {
+    dir,
+    entries,
+    index: { lines: lines.length, loadedLines: loaded.length, chars: text.length, linesLeft, charsLeft },
+  };
 }
 
 function links(index: string, page: Page): boolean {

@@ -5,10 +5,9 @@ import { UserError } from "../base/errors.ts";
 import { frame } from "../base/template.ts";
 import { askModel } from "../model/ask.ts";
 import type { Project } from "../project/project.ts";
-import { type Page, readArticles, readIndex } from "../wiki/layout.ts";
+import { displayPath, type Page, readWikiPages } from "../wiki/layout.ts";
 import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "./context.ts";
-import { displayPath } from "./search.ts";
 
 /** `answer` is null where the wiki does not know. `sources` are from the root, and exist. */
 export type QueryResult = { answer: string | null; sources: string[] };
@@ -29,9 +28,8 @@ export async function query(project: Project, question: string): Promise<QueryRe
   if (question.length > MAX_QUESTION_CHARS) {
     throw new UserError(`A question holds at most ${MAX_QUESTION_CHARS} characters. Shorten it.`);
   }
-  const index = readIndex(project);
   const retracted = retractedIds(project);
-  const pages = [...readArticles(project).pages, ...(index && "text" in index ? [index] : [])].map((page) => ({
+  const pages = readWikiPages(project).pages.map((page) => ({
     ...page,
     text: withoutRetracted(page.text, retracted),
   }));

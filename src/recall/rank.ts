@@ -1,6 +1,5 @@
 // A scan, like grep: the texts that hold the most and the rarest of the query's words come first.
 import { clip, oneLine } from "../base/text.ts";
-import { stripSources } from "../wiki/sources.ts";
 import { countTerms, parseQuery } from "./terms.ts";
 
 export type Ranking<T> = {
@@ -18,8 +17,10 @@ const LENGTH_POWER = 0.15;
 const SHORT_TEXT_CHARS = 500;
 const MAX_LINE_CHARS = 300;
 
-export function rank<T extends { path: string; text: string }>(pages: T[], query: string): Ranking<T> {
+/** `unfinished` is a word that is still being typed: it matches wherever it stands. */
+export function rank<T extends { path: string; text: string }>(pages: T[], query: string, unfinished = ""): Ranking<T> {
   const terms = parseQuery(query);
+  if (unfinished) terms.literals.push(unfinished.toLowerCase());
   const counted = pages.map((page) => {
     const name = page.path.slice(page.path.lastIndexOf("/") + 1).replace(/\.md$/i, "");
     return { page, inText: countTerms(page.text, terms), inName: countTerms(name, terms) };
@@ -53,8 +54,7 @@ export function bestLines(
 ): { line: number; text: string }[] {
   return text
     .split("\n")
-    .map((line, index) => ({ line: index + 1, text: stripSources(line) }))
-    .map((line) => ({ ...line, worth: score(line.text) }))
+    .map((line, index) => ({ line: index + 1, text: line, worth: score(line) }))
     .filter(({ worth }) => worth > 0)
     .sort((a, b) => b.worth - a.worth)
     .slice(0, limit)

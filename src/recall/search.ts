@@ -1,11 +1,11 @@
 import path from "node:path";
-import { isInside, relativePath } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import { readRetracted } from "../state/ledger.ts";
-import { listLogs, type Page, readArticles, readIndex, readPages, type Skipped } from "../wiki/layout.ts";
+import { displayPath, listLogs, type Page, readPages, readWikiPages, type Skipped } from "../wiki/layout.ts";
 import { entryKey, isRetracted, parseLog } from "../wiki/log.ts";
 import { describePage } from "../wiki/page.ts";
 import { withoutRetracted } from "../wiki/retracted.ts";
+import { stripSources } from "../wiki/sources.ts";
 import { readMemoryPages } from "./memory.ts";
 import { bestLines, rank } from "./rank.ts";
 
@@ -14,21 +14,15 @@ export type Hit = { path: string; title: string; lines: { line: number; text: st
 
 const LINES_PER_HIT = 3;
 
-export function displayPath(project: Project, file: string): string {
-  return isInside(project.root, file) ? relativePath(project.root, file) : file;
-}
-
 /** Scans the wiki, the logs and auto-memory. What was forgotten or rejected is never found. */
 export function search(project: Project, query: string, limit: number): { hits: Hit[]; skipped: Skipped[] } {
   const names = [...listLogs(project), ...listLogs(project, true)].map((file) => path.basename(file));
   const logs = readPages(project.dailyDir, names);
-  const articles = readArticles(project);
+  const wiki = readWikiPages(project);
   const memory = readMemoryPages(project);
-  const index = readIndex(project);
   const retracted = findRetracted(project, logs.pages);
   const pages = [
-    ...articles.pages.map((page) => ({ ...page, text: withoutRetracted(page.text, retracted.ids) })),
-    ...(index && "text" in index ? [index] : []),
+    ...wiki.pages.map((page) => ({ ...page, text: withoutRetracted(page.text, retracted.ids) })),
     ...logs.pages.map((page) => ({ ...page, text: retracted.visibleText(page) })),
     ...memory.pages,
   ];
@@ -36,11 +30,11 @@ export function search(project: Project, query: string, limit: number): { hits: 
   const hits = found.slice(0, limit).map((page) => ({
     path: displayPath(project, page.file),
     title: describePage(page).title,
-    lines: bestLines(page.text, score, LINES_PER_HIT),
+    lines: bestLines(page.text.replace(/.+/g, stripSources), score, LINES_PER_HIT),
   }));
   return {
     hits,
-    skipped: [...articles.skipped, ...(index && "reason" in index ? [index] : []), ...logs.skipped, ...memory.skipped],
+    skipped: [...wiki.skipped, ...logs.skipped, ...memory.skipped],
   };
 }
 

@@ -21,22 +21,25 @@ import { findStale, type Staleness } from "./stale.ts";
 
 type TouchedLine = { file: string; line: number; message: string };
 
-/** The lines that the change made stale, and the other lines that cite a file which it touched. */
+/** The lines that the change made stale, the other lines that cite a file which it touched, and with git, those files. */
 export function findStaleSince(
   project: Project,
   pages: OutlinedPage[],
   ref: string,
-): Staleness & { touched: TouchedLine[] } {
+): Staleness & { touched: TouchedLine[]; changed?: Set<string> } {
   const repository = openRepository(project);
   if (!("top" in repository)) return { stale: [], touched: [], ...repository };
   const base = findBase(repository, ref);
   const commits = new Set(listCommits(repository, [`${base}..HEAD`, "--"]));
   const all = findStale(project, pages);
   const stale = all.stale.filter(({ commit }) => !commit || commits.has(commit));
-  const touched = findTouched(repository, pages, base).filter(
+  const differing = readGit(repository, ["diff", "--name-only", "--no-renames", "-z", base, "--"]).split("\0");
+  const files = [...differing, ...listUntracked(repository)].filter(Boolean);
+  const touched = findTouched(repository, pages, files).filter(
     ({ file, line }) => !stale.some((each) => each.file === file && each.line === line),
   );
-  return { stale, touched, incomplete: all.incomplete };
+  const changed = new Set(files.map((file) => path.join(repository.top, file)));
+  return { stale, touched, changed, incomplete: all.incomplete };
 }
 
 function findBase({ project, incomplete }: Repository, ref: string): string {
@@ -51,8 +54,8 @@ function findBase({ project, incomplete }: Repository, ref: string): string {
   throw new UserError(`--since "${ref}" ${cause}. ${cure}`);
 }
 
-function findTouched(repository: Repository, pages: OutlinedPage[], base: string): TouchedLine[] {
-  const changed = indexChanged(repository, base);
+function findTouched(repository: Repository, pages: OutlinedPage[], files: string[]): TouchedLine[] {
+  const changed = indexChanged(repository, files);
   return pages
     .filter(({ text }) => possibleCitations(text).some((citation) => changed.has(idOf(citation))))
     .flatMap(({ file, text, outline = outlineOf(text) }) => {
@@ -71,14 +74,9 @@ function findTouched(repository: Repository, pages: OutlinedPage[], base: string
 }
 
 /** Each changed file, by the ids that can only mean it: a bare `index.ts` may as well mean one that did not change. */
-function indexChanged(repository: Repository, base: string): Map<string, string> {
+function indexChanged(repository: Repository, all: string[]): Map<string, string> {
   const { top, project } = repository;
-  const differing = readGit(repository, ["diff", "--name-only", "--no-renames", "-z", base, "--"]).split("\0");
-  const files = new Set(
-    [...differing, ...listUntracked(repository)].filter(
-      (file) => file && !isInside(project.knowledgeDir, path.join(top, file)),
-    ),
-  );
+  const files = new Set(all.filter((file) => !isInside(project.knowledgeDir, path.join(top, file))));
   const prefix = prefixOf(repository);
   const changed = new Map([...files].flatMap((file) => idsOfPath(prefix, file).map((id) => [id, file] as const)));
   for (const other of listFiles(repository).filter((file) => !files.has(file))) {

@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { explain } from "../base/errors.ts";
-import { ifExists, isInside, listNames, readText, realPath } from "../base/files.ts";
+import { ifExists, isInside, listNames, readText, realPath, relativePath } from "../base/files.ts";
 
 /** Real, absolute paths. */
 export type Wiki = { root: string; knowledgeDir: string; dailyDir: string };
 /** `path` is relative to the wiki folder, with forward slashes; `file` is absolute; `text` has LF line ends. */
 export type Page = { path: string; file: string; text: string };
-export type Skipped = { file: string; reason: string };
+export type Skipped = { file: string; reason: string; tooLarge?: boolean };
 
 export const DRAFTS_FOLDER = "_pending";
 export const MAX_PAGE_BYTES = 1_000_000;
@@ -75,7 +75,7 @@ export function readPage(dir: string, relative: string): Page | Skipped {
   const file = path.join(dir, relative);
   try {
     if (fs.statSync(file).size <= MAX_PAGE_BYTES) return { path: relative, file, text: readText(file) };
-    return { file, reason: `it is over ${MAX_PAGE_BYTES} bytes. Split it` };
+    return { file, reason: `it is over ${MAX_PAGE_BYTES} bytes. Split it`, tooLarge: true };
   } catch (error) {
     return { file, reason: explain(error) };
   }
@@ -96,4 +96,22 @@ export function readIndex(wiki: Wiki): Page | Skipped | undefined {
   if (!name) return undefined;
   if (isFileWithin(wiki.knowledgeDir, name)) return readPage(wiki.knowledgeDir, name);
   return { file: path.join(wiki.knowledgeDir, name), reason: "it leads out of the wiki. Make it a plain file" };
+}
+
+/** The articles, then the index. */
+export function readWikiPages(wiki: Wiki): { pages: Page[]; skipped: Skipped[] } {
+  const { pages, skipped } = readArticles(wiki);
+  const index = readIndex(wiki);
+  if (index && "text" in index) pages.push(index);
+  else if (index) skipped.push(index);
+  return { pages, skipped };
+}
+
+export function isIndex(page: Pick<Page, "path">): boolean {
+  return page.path.toLowerCase() === "index.md";
+}
+
+/** From the root; for a file outside the project, such as auto-memory, absolute. */
+export function displayPath(wiki: Wiki, file: string): string {
+  return isInside(wiki.root, file) ? relativePath(wiki.root, file) : file;
 }

@@ -11,11 +11,14 @@ export function isExternal(link: Link): boolean {
   return link.kind !== "wiki" && /^([a-z][a-z0-9+.-]*:|\/\/)/i.test(link.target);
 }
 
+const FRONT_PAGES = ["index", "readme"];
+
 const keyOf = (file: string): string => file.normalize("NFC").toLowerCase().replaceAll("\\", "/").replace(/\.md$/, "");
 
 /**
  * Resolves links among `files` (the articles), the index and the logs, forgiving letter case, accents saved
- * decomposed and a missing `.md`. A wikilink may name a page by any tail of its path.
+ * decomposed and a missing `.md`. A wikilink may name a page by any tail of its path. The name as typed wins
+ * over one in another letter case, and a folder stands for its front page.
  */
 export function createResolver(wiki: Wiki, files: string[]): Resolver {
   const index = path.join(wiki.knowledgeDir, "index.md");
@@ -34,10 +37,16 @@ export function createResolver(wiki: Wiki, files: string[]): Resolver {
     const bases = kind === "wiki" || here.length === 0 ? [...here, wiki.knowledgeDir, wiki.root] : here;
     const candidates = bases.map((base) => path.join(base, target));
     const tail = `/${keyOf(target)}`;
-    const named = kind === "wiki" ? byName.get(path.posix.basename(tail)) : undefined;
+    const named = (kind === "wiki" && byName.get(path.posix.basename(tail))) || [];
+    const pages = [
+      ...candidates.flatMap((file) => byPath.get(keyOf(file)) ?? []),
+      ...named.filter((file) => keyOf(file).endsWith(tail)),
+    ];
+    const name = path.basename(target, ".md");
     return (
-      candidates.map((file) => byPath.get(keyOf(file))).find(Boolean) ??
-      named?.find((file) => keyOf(file).endsWith(tail)) ??
+      pages.find((file) => path.basename(file, ".md") === name) ??
+      pages[0] ??
+      candidates.flatMap((dir) => FRONT_PAGES.flatMap((front) => byPath.get(keyOf(path.join(dir, front))) ?? []))[0] ??
       candidates
         .flatMap((file) => [file, `${file}.md`])
         .find((file) => (isInside(wiki.root, file) || isInside(wiki.knowledgeDir, file)) && fs.existsSync(file))

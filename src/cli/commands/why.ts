@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Why } from "../../stale/why.ts";
-import { readArticles, readIndex } from "../../wiki/layout.ts";
+import { readWikiPages } from "../../wiki/layout.ts";
 import { currentProject, define, type Json, warnSkipped } from "../command.ts";
 import { type Line, printResult, styled, warn } from "../output.ts";
 
@@ -10,10 +10,7 @@ export function addWhyCommand(program: Command): void {
   ]).action(async (given: string, options: Json) => {
     const { why } = await import("../../stale/why.ts");
     const project = currentProject();
-    const { pages, skipped } = readArticles(project);
-    const index = readIndex(project);
-    if (index && "text" in index) pages.push(index);
-    else if (index) skipped.push(index);
+    const { pages, skipped } = readWikiPages(project);
     warnSkipped(skipped);
     const result = why(project, pages, given, process.cwd());
     if (result.incomplete) warn(result.incomplete);
