@@ -7,6 +7,21 @@ import { build } from "esbuild";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = path.resolve(process.argv[2] ?? path.join(root, "dist"));
 
+const inputs = [];
+
+/** Gives an import that ends in `?bundle` the text of that module, bundled for a browser. */
+const browserBundles = {
+  name: "browser-bundles",
+  setup(host) {
+    host.onLoad({ filter: /browser[\\/]main\.ts$/ }, async ({ path: entry }) => {
+      const options = { absWorkingDir: root, bundle: true, minify: true, legalComments: "none", metafile: true };
+      const { outputFiles, metafile } = await build({ ...options, entryPoints: [entry], write: false });
+      inputs.push(...Object.keys(metafile.inputs));
+      return { contents: outputFiles[0].text, loader: "text" };
+    });
+  },
+};
+
 const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: { cwm: "src/cli/main.ts", hook: "src/hooks/main.ts" },
@@ -17,7 +32,8 @@ const { metafile } = await build({
   target: "node20",
   format: "cjs",
   mainFields: ["module", "main"],
-  loader: { ".md": "text", ".sh": "text" },
+  loader: { ".md": "text", ".sh": "text", ".html": "text", ".css": "text" },
+  plugins: [browserBundles],
   banner: { js: "#!/usr/bin/env node" },
   minify: true,
   legalComments: "none",
@@ -25,7 +41,7 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
-const packageDirs = Object.keys(metafile.inputs).flatMap(
+const packageDirs = [...inputs, ...Object.keys(metafile.inputs)].flatMap(
   (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
 );
 const notices = [...new Set(packageDirs)].sort().map((relative) => {

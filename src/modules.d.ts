@@ -6,3 +6,9 @@ declare module "*?raw" {
 declare module "porter2" {
   export function stem(word: string): string;
 }
+
+/** A module and all that it imports, as the text of a script for a browser. */
+declare module "*?bundle" {
+  const script: string;
+  export default script;
+}

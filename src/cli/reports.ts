@@ -3,8 +3,9 @@ import { relativePath } from "../base/files.ts";
 import { clip, count, oneLine } from "../base/text.ts";
 import { type CompileReport, noticesOf } from "../compile/report.ts";
 import type { Project } from "../project/project.ts";
+import { diffOf } from "../review/diff.ts";
 import type { WorkReport } from "../worker/worker.ts";
-import { colourDiff, diffOf } from "./diffs.ts";
+import { colourDiff } from "./diffs.ts";
 import { type Line, styled } from "./output.ts";
 
 /** `failed` sets the exit code. */

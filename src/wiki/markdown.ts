@@ -10,8 +10,8 @@ export type Block = LineRange & {
   /** Of a heading: 1 to 6, and its text. */
   heading?: { level: number; text: string };
 };
-/** `target` is decoded and has no `#anchor`. Lines count from 1. */
-export type Link = { kind: "wiki" | "markdown" | "image"; target: string; anchor: string; line: number };
+/** `target` is decoded and has no `#anchor`; `url` is a Markdown link's own spelling. Lines count from 1. */
+export type Link = { kind: "wiki" | "markdown" | "image"; target: string; anchor: string; line: number; url?: string };
 export type CodeSpan = { text: string; line: number };
 export type Outline = { blocks: Block[]; links: Link[]; spans: CodeSpan[] };
 
@@ -53,9 +53,10 @@ export function linkOf(token: Token, line: number): Link | undefined {
     return { kind: "wiki", target: target.trim(), anchor, line };
   }
   if (token.type !== "link_open" && token.type !== "image") return undefined;
-  const [target = "", anchor = ""] = String(token.attrGet("href") ?? token.attrGet("src") ?? "").split("#");
+  const url = String(token.attrGet("href") ?? token.attrGet("src") ?? "");
+  const [target = "", anchor = ""] = url.split("#").map((part) => parser.utils.lib.mdurl.decode(part, ""));
   const kind = token.type === "image" ? "image" : "markdown";
-  return { kind, target: parser.utils.lib.mdurl.decode(target, ""), anchor, line };
+  return { kind, target, anchor, line, url };
 }
 
 const parser = createMarkdown();

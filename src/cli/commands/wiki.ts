@@ -118,7 +118,8 @@ async function runReview(options: ReviewFlags): Promise<void> {
     ]);
   }
   const { readDrafts } = await import("../../compile/drafts.ts");
-  const { colourDiff, diffOf } = await import("../diffs.ts");
+  const { diffOf } = await import("../../review/diff.ts");
+  const { colourDiff } = await import("../diffs.ts");
   completeJournal(project);
   const set = readDrafts(project);
   const drafts = (set?.drafts ?? []).map(({ articleFile, base, text }) =>

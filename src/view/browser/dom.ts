@@ -1,0 +1,53 @@
+import { route, type ViewData, type ViewPage } from "../data.ts";
+
+type Child = Node | string | false | undefined;
+
+export const data = JSON.parse(document.getElementById("data")?.textContent ?? "") as ViewData;
+export const articles = data.pages.filter((_, place) => place !== data.index);
+
+/** `name` is a tag with any classes, as in `p.dim`. Strings become text. */
+export function el(name: string, children: Child | Child[] = [], attributes: Record<string, string> = {}): HTMLElement {
+  const [tag = "div", ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+  for (const child of [children].flat()) if (child) element.append(child);
+  return element;
+}
+
+/** The only place where a string becomes markup: give it nothing but the `html` fields of the data. */
+export function prose(html: string): HTMLElement {
+  return Object.assign(el("div.prose"), { innerHTML: html });
+}
+
+export function button(label: string, act: () => void, attributes: Record<string, string> = {}): HTMLElement {
+  const element = el("button", label, { type: "button", ...attributes });
+  element.addEventListener("click", act);
+  return element;
+}
+
+export function pageLink(page: ViewPage): HTMLElement {
+  return el("a", page.title, { href: route({ page: page.path }) });
+}
+
+export function pagesAt(places: number[]): ViewPage[] {
+  return places.flatMap((place) => data.pages[place] ?? []);
+}
+
+export function marksOf({ stale, unconfirmed }: ViewPage): Child[] {
+  return [
+    stale > 0 && el("span.badge.stale", `${stale} stale`),
+    unconfirmed > 0 && el("span.badge.unconfirmed", `${unconfirmed} unconfirmed`),
+  ];
+}
+
+export function pageList(pages: ViewPage[]): HTMLElement {
+  return el(
+    "ul.cards",
+    pages.map((page) => el("li", [pageLink(page), ...marksOf(page), el("p.dim", page.summary ?? page.path)])),
+  );
+}
+
+export function folderOf(page: ViewPage): string {
+  return page.path.slice(0, Math.max(0, page.path.lastIndexOf("/")));
+}
