@@ -1,45 +1,46 @@
-// Bundles the engine into dist/ (or the folder given), with the licence notices of the libraries in it.
+// Bundles the engine into dist/ (or the folder given), with the plugin's files and the libraries' licence notices.
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { plainBuiltins, textImports } from "./plugins.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = path.resolve(process.argv[2] ?? path.join(root, "dist"));
 
 const inputs = [];
-
-/** Gives an import that ends in `?bundle` the text of that module, bundled for a browser. */
-const browserBundles = {
-  name: "browser-bundles",
-  setup(host) {
-    host.onLoad({ filter: /browser[\\/]main\.ts$/ }, async ({ path: entry }) => {
-      const options = { absWorkingDir: root, bundle: true, minify: true, legalComments: "none", metafile: true };
-      const { outputFiles, metafile } = await build({ ...options, entryPoints: [entry], write: false });
-      inputs.push(...Object.keys(metafile.inputs));
-      return { contents: outputFiles[0].text, loader: "text" };
-    });
-  },
-};
-
-const { metafile } = await build({
+const options = {
   absWorkingDir: root,
-  entryPoints: { cwm: "src/cli/main.ts", hook: "src/hooks/main.ts" },
-  outdir,
-  outExtension: { ".js": ".cjs" },
   bundle: true,
   platform: "node",
   target: "node20",
-  format: "cjs",
   mainFields: ["module", "main"],
-  loader: { ".md": "text", ".sh": "text", ".html": "text", ".css": "text" },
-  plugins: [browserBundles],
+  logLevel: "warning",
+};
+
+const { metafile } = await build({
+  ...options,
+  entryPoints: { cwm: "src/cli/main.ts", hook: "src/hooks/main.ts", start: "src/hooks/start.ts" },
+  outdir,
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  plugins: [...textImports(root, inputs), plainBuiltins],
   banner: { js: "#!/usr/bin/env node" },
   minify: true,
   legalComments: "none",
   metafile: true,
-  logLevel: "warning",
 });
+
+const { outputFiles } = await build({
+  ...options,
+  entryPoints: ["src/install/plugin.ts"],
+  format: "esm",
+  plugins: textImports(root, []),
+  write: false,
+});
+const { pluginFiles } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+fs.mkdirSync(path.join(outdir, "commands"), { recursive: true });
+for (const [name, text] of pluginFiles()) fs.writeFileSync(path.join(outdir, name), text);
 
 const packageDirs = [...inputs, ...Object.keys(metafile.inputs)].flatMap(
   (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],

@@ -12,3 +12,9 @@ declare module "*?bundle" {
   const script: string;
   export default script;
 }
+
+/** The texts of the files below a folder, by their paths from it. */
+declare module "*?folder" {
+  const texts: Record<string, string>;
+  export default texts;
+}

@@ -1,7 +1,8 @@
 #!/bin/sh
-# Written by cwm init, which overwrites it.
+# Written by cwm, which overwrites it.
 engine={{engine}}
 node={{node}}
+scripts={{scriptsDir}}
 # The Node that installed cwm is known to be new enough. If it has gone, look for another that is.
 if [ ! -x "$node" ]; then
   for node in "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node \
@@ -15,5 +16,5 @@ if [ ! -x "$node" ]; then
     exit 1
   fi
 fi
-export CWM_SCRIPTS_DIR="${CWM_SCRIPTS_DIR:-$engine}"
+export CWM_SCRIPTS_DIR="${CWM_SCRIPTS_DIR:-$scripts}"
 exec "$node" "$engine"/{{program}} "$@"

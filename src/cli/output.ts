@@ -17,7 +17,7 @@ function render(line: Line, stream: NodeJS.WriteStream): string {
   return `${pieces.join("")}\n`;
 }
 
-export function print(lines: Line[]): void {
+function print(lines: Line[]): void {
   progress("");
   process.stdout.write(lines.map((line) => render(line, process.stdout)).join(""));
 }

@@ -13,7 +13,7 @@ import { addRaw } from "./raw.ts";
 /** `halts` says that no other excerpt would fare better just now. */
 export type Flushed = FlushRecord & { root: string; halts?: boolean };
 
-export function entryIdOf(excerpt: Excerpt): string {
+function entryIdOf(excerpt: Excerpt): string {
   return hash(`${excerpt.session} ${excerpt.messages[0]?.id}`, 8);
 }
 

@@ -1,11 +1,16 @@
 import fs from "node:fs";
-import path from "node:path";
+import { realPath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
-import { configDir } from "../claude/folders.ts";
+import { launcherPath } from "../project/command.ts";
 import type { Location } from "../project/root.ts";
 
 /** What the plugin's hook must do so that, beside any hooks in the settings, everything happens once. */
-export function pluginRole(location: Location, env: Env): "full" | "without-index" | "none" {
-  if (!location.settings.some(({ text }) => text.includes("hooks/cwm-"))) return "full";
-  return fs.existsSync(path.join(configDir(env), "hooks", "cwm-session-start")) ? "none" : "without-index";
+export function pluginRole({ root, settings }: Location, env: Env): "full" | "without-index" | "none" {
+  const [shared, local] = settings.map(({ text, fault }) => !fault && text.includes("hooks/cwm-"));
+  // Launched in a subfolder, the client runs only the local file's hooks.
+  const atRoot = realPath(env.CLAUDE_PROJECT_DIR || root) === root;
+  if (!local && !(shared && atRoot)) return "full";
+  if (fs.existsSync(launcherPath(env, "session-start"))) return "none";
+  // With no launcher, the settings' hook prints the index that it finds in the launch folder.
+  return atRoot ? "without-index" : "full";
 }

@@ -3,6 +3,7 @@ import path from "node:path";
 import { readExact, readJson, relativePath } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../claude/settings.ts";
+import { commandFor } from "../project/command.ts";
 import { git } from "../project/git.ts";
 import { lookupIn, type Project } from "../project/project.ts";
 import type { Location } from "../project/root.ts";
@@ -11,6 +12,7 @@ import { holdForeign } from "../state/ledger.ts";
 import { recordPath } from "../state/store.ts";
 import { withRules } from "../wiki/git-files.ts";
 import { readEntries } from "../wiki/log.ts";
+import { installCommands } from "./commands.ts";
 import { installEngine } from "./engine.ts";
 import { scaffoldChanges } from "./scaffold.ts";
 import { withHooks, withoutHooks } from "./settings-edit.ts";
@@ -19,6 +21,8 @@ export type Installed = {
   /** Absolute paths of what changed: outside the project, and inside it. */
   engine: string[];
   project: string[];
+  /** Slash commands of the user's own that have one of our names. */
+  keptCommands: string[];
   /** The entry layout was chosen, because the repository has a remote. */
   choseLayout: boolean;
   /** Sections of older logs, which wait for an explicit compile. */
@@ -44,6 +48,7 @@ export function init(project: Project, local: boolean): Installed {
   scaffoldChanges(project);
 
   const engine = installEngine(project.scriptsDir, project.env);
+  const commands = installCommands(commandFor(project), project.env);
   const written = transact(project, () => {
     const settings = settingsChanges().filter(({ before, after }) => before !== after);
     const records = settings.map((change) => {
@@ -57,7 +62,8 @@ export function init(project: Project, local: boolean): Installed {
     fs.mkdirSync(path.join(project.knowledgeDir, name), { recursive: true });
   const held = holdForeign(project, readEntries(project).entries).length;
   return {
-    engine,
+    engine: [...engine, ...commands.written],
+    keptCommands: commands.kept,
     project: written.map(({ file }) => file).filter((file) => !file.startsWith(project.stateDir)),
     choseLayout,
     held,

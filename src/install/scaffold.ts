@@ -2,13 +2,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import indexEn from "../../templates/en/index.md?raw";
+import examplesEn from "../../templates/en/memory-examples?folder";
 import indexRu from "../../templates/ru/index.md?raw";
+import examplesRu from "../../templates/ru/memory-examples?folder";
+import { isInside, realPath } from "../base/files.ts";
 import type { Project } from "../project/project.ts";
 import type { Change } from "../state/journal.ts";
 import { LOG_IGNORES, WIKI_IGNORES, withRules } from "../wiki/git-files.ts";
 import { readIndex } from "../wiki/layout.ts";
 
 const INDEXES = { en: indexEn, ru: indexRu };
+const EXAMPLES = { en: examplesEn, ru: examplesRu };
 
 export function scaffoldChanges(project: Project): Change[] {
   const { knowledgeDir, dailyDir } = project;
@@ -18,8 +22,12 @@ export function scaffoldChanges(project: Project): Change[] {
     dailyDir === knowledgeDir
       ? [withRules(knowledgeDir, ".gitignore", [...WIKI_IGNORES, ...LOG_IGNORES])]
       : [withRules(knowledgeDir, ".gitignore", WIKI_IGNORES), withRules(dailyDir, ".gitignore", LOG_IGNORES)];
+  const examples = realPath(path.join(project.root, ".claude", "memory-examples"));
   return [
     ...(readIndex(project) ? [] : create(path.join(knowledgeDir, "index.md"), INDEXES[project.config.language])),
+    ...Object.entries(isInside(project.root, examples) ? EXAMPLES[project.config.language] : {}).flatMap(
+      ([name, text]) => create(path.join(examples, name), text),
+    ),
     ...ignores,
     withRules(dailyDir, ".gitattributes", [
       dailyDir === knowledgeDir ? "/????-??-??*.md merge=union" : "*.md merge=union",

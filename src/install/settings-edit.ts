@@ -32,7 +32,7 @@ function parse(file: string, text: string): Fields {
 }
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-const valueAt = (values: unknown, at: JSONPath): unknown =>
+export const valueAt = (values: unknown, at: JSONPath): unknown =>
   at.reduce((value, key) => (value as Fields | undefined)?.[key], values);
 
 /** Where our hooks for one event stand. */

@@ -25,7 +25,7 @@ export function orderPages(pages: Page[], queries: string[]): { ordered: Page[];
 }
 
 /** The first pages with their summaries, the next by name, and a count of the rest. */
-export function listPages(pages: Page[], room: number): string {
+export function describePages(pages: Page[], room: number): string[] {
   function* described(): Generator<string> {
     for (const page of pages) {
       const { title, summary } = describePage(page);
@@ -36,7 +36,11 @@ export function listPages(pages: Page[], room: number): string {
   const first = takeFitting(described(), Math.max(room / 2, room - names.join("\n").length) - 100);
   const next = takeFitting(names.slice(first.length), room - first.join("\n").length - 100);
   const rest = pages.length - first.length - next.length;
-  return frame("list", [...first, ...next, ...(rest > 0 ? [`… and ${rest} more`] : [])].join("\n"));
+  return [...first, ...next, ...(rest > 0 ? [`… and ${rest} more`] : [])];
+}
+
+export function listPages(pages: Page[], room: number): string {
+  return frame("list", describePages(pages, room).join("\n"));
 }
 
 /** Pages in order, while there is room. One over `maxEach` is cut down to its headings and what matches `query`. */

@@ -18,7 +18,7 @@ export function defuse(text: string): string {
   });
 }
 
-export function renderNote({ kind, status, byUser, text }: Note): string {
+function renderNote({ kind, status, byUser, text }: Note): string {
   const tags = [byUser && "user", status !== "confirmed" && status].filter(Boolean).join(", ");
   return `- **${kind[0]?.toUpperCase()}${kind.slice(1)}**${tags && ` (${tags})`}: ${defuse(oneLine(text))}`;
 }

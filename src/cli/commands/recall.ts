@@ -3,11 +3,13 @@ import { count } from "../../base/text.ts";
 import { findModel } from "../../project/model.ts";
 import type { Project } from "../../project/project.ts";
 import type { Hit } from "../../recall/search.ts";
+import { displayPath, readArticles } from "../../wiki/layout.ts";
 import { currentProject, define, type Json, textOf, warnSkipped } from "../command.ts";
 import { type Line, printResult, progress, styled, warn } from "../output.ts";
 import { markStale } from "../stale.ts";
 
 const DEFAULT_LIMIT = 10;
+const LIST_CHARS = 20_000;
 
 export function addRecallCommands(program: Command): void {
   define(program, "search <words...>", "search the wiki, the logs and your auto-memory; - reads standard input", [
@@ -16,9 +18,18 @@ export function addRecallCommands(program: Command): void {
     "cwm search -- --no-verify",
   ])
     .option("--limit <n>", "show at most this many files", parseLimit, DEFAULT_LIMIT)
-    .action(async (words: string[], options: Json & { limit: number }) => {
-      const hits = await findHits(currentProject(), await textOf(words), options.limit);
-      printResult(options, { hits }, () => showHits(hits));
+    .option("--or-list", "list the articles if nothing is found")
+    .action(async (words: string[], options: Json & { limit: number; orList?: boolean }) => {
+      const project = currentProject();
+      const hits = await findHits(project, await textOf(words), options.limit);
+      if (hits.length > 0 || !options.orList) return printResult(options, { hits }, () => showHits(hits));
+      const { describePages } = await import("../../recall/context.ts");
+      const pages = readArticles(project).pages.map((page) => ({ ...page, path: displayPath(project, page.file) }));
+      const articles = describePages(pages, LIST_CHARS);
+      printResult(options, { hits, articles }, () => [
+        `Nothing found. The wiki has ${count(pages.length, "article")}.`,
+        ...articles,
+      ]);
     });
 
   define(program, "query <question...>", "answer a question from the wiki, with sources", [

@@ -47,9 +47,12 @@ export function addSetupCommands(program: Command): void {
     .action(async (dir: string | undefined, options: Json & { all?: boolean }) => {
       const { uninstall } = await import("../../install/init.ts");
       const { removeEngine } = await import("../../install/engine.ts");
+      const { removeCommands } = await import("../../install/commands.ts");
       const location = locationOf(dir);
       const restored = uninstall(location);
-      const removed = options.all ? removeEngine(location.scriptsDir, process.env) : [];
+      const removed = options.all
+        ? [...removeEngine(location.scriptsDir, process.env), ...removeCommands(process.env)]
+        : [];
       printResult(options, { restored, removed }, () => [
         ...(restored.length > 0
           ? restored.map((file) => `Took the hooks out of ${file}`)
@@ -75,8 +78,11 @@ function describeInit(project: Project, installed: Installed, importable: number
   return [
     [styled("bold", `cwm is set up in ${project.root}`)],
     installed.engine.length > 0
-      ? `  installed the engine and its launchers (${project.scriptsDir})`
+      ? `  installed the engine (${project.scriptsDir}), its launchers, and /learn, /remember, /compile and /flush-status`
       : "  the engine is up to date",
+    ...installed.keptCommands.map(
+      (file) => `  left your own ${file} as it is; to get ours, rename it and run init again`,
+    ),
     ...(installed.project.length > 0
       ? installed.project.map((file) => `  wrote ${shown(file)}`)
       : ["  the project needed no change"]),

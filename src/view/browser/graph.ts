@@ -123,11 +123,20 @@ export function graph(): Node[] {
     });
   }
 
+  // A dot with no link would drift far out, and shrink the rest.
+  const linked = new Set(edges.flatMap(({ source, target }) => [source, target]));
+  const pull = (dot: Dot): number => (linked.has(dot) ? 1 : 2.2);
   const simulation = forceSimulation(dots)
     .force("links", forceLink(edges).distance(45))
     .force("apart", forceManyBody().strength(-130).theta(1.2))
-    .force("x", forceX().strength(0.06))
-    .force("y", forceY().strength(0.11))
+    .force(
+      "x",
+      forceX<Dot>().strength((dot) => 0.05 * pull(dot)),
+    )
+    .force(
+      "y",
+      forceY<Dot>().strength((dot) => 0.12 * pull(dot)),
+    )
     .alphaDecay(1 - 0.001 ** (1 / TICKS))
     .stop();
   // The layout is made a frame at a time, so that a large one never holds the page up.

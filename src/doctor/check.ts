@@ -1,0 +1,11 @@
+/** A `fault` stops some part from working; a `warning` may. Both come with a cure. */
+export type Check = { name: string; status: "ok" | "warning" | "fault"; message: string; cure?: string };
+
+export const ok = (name: string, message: string): Check => ({ name, status: "ok", message });
+export const warning = (name: string, message: string, cure: string): Check => ({
+  name,
+  status: "warning",
+  message,
+  cure,
+});
+export const fault = (name: string, message: string, cure: string): Check => ({ name, status: "fault", message, cure });
