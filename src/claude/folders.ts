@@ -13,7 +13,8 @@ export function configDir(env: Env): string {
 
 /** The name under `<config>/projects/` that the client gives a folder. Different folders can share one. */
 export function folderId(realDir: string): string {
-  const dir = realDir.normalize("NFC");
+  // Where the two spellings of an accent name different folders, the client keeps them apart too.
+  const dir = process.platform === "darwin" ? realDir.normalize("NFC") : realDir;
   const id = dir.replace(/[^a-zA-Z0-9]/g, "-");
   if (id.length <= MAX_ID_CHARS) return id;
   let sum = 0;

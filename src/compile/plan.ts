@@ -22,7 +22,6 @@ export const planSchema = z.object({
 });
 
 export type Edit = z.infer<typeof editSchema>;
-export type EditOf<Op extends Edit["op"]> = Extract<Edit, { op: Op }>;
 /** A batch's note number `n` is item `n - 1`. */
 export type BatchNote = Note & { entry: Entry };
 

@@ -6,7 +6,7 @@ import { listCommands } from "../install/commands.ts";
 import { launcherPath } from "../project/command.ts";
 import { findModel } from "../project/model.ts";
 import { openProject, type Project } from "../project/project.ts";
-import type { Location } from "../project/root.ts";
+import { type Location, usesPlugin } from "../project/root.ts";
 import { ensureState } from "../state/store.ts";
 import { findTrouble } from "../state/trouble.ts";
 import { displayPath, readIndex } from "../wiki/layout.ts";
@@ -14,7 +14,7 @@ import { readStatus } from "../worker/status.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 import { checkClient } from "./client.ts";
 import { checkEngine, checkSessions } from "./running.ts";
-import { checkRegistered, checkSettings, usesPlugin } from "./settings.ts";
+import { checkRegistered, checkSettings } from "./settings.ts";
 
 /** Checks the install end to end. A check that throws is a fault, and stops no other. */
 export async function doctor(location: Location, env: Env): Promise<Check[]> {

@@ -1,13 +1,13 @@
 // Whether the client reads the settings, and finds each of our hooks in them once.
 import path from "node:path";
 import type { Env } from "../base/process.ts";
-import { type Fields, fieldsOf, isRecord } from "../claude/fields.ts";
+import { type Fields, fieldsOf } from "../claude/fields.ts";
 import { configDir } from "../claude/folders.ts";
 import { readSettings, type Settings } from "../claude/settings.ts";
 import { HOOKS } from "../install/hook-commands.ts";
 import { findOurHooks, valueAt } from "../install/settings-edit.ts";
 import { findCheckout } from "../project/checkout.ts";
-import type { Location } from "../project/root.ts";
+import { type Location, namesHooks, usesPlugin } from "../project/root.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
 /** The commonest of the client's keys. It knows many more. */
@@ -49,14 +49,6 @@ export function checkSettings(location: Location, env: Env): Check[] {
   return checks.length > 0 ? checks : [ok("settings", "They are valid JSON, and allow hooks")];
 }
 
-export function usesPlugin({ settings }: Location): boolean {
-  return settings.some(
-    ({ values: { enabledPlugins } }) =>
-      isRecord(enabledPlugins) &&
-      Object.entries(enabledPlugins).some(([name, on]) => name.startsWith("claude-wiki-memory@") && on === true),
-  );
-}
-
 export function checkRegistered(location: Location, env: Env): Check {
   const all = allSettings(location, env);
   const name = "hooks";
@@ -75,7 +67,7 @@ export function checkRegistered(location: Location, env: Env): Check {
     }
   }
   if (usesPlugin(location)) return ok(name, "The plugin is enabled for this project");
-  if (findCheckout(location.root) && !location.settings[1].text.includes("hooks/cwm-")) {
+  if (findCheckout(location.root) && !namesHooks(location.settings[1].text)) {
     return warning(name, "They do not run when Claude Code is launched in a subfolder.", "Run cwm init --local.");
   }
   return ok(name, "All three are registered, once");

@@ -6,7 +6,7 @@ import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../claude/settings.ts";
 import { commandFor } from "../project/command.ts";
 import { git } from "../project/git.ts";
 import { lookupIn, type Project } from "../project/project.ts";
-import type { Location } from "../project/root.ts";
+import { type Location, namesHooks } from "../project/root.ts";
 import { type Change, changeTo, transact } from "../state/journal.ts";
 import { holdForeign } from "../state/ledger.ts";
 import { recordPath } from "../state/store.ts";
@@ -88,9 +88,7 @@ export function uninstall(location: Location): string[] {
       const original = record?.before ?? null;
       const ours = !record || (record.after?.includes(LAYOUT) && !original?.includes(LAYOUT)) ? [LAYOUT] : [];
       const after =
-        before === record?.after && !original?.includes("hooks/cwm-")
-          ? original
-          : withoutHooks(file, before, ours, original);
+        before === record?.after && !namesHooks(original ?? "") ? original : withoutHooks(file, before, ours, original);
       return [{ file, before, after }, changeTo(recordOf(location, file), null)];
     }),
   );

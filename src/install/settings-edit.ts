@@ -4,6 +4,7 @@ import type { JSONPath } from "jsonc-parser";
 import { UserError } from "../base/errors.ts";
 import { toLf } from "../base/text.ts";
 import { type Fields, fieldsOf, isRecord, stringOf } from "../claude/fields.ts";
+import { namesHooks } from "../project/root.ts";
 import { HOOK_TIMEOUT_SECONDS, HOOKS } from "./hook-commands.ts";
 import { insertAt, removeAt } from "./json-splice.ts";
 
@@ -66,7 +67,7 @@ export function withHooks(file: string, exact: string | null, env: Record<string
 
 /** Removes our hooks, the named variables, and whatever that leaves empty and `original` did not have. */
 export function withoutHooks(file: string, exact: string, env: string[], original: string | null): string {
-  if (!exact.includes("hooks/cwm-")) return exact;
+  if (!namesHooks(exact)) return exact;
   const had: unknown = JSON.parse(toLf(original ?? "").trim() || "{}");
   let text = exact;
   const remove = (at: JSONPath): void => {

@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isInside, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { configDir } from "../claude/folders.ts";
-import type { Location } from "./root.ts";
+import type { Project } from "./project.ts";
 
 /** The folder of the running bundle, which holds all of the engine. */
 export const engineDir = (): string => __dirname;
@@ -15,8 +16,13 @@ export function shellQuote(word: string): string {
   return /^[\w/.:@%+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** How a shell runs cwm: the installed executable, or where there is none, this bundle. */
-export function commandFor({ scriptsDir }: Location): string {
+/**
+ * How a shell runs cwm: the installed executable, or where there is none, this bundle. The home folder is a tilde,
+ * because the client's permission rules cannot match a path with quotes or brackets in it.
+ */
+export function commandFor({ scriptsDir, env }: Pick<Project, "scriptsDir" | "env">): string {
   const installed = path.join(scriptsDir, "cwm");
-  return fs.existsSync(installed) ? shellQuote(installed) : `node ${shellQuote(path.join(engineDir(), "cwm.cjs"))}`;
+  if (!fs.existsSync(installed)) return `node ${shellQuote(path.join(engineDir(), "cwm.cjs"))}`;
+  const home = env.HOME || env.USERPROFILE;
+  return home && isInside(home, installed) ? `~/${shellQuote(relativePath(home, installed))}` : shellQuote(installed);
 }

@@ -20,11 +20,20 @@ export type Location = {
   settings: [Settings, Settings];
 };
 
-const NAMES_US = /hooks\/cwm-|"claude-wiki-memory@[^"]*"\s*:\s*true/;
+/** The client keeps names that start with "claude-" for Anthropic's own plugins. */
+const PLUGIN = /"wiki-memory@[^"]*"\s*:\s*true/;
+
+export function namesHooks(text: string): boolean {
+  return text.includes("hooks/cwm-");
+}
+
+export function usesPlugin(location: Location): boolean {
+  return location.settings.some(({ text }) => PLUGIN.test(text));
+}
 
 /** Whether the project's own settings name our hooks or plugin. */
 export function isSetUp(location: Location): boolean {
-  return location.settings.some(({ text }) => NAMES_US.test(text));
+  return location.settings.some(({ text }) => namesHooks(text)) || usesPlugin(location);
 }
 
 export function locate(root: string, env: Env): Location {

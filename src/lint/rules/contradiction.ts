@@ -15,7 +15,8 @@ type Compared = { faults: Fault[]; incomplete?: string; failed?: boolean };
 
 const PROMPTS = { en: promptEn, ru: promptRu };
 const MAX_CALLS = 10;
-const ARTICLE_CHARS = 15_000;
+const ARTICLE_CHARS = 25_000;
+const FRAME_CHARS = 200;
 const MIN_QUOTE_LETTERS = 8;
 const MAX_QUOTE_CHARS = 120;
 const MAX_REASON_CHARS = 300;
@@ -33,7 +34,7 @@ export async function findContradictions(survey: Survey, onProgress: (message: s
   let waiting = survey.articles.length > 0 ? newestFirst(survey.pages) : [];
   for (let call = 1; waiting.length > 0 && call <= MAX_CALLS; call++) {
     onProgress(`Looking for contradictions: ${count(waiting.length, "page")} to go`);
-    const { text, shown } = showPages(byRelation(waiting), "", room, () => ARTICLE_CHARS);
+    const { text, shown } = showPages(firstBatch(byRelation(waiting), room), "", room, () => ARTICLE_CHARS);
     const reply = await askModel(project, { system, prompt: `Pages to compare:\n${text}`, schema: replySchema });
     if (reply.kind !== "ok") {
       const incomplete = `${count(waiting.length, "page")} not checked for contradictions. ${reply.cause}`;
@@ -50,6 +51,16 @@ export async function findContradictions(survey: Survey, onProgress: (message: s
   }
   const left = `${count(waiting.length, "page")} not checked for contradictions: a run makes at most ${MAX_CALLS} model calls, and starts with what changed last.`;
   return { faults, incomplete: waiting.length > 0 ? left : undefined };
+}
+
+/** No page is cut short just to fill a request. */
+function firstBatch(pages: LinkedPage[], room: number): LinkedPage[] {
+  let left = room;
+  const end = pages.findIndex(({ text }) => {
+    left -= Math.min(ARTICLE_CHARS, stripSources(text).length + FRAME_CHARS);
+    return left < 0;
+  });
+  return end < 0 ? pages : pages.slice(0, end);
 }
 
 function newestFirst(pages: LinkedPage[]): LinkedPage[] {

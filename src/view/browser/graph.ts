@@ -86,7 +86,7 @@ export function graph(): Node[] {
   );
   const [lines, lit] = [svg("path", { class: "edges" }), svg("path", { class: "edges lit" })];
   // The best-linked come last, so that their labels lie on top.
-  const canvas = svg("svg", { class: "graph" }, lines, lit, ...dots.map(({ link }) => link).reverse());
+  const canvas = svg("svg", { class: "graph", tabindex: -1 }, lines, lit, ...dots.map(({ link }) => link).reverse());
   let camera: Camera | undefined;
   let chosen: Dot | undefined;
   const current = (): Camera => camera ?? cameraFor(dots, canvas.getBoundingClientRect());
