@@ -35,6 +35,8 @@ function setUp(name, articles) {
   const settle = () => {
     while (busy()) pause(20);
     pause(40);
+    // Each start is that of a new session.
+    fs.rmSync(path.join(state, "sessions"), { recursive: true, force: true });
   };
   return { root, settle, articles };
 }
@@ -82,7 +84,7 @@ if (wanted("hooks")) {
   const transcript = path.join(scratch, "hooks.jsonl");
   createTranscript(transcript, 100, scratch);
   for (const event of ["SessionStart", "SessionEnd", "PreCompact"]) {
-    compareSizes(event, 1.5, 41, projects, (project) => hookRunner(project, event, transcript));
+    compareSizes(event, 1.5, 81, projects, (project) => hookRunner(project, event, transcript));
   }
 }
 

@@ -11,6 +11,7 @@ import type { Wording } from "./wording.ts";
 const MAX_SUMMARY_CHARS = 140;
 /** No article takes less room than this, name included. */
 const MIN_ARTICLE_CHARS = 30;
+const MIN_NAME_CHARS = 10;
 const COUNT_LINE_CHARS = 40;
 
 /** A page as it is injected: without table padding, source links or anything that could forge our frame. */
@@ -53,10 +54,10 @@ export function articleList(wiki: Wiki, paths: string[], shown: string, room: nu
   if (unlinked.length === 0) return "";
 
   const head = asData(wording.articles(relativePath(wiki.root, wiki.knowledgeDir)));
-  function* names(): Generator<string> {
-    for (const relative of unlinked) yield `- ${asData(oneLine(relative))}`;
-  }
-  const lines = takeFitting(names(), room - head.length - COUNT_LINE_CHARS);
+  // Cleaned in one piece, which is far quicker than name by name. No name holds a NUL.
+  const names = unlinked.slice(0, room / MIN_NAME_CHARS).join("\0- ");
+  const list = asData(stripControls(`- ${names}`.replace(/[^\S ]/g, " ").replaceAll("\0", "\n")));
+  const lines = takeFitting(list.split("\n"), room - head.length - COUNT_LINE_CHARS);
   if (lines.length < unlinked.length) return [head, ...lines, wording.more(unlinked.length - lines.length)].join("\n");
 
   let left = room - head.length - lines.join("\n").length - 1;

@@ -43,11 +43,16 @@ export function listArticles(wiki: Wiki): string[] {
   const found: string[] = [];
   const walk = (prefix: string): void => {
     const dir = path.join(wiki.knowledgeDir, prefix);
+    // In most folders every plain Markdown file is an article, and a hook has no time to test each.
+    const plain = prefix !== "" && wiki.dailyDir !== wiki.knowledgeDir;
     for (const item of ifExists(() => fs.readdirSync(dir, { withFileTypes: true })) ?? []) {
-      const relative = prefix + item.name;
-      if (item.isDirectory()) {
-        if (!/^(\.|node_modules$)/.test(item.name)) walk(`${relative}/`);
-      } else if (isArticlePath(wiki, relative) && (item.isFile() || isFileWithin(wiki.knowledgeDir, relative))) {
+      const { name } = item;
+      const relative = prefix + name;
+      if (item.isFile()) {
+        if ((plain && name.endsWith(".md") && name[0] !== ".") || isArticlePath(wiki, relative)) found.push(relative);
+      } else if (item.isDirectory()) {
+        if (isArticlePath(wiki, `${relative}/any.md`)) walk(`${relative}/`);
+      } else if (isArticlePath(wiki, relative) && isFileWithin(wiki.knowledgeDir, relative)) {
         found.push(relative);
       }
     }
@@ -65,7 +70,7 @@ function isFileWithin(dir: string, name: string): boolean {
 export function listLogs(wiki: Wiki, raw = false): string[] {
   const items = ifExists(() => fs.readdirSync(wiki.dailyDir, { withFileTypes: true })) ?? [];
   return items
-    .filter((item) => item.isFile() && isDated(item.name) && /\.raw\.md$/i.test(item.name) === raw)
+    .filter((item) => item.isFile() && isDated(item.name) && item.name.toLowerCase().endsWith(".raw.md") === raw)
     .map((item) => wiki.dailyDir + path.sep + item.name)
     .sort();
 }
