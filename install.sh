@@ -25,8 +25,8 @@ check_node() {
   local cure="Install Node 20.12 or later (https://nodejs.org), then run this again." version
   command -v node >/dev/null || fail "Node was not found. $cure"
   version=$(node --version)
-  [[ $version =~ ^v([0-9]+)\.([0-9]+) ]] && ((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2] >= 20012)) ||
-    fail "Node $version is too old. $cure"
+  [[ $version =~ ^v([0-9]+)\.([0-9]+) ]] || fail "node --version printed \"$version\". $cure"
+  ((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2] >= 20012)) || fail "Node $version is too old. $cure"
 }
 
 # Puts the source into the folder $2.
@@ -65,7 +65,7 @@ main() {
       --local) flags+=("$1") ;;
       -h | --help) usage && return ;;
       -*) usage >&2 && fail "$1 is not an option." 2 ;;
-      *) [[ -z $project ]] && project=$1 || fail "Give one project at a time." 2 ;;
+      *) if [[ -z $project ]]; then project=$1; else fail "Give one project at a time." 2; fi ;;
     esac
     shift || fail "--from needs a git URL or a tarball." 2
   done

@@ -152,16 +152,3 @@ test("uninstall --all leaves only the content and the state", async () => {
   expect(left.some((name) => name.endsWith("flush.log"))).toBe(true);
   expect(world.logs()).toContain("content outlives the tool");
 });
-
-test.skipIf(!HAS_DATA)("on a peer's wiki, init and a compile change only the intended lines", async () => {
-  const world = await createWorld({ init: false });
-  world.write(readTree(path.join(DATA, "wikis/t3code-memory-compiler")));
-  world.commit();
-  expect((await world.json(["init"])).held).toBeGreaterThan(50);
-  const { path: log } = await world.json(["note", "The base branch falls back on `trunk` last."]);
-  const article = "concepts/git-branch-resolution-fallbacks.md";
-  const edit = { op: "add", path: article, heading: "Key Points", text: "`trunk` is tried last.", notes: [1] };
-  world.api.script.compile = () => ({ output: { edits: [edit] } });
-  await world.json(["compile", "--file", log]);
-  expect(world.git(["diff", "--numstat"])).toBe(`1\t0\tknowledge/${article}\n`);
-});

@@ -84,7 +84,10 @@ export function graph(): Node[] {
       return target ? [{ source, target }] : [];
     }),
   );
-  const [lines, lit] = [svg("path", { class: "edges" }), svg("path", { class: "edges lit" })];
+  const [lines, lit] = [
+    svg("path", { class: "edges", "stroke-opacity": Math.min(0.3, 5 / Math.sqrt(edges.length)) }),
+    svg("path", { class: "edges lit" }),
+  ];
   // The best-linked come last, so that their labels lie on top.
   const canvas = svg("svg", { class: "graph", tabindex: -1 }, lines, lit, ...dots.map(({ link }) => link).reverse());
   let camera: Camera | undefined;

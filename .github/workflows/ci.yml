@@ -1,0 +1,45 @@
+name: CI
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+defaults:
+  run:
+    shell: bash
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        node: [20, 24]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: ${{ matrix.node }}
+          cache: npm
+      - run: npm ci
+      - run: npm run lint
+      - run: npm run typecheck
+      - if: runner.os != 'Windows'
+        run: npm test
+      # The other tests need POSIX signals, modes and symlinks.
+      - if: runner.os == 'Windows'
+        run: npx vitest run test/formats.test.ts test/redact.test.ts
+      - name: Install into a scratch folder, and use it
+        run: |
+          export CLAUDE_CONFIG_DIR="$RUNNER_TEMP/config" CWM_MODEL=none
+          git init "$RUNNER_TEMP/shop"
+          ./install.sh "$RUNNER_TEMP/shop"
+          cd "$RUNNER_TEMP/shop"
+          cwm() { "$CLAUDE_CONFIG_DIR/memory-scripts/cwm" "$@"; }
+          cwm note "Refunds never retry."
+          echo '{}' | "$CLAUDE_CONFIG_DIR/hooks/cwm-session-start" | grep "Refunds never retry"
+          cwm lint --structural-only
+          cwm view
+          cwm doctor

@@ -1,0 +1,55 @@
+# Copy to .github/workflows/. Each night it compiles the logs' new entries, and opens a pull request.
+name: Wiki compile
+on:
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+permissions:
+  contents: write
+  pull-requests: write
+concurrency: wiki-compile
+jobs:
+  compile:
+    runs-on: ubuntu-latest
+    env:
+      BRANCH: wiki-compile
+      SOURCE: ${{ vars.CWM_SOURCE }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      # Entries are marked only when the pull request is merged, so a second run would pay for them again.
+      - name: Look for an open pull request
+        id: open
+        run: echo "count=$(gh pr list --head "$BRANCH" --json number --jq length)" >> "$GITHUB_OUTPUT"
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - if: steps.open.outputs.count == '0'
+        run: npm install --global @anthropic-ai/claude-code
+      - name: Compile
+        if: steps.open.outputs.count == '0'
+        run: |
+          cwm() { npx --yes "${SOURCE:?Set the repository variable CWM_SOURCE}" "$@"; }
+          status=0
+          cwm compile > "$RUNNER_TEMP/report.txt" || status=$?
+          cat "$RUNNER_TEMP/report.txt"
+          # Git ignores drafts, and here the pull request is the review.
+          if [ -f knowledge/_pending/manifest.json ]; then cwm review --accept; fi
+          exit "$status"
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+      # What was compiled before a failure is kept.
+      - name: Open a pull request
+        if: ${{ !cancelled() && steps.open.outputs.count == '0' }}
+        run: |
+          git add knowledge daily
+          if git diff --cached --quiet; then exit 0; fi
+          git -c user.name="github-actions[bot]" -c user.email="github-actions[bot]@users.noreply.github.com" \
+            commit -m "Compile the wiki"
+          git push --force origin "HEAD:refs/heads/$BRANCH"
+          sed 's/^/    /' "$RUNNER_TEMP/report.txt" | gh pr create --head "$BRANCH" --title "Compile the wiki" --body-file -
+        env:
+          GH_TOKEN: ${{ github.token }}
