@@ -92,5 +92,7 @@ export function createTranscript(file, megabytes, cwd) {
     ];
     written += fs.writeSync(descriptor, exchange.join(""));
   }
+  // Or the measured run would wait for the disk to take this file.
+  fs.fsyncSync(descriptor);
   fs.closeSync(descriptor);
 }

@@ -14,15 +14,14 @@ export function time(command, args, options) {
   return { ms, stdout };
 }
 
-/** The medians of a run and of `node -e ''`, taken in turns so that both meet the same load. */
+/** The median time of a run, and the median of its ratio to the `node -e ''` just before it, which met the same load. */
 export function againstNode(rounds, env, run, after = () => {}) {
   const pairs = Array.from({ length: rounds }, () => {
     const pair = [median([1, 2, 3].map(() => time(process.execPath, ["-e", ""], { env }).ms)), run().ms];
     after();
     return pair;
   });
-  const [node, ms] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
-  return { ms, ratio: ms / node };
+  return { ms: median(pairs.map(([, ms]) => ms)), ratio: median(pairs.map(([node, ms]) => ms / node)) };
 }
 
 /** Runs `run` with an environment that makes Node report its peak memory, and adds that in MB. */

@@ -6,11 +6,11 @@ import { localDate, localTime } from "../base/time.ts";
 import { type Message, type Progress, readDialogue } from "../claude/dialogue.ts";
 import { readHead } from "../claude/transcripts.ts";
 import type { Project } from "../project/project.ts";
+import { moveCursor, readCursor, readSeen } from "../state/cursors.ts";
 import { logFlush } from "../state/flush-log.ts";
 import { transact } from "../state/journal.ts";
-import { type Cursor, type Excerpt, enqueue, moveCursor, readCursor } from "../state/queue.ts";
+import { type Excerpt, enqueue } from "../state/queue.ts";
 import { isPrivate, listPrivate, type Session } from "../state/sessions.ts";
-import { readRecords } from "../state/store.ts";
 import { readEntries } from "../wiki/log.ts";
 import { cleanMessages, groupMessages, isTurn, withoutLogged } from "./excerpts.ts";
 
@@ -32,8 +32,7 @@ const BATCH_CHARS = 500_000;
 /** Private sessions are read first, so that a fork of one finds their messages already seen. */
 export async function loadKnown(project: Project, dryRun = false): Promise<Known> {
   const stretches = readEntries(project).entries.map(({ meta }) => [meta?.from ?? "", meta?.until ?? ""] as const);
-  const seen = new Set(readRecords<Cursor>(project, "cursors").flatMap((cursor) => cursor.seen));
-  const known = { seen, logged: new Map(stretches) };
+  const known = { seen: readSeen(project), logged: new Map(stretches) };
   for (const session of listPrivate(project).filter(({ transcript }) => fs.existsSync(transcript))) {
     await captureSession(project, session, known, { minTurns: 0, ended: true, origin: {}, dryRun });
   }
@@ -48,7 +47,7 @@ export async function captureSession(
 ): Promise<Captured> {
   const captured: Captured = { excerpts: 0, chars: 0, unreadable: 0 };
   const { size, mtimeMs } = fs.statSync(session.transcript);
-  const cursor = readCursor(project, session.id) ?? { transcript: session.transcript, offset: 0, seen: [] };
+  let cursor = readCursor(project, session.id) ?? { transcript: session.transcript, offset: 0, messages: 0 };
   const resumable = cursor.transcript === session.transcript && cursor.offset <= size;
   if (resumable && cursor.offset === size) return captured;
   const progress: Progress = { offset: resumable ? cursor.offset : 0, unreadable: 0 };
@@ -62,20 +61,19 @@ export async function captureSession(
     first = false;
     const messages = discard ? [] : withoutLogged(await cleanMessages(batch.messages, roots), known.logged);
     const excerpts = groupMessages(messages).map((group) => toExcerpt(session, group, mtimeMs, options));
-    if (excerpts.length > 0) cursor.queuedAt = Date.now();
     const moved = {
-      ...cursor,
       transcript: session.transcript,
       offset: progress.offset,
-      seen: cursor.seen.concat(batch.marks),
+      messages: cursor.messages + batch.marks.length,
+      queuedAt: excerpts.length > 0 ? Date.now() : cursor.queuedAt,
     };
     if (!options.dryRun) {
       transact(project, () => [
-        ...excerpts.map((excerpt, index) => enqueue(project, excerpt, cursor.seen.length + index)),
-        moveCursor(project, session.id, moved),
+        ...excerpts.map((excerpt, index) => enqueue(project, excerpt, cursor.messages + index)),
+        ...moveCursor(project, session.id, moved, batch.marks),
       ]);
     }
-    cursor.seen = moved.seen;
+    cursor = moved;
     for (const mark of batch.marks) known.seen.add(mark);
     captured.excerpts += excerpts.length;
     captured.chars += messages.reduce((sum, { text }) => sum + text.length, 0);

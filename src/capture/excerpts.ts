@@ -12,6 +12,7 @@ const MAX_EXCERPT_CHARS = 60_000;
 const FRAME_CHARS = 50;
 /** A pause this long, across midnight, starts a new excerpt, so that each day's work is filed under that day. */
 const NIGHT_MS = 4 * HOUR_MS;
+const BINARY = "[binary data]";
 
 /** A message that counts towards CWM_MIN_TURNS_*. */
 export function isTurn({ role }: Pick<Message, "role">): boolean {
@@ -21,32 +22,36 @@ export function isTurn({ role }: Pick<Message, "role">): boolean {
 /** `roots` are the folders that an edited file's path may be given from; edits outside them are left out. */
 export async function cleanMessages(messages: Message[], roots: string[]): Promise<Message[]> {
   const texts = messages.map(({ role, text, cwd }, index) => {
-    if (role !== "edit")
-      return dropPrivate(stripControls(text)).replace(/;base64,[\w+/=]{200,}|[A-Za-z0-9+/]{4000,}/g, "[binary data]");
+    if (role !== "edit") return withoutBinary(dropPrivate(stripControls(text)));
     const file = path.resolve(cwd, text);
     const root = roots.find((dir) => isInside(dir, file));
     return root && text !== messages[index - 1]?.text ? relativePath(root, file) : "";
   });
   // Redaction comes before splitting, which could cut a secret in two.
   const redacted = await redactAll(texts);
-  return messages.flatMap((message, index) => split({ ...message, text: redacted[index]?.trim() ?? "" }));
+  return messages.flatMap(({ id, role, at, cwd }, index) =>
+    split(redacted[index]?.trim() ?? "").map((text, n) => ({ id: n > 0 ? `${id}+${n}` : id, role, text, at, cwd })),
+  );
 }
 
-function split(message: Message): Message[] {
+function withoutBinary(text: string): string {
+  const bare = text.replace(/;base64,[\w+/=]{200,}/g, BINARY);
+  return bare.length < 4000 ? bare : bare.replace(/(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{4000,}/g, BINARY);
+}
+
+/** In pieces that each fit an excerpt, cut between words where there are any. */
+function split(text: string): string[] {
   const room = MAX_EXCERPT_CHARS - FRAME_CHARS;
-  const pieces: Message[] = [];
-  for (let rest = message.text; rest !== ""; ) {
+  const pieces: string[] = [];
+  let rest = text;
+  while (rest.length > room) {
     const gap = Math.max(rest.lastIndexOf("\n", room), rest.lastIndexOf(" ", room));
     const whole = /[\udc00-\udfff]/.test(rest.charAt(room)) ? room - 1 : room;
-    const end = rest.length > room && gap > room / 2 ? gap : whole;
-    pieces.push({
-      ...message,
-      id: pieces.length > 0 ? `${message.id}+${pieces.length}` : message.id,
-      text: rest.slice(0, end),
-    });
+    const end = gap > room / 2 ? gap : whole;
+    pieces.push(rest.slice(0, end));
     rest = rest.slice(end);
   }
-  return pieces;
+  return rest === "" ? pieces : [...pieces, rest];
 }
 
 /**

@@ -48,9 +48,9 @@ export function* readDialogue(file: string, progress: Progress, ended: boolean):
 
 function messagesOf(line: Line, spoken: Speech[]): Held[] {
   const { uuid, timestamp, cwd } = fieldsOf(line.value);
-  return spoken.map((speech, index) => {
-    const id = /^[\w-]{1,80}$/.test(stringOf(uuid)) ? stringOf(uuid) : hash(`${timestamp} ${speech.text}`);
-    const at = Date.parse(stringOf(timestamp));
-    return { ...speech, id: index === 0 ? id : `${id}.${index}`, at, cwd: stringOf(cwd), start: line.start };
+  return spoken.map(({ role, text, toolUse }, index) => {
+    const base = /^[\w-]{1,80}$/.test(stringOf(uuid)) ? stringOf(uuid) : hash(`${timestamp} ${text}`);
+    const id = index === 0 ? base : `${base}.${index}`;
+    return { id, role, text, at: Date.parse(stringOf(timestamp)), cwd: stringOf(cwd), start: line.start, toolUse };
   });
 }

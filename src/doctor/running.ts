@@ -10,7 +10,7 @@ import { findMissingFiles } from "../install/engine.ts";
 import { HOOKS } from "../install/hook-commands.ts";
 import { engineDir, launcherPath } from "../project/command.ts";
 import type { Project } from "../project/project.ts";
-import { readCursor } from "../state/queue.ts";
+import { readCursor } from "../state/cursors.ts";
 import { listRecords, statePath } from "../state/store.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 

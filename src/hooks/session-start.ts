@@ -12,9 +12,8 @@ import { startWorker } from "../state/launch.ts";
 import { listQueue } from "../state/queue.ts";
 import { findAbandoned, listJobs } from "../state/sessions.ts";
 import { isExcerptReady, readSetbacks } from "../state/setbacks.ts";
-import { statePath } from "../state/store.ts";
+import { readStateLines, statePath } from "../state/store.ts";
 import { findTrouble } from "../state/trouble.ts";
-import { readStateLines } from "../state/usage.ts";
 import type { Entry } from "../wiki/log.ts";
 
 const MAX_MESSAGE_CHARS = 1000;

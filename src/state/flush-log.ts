@@ -1,7 +1,6 @@
 import { clip, oneLine } from "../base/text.ts";
 import { localDate, localTime } from "../base/time.ts";
-import type { Store } from "./store.ts";
-import { appendStateLine, readStateLines } from "./usage.ts";
+import { appendStateLine, readStateLines, type Store } from "./store.ts";
 
 export type Outcome =
   "SAVED" | "FLUSH_OK" | "RAW" | "DUPLICATE" | "DELAYED" | "PARKED" | "MISSED" | "COMPILED" | "ERROR";

@@ -19,9 +19,6 @@ export type Excerpt = {
   entry?: NewEntry;
 };
 
-/** How far a session has been captured. `seen` holds a short hash of each message's id. */
-export type Cursor = { transcript: string; offset: number; seen: string[]; queuedAt?: number };
-
 /** The keys of the queue, oldest conversation first. */
 export function listQueue(store: Store): string[] {
   return listRecords(store, "queue");
@@ -46,12 +43,4 @@ export function replaceExcerpt(store: Store, key: string, excerpt: Excerpt): Cha
 
 export function dequeue(store: Store, key: string): Change {
   return changeTo(recordPath(store, "queue", key), null);
-}
-
-export function readCursor(store: Store, session: string): Cursor | undefined {
-  return readJson<Cursor>(recordPath(store, "cursors", session));
-}
-
-export function moveCursor(store: Store, session: string, cursor: Cursor): Change {
-  return changeTo(recordPath(store, "cursors", session), JSON.stringify(cursor));
 }

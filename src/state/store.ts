@@ -43,3 +43,15 @@ export function recordPath(store: Store, folder: string, name: string): string {
 export function readRecords<T>(store: Store, folder: string): T[] {
   return listRecords(store, folder).flatMap((name) => readJson<T>(recordPath(store, folder, name)) ?? []);
 }
+
+export function appendStateLine(store: Store, name: string, line: string): void {
+  ensureState(store);
+  fs.mkdirSync(path.dirname(statePath(store, name)), { recursive: true });
+  fs.appendFileSync(statePath(store, name), `${line}\n`);
+}
+
+export function readStateLines(store: Store, name: string): string[] {
+  const file = statePath(store, name);
+  const text = fs.existsSync(file) ? ifExists(() => fs.readFileSync(file, "utf8")) : "";
+  return text?.split("\n").filter(Boolean) ?? [];
+}

@@ -1,23 +1,8 @@
 // One file a day, one line an event. A call is written down before it is made, so a crash cannot hide it from the cap.
-import fs from "node:fs";
-import path from "node:path";
-import { ifExists } from "../base/files.ts";
 import { localDate } from "../base/time.ts";
-import { ensureState, type Store, statePath } from "./store.ts";
+import { appendStateLine, readStateLines, type Store } from "./store.ts";
 
 export type Usage = { calls: number; backgroundCalls: number; tokens: number; costUsd: number };
-
-export function appendStateLine(store: Store, name: string, line: string): void {
-  ensureState(store);
-  fs.mkdirSync(path.dirname(statePath(store, name)), { recursive: true });
-  fs.appendFileSync(statePath(store, name), `${line}\n`);
-}
-
-export function readStateLines(store: Store, name: string): string[] {
-  const file = statePath(store, name);
-  const text = fs.existsSync(file) ? ifExists(() => fs.readFileSync(file, "utf8")) : "";
-  return text?.split("\n").filter(Boolean) ?? [];
-}
 
 export function addUsage(
   store: Store,

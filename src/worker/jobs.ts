@@ -5,8 +5,8 @@ import { captureSession, type Known, loadKnown } from "../capture/capture.ts";
 import { findTranscript } from "../claude/transcripts.ts";
 import { authorName, headCommit } from "../project/git.ts";
 import { inWorktree, type Project } from "../project/project.ts";
+import { readCursor } from "../state/cursors.ts";
 import { logFlush } from "../state/flush-log.ts";
-import { readCursor } from "../state/queue.ts";
 import {
   findAbandoned,
   type Job,

@@ -29,7 +29,7 @@ export function addSetupCommands(program: Command): void {
     .action(async (dir: string | undefined, options: Json & { local?: boolean }) => {
       const { init } = await import("../../install/init.ts");
       const { findPastSessions } = await import("../../import/sessions.ts");
-      const { readCursor } = await import("../../state/queue.ts");
+      const { readCursor } = await import("../../state/cursors.ts");
       const project = openProject(locationOf(dir), process.env);
       for (const warning of project.warnings) warn(warning);
       const installed = init(project, options.local ?? false);

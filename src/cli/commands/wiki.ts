@@ -95,7 +95,7 @@ async function runCompile(options: CompileFlags): Promise<void> {
   }
   const { compile } = await import("../../compile/compile.ts");
   const { showCompile } = await import("../reports.ts");
-  const findStale = (await loadFindStale())?.(project);
+  const findStale = (await loadFindStale())(project);
   const onProgress = (done: number, total: number): void => progress(`Compiling entry ${done + 1} of ${total}`);
   const report = await whenIdle(project, () =>
     compile(project, waitingEntries(project, options.file), { ...options, findStale, onProgress }),
