@@ -1,7 +1,9 @@
 // The slash commands and the personal layer, on the real client. The script plays an agent that does as it is told.
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { findProgram } from "../src/base/programs.ts";
 import { createWorld, readTree } from "./support/world.ts";
 
 const HOSTILE = 'it\'s "odd" `touch pwned1` $(touch pwned2) !`touch pwned3`; touch pwned4';
@@ -124,4 +126,24 @@ test.each(Object.keys(PLACES))("memory finds the folder that the client loads: %
   world.write({ "MEMORY.md": "- MEMORY-MARK\n" }, dir);
   await world.claude(["-p", "Hello"], options);
   expect(JSON.stringify(world.api.of("chat")[0].body)).toContain("MEMORY-MARK");
+});
+
+const SANDBOX_TOOLS = ["bwrap", "socat"].map((name) => findProgram(name, process.env));
+const hasSandbox =
+  SANDBOX_TOOLS.every(Boolean) && spawnSync("bwrap", ["--ro-bind", "/", "/", "--unshare-net", "true"]).status === 0;
+
+test.runIf(hasSandbox)("in the client's sandbox, reading works and a blocked write explains itself", async () => {
+  const world = await createWorld({ files: ARTICLE, env: quiet });
+  for (const tool of SANDBOX_TOOLS) fs.symlinkSync(tool, path.join(world.env.PATH, path.basename(tool)));
+  await world.json(["note", "Refunds are final."]);
+  world.write({ ".claude/settings.json": '{ "sandbox": { "enabled": true } }' }, world.home);
+  const first = (text) => [bash(shellIn(text).split("\n")[0])];
+  const whole = (text) => [bash(shellIn(text).replace("the topic", "charge"))];
+
+  expect(await slash(world, "/flush-status")).toContain("uncompiled 1");
+  expect(await slash(world, "/remember charge", whole)).toContain("A charge is tried 3 times.");
+  const blocked = /EROFS.*inside Claude Code's sandbox. Run the command in a terminal/;
+  expect(await slash(world, "/learn", whole)).toMatch(blocked);
+  expect(await slash(world, "/compile", first)).toMatch(blocked);
+  expect((await world.json(["status"])).uncompiled).toBe(1);
 });

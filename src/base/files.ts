@@ -52,7 +52,7 @@ export function readJson<T>(file: string): T | undefined {
 export function writeAtomic(file: string, data: string | Uint8Array, mode?: number): void {
   const target = realPath(file);
   const temporary = temporaryOf(target);
-  fs.mkdirSync(path.dirname(target), { recursive: true });
+  makeFolder(path.dirname(target));
   removeFile(temporary);
   try {
     fs.writeFileSync(temporary, data, { flag: "wx", flush: true });
@@ -62,6 +62,17 @@ export function writeAtomic(file: string, data: string | Uint8Array, mode?: numb
   } catch (error) {
     removeFile(temporary);
     throw Object.assign(error as Error, { path: file });
+  }
+}
+
+/** With its parents. Node's `recursive` option would report a read-only or full disk as ENOENT. */
+export function makeFolder(dir: string, mode?: number): void {
+  if (fs.existsSync(dir) || path.dirname(dir) === dir) return;
+  makeFolder(path.dirname(dir), mode);
+  try {
+    fs.mkdirSync(dir, { mode });
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
   }
 }
 

@@ -1,6 +1,5 @@
-import fs from "node:fs";
 import path from "node:path";
-import { readExact, readJson, relativePath } from "../base/files.ts";
+import { makeFolder, readExact, readJson, relativePath } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../claude/settings.ts";
 import { commandFor } from "../project/command.ts";
@@ -58,8 +57,7 @@ export function init(project: Project, local: boolean): Installed {
     });
     return [...scaffoldChanges(project), ...settings, ...excludeLocalSettings(project), ...records];
   });
-  for (const name of ["concepts", "connections"])
-    fs.mkdirSync(path.join(project.knowledgeDir, name), { recursive: true });
+  for (const name of ["concepts", "connections"]) makeFolder(path.join(project.knowledgeDir, name));
   const held = holdForeign(project, readEntries(project).entries).length;
   return {
     engine: [...engine, ...commands.written],

@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf, UserError } from "../base/errors.ts";
-import { ifExists, listNames, removeFile } from "../base/files.ts";
+import { ifExists, listNames, makeFolder, removeFile } from "../base/files.ts";
 import { isRunning } from "../base/process.ts";
 import { HOUR_MS, MINUTE_MS } from "../base/time.ts";
 import { ensureState, type Store, statePath } from "./store.ts";
@@ -36,7 +36,7 @@ export function tryLock(store: Store, name: LockName): Release | undefined {
   }
   const owner = `${process.pid}-${Math.random().toString(36).slice(2)}`;
   const claim = `${dir}.${owner}`;
-  fs.mkdirSync(claim, { recursive: true });
+  makeFolder(claim);
   try {
     fs.writeFileSync(path.join(claim, owner), "");
     // Windows cannot rename onto an empty folder.

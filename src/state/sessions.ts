@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
-import { readJson, removeFile, temporaryOf } from "../base/files.ts";
+import { makeFolder, readJson, removeFile, temporaryOf } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { isRunning } from "../base/process.ts";
 import { DAY_MS, HOUR_MS } from "../base/time.ts";
@@ -26,7 +26,7 @@ const FORGET_MS = 7 * DAY_MS;
 function jot(store: Store, file: string, record: OpenSession): void {
   ensureState(store);
   const temporary = `${temporaryOf(file)}${process.pid}`;
-  fs.mkdirSync(path.dirname(file), { recursive: true });
+  makeFolder(path.dirname(file));
   fs.writeFileSync(temporary, JSON.stringify(record));
   fs.renameSync(temporary, file);
 }

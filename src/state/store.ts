@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
-import { ifExists, listNames, readJson, writeAtomic } from "../base/files.ts";
+import { ifExists, listNames, makeFolder, readJson, writeAtomic } from "../base/files.ts";
 
 /** Anything that knows the project's state folder. docs/formats.md lists what is in it. */
 export type Store = { stateDir: string };
@@ -20,7 +20,7 @@ export function ensureState(store: Store): void {
     throw new UserError(`${store.stateDir} was written by a newer cwm (format ${Number(format)}). Update cwm.`);
   }
   if (format) return;
-  fs.mkdirSync(store.stateDir, { recursive: true, mode: 0o700 });
+  makeFolder(store.stateDir, 0o700);
   fs.writeFileSync(file, `${FORMAT}\n`);
 }
 
@@ -46,7 +46,7 @@ export function readRecords<T>(store: Store, folder: string): T[] {
 
 export function appendStateLine(store: Store, name: string, line: string): void {
   ensureState(store);
-  fs.mkdirSync(path.dirname(statePath(store, name)), { recursive: true });
+  makeFolder(path.dirname(statePath(store, name)));
   fs.appendFileSync(statePath(store, name), `${line}\n`);
 }
 
