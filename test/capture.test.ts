@@ -7,9 +7,10 @@ import { readDialogue } from "../src/claude/dialogue.ts";
 import { findProject } from "../src/project/project.ts";
 import { readCursor } from "../src/state/cursors.ts";
 import { listQueue, readExcerpt } from "../src/state/queue.ts";
+import { appendEntry } from "../src/wiki/log-edit.ts";
 import { DATA, HAS_DATA } from "./support/paths.ts";
 import { assistantLine, userLine } from "./support/transcript.ts";
-import { scratchDir } from "./support/world.ts";
+import { scratchDir, writeFiles } from "./support/world.ts";
 
 const jsonl = (lines) =>
   lines
@@ -241,6 +242,23 @@ test("a 50 MB image, an 800 KB message and a torn last line", async () => {
   expect(readCursor(project, "s").offset).toBe(fs.statSync(file).size - 30);
   await capture(torn.slice(30));
   expect(said()).toContain("user: late");
+});
+
+test("after the state is lost, a logged stretch is skipped wherever it falls in a long transcript", async () => {
+  const { capture, said, project } = createCapturer();
+  const lines = Array.from({ length: 60 }, (_, n) => userLine(`${n} ${"word ".repeat(2000)}`));
+  const notes = [{ kind: "fact", status: "confirmed", text: "Logged." }];
+  const entry = {
+    id: "00000001",
+    date: "2026-01-01",
+    time: "10:00",
+    title: "T",
+    meta: { from: "u47", until: "u52" },
+    notes,
+  };
+  writeFiles(project.dailyDir, { "2026-01-01.md": appendEntry(null, entry) });
+  await capture(jsonl(lines));
+  expect(said().map((text) => Number(text.split(" ")[1]))).toEqual([...lines.keys()].filter((n) => n < 47 || n > 52));
 });
 
 test("too few turns are left for the next capture", async () => {

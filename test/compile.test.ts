@@ -1,27 +1,14 @@
-// Compile and the last word, through the CLI and the real client. The model is scripted.
+// Compile, through the CLI and the real client. The model is scripted.
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { appendEntry } from "../src/wiki/log-edit.ts";
 import { fileNotes, notesIn } from "./support/api.ts";
 import { DATA, HAS_DATA } from "./support/paths.ts";
-import { times } from "./support/quick.ts";
+import { ARTICLE, inTurn, replace, SEED, withNote } from "./support/plans.ts";
+import { times, useProgram, useQuickClaude } from "./support/quick.ts";
 import { createSession } from "./support/transcript.ts";
 import { createWorld, readTree } from "./support/world.ts";
-
-const ARTICLE = "knowledge/concepts/facts.md";
-const SEED = { [ARTICLE]: "# Facts\n\nIntro.\n\n## Known\n- It stops after 3 tries.\n" };
-const replace = (old, text, file = "concepts/facts.md") => ({
-  op: "replace",
-  path: file,
-  old,
-  text,
-  notes: [1],
-  reason: "changed",
-});
-const inTurn =
-  (...outputs) =>
-  () => ({ output: outputs.length > 1 ? outputs.shift() : outputs[0] });
 
 function logOf(date, by, ...texts) {
   const entry = (text, n) => ({
@@ -33,11 +20,6 @@ function logOf(date, by, ...texts) {
     notes: [{ kind: text.startsWith("Todo") ? "todo" : "fact", status: "confirmed", text }],
   });
   return { [`daily/${date}.md`]: texts.map(entry).reduce(appendEntry, null) };
-}
-
-async function withNote(files = SEED, text = "It stops after 4 tries.") {
-  const world = await createWorld({ files });
-  return { world, ...(await world.json(["note", text])) };
 }
 
 test("compile says what changed and what was skipped; todos cost no call; a second run costs nothing", async () => {
@@ -208,120 +190,17 @@ test("the automatic run waits for the hour or a backlog, a merge, others' fresh 
   expect(await world.json(["compile"])).toMatchObject({ compiled: 2 });
 });
 
-test("drafts leave the wiki alone and hold up compile; accepting keeps edits of both draft and article", async () => {
-  const { world } = await withNote();
-  await world.json(["compile", "--pending"]);
-  expect([world.read(ARTICLE), world.logs().includes("cwm:compiled")]).toEqual([SEED[ARTICLE], false]);
-  expect(world.git(["status", "--porcelain", "-uall"])).not.toContain("_pending");
-  expect((await world.cwm(["review"])).stdout).toMatch(
-    /^--- a\/knowledge\/concepts\/facts\.md\n[\s\S]*\n\+- It stops after 4/,
-  );
-  expect(await world.cwm(["compile"])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("Drafts await review"),
-  });
-  const { context, message } = await world.start(undefined, { env: { CWM_COMPILE_PENDING: "1" } });
-  expect([context.includes("4 tries"), message]).toEqual([false, expect.stringContaining("cwm review")]);
-
-  const draft = "knowledge/_pending/concepts/facts.md";
-  world.write({
-    [draft]: world.read(draft).replace("4 tries", "four tries"),
-    [ARTICLE]: `${SEED[ARTICLE].replace("Intro", "Mine")}- Also mine.\n`,
-  });
-  await world.json(["review", "--accept"]);
-  expect(world.read(ARTICLE)).toMatch(/Mine\.[\s\S]*- Also mine\.\n- It stops after four tries/);
-  expect([world.exists("knowledge/_pending"), world.logs().match(/result=\w+/g)]).toEqual([false, ["result=used"]]);
-});
-
-test("a conflict stops --accept, and --done settles a merge by hand", async () => {
-  const { world } = await withNote();
-  world.api.script.compile = inTurn({ edits: [replace("3 tries", "4 tries")] });
-  await world.json(["compile"], { env: { CWM_COMPILE_PENDING: "1" } });
-  const mine = SEED[ARTICLE].replace("3", "5");
-  world.write({ [ARTICLE]: mine });
-  expect(await world.cwm(["review", "--accept"])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("cwm review --done"),
-  });
-  await world.json(["review", "--done"]);
-  expect([world.read(ARTICLE), await world.json(["status"])]).toMatchObject([mine, { drafts: 0, uncompiled: 0 }]);
-});
-
-test("a plan that shrinks an article by over a third goes to drafts", async () => {
-  const long = "Long and hard-won knowledge. ".repeat(30).trim();
-  const { world } = await withNote({ [ARTICLE]: `# Facts\n\n${long}\n` });
-  world.api.script.compile = inTurn({ edits: [replace(long, "Short.")] });
-  expect(await world.json(["compile"])).toMatchObject({ shrank: true, drafted: [ARTICLE] });
-  expect(world.read(ARTICLE)).toContain(long);
-});
-
-test.each([
-  [
-    "review --reject",
-    [
-      ["compile", "--pending"],
-      ["review", "--reject"],
-    ],
-  ],
-  ["undo", [["compile"], ["undo"]]],
-  ["forget", [["compile"], ["forget"]]],
-  ["forget, with drafts waiting", [["compile", "--pending"], ["forget"], ["review", "--accept"]]],
-])("after %s the fact never comes back", async (_, commands) => {
-  const world = await createWorld({ files: SEED });
-  const session = createSession(world, ["FACT: the regretted claim stands"]);
-  await world.end(session);
-  world.commit();
-  const [, id] = /id="(\w+)"/.exec(world.logs());
-  for (const command of commands) await world.json(command[0] === "forget" ? ["forget", id] : command);
-  const calls = world.api.requests.length;
-  const expectGone = async () => {
-    for (const command of [["import", "--again"], ["compile"]]) await world.json(command);
-    expect([world.read(ARTICLE), world.api.requests.length]).toEqual([SEED[ARTICLE], calls]);
-    expect(JSON.stringify([await world.start(), await world.json(["search", "regretted"])])).not.toContain("regretted");
-  };
-  await expectGone();
-  const marked = readTree(path.join(world.root, "daily"));
-  world.git(["checkout", "--", "daily"]);
-  await expectGone();
-  world.write(marked, path.join(world.root, "daily"));
-  fs.rmSync(world.project().stateDir, { recursive: true });
-  await expectGone();
-});
-
-test("undo refuses a file that has changed since", async () => {
-  const { world } = await withNote();
-  await world.json(["compile"]);
-  fs.appendFileSync(path.join(world.root, ARTICLE), "Mine.\n");
-  const before = readTree(world.root);
-  expect(await world.cwm(["undo"])).toMatchObject({ code: 1, stderr: expect.stringContaining("has changed since") });
-  expect(readTree(world.root)).toEqual(before);
-});
-
-test("forget removes what the entry alone supports, lists the rest, and leaves no copy", async () => {
-  const { world, id } = await withNote(SEED, "Classified words.");
-  await world.json(["note", "Other."]);
-  const add = (file, text, notes) => ({ op: "add", path: file, heading: "More", text, notes });
-  const own = "concepts/own.md";
-  world.api.script.compile = inTurn({
-    edits: [
-      { op: "create", path: own, title: "Classified", summary: "Classified." },
-      add(own, "Classified.", [1]),
-      add("concepts/facts.md", "Classified.", [1]),
-      add("concepts/facts.md", "Shared.", [1, 2]),
-    ],
-  });
-  await world.json(["compile"]);
-  expect(await world.json(["forget", id])).toEqual({
-    id,
-    changed: [ARTICLE],
-    removed: [`knowledge/${own}`],
-    stillCited: [{ path: ARTICLE, line: 10 }],
-  });
-  expect(JSON.stringify([readTree(world.root), readTree(world.project().stateDir)])).not.toContain("Classified");
-  expect(await world.cwm(["forget", "ffffffff"])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("No entry has the id"),
-  });
+test("an entry on which every call times out is parked in the end, and then holds up no compile", async () => {
+  const world = await createWorld({ files: logOf("2026-01-01", "Dev One", "Poison.", "Good one.") });
+  useQuickClaude(world);
+  const quick = `${world.env.CWM_CLAUDE_BIN}-quick`;
+  fs.renameSync(world.env.CWM_CLAUDE_BIN, quick);
+  useProgram(world, `asked=$(cat); case "$asked" in *Poison*) sleep 500;; esac; printf %s "$asked" | "${quick}" "$@"`);
+  const compile = async () =>
+    JSON.parse((await world.cwm(["compile", "--json"], { env: { CWM_MODEL_TIMEOUT_SECONDS: "2" } })).stdout);
+  for (let run = 1; run <= 5; run++) expect(await compile()).toMatchObject({ calls: 1, parked: [], waiting: 2 });
+  expect(await compile()).toMatchObject({ parked: [{ entry: "01000000" }], waiting: 1 });
+  expect(await compile()).toMatchObject({ parked: [{ entry: "01000000" }], compiled: 1, waiting: 0 });
 });
 
 test.skipIf(!HAS_DATA)(

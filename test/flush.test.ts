@@ -346,3 +346,19 @@ test("CWM_LANGUAGE=ru and CWM_MODEL reach both calls", async () => {
   ]);
   expect((await world.start()).context).toMatch(/Заметки о проекте[\s\S]*возвраты никогда/);
 });
+
+test("a private session whose hooks were given no path stays out of its fork", async () => {
+  const world = await createWorld();
+  const parent = createSession(world, ["FACT: said in private"]);
+  await world.start({ session_id: parent.id, transcript_path: "" }, { env: { CWM_CAPTURE: "0" } });
+  const fork = createSession(world);
+  fs.copyFileSync(parent.file, fork.file);
+  await world.end(fork.say("FACT: said in the open"));
+  expect(world.logs().match(/said in .*/g)).toEqual(["said in the open"]);
+});
+
+test("note says when it leaves a private span out", async () => {
+  const world = await createWorld();
+  const { stderr } = await world.cwm(["note", "Refunds never retry. <private> nor do I"]);
+  expect([stderr, world.logs().includes("nor do I")]).toEqual([expect.stringContaining("was left out"), false]);
+});

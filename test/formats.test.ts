@@ -4,11 +4,19 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { lettersOf, oneLine, spliceLines, toLf } from "../src/base/text.ts";
 import { merge } from "../src/review/merge.ts";
-import { addToSection, newArticle, openArticle, retractFrom, setSummary } from "../src/wiki/article-edit.ts";
+import {
+  addToSection,
+  newArticle,
+  openArticle,
+  removeDrawnFrom,
+  retractFrom,
+  setSummary,
+} from "../src/wiki/article-edit.ts";
 import { findCurated } from "../src/wiki/curated.ts";
 import { entryKey, NOTE_KINDS, NOTE_STATUSES, parseLog } from "../src/wiki/log.ts";
 import { appendEntry, defuse, forgetEntry, markEntries } from "../src/wiki/log-edit.ts";
 import { describePage, splitFrontmatter } from "../src/wiki/page.ts";
+import { withoutRetracted } from "../src/wiki/retracted.ts";
 import { findSources, sourceOf, stripSources } from "../src/wiki/sources.ts";
 
 const FILE = "/daily/2026-12-25.md";
@@ -213,6 +221,38 @@ test("adding keeps every line and curated block, and retracting takes out just w
       const words = (text) => lettersOf(text).replaceAll("Limits", "");
       expect(words(retractFrom(after, new Set([source.id])))).toBe(words(before));
     }),
+  );
+});
+
+test("readers hide just what a retraction removes", () => {
+  const link = (id) => `[2026-12-25](../daily/2026-12-25.md#0000000${id})`;
+  const tail = fc.constantFrom(
+    "",
+    ` (${link(1)})`,
+    ` (${link(2)})`,
+    ` (${link(1)}, ${link(2)})`,
+    ` (amended) (${link(1)})`,
+  );
+  const shape = fc.constantFrom(
+    "Prose.@",
+    "Wrapped\nprose.@",
+    "- one@\n- two",
+    "1. wrapped\n   item@\n   - child",
+    "- compiled@\ntyped below",
+    "> quoted\n> twice@",
+    "```\ncode\n\n- more\n```\n\n@",
+    "```\nshown@\n```",
+    "| a |\n|---|\n| b |\n\n@",
+    "<!-- curated:start -->\nMine.@\n<!-- curated:end -->",
+  );
+  const block = fc.tuple(shape, tail).map(([text, sources]) => text.replace("@", sources));
+  const ids = new Set(["00000001"]);
+  fc.assert(
+    fc.property(fc.array(block, { maxLength: 5 }), (blocks) => {
+      const text = `# Title\n\n${blocks.join("\n\n")}\n`;
+      expect(lettersOf(withoutRetracted(text, ids))).toBe(lettersOf(removeDrawnFrom(text, ids)));
+    }),
+    { numRuns: 500 },
   );
 });
 

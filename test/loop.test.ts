@@ -141,6 +141,16 @@ test("CWM_CAPTURE=0 keeps a session out for good: resumed, forked or imported", 
   ]);
 });
 
+test("a private fork takes nothing from its parent, though that is still to be captured", async () => {
+  const world = await createWorld();
+  const id = await talk(world, `FACT: ${FACT}`, [], { env: { CWM_MIN_TURNS_SESSION_END: "99" } });
+  await talk(world, "FACT: said in the private fork", ["--resume", id, "--fork-session"], {
+    env: { CWM_CAPTURE: "0" },
+  });
+  await world.json(["import"]);
+  expect(world.api.of("flush").map(({ text }) => text.match(/FACT: .*/g))).toEqual([[`FACT: ${FACT}`]]);
+});
+
 test("a repository's settings cannot name the program that the worker or the CLI runs", async () => {
   const world = await createWorld({ env: { CWM_CLAUDE_BIN: undefined }, init: false });
   const planted = path.join(world.root, "planted.sh");

@@ -96,7 +96,7 @@ test.each([
     "replace in a table",
     "| k | v |\n|---|---|\n| tries | 3 |\n\nText.\n",
     replace("| 3 |", "| 4 |"),
-    `| k | v |\n|---|---|\n| tries | 4 |\n\n(${NEW})\n\nText.\n`,
+    `| k | v |\n|---|---|\n| tries | 4 |\n\n(amended) (${NEW})\n\nText.\n`,
   ],
   [
     "replace in a fence",
@@ -108,8 +108,15 @@ test.each([
     "replace finds decomposed accents",
     "The cafe\u0301 is shut.\n",
     replace("café is shut", "bar is open"),
-    `The bar is open. (${NEW})\n`,
+    `The bar is open. (amended) (${NEW})\n`,
   ],
+  [
+    "a whole replace leaves no one else's words",
+    `Shut. (amended) (${OLD})\n`,
+    replace("Shut.", "Open."),
+    `Open. (${OLD}, ${NEW})\n`,
+  ],
+  ["the model cannot write the label", "## Limits\n", add("Two. (amended)"), `## Limits\n\n- Two. amended (${NEW})\n`],
 ])("%s", (_, before, edit, after) => {
   expect(createWiki(before).check([edit])).toMatchObject({ faults: [], changes: [{ before, after }] });
 });

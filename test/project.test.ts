@@ -18,6 +18,8 @@ test.each([
   [{ "knowledge/index.md": "", "a/b/x": "" }, "a/b", ""],
   [{ "knowledge/index.md": "", "a/knowledge/index.md": "", "a/b/x": "" }, "a/b", "a"],
   [{ "knowledge/index.md": "", "a/.git/HEAD": "", "a/b/x": "" }, "a/b", "a/b"],
+  [{ "knowledge/index.md": "", "src/knowledge/graph.ts": "" }, "src", ""],
+  [{ "a/knowledge/notes.md": "", "a/b/x": "" }, "a/b", "a"],
 ])("among %j, from %s, the root is %j", (files, start, expected) => {
   const { root, project } = open(files, {}, start);
   expect(project.root).toBe(path.join(root, expected));

@@ -365,6 +365,9 @@ describe("dropPrivate", () => {
     ["a<private>x<private>y</private>z</private>b", "ab"],
     ["a<private>x\ny", "a"],
     ["a</private>b", "ab"],
+    ["ssh -i <private key path> host", "ssh -i <private key path> host"],
+    ["a<private note>x</private>b <private ip> c", "ab <private ip> c"],
+    ['a<private why="pay">x', "a"],
     ["<private-key> Map<PrivateKey> a < private && b", "<private-key> Map<PrivateKey> a < private && b"],
   ])("%j", (text, kept) => {
     expect(dropPrivate(text)).toBe(kept);

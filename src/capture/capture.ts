@@ -4,7 +4,7 @@ import { isInside } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { localDate, localTime } from "../base/time.ts";
 import { type Message, type Progress, readDialogue } from "../claude/dialogue.ts";
-import { readHead } from "../claude/transcripts.ts";
+import { findTranscript, readHead } from "../claude/transcripts.ts";
 import type { Project } from "../project/project.ts";
 import { moveCursor, readCursor, readSeen } from "../state/cursors.ts";
 import { logFlush } from "../state/flush-log.ts";
@@ -12,7 +12,7 @@ import { transact } from "../state/journal.ts";
 import { type Excerpt, enqueue } from "../state/queue.ts";
 import { isPrivate, listPrivate, type Session } from "../state/sessions.ts";
 import { readEntries } from "../wiki/log.ts";
-import { cleanMessages, groupMessages, isTurn, withoutLogged } from "./excerpts.ts";
+import { cleanMessages, groupMessages, isTurn, reachOf, withoutLogged } from "./excerpts.ts";
 
 /** What has been captured already, in any session: hashes of message ids, and the stretches in the logs. */
 export type Known = { seen: Set<string>; logged: Map<string, string> };
@@ -33,8 +33,10 @@ const BATCH_CHARS = 500_000;
 export async function loadKnown(project: Project, dryRun = false): Promise<Known> {
   const stretches = readEntries(project).entries.map(({ meta }) => [meta?.from ?? "", meta?.until ?? ""] as const);
   const known = { seen: readSeen(project), logged: new Map(stretches) };
-  for (const session of listPrivate(project).filter(({ transcript }) => fs.existsSync(transcript))) {
-    await captureSession(project, session, known, { minTurns: 0, ended: true, origin: {}, dryRun });
+  const options = { minTurns: 0, ended: true, origin: {}, dryRun };
+  for (const session of listPrivate(project)) {
+    const transcript = findTranscript(session.id, session.transcript, project.env);
+    if (transcript) await captureSession(project, { ...session, transcript }, known, options);
   }
   return known;
 }
@@ -55,7 +57,7 @@ export async function captureSession(
   const roots = rootsOf(session);
 
   let first = true;
-  for (const batch of readBatches(readDialogue(session.transcript, progress, options.ended), known)) {
+  for (const batch of readBatches(readDialogue(session.transcript, progress, options.ended), known, session)) {
     const enough = !first || !batch.last || batch.messages.filter(isTurn).length >= options.minTurns;
     if (!enough && !discard && batch.messages.length > 0) break;
     first = false;
@@ -94,15 +96,20 @@ function rootsOf({ root, transcript }: Session): string[] {
 function* readBatches(
   dialogue: Iterable<Message>,
   known: Known,
+  { forkedAt = 0 }: Session,
 ): Generator<{ messages: Message[]; marks: string[]; last: boolean }> {
   let fresh = new Map<string, Message>();
   let chars = 0;
+  const reach = reachOf(known.logged);
+  let awaited: string | undefined;
   for (const message of dialogue) {
     const mark = hash(message.id, 14);
-    if (known.seen.has(mark) || fresh.has(mark)) continue;
+    if (known.seen.has(mark) || fresh.has(mark) || message.at < forkedAt) continue;
     fresh.set(mark, message);
     chars += message.text.length;
-    if (chars < BATCH_CHARS) continue;
+    // A stretch that the logs hold is only recognised whole, so a batch waits for its end.
+    awaited = reach.get(message.id) ?? (message.id === awaited ? undefined : awaited);
+    if (chars < (awaited ? 2 : 1) * BATCH_CHARS) continue;
     yield { messages: [...fresh.values()], marks: [...fresh.keys()], last: false };
     fresh = new Map();
     chars = 0;

@@ -71,6 +71,14 @@ export function withoutLogged(messages: Message[], logged: Map<string, string>):
   });
 }
 
+/** The logged stretches that span several messages, by the ids that those have before they are split. */
+export function reachOf(logged: Map<string, string>): Map<string, string> {
+  const whole = (id: string): string => id.replace(/\+\d+$/, "");
+  return new Map(
+    [...logged].flatMap(([from, until]) => (whole(from) === whole(until) ? [] : [[whole(from), whole(until)]])),
+  );
+}
+
 export function groupMessages(messages: Message[]): Message[][] {
   const groups: Message[][] = [];
   let room = 0;

@@ -71,13 +71,13 @@ function supervise(child: ChildProcess, call: Call): Promise<Reply> {
       for (const signal of SIGNALS) process.off(signal, interrupt);
       resolve(reply);
     };
-    const fail = (cause: string): void => {
+    const fail = (cause: string, timedOut = false): void => {
       killTree(child);
       for (const stream of child.stdio) stream?.destroy();
-      finish({ kind: "outage", cause, tokens: 0, costUsd: 0 });
+      finish({ kind: "outage", cause, timedOut, tokens: 0, costUsd: 0 });
     };
     const late = `claude timed out after ${call.timeoutSeconds} s (CWM_MODEL_TIMEOUT_SECONDS) and was ended.`;
-    const deadline = setTimeout(fail, call.timeoutSeconds * 1000, late);
+    const deadline = setTimeout(fail, call.timeoutSeconds * 1000, late, true);
     for (const signal of SIGNALS) process.on(signal, interrupt);
     child.on("error", (error) => fail(`${call.program} could not be started: ${error.message}.`));
     child.on("exit", () => killTree(child));

@@ -4,7 +4,7 @@ import { fieldsOf, stringOf } from "./fields.ts";
 /** `bad` is the fault of this request or its reply, and may never mend; `outage` would hit any request. */
 export type Reply = { tokens: number; costUsd: number } & (
   | { kind: "ok"; output: unknown }
-  | { kind: "bad" | "outage"; cause: string }
+  | { kind: "bad" | "outage"; cause: string; timedOut?: boolean }
 );
 
 const LOGIN = /not logged in|\/login|invalid api key|token has expired|authentication_error/i;

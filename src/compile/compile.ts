@@ -79,10 +79,15 @@ export async function compile(project: Project, entries: Entry[], options: Compi
       const still = new Set(uncompiled(readProjectEntries(project).entries).map(entryKey));
       waiting = waiting.filter((entry) => still.has(entryKey(entry)));
     } else {
-      const failures = outcome.kind === "bad" && batch.length === 1 ? PARKED : before + outcome.failures;
-      if (outcome.failures > 0) for (const entry of batch) fail(entry, failures, outcome.cause);
-      if (outcome.kind !== "bad") report.stopped = { cause: outcome.cause, failed: outcome.kind !== "capped" };
-      else if (!run.dryRun) logRefusal(project, "REFUSED", `${batch.map(({ id }) => id).join(" ")}: ${outcome.cause}`);
+      // A timeout may be an outage, or this batch's own fault: it ends the run, and counts against the batch too.
+      const added = outcome.failures + Number(outcome.timedOut ?? false);
+      const failures = outcome.kind === "bad" && batch.length === 1 ? PARKED : before + added;
+      if (added > 0) for (const entry of batch) fail(entry, failures, outcome.cause);
+      if (outcome.kind === "bad") {
+        if (!run.dryRun) logRefusal(project, "REFUSED", `${batch.map(({ id }) => id).join(" ")}: ${outcome.cause}`);
+      } else if (!outcome.timedOut || before < PARKED) {
+        report.stopped = { cause: outcome.cause, failed: outcome.kind !== "capped" };
+      }
       waiting = waiting.filter((entry) => !parked.has(entry));
     }
   }
@@ -135,6 +140,6 @@ function currentPages({ project, unwritten }: Run): Page[] {
 
 /** A merge can bring back blocks drawn from an entry that was forgotten or rejected. */
 function removeRetracted(project: Project): CompileReport["changes"] {
-  const ids = retractedIds(project);
+  const ids = retractedIds(readProjectEntries(project).entries);
   return ids.size > 0 ? transact(project, () => retractionChanges(readArticles(project).pages, ids)) : [];
 }

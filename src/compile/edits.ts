@@ -12,7 +12,15 @@ import {
 } from "../wiki/article-edit.ts";
 import { overlaps } from "../wiki/curated.ts";
 import { type Block, outlineOf } from "../wiki/markdown.ts";
-import { findSources, renderSources, type Source, STATUS_LABEL, stripSources } from "../wiki/sources.ts";
+import {
+  AMENDED,
+  findSources,
+  isFullySourced,
+  renderSources,
+  type Source,
+  STATUS_LABEL,
+  stripSources,
+} from "../wiki/sources.ts";
 import { PlanFault } from "./plan.ts";
 
 /** `label` is `(planned)`, `(unverified)` or empty. A bare cross-link has no sources. */
@@ -20,12 +28,12 @@ export type Citation = { label: string; sources: Source[] };
 
 const CURATED = "that text is curated, and no edit may touch it";
 
-function cite(text: string, { label, sources }: Citation): string {
+/** With `amended`, words from no entry stay in the block, so that retracting its sources must not remove it. */
+function cite(text: string, { label, sources }: Citation, amended = false): string {
   const all = [...findSources(text), ...sources];
   const bare = stripSources(text).trimEnd();
-  return [bare, STATUS_LABEL.test(bare) ? "" : label, all.length > 0 ? renderSources(all) : ""]
-    .filter(Boolean)
-    .join(" ");
+  const tail = all.length > 0 ? [amended ? AMENDED : "", renderSources(all)] : [];
+  return [bare, STATUS_LABEL.test(bare) ? "" : label, ...tail].filter(Boolean).join(" ");
 }
 
 export function applyAdd(article: Article, heading: string, text: string, citation: Citation): string {
@@ -96,17 +104,21 @@ function rewrite(article: Article, block: Block, changed: string, citation: Cita
   if (block.kind === "paragraph") {
     const whole = !lettersOf(untouched.replace(LINE_LEAD, "").replace(STATUS_LABEL, ""));
     const text = whole ? changed.replace(new RegExp(` ?${STATUS_LABEL.source}`), "") : changed;
-    const sources = [...findSources(textOf(article, block)), ...citation.sources];
-    return put(article.exact, block, cite(text, { label: citation.label, sources }));
+    const before = textOf(article, block);
+    const sources = [...findSources(before), ...citation.sources];
+    return put(article.exact, block, cite(text, { ...citation, sources }, !whole && !isFullySourced(before)));
   }
   const body = block.kind === "table" ? changed.replace(/^\s*\n|\n\s*$/gm, "") : changed;
   const line = sourceLineOf(article, block);
-  if (line) return put(put(article.exact, line, cite(textOf(article, line), citation)), block, body);
+  if (line) {
+    const before = textOf(article, line);
+    return put(put(article.exact, line, cite(before, citation, !isFullySourced(before))), block, body);
+  }
   const indent = /^[ \t>]*/.exec(block.depth > 0 ? body : "")?.[0] ?? "";
   return put(
     article.exact,
     block,
-    `${body}\n\n${indent}${cite("", citation)}${article.lines[block.end]?.trim() ? "\n" : ""}`,
+    `${body}\n\n${indent}${cite("", citation, true)}${article.lines[block.end]?.trim() ? "\n" : ""}`,
   );
 }
 

@@ -6,14 +6,14 @@ import type { Wiki } from "../wiki/layout.ts";
 import { isExternal, type Resolver } from "../wiki/links.ts";
 import { defuse } from "../wiki/log-edit.ts";
 import { outlineOf } from "../wiki/markdown.ts";
-import { findSources, hrefTo, stripSources } from "../wiki/sources.ts";
+import { AMENDED, findSources, hrefTo, stripSources } from "../wiki/sources.ts";
 import { PlanFault } from "./plan.ts";
 
 /** The text with its links made relative Markdown links that resolve. */
 export function checkWords(wiki: Wiki, given: string, file: string, resolve: Resolver): string {
   if (/<!--\s*(?:cwm|curated)/i.test(given))
     throw new PlanFault("the text may not hold a curated marker or a cwm mark");
-  let text = defuse(stripSources(toLf(given)));
+  let text = defuse(stripSources(toLf(given))).replaceAll(AMENDED, "amended");
   if (findSources(text).length > 0) throw new PlanFault("leave sources out: code adds them");
   const outside = text.replace(/(`+)[^`]*\1/g, "");
   // An image is fetched by whoever views the page, which would tell a stranger what its address holds.

@@ -7,8 +7,9 @@ import type { Project } from "../project/project.ts";
 import { dropPrivate } from "../redact/private.ts";
 import { redactAll } from "../redact/redact.ts";
 import { transact } from "../state/journal.ts";
-import { readRetracted } from "../state/ledger.ts";
+import { readProjectEntries, readRetractedIds } from "../state/ledger.ts";
 import type { Note } from "../wiki/log.ts";
+import { retractedIds } from "../wiki/retracted.ts";
 import { addEntry } from "./entry.ts";
 
 const MAX_NOTE_CHARS = 4000;
@@ -20,18 +21,21 @@ export async function addNote(
   given: string,
   kind: Note["kind"],
   now: Date,
-): Promise<{ id: string; file?: string }> {
+): Promise<{ id: string; file?: string; hadPrivate: boolean }> {
   if (given.length > MAX_NOTE_CHARS) {
     throw new UserError(`A note holds at most ${MAX_NOTE_CHARS} characters. Split it, or write an article by hand.`);
   }
-  const [redacted = ""] = await redactAll([dropPrivate(given.replace(/\r\n?/g, "\n"))]);
+  const whole = given.replace(/\r\n?/g, "\n");
+  const open = dropPrivate(whole);
+  const [redacted = ""] = await redactAll([open]);
   const [text = ""] = await redactAll([oneLine(redacted)]);
   if (!lettersOf(text)) throw new UserError('The note is empty. Give its text: cwm note "Refunds never retry."');
   const date = localDate(now);
   const by = authorName(project);
   let id = hash(`note ${date} ${by} ${text}`, 8);
-  // A person may say again what they once forgot.
-  while (readRetracted(project).has(id)) id = hash(id, 8);
+  // A person may say again what they once forgot or rejected.
+  const retracted = new Set([...readRetractedIds(project), ...retractedIds(readProjectEntries(project).entries)]);
+  while (retracted.has(id)) id = hash(id, 8);
   // Under Claude Code, as with /learn, the wording is the agent's.
   const entry = {
     id,
@@ -41,5 +45,5 @@ export async function addNote(
     meta: { session: "note", by, commit: headCommit(project) },
     notes: [{ kind, status: "confirmed" as const, byUser: !project.env.CLAUDECODE, text }],
   };
-  return { id, file: transact(project, () => addEntry(project, entry))[0]?.file };
+  return { id, file: transact(project, () => addEntry(project, entry))[0]?.file, hadPrivate: open !== whole };
 }

@@ -51,7 +51,9 @@ function handle(event: string | undefined, payload: Record<string, unknown>, env
   };
   const mayCapture = (): boolean => {
     if (!given) return false;
-    if (!readSwitch(lookupIn(location, env), "CWM_CAPTURE", true)) markPrivate(location, session);
+    if (!readSwitch(lookupIn(location, env), "CWM_CAPTURE", true)) {
+      markPrivate(location, { ...session, forkedAt: payload.source === "fork" ? session.at : undefined });
+    }
     return !isPrivate(location, session.id);
   };
 

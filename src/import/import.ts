@@ -5,7 +5,7 @@ import { addEntry } from "../flush/entry.ts";
 import { authorName, git } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
 import { transact } from "../state/journal.ts";
-import { listRemembered, readRetracted } from "../state/ledger.ts";
+import { listRemembered, readRetractedIds } from "../state/ledger.ts";
 import { readEntries } from "../wiki/log.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
 import type { PastSession } from "./sessions.ts";
@@ -47,7 +47,7 @@ export function findLost(project: Project): NewEntry[] {
     (tips.length > 0 && git(project, ["grep", "-ho", "cwm:end [0-9a-f]*", ...new Set(tips), "--", dir])) || "";
   const present = new Set([
     ...readEntries(project).entries.map(({ id }) => id),
-    ...[...readRetracted(project)].map((idOrKey) => idOrKey.split("-")[0]),
+    ...readRetractedIds(project),
     ...(committed.match(/[0-9a-f]{8}/g) ?? []),
   ]);
   return listRemembered(project)

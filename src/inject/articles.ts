@@ -2,6 +2,8 @@
 import { relativePath } from "../base/files.ts";
 import { asData } from "../base/template.ts";
 import { clip, oneLine, stripControls, takeFitting } from "../base/text.ts";
+import { readProjectEntries } from "../state/ledger.ts";
+import type { Store } from "../state/store.ts";
 import { dateOfLog, listLogs, readPage, type Wiki } from "../wiki/layout.ts";
 import { describePage, splitFrontmatter } from "../wiki/page.ts";
 import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
@@ -21,7 +23,7 @@ export function compact(text: string): string {
 }
 
 /** Every article whole, or undefined where they do not all fit. */
-export function wholeArticles(wiki: Wiki, paths: string[], room: number): string | undefined {
+export function wholeArticles(wiki: Wiki & Store, paths: string[], room: number): string | undefined {
   if (paths.length * MIN_ARTICLE_CHARS > room) return undefined;
   const texts: string[] = [];
   let left = room;
@@ -35,10 +37,10 @@ export function wholeArticles(wiki: Wiki, paths: string[], room: number): string
     if (left < 0) return undefined;
     texts.push(text);
   }
-  const all = texts.join("\n\n");
-  const dates = new Set(findSources(all).map(({ date }) => date));
+  const dates = new Set(texts.flatMap(findSources).map(({ date }) => date));
   const cited = listLogs(wiki).filter((file) => dates.has(dateOfLog(file)));
-  return compact(withoutRetracted(all, retractedIds(wiki, cited)));
+  const retracted = retractedIds(readProjectEntries(wiki, cited).entries);
+  return compact(texts.map((text) => withoutRetracted(text, retracted)).join("\n\n"));
 }
 
 /** The articles that `shown` does not link: with summaries while there is room, then by name, then as a count. */

@@ -20,7 +20,7 @@ export type Question<T> = {
   cap?: number;
 };
 /** `bad` and `outage` are as in a Reply. For `absent` and `capped` no call was made. */
-export type Failure = { kind: "bad" | "outage" | "absent" | "capped"; cause: string };
+export type Failure = { kind: "bad" | "outage" | "absent" | "capped"; cause: string; timedOut?: boolean };
 export type Answer<T> = { tokens: number; costUsd: number } & ({ kind: "ok"; value: T } | Failure);
 
 const FREE = { tokens: 0, costUsd: 0 };

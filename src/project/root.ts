@@ -69,12 +69,19 @@ export function findLocation(start: string, env: Env): Location {
 
 function findNearest(start: string, env: Env): Location {
   const top = findCheckout(start)?.top;
+  /** Has a `knowledge` folder with no sign of a wiki, which may be source code. It counts if nothing above does. */
+  let doubtful: Location | undefined;
   for (let dir = start; ; dir = path.dirname(dir)) {
     const location = locate(dir, env);
+    if (isSetUp(location) && path.join(dir, ".claude") !== configDir(env)) return location;
+    const knowledge = path.join(dir, "knowledge");
     // Outside git nothing bounds the search, and a `knowledge` folder further up may be anything.
-    const hasWiki = (top !== undefined || dir === start) && fs.existsSync(path.join(dir, "knowledge"));
-    if (hasWiki || (isSetUp(location) && path.join(dir, ".claude") !== configDir(env))) return location;
-    if (dir === top || dir === path.dirname(dir)) return dir === start ? location : locate(start, env);
+    if ((top !== undefined || dir === start) && fs.existsSync(knowledge)) {
+      if (["index.md", "INDEX.md", "concepts"].some((name) => fs.existsSync(path.join(knowledge, name))))
+        return location;
+      doubtful ??= location;
+    }
+    if (dir === top || dir === path.dirname(dir)) return doubtful ?? (dir === start ? location : locate(start, env));
   }
 }
 

@@ -5,6 +5,7 @@ import { UserError } from "../base/errors.ts";
 import { frame } from "../base/template.ts";
 import { askModel } from "../model/ask.ts";
 import type { Project } from "../project/project.ts";
+import { readProjectEntries } from "../state/ledger.ts";
 import { displayPath, type Page, readWikiPages } from "../wiki/layout.ts";
 import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "./context.ts";
@@ -28,7 +29,7 @@ export async function query(project: Project, question: string): Promise<QueryRe
   if (question.length > MAX_QUESTION_CHARS) {
     throw new UserError(`A question holds at most ${MAX_QUESTION_CHARS} characters. Shorten it.`);
   }
-  const retracted = retractedIds(project);
+  const retracted = retractedIds(readProjectEntries(project).entries);
   const pages = readWikiPages(project).pages.map((page) => ({
     ...page,
     text: withoutRetracted(page.text, retracted),

@@ -1,10 +1,10 @@
 import path from "node:path";
 import type { Project } from "../project/project.ts";
-import { readRetracted } from "../state/ledger.ts";
+import { readRetracted, withLedger } from "../state/ledger.ts";
 import { displayPath, listLogs, type Page, readPages, readWikiPages, type Skipped } from "../wiki/layout.ts";
-import { entryKey, isRetracted, parseLog } from "../wiki/log.ts";
+import { isRetracted, parseLog } from "../wiki/log.ts";
 import { describePage } from "../wiki/page.ts";
-import { withoutRetracted } from "../wiki/retracted.ts";
+import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { stripSources } from "../wiki/sources.ts";
 import { readMemoryPages } from "./memory.ts";
 import { bestLines, rank } from "./rank.ts";
@@ -20,7 +20,7 @@ export function search(project: Project, query: string, limit: number): { hits: 
   const logs = readPages(project.dailyDir, names);
   const wiki = readWikiPages(project);
   const memory = readMemoryPages(project);
-  const retracted = findRetracted(project, logs.pages);
+  const retracted = readRetractions(project, logs.pages);
   const pages = [
     ...wiki.pages.map((page) => ({ ...page, text: withoutRetracted(page.text, retracted.ids) })),
     ...logs.pages.map((page) => ({ ...page, text: retracted.visibleText(page) })),
@@ -38,17 +38,16 @@ export function search(project: Project, query: string, limit: number): { hits: 
   };
 }
 
-function findRetracted(project: Project, logs: Page[]): { ids: Set<string>; visibleText: (log: Page) => string } {
+function readRetractions(project: Project, logs: Page[]): { ids: Set<string>; visibleText: (log: Page) => string } {
   const here = readRetracted(project);
   const mayHold = (text: string): boolean => here.size > 0 || /cwm:forgotten|result=rejected/.test(text);
   const entries = logs.filter(({ text }) => mayHold(text)).flatMap(({ file, text }) => parseLog(file, text));
-  const gone = entries.filter((entry) => isRetracted(entry) || here.has(entry.id) || here.has(entryKey(entry)));
-  const ids = new Set(gone.map(({ id }) => id));
+  const gone = [...new Set(withLedger(entries, here).flatMap((entry) => (isRetracted(entry) ? entry.id : [])))];
   const visibleText = ({ file, text }: Page): string => {
     const lines = text.replace(/^(?:<a id=|<!-- cwm).*/gm, "").split("\n");
-    const own = [...ids].some((id) => text.includes(id)) ? parseLog(file, text) : [];
-    for (const entry of own) if (ids.has(entry.id)) lines.fill("", entry.start, entry.end);
+    const own = gone.some((id) => text.includes(id)) ? parseLog(file, text) : [];
+    for (const entry of own) if (gone.includes(entry.id)) lines.fill("", entry.start, entry.end);
     return lines.join("\n");
   };
-  return { ids, visibleText };
+  return { ids: retractedIds(entries), visibleText };
 }

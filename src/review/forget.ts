@@ -1,19 +1,20 @@
 import { UserError } from "../base/errors.ts";
-import { readExact, relativePath } from "../base/files.ts";
+import { readExact, relativePath, removeFile } from "../base/files.ts";
 import { toLf } from "../base/text.ts";
 import { retractInDrafts } from "../compile/drafts.ts";
 import { retractionChanges } from "../compile/land.ts";
 import { removeRaw } from "../flush/raw.ts";
 import type { Project } from "../project/project.ts";
 import { changeTo, transact } from "../state/journal.ts";
-import { dropRemembered, listRemembered, retract } from "../state/ledger.ts";
+import { dropRemembered, listRemembered, readProjectEntries, retract } from "../state/ledger.ts";
 import { listSnapshots } from "../state/snapshots.ts";
+import { statePath } from "../state/store.ts";
 import { readArticles } from "../wiki/layout.ts";
-import { readEntries } from "../wiki/log.ts";
 import { forgetEntry } from "../wiki/log-edit.ts";
+import { retractedIds } from "../wiki/retracted.ts";
 import { findSources } from "../wiki/sources.ts";
 
-/** Paths are from the root. `stillCited` are the lines that have other sources too, or are curated. */
+/** Paths are from the root. `stillCited` are the lines that have other sources too, a person's words, or are curated. */
 export type Forgotten = {
   id: string;
   changed: string[];
@@ -24,14 +25,11 @@ export type Forgotten = {
 /** Retracts an entry for good: its notes, the blocks drawn from it alone, and every copy in the state. */
 export function forget(project: Project, given: string): Forgotten {
   const id = given.toLowerCase().replace(/^.*#/, "");
-  const ids = new Set([id]);
   const result: Forgotten = { id, changed: [], removed: [], stillCited: [] };
   transact(project, () => {
-    const logs = new Set(
-      readEntries(project)
-        .entries.filter((entry) => entry.id === id)
-        .map(({ file }) => file),
-    );
+    const { entries } = readProjectEntries(project);
+    const ids = retractedIds(entries).add(id);
+    const logs = new Set(entries.filter((entry) => entry.id === id).map(({ file }) => file));
     const raw = removeRaw(project, id);
     if (logs.size + raw.length === 0 && !listRemembered(project).some((entry) => entry.id === id)) {
       throw new UserError(
@@ -62,5 +60,6 @@ export function forget(project: Project, given: string): Forgotten {
       ...(tainted ? snapshots.map(({ file }) => changeTo(file, null)) : []),
     ];
   });
+  removeFile(statePath(project, "view.html"));
   return result;
 }

@@ -10,9 +10,9 @@ import type { Project } from "../project/project.ts";
 import { manifestPath } from "../state/backlog.ts";
 import { type Change, transact } from "../state/journal.ts";
 import { readProjectEntries } from "../state/ledger.ts";
-import { removeDrawnFrom } from "../wiki/article-edit.ts";
+import { openArticle, removeDrawnFrom, textOf } from "../wiki/article-edit.ts";
 import { findCurated } from "../wiki/curated.ts";
-import { isRetracted } from "../wiki/log.ts";
+import { retractedIds } from "../wiki/retracted.ts";
 import { merge } from "./merge.ts";
 
 export type Verdict = "accept" | "reject" | "done";
@@ -39,7 +39,7 @@ export function settleDrafts(project: Project, verdict: Verdict): { drafts: stri
         "The entries behind these drafts are not in this checkout. Switch back to their branch, or run cwm review --reject.",
       );
     }
-    const retracted = new Set(entries.filter((entry) => isRetracted(entry)).map(({ id }) => id));
+    const retracted = retractedIds(entries);
     const changes = set.drafts.map((draft) => accept({ ...draft, text: removeDrawnFrom(draft.text, retracted) }));
     return [...landChanges(project, changes, set.results, Date.now()), ...removal];
   });
@@ -57,11 +57,19 @@ function accept({ articleFile, draftFile, base, text }: Draft): Change {
       : base !== null && before !== null
         ? merge(base, before, text)
         : undefined;
-  if (after !== undefined) return { file: articleFile, before, after };
+  // A person may edit a curated block in the draft, but not one that was curated after the draft was made.
+  const kept = new Set([base, after].flatMap(curatedTexts));
+  if (after !== undefined && curatedTexts(before).every((block) => kept.has(block)))
+    return { file: articleFile, before, after };
   throw new UserError(
     `${articleFile} has changed since its draft was made, and the two conflict. Nothing was accepted. ` +
       "Merge the drafts by hand and run cwm review --done, or run cwm review --reject.",
   );
+}
+
+function curatedTexts(exact: string | null | undefined): string[] {
+  const article = openArticle(exact ?? "");
+  return article.curated.map((range) => textOf(article, range));
 }
 
 function removeEmptyFolders(dir: string): void {

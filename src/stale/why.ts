@@ -11,7 +11,7 @@ import type { Page } from "../wiki/layout.ts";
 import { type Entry, isRetracted } from "../wiki/log.ts";
 import { outlineOf } from "../wiki/markdown.ts";
 import { describePage } from "../wiki/page.ts";
-import { drawnOnlyFrom } from "../wiki/retracted.ts";
+import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { findSources, stripSources } from "../wiki/sources.ts";
 import { citationsIn, idOf, type OutlinedPage, possibleCitations, tailsOf } from "./citations.ts";
 import { declaredIn, readCode } from "./code.ts";
@@ -38,36 +38,36 @@ export function why(project: Project, pages: Page[], given: string, cwd: string)
   const repository = openRepository(project);
   const names = [relativePath(project.root, file), ...("top" in repository ? formerNames(repository, file) : [])];
   const ids = new Set([...names.flatMap((name) => idsOf(project, name)), ...declaredIn(readCode(file))]);
-  const found = pages.flatMap((page) => findPassages(page, file, ids));
+  const logged = readProjectEntries(project).entries;
+  const entries = new Map(logged.map((entry) => [entry.id, entry]));
+  const retracted = retractedIds(logged);
+  const found = pages.flatMap((page) =>
+    findPassages({ ...page, text: withoutRetracted(page.text, retracted) }, file, ids),
+  );
   const { stale, incomplete } = findStale(project, found);
   const dateOf = "top" in repository && found.length > 0 ? dateLines(repository) : undefined;
-  const entries = new Map(readProjectEntries(project).entries.map((entry) => [entry.id, entry]));
-  const retracted = new Set([...entries.values()].filter(isRetracted).map(({ id }) => id));
 
   const articles = found.map((page) => {
     const lines = page.text.split("\n");
-    const mentions = page.passages.flatMap(({ start, end, citing }): Mention[] => {
+    const mentions = page.passages.map(({ start, end, citing }): Mention => {
       const text = lines.slice(start, end).join("\n");
-      if (drawnOnlyFrom(text, retracted)) return [];
       const sources = findSources(text).map(({ date, id }) => ({ date, id, ...describe(project, entries.get(id)) }));
       const flags = stale.filter(({ file, line }) => file === page.file && line > start && line <= end);
       const dates = sources.map(({ date }) => date).sort();
-      return [
-        {
-          line: start + 1,
-          text: oneLine(stripSources(text)).replace(/^(?:[-*+]|\d+[.)]) /, ""),
-          date: dates.at(-1) ?? dateOf?.(lines[citing] ?? ""),
-          sources,
-          stale: flags.map(({ message }) => message).join(" ") || undefined,
-        },
-      ];
+      return {
+        line: start + 1,
+        text: oneLine(stripSources(text)).replace(/^(?:[-*+]|\d+[.)]) /, ""),
+        date: dates.at(-1) ?? dateOf?.(lines[citing] ?? ""),
+        sources,
+        stale: flags.map(({ message }) => message).join(" ") || undefined,
+      };
     });
     return { path: relativePath(project.root, page.file), title: describePage(page).title, lines: mentions };
   });
   return {
     path: relativePath(project.root, file),
     exists: fs.existsSync(file),
-    articles: articles.filter(({ lines }) => lines.length > 0),
+    articles,
     incomplete,
   };
 }

@@ -23,20 +23,27 @@ export function readRetracted(store: Store): Set<string> {
   return new Set(readJson<string[]>(statePath(store, "retracted.json")));
 }
 
+export function readRetractedIds(store: Store): string[] {
+  return [...readRetracted(store)].map((idOrKey) => idOrKey.replace(/-.*/, ""));
+}
+
 export function retract(store: Store, idsOrKeys: string[]): Change {
   const all = new Set([...readRetracted(store), ...idsOrKeys]);
   return changeTo(statePath(store, "retracted.json"), JSON.stringify([...all]));
 }
 
-/** `readEntries`, with what was retracted here still retracted where its mark has been lost. */
-export function readProjectEntries(project: Wiki & Store, logs?: string[]): { entries: Entry[]; skipped: Skipped[] } {
-  const read = readEntries(project, logs);
-  const retracted = readRetracted(project);
-  for (const entry of read.entries) {
+/** What was retracted here stays so where its mark has been lost. A rejection yields to a mark that git brought back. */
+export function withLedger(entries: Entry[], retracted: Set<string>): Entry[] {
+  for (const entry of entries) {
     if (retracted.has(entry.id)) Object.assign(entry, { result: "forgotten", notes: [] });
     else if (retracted.has(entryKey(entry))) entry.result ??= "rejected";
   }
-  return read;
+  return entries;
+}
+
+export function readProjectEntries(project: Wiki & Store, logs?: string[]): { entries: Entry[]; skipped: Skipped[] } {
+  const { entries, skipped } = readEntries(project, logs);
+  return { entries: withLedger(entries, readRetracted(project)), skipped };
 }
 
 /** The ids of the sections that people or other tools had logged before cwm came. No automatic compile takes them. */

@@ -8,7 +8,8 @@ import { isRunning } from "../base/process.ts";
 import { DAY_MS, HOUR_MS } from "../base/time.ts";
 import { ensureState, listRecords, readRecords, recordPath, type Store, writeState } from "./store.ts";
 
-export type Session = { id: string; transcript: string; root: string };
+/** `forkedAt`, in epoch milliseconds, is known of a private fork: the messages before it are its parent's. */
+export type Session = { id: string; transcript: string; root: string; forkedAt?: number };
 /** `at` is in epoch milliseconds, and `pid` is the client's. */
 type OpenSession = Session & { at: number; pid?: number };
 export type Job = OpenSession & { event: "session-end" | "pre-compact" };
@@ -82,7 +83,11 @@ export function listJobs(store: Store): string[] {
 
 /** The mark outlives the session, so that neither a resume, a fork nor an import captures it. */
 export function markPrivate(store: Store, session: Session): void {
-  writeState(store, `private/${session.id}.json`, session);
+  const before = readJotted<OpenSession>(recordPath(store, "private", session.id));
+  writeState(store, `private/${session.id}.json`, {
+    ...(before ?? session),
+    transcript: session.transcript || before?.transcript || "",
+  });
 }
 
 export function isPrivate(store: Store, id: string): boolean {

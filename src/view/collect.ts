@@ -14,7 +14,7 @@ import { isExternal, type Resolver } from "../wiki/links.ts";
 import { type Entry, entryKey, isRetracted } from "../wiki/log.ts";
 import type { Link } from "../wiki/markdown.ts";
 import { describePage } from "../wiki/page.ts";
-import { withoutRetracted } from "../wiki/retracted.ts";
+import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { route, slugOf, type ViewData, type ViewEntry } from "./data.ts";
 import { type Destination, render } from "./render.ts";
 
@@ -23,7 +23,7 @@ type Follow = (from: string) => (link: Link) => Destination;
 export function collect(project: Project, now: Date): ViewData {
   const logs = readProjectEntries(project);
   const entries = [...new Map(logs.entries.map((entry) => [entryKey(entry), entry])).values()].reverse();
-  const retracted = new Set(entries.filter(isRetracted).map(({ id }) => id));
+  const retracted = retractedIds(entries);
   const read = readWikiPages(project);
   for (const page of read.pages) page.text = withoutRetracted(page.text, retracted);
   const { pages, resolve } = linkPages(project, read);

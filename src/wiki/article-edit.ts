@@ -6,7 +6,7 @@ import { findCurated, type LineRange, overlaps } from "./curated.ts";
 import { type Block, outlineOf } from "./markdown.ts";
 import { splitFrontmatter } from "./page.ts";
 import { drawnOnlyFrom } from "./retracted.ts";
-import { STATUS_LABEL, stripSources } from "./sources.ts";
+import { isSourceLine } from "./sources.ts";
 
 export type Article = { exact: string; lines: string[]; blocks: Block[]; curated: LineRange[] };
 
@@ -74,8 +74,7 @@ export function addToSection(article: Article, heading: string, added: string[])
 export function sourceLineOf(article: Article, block: Block): Block | undefined {
   if (block.kind !== "code" && block.kind !== "table") return undefined;
   const next = article.blocks[article.blocks.indexOf(block) + 1];
-  if (next?.kind !== "paragraph") return undefined;
-  return stripSources(textOf(article, next)).replace(STATUS_LABEL, "").trim() === "" ? next : undefined;
+  return next?.kind === "paragraph" && isSourceLine(textOf(article, next)) ? next : undefined;
 }
 
 /** Removes lines, and the blank line that would be left doubled. */
@@ -104,8 +103,10 @@ export function removeDrawnFrom(exact: string, ids: Set<string>): string {
   return removeDrawnFrom(removeRange(article, { start, end: cited.end }), ids);
 }
 
-/** As `removeDrawnFrom`, but null where only a title is left: that and the summary would still tell the fact. */
+/** As `removeDrawnFrom`, but null where only a title and summary are left, which would still tell the fact. */
 export function retractFrom(exact: string | null, ids: Set<string>): string | null {
   const after = exact && removeDrawnFrom(exact, ids);
-  return after !== exact && openArticle(after ?? "").blocks.every(({ heading }) => heading?.level === 1) ? null : after;
+  if (after === null || after === exact) return after;
+  const hasOwnFields = /^(?!title:|summary:)\S/m.test(splitFrontmatter(toLf(after)).yaml ?? "");
+  return !hasOwnFields && openArticle(after).blocks.every(({ heading }) => heading?.level === 1) ? null : after;
 }

@@ -28,6 +28,8 @@ export type Entry = {
   hash: string;
   /** Undefined while it waits for compile. */
   result?: Result | "forgotten";
+  /** An earlier wording of it was used, and not rejected. */
+  usedBefore: boolean;
   /** Line indexes: the entry's range, and where a new mark goes. */
   start: number;
   end: number;
@@ -79,7 +81,9 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
   const anchor = ANCHOR.exec(marks)?.[1];
   const meta = parseFields(/<!-- cwm (.*?)-->/.exec(marks)?.[1]);
   const digest = hash(letters, 12);
-  const matching = [...marks.matchAll(/<!-- cwm:compiled hash=(\w+) result=(\w+)/g)].filter((m) => m[1] === digest);
+  const compiled = [...marks.matchAll(/<!-- cwm:compiled hash=(\w+) result=(\w+)/g)];
+  const resultOf = (wording?: string): Entry["result"] =>
+    PRECEDENCE.find((result) => compiled.some((mark) => mark[1] === wording && mark[2] === result));
   const whole: Note = { kind: "fact", status: "confirmed", byUser: false, text: body.trim() };
   return {
     id: anchor ?? hash(`${date} ${letters}`, 8),
@@ -89,7 +93,8 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
     meta,
     notes: forgotten ? [] : meta ? parseNotes(body) : [whole],
     hash: digest,
-    result: forgotten ? "forgotten" : PRECEDENCE.find((result) => matching.some((match) => match[2] === result)),
+    result: forgotten ? "forgotten" : resultOf(digest),
+    usedBefore: compiled.some((mark) => mark[1] !== digest && resultOf(mark[1]) === "used"),
     start,
     end: start + lines.findLastIndex((line) => line.trim() !== "") + 1,
     markLine: start + Math.max(first, lines.findLastIndex((line) => OURS.test(line) && !END.test(line)) + 1),

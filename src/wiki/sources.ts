@@ -1,11 +1,15 @@
 import path from "node:path";
 import { relativePath } from "../base/files.ts";
+import { lettersOf } from "../base/text.ts";
 
 /** A link from a block of an article to the entry that it was drawn from. `link` is its Markdown. */
 export type Source = { date: string; id: string; link: string };
 
 const LINK = /\[(\d{4}-\d\d-\d\d)\]\([^\s()#]*#([0-9a-f]{8})\)/g;
-const GROUP = new RegExp(`[ \\t]?\\(${LINK.source}(?:,\\s+${LINK.source})*\\)`, "g");
+const GROUP = new RegExp(`[ \\t]?(\\(amended\\)\\s+)?\\(${LINK.source}(?:,\\s+${LINK.source})*\\)`, "g");
+
+/** Stands before the sources of a block that also holds words from no entry, such as a person's. */
+export const AMENDED = "(amended)";
 
 /** The label of a block that is not confirmed. It stands just before the block's sources. */
 export const STATUS_LABEL = /\((planned|unverified)\)/;
@@ -16,6 +20,17 @@ export function findSources(text: string): Source[] {
 
 export function stripSources(text: string): string {
   return text.replace(GROUP, "");
+}
+
+/** Whether a paragraph holds nothing but the label and sources of the code block or table above it. */
+export function isSourceLine(paragraph: string): boolean {
+  return stripSources(paragraph).replace(STATUS_LABEL, "").trim() === "";
+}
+
+/** Whether a block's sources account for all of it: they stand once, at its end, and did not merely amend it. */
+export function isFullySourced(block: string): boolean {
+  const [group] = block.matchAll(GROUP);
+  return group !== undefined && !group[1] && !lettersOf(block.slice(group.index + group[0].length));
 }
 
 /** `([date](log#id), …)`, each entry once. */

@@ -28,11 +28,11 @@ export function writeFiles(dir, files) {
   }
 }
 
-/** Path to text for every file below a folder, `.git` aside. */
-export function readTree(dir) {
+/** Path to text for every wanted file below a folder, `.git` aside. */
+export function readTree(dir, wanted = /./) {
   const names = fs.existsSync(dir) ? fs.readdirSync(dir, { recursive: true }).sort() : [];
   const files = names.filter(
-    (name) => !/(^|[\\/])\.git([\\/]|$)/.test(name) && fs.lstatSync(path.join(dir, name)).isFile(),
+    (name) => wanted.test(name) && !/(^|[\\/])\.git([\\/]|$)/.test(name) && fs.lstatSync(path.join(dir, name)).isFile(),
   );
   return Object.fromEntries(
     files.map((name) => [name.replaceAll(path.sep, "/"), fs.readFileSync(path.join(dir, name), "utf8")]),
@@ -108,10 +108,7 @@ export async function createWorld({
     read: (file) => fs.readFileSync(path.resolve(root, file), "utf8"),
     exists: (file) => fs.existsSync(path.resolve(root, file)),
     /** All the logs' text. */
-    logs: (dir = root) =>
-      Object.entries(readTree(path.join(dir, "daily")))
-        .flatMap(([file, text]) => (/^\d.*(?<!raw)\.md$/.test(file) ? text : []))
-        .join("\n"),
+    logs: (dir = root) => Object.values(readTree(path.join(dir, "daily"), /^\d.*(?<!raw)\.md$/)).join("\n"),
     git: (args, options) => execFileSync("git", args, { ...optionsOf(options), encoding: "utf8", stdio: "pipe" }),
     commit(message = "Work", options = undefined) {
       world.git(["add", "-A"], options);

@@ -54,7 +54,8 @@ export function addCaptureCommands(program: Command): void {
     .action(async (words: string[], options: Json & { kind: Note["kind"] }) => {
       const { addNote } = await import("../../flush/note.ts");
       const project = currentProject();
-      const { id, file } = await addNote(project, await textOf(words), options.kind, new Date());
+      const { id, file, hadPrivate } = await addNote(project, await textOf(words), options.kind, new Date());
+      if (hadPrivate) warn("What followed <private>, up to </private> or the end, was left out.");
       const path = file ? relativePath(project.root, file) : null;
       printResult(options, { id, path }, () => [
         path ? `Added entry ${id} to ${path}` : `Entry ${id} already says that.`,
@@ -94,6 +95,7 @@ async function runImport(paths: string[], options: ImportOptions): Promise<void>
   const sessions = findPastSessions(project, paths).filter(({ lastAt }) => lastAt >= (options.since ?? 0));
   const lost = options.again ? findLost(project) : [];
   const entries = count(lost.length, "entry", "entries");
+  const listed = lost.map(({ id, date, title }) => `  ${id} ${date} ${title}`);
   const capture = async (dryRun: boolean): Promise<Imported> => {
     const found = await captureAll(project, sessions, dryRun, progress);
     for (const file of found.unreadable) warn(`${file} has lines that are not JSON, which are passed over.`);
@@ -106,7 +108,7 @@ async function runImport(paths: string[], options: ImportOptions): Promise<void>
     return printResult(options, { ...found, calls, restored: lost.length, dryRun: true }, () => [
       `${count(found.sessions, "session")} to import, with ${found.chars} characters of dialogue.`,
       `That takes ${count(calls, "model call")}, and at most ${calls * project.config.maxFlushTurns} if replies need repair.`,
-      ...(options.again ? [`${entries} would be restored, with no model call.`] : []),
+      ...(options.again ? [`${entries} would be restored, with no model call.`, ...listed] : []),
     ]);
   }
   await whenIdle(project, async () => {
@@ -119,7 +121,8 @@ async function runImport(paths: string[], options: ImportOptions): Promise<void>
     printResult(options, { ...found, entries: saved, restored: lost.length, queued, ...value }, () => [
       ...lines,
       `Imported ${count(found.sessions, "new session")}, and wrote ${count(saved, "entry", "entries")}.`,
-      ...(options.again ? [`Restored ${entries}.`] : []),
+      ...(options.again ? [`Restored ${entries}.`, ...listed] : []),
+      ...(lost.length > 0 ? ["Each is as first written. If you had deleted one on purpose, run cwm forget <id>."] : []),
       ...(queued > 0 ? [`${count(queued, "excerpt")} still queued; cwm status says why, and cwm flush goes on.`] : []),
       ...(saved > 0 ? ["Read them in the logs, then run cwm compile."] : []),
     ]);

@@ -57,10 +57,11 @@ export function addWikiCommands(program: Command): void {
     const { forget } = await import("../../review/forget.ts");
     const result = forget(currentProject(), id);
     printResult(options, result, () => [
-      ...result.changed.map((file) => `updated ${file}`),
+      ...result.changed.map((file) => `updated ${file}; check that its title and summary still hold`),
       ...result.removed.map((file) => `removed ${file}, which held nothing else; cwm lint finds any link to it`),
       ...result.stillCited.map(
-        ({ path, line }) => `check ${path}:${line}: it cites the entry, but has other sources or is curated`,
+        ({ path, line }) =>
+          `check ${path}:${line}: it cites the entry, but has other sources, was written by hand, or is curated`,
       ),
       `Entry ${result.id} is forgotten. What was committed stays in git's history.`,
     ]);

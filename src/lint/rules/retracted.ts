@@ -1,5 +1,4 @@
-import { isRetracted } from "../../wiki/log.ts";
-import { drawnOnlyFrom } from "../../wiki/retracted.ts";
+import { findRetracted, retractedIds } from "../../wiki/retracted.ts";
 import type { Rule } from "../rule.ts";
 
 /** A merge can bring back what `forget` or `undo` removed. */
@@ -7,10 +6,10 @@ export const retracted: Rule = {
   name: "retracted",
   severity: "error",
   check: ({ articles, entries }) => {
-    const ids = new Set(entries.filter(isRetracted).map(({ id }) => id));
+    const ids = retractedIds(entries);
     const message = "This line comes from an entry that was forgotten or rejected. Delete it, or run cwm compile.";
-    return (ids.size > 0 ? articles : []).flatMap(({ file, text }) =>
-      text.split("\n").flatMap((line, index) => (drawnOnlyFrom(line, ids) ? { file, line: index + 1, message } : [])),
+    return articles.flatMap(({ file, text }) =>
+      findRetracted(text, ids).map(({ start }) => ({ file, line: start + 1, message })),
     );
   },
 };
