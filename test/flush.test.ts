@@ -362,3 +362,15 @@ test("note says when it leaves a private span out", async () => {
   const { stderr } = await world.cwm(["note", "Refunds never retry. <private> nor do I"]);
   expect([stderr, world.logs().includes("nor do I")]).toEqual([expect.stringContaining("was left out"), false]);
 });
+
+test("a private session that was deleted unread stays out of the fork of its private fork", async () => {
+  const world = await createWorld();
+  const env = { CWM_CAPTURE: "0" };
+  const [first, second, third] = [["FACT: said in private"], [], []].map((texts) => createSession(world, texts));
+  await world.start(first.payload, { env });
+  fs.renameSync(first.file, second.file);
+  await world.start({ ...second.payload, source: "fork" }, { env });
+  fs.copyFileSync(second.file, third.file);
+  await world.end(third.say("FACT: said in the open"));
+  expect(world.logs().match(/said in .*/g)).toEqual(["said in the open"]);
+});

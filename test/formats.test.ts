@@ -224,6 +224,14 @@ test("adding keeps every line and curated block, and retracting takes out just w
   );
 });
 
+test.each([
+  ["a label in any place", "# T\n\n- Mine. (amended) (planned) @\n", "# T\n\n- Mine. (amended) (planned) @\n"],
+  ["a link definition", "# T\n\n- Gone. @\n\n[runbook]: run.md\n", "# T\n\n[runbook]: run.md\n"],
+])("a retraction keeps %s", (_, before, after) => {
+  const cited = (text) => text.replace("@", "([2026-12-25](log.md#00000001))");
+  expect(retractFrom(cited(before), new Set(["00000001"]))).toBe(cited(after));
+});
+
 test("readers hide just what a retraction removes", () => {
   const link = (id) => `[2026-12-25](../daily/2026-12-25.md#0000000${id})`;
   const tail = fc.constantFrom(
@@ -240,6 +248,8 @@ test("readers hide just what a retraction removes", () => {
     "1. wrapped\n   item@\n   - child",
     "- compiled@\ntyped below",
     "> quoted\n> twice@",
+    "- compiled@\n> remark",
+    "- compiled@\n<details>more</details>",
     "```\ncode\n\n- more\n```\n\n@",
     "```\nshown@\n```",
     "| a |\n|---|\n| b |\n\n@",

@@ -116,6 +116,12 @@ test.each([
     replace("Shut.", "Open."),
     `Open. (${OLD}, ${NEW})\n`,
   ],
+  [
+    "a whole replace that repeats a person's words is an amendment",
+    "We chose this after the outage. It stops at 3.\n",
+    replace("We chose this after the outage. It stops at 3.", "We chose this after the outage. It stops at 4."),
+    `We chose this after the outage. It stops at 4. (amended) (${NEW})\n`,
+  ],
   ["the model cannot write the label", "## Limits\n", add("Two. (amended)"), `## Limits\n\n- Two. amended (${NEW})\n`],
 ])("%s", (_, before, edit, after) => {
   expect(createWiki(before).check([edit])).toMatchObject({ faults: [], changes: [{ before, after }] });

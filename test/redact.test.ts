@@ -368,6 +368,9 @@ describe("dropPrivate", () => {
     ["ssh -i <private key path> host", "ssh -i <private key path> host"],
     ["a<private note>x</private>b <private ip> c", "ab <private ip> c"],
     ['a<private why="pay">x', "a"],
+    ["a<private do not log>x", "a"],
+    ["a<private key>x</private>b", "ab"],
+    ["-i <private key path> <private>x</private>b", "-i <private key path> b"],
     ["<private-key> Map<PrivateKey> a < private && b", "<private-key> Map<PrivateKey> a < private && b"],
   ])("%j", (text, kept) => {
     expect(dropPrivate(text)).toBe(kept);

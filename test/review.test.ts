@@ -194,6 +194,20 @@ test.each([
   ]);
 });
 
+test("an amendment in a draft is listed by forget, and lint warns of it once accepted", async () => {
+  const { world, id } = await withNote();
+  world.api.script.compile = inTurn({ edits: [replace("3 tries", "4 tries")] });
+  await world.json(["compile", "--pending"]);
+  expect((await world.json(["forget", id])).stillCited).toEqual([
+    { path: "knowledge/_pending/concepts/facts.md", line: 6 },
+  ]);
+  await world.json(["review", "--accept"]);
+  const { findings } = await world.json(["lint", "--structural-only"]);
+  expect(findings.filter(({ rule }) => rule.startsWith("retracted"))).toMatchObject([
+    { rule: "retracted-source", severity: "warning", path: ARTICLE, line: 6 },
+  ]);
+});
+
 test("a person may note again what they undid", async () => {
   const { world, id } = await withNote();
   for (const command of ["compile", "undo"]) await world.json([command]);

@@ -178,6 +178,8 @@ test("as a plugin: alone, with its slash commands, and beside the settings' hook
   // A teammate who has only the plugin: the settings' hook prints the index.
   await world.json(["uninstall", "--all", world.home]);
   expect(times(await expectLoop(world), "INDEX-MARK")).toBe(1);
+  expectSuccess(await world.claude(["plugin", "uninstall", PLUGIN, "--scope", "project"]));
+  expect(world.read(".claude/settings.json")).not.toContain(PLUGIN);
 });
 
 test(

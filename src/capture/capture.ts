@@ -34,9 +34,14 @@ export async function loadKnown(project: Project, dryRun = false): Promise<Known
   const stretches = readEntries(project).entries.map(({ meta }) => [meta?.from ?? "", meta?.until ?? ""] as const);
   const known = { seen: readSeen(project), logged: new Map(stretches) };
   const options = { minTurns: 0, ended: true, origin: {}, dryRun };
-  for (const session of listPrivate(project)) {
-    const transcript = findTranscript(session.id, session.transcript, project.env);
-    if (transcript) await captureSession(project, { ...session, transcript }, known, options);
+  const sessions = listPrivate(project).map((session) => ({
+    ...session,
+    transcript: findTranscript(session.id, session.transcript, project.env) ?? "",
+  }));
+  // One that was deleted unread may be the parent of any fork, and then none of a fork's messages is known to be public.
+  const unread = sessions.some(({ id, transcript }) => !transcript && !readCursor(project, id));
+  for (const session of sessions.filter(({ transcript }) => transcript)) {
+    await captureSession(project, unread ? { ...session, forkedAt: 0 } : session, known, options);
   }
   return known;
 }

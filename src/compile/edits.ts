@@ -27,6 +27,8 @@ import { PlanFault } from "./plan.ts";
 export type Citation = { label: string; sources: Source[] };
 
 const CURATED = "that text is curated, and no edit may touch it";
+/** So much may two statements on one subject have in common, with neither taken from the other. */
+const COINCIDENCE_LETTERS = 20;
 
 /** With `amended`, words from no entry stay in the block, so that retracting its sources must not remove it. */
 function cite(text: string, { label, sources }: Citation, amended = false): string {
@@ -106,7 +108,8 @@ function rewrite(article: Article, block: Block, changed: string, citation: Cita
     const text = whole ? changed.replace(new RegExp(` ?${STATUS_LABEL.source}`), "") : changed;
     const before = textOf(article, block);
     const sources = [...findSources(before), ...citation.sources];
-    return put(article.exact, block, cite(text, { ...citation, sources }, !whole && !isFullySourced(before)));
+    const amended = !isFullySourced(before) && (!whole || repeats(text, before));
+    return put(article.exact, block, cite(text, { ...citation, sources }, amended));
   }
   const body = block.kind === "table" ? changed.replace(/^\s*\n|\n\s*$/gm, "") : changed;
   const line = sourceLineOf(article, block);
@@ -120,6 +123,18 @@ function rewrite(article: Article, block: Block, changed: string, citation: Cita
     block,
     `${body}\n\n${indent}${cite("", citation, true)}${article.lines[block.end]?.trim() ? "\n" : ""}`,
   );
+}
+
+/** A model may quote a whole block to change one word of it. */
+function repeats(text: string, before: string): boolean {
+  const wordsOf = (block: string): Set<string> =>
+    new Set(
+      stripSources(block)
+        .normalize()
+        .match(/\p{L}+/gu),
+    );
+  const old = wordsOf(before);
+  return [...wordsOf(text)].filter((word) => old.has(word)).join("").length > COINCIDENCE_LETTERS;
 }
 
 function removeBlock(article: Article, block: Block): string {

@@ -16,6 +16,7 @@ import { missingBacklink } from "./rules/missing-backlink.ts";
 import { orphan } from "./rules/orphan.ts";
 import { oversize } from "./rules/oversize.ts";
 import { retracted } from "./rules/retracted.ts";
+import { retractedSource } from "./rules/retracted-source.ts";
 import { secret } from "./rules/secret.ts";
 import { sparse } from "./rules/sparse.ts";
 import { uncited } from "./rules/uncited.ts";
@@ -29,7 +30,16 @@ export type Report = { findings: Finding[]; incomplete: string[]; failed?: boole
 export type Options = { structuralOnly?: boolean; since?: string; onProgress: (message: string) => void };
 
 const ERRORS = [secret, conflictMarker, curatedMarker, retracted, brokenLink];
-const WARNINGS = [indexOverLimit, frontmatter, oversize, unreadable, uncited, unconfirmed, memoryIndex];
+const WARNINGS = [
+  retractedSource,
+  indexOverLimit,
+  frontmatter,
+  oversize,
+  unreadable,
+  uncited,
+  unconfirmed,
+  memoryIndex,
+];
 const NOTICES = [uncompiled, orphan, sparse, missingBacklink];
 const SEVERITIES: Severity[] = ["error", "warning", "notice"];
 

@@ -1,7 +1,7 @@
 import { UserError } from "../base/errors.ts";
 import { readExact, relativePath, removeFile } from "../base/files.ts";
 import { toLf } from "../base/text.ts";
-import { retractInDrafts } from "../compile/drafts.ts";
+import { readDrafts, retractInDrafts } from "../compile/drafts.ts";
 import { retractionChanges } from "../compile/land.ts";
 import { removeRaw } from "../flush/raw.ts";
 import type { Project } from "../project/project.ts";
@@ -36,17 +36,9 @@ export function forget(project: Project, given: string): Forgotten {
         `No entry has the id "${given}". An id is the 8 characters after # in a source link, or in an entry's <a id>.`,
       );
     }
-    const { pages } = readArticles(project);
-    const articles = retractionChanges(pages, ids);
-    for (const page of pages) {
-      const change = articles.find(({ file }) => file === page.file);
-      const shown = relativePath(project.root, page.file);
-      if (change) result[change.after === null ? "removed" : "changed"].push(shown);
-      for (const [index, line] of (change ? toLf(change.after ?? "") : page.text).split("\n").entries()) {
-        if (findSources(line).some((source) => source.id === id))
-          result.stillCited.push({ path: shown, line: index + 1 });
-      }
-    }
+    const articles = retractionChanges(readArticles(project).pages, ids);
+    for (const { file, after } of articles)
+      result[after === null ? "removed" : "changed"].push(relativePath(project.root, file));
     // Snapshots hold the text, and an undo after this would revert something other than the last change.
     const snapshots = listSnapshots(project);
     const tainted = articles.length > 0 || snapshots.some((snapshot) => JSON.stringify(snapshot).includes(id));
@@ -61,5 +53,18 @@ export function forget(project: Project, given: string): Forgotten {
     ];
   });
   removeFile(statePath(project, "view.html"));
-  return result;
+  return { ...result, stillCited: findCiting(project, id) };
+}
+
+function findCiting(project: Project, id: string): Forgotten["stillCited"] {
+  const drafts = (readDrafts(project)?.drafts ?? []).map(({ draftFile, text }) => ({
+    file: draftFile,
+    text: toLf(text),
+  }));
+  return [...readArticles(project).pages, ...drafts].flatMap(({ file, text }) =>
+    text.split("\n").flatMap((line, index) => {
+      const cites = findSources(line).some((source) => source.id === id);
+      return cites ? { path: relativePath(project.root, file), line: index + 1 } : [];
+    }),
+  );
 }

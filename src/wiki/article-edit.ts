@@ -107,6 +107,6 @@ export function removeDrawnFrom(exact: string, ids: Set<string>): string {
 export function retractFrom(exact: string | null, ids: Set<string>): string | null {
   const after = exact && removeDrawnFrom(exact, ids);
   if (after === null || after === exact) return after;
-  const hasOwnFields = /^(?!title:|summary:)\S/m.test(splitFrontmatter(toLf(after)).yaml ?? "");
-  return !hasOwnFields && openArticle(after).blocks.every(({ heading }) => heading?.level === 1) ? null : after;
+  const { yaml = "", body } = splitFrontmatter(toLf(after));
+  return /^(?!title:|summary:)\S/m.test(yaml) || body.replace(/^# .*/m, "").trim() ? after : null;
 }

@@ -5,8 +5,9 @@ import { fencedLines } from "./page.ts";
 import { findSources, isFullySourced, isSourceLine } from "./sources.ts";
 
 const ITEM = /^[ \t>]*(?:[-*+]|\d+[.)])[ \t]/;
-/** A line that no paragraph runs across: a blank, a heading or its underline, a rule or a comment. */
-const BREAK = /^[ \t>]*(?:$|#{1,6}[ \t]|[-=*_]{3,}\s*$|<!--)/;
+const QUOTE = /^[ \t]*>/;
+/** A line that no paragraph runs across: a blank, a heading or its underline, a rule, or block HTML. */
+const BREAK = /^[ \t>]*(?:$|#{1,6}[ \t]|[-=*_]{3,}\s*$|<!--|<\/?(?:details|div|table|pre|p)\b)/;
 
 /** The entries whose blocks must go. To reject a new wording of an entry leaves the blocks from the one before. */
 export function retractedIds(entries: Entry[]): Set<string> {
@@ -29,7 +30,8 @@ export function findRetracted(text: string, ids: Set<string>): LineRange[] {
   for (const [index, line] of lines.entries()) {
     if (!fenced[index] && BREAK.test(line)) continue;
     const last = blocks.at(-1);
-    if (last?.end === index && fenced[index] === fenced[index - 1] && (fenced[index] || !ITEM.test(line))) last.end++;
+    const opens = ITEM.test(line) || (QUOTE.test(line) && !QUOTE.test(lines[last?.start ?? 0] ?? ""));
+    if (last?.end === index && fenced[index] === fenced[index - 1] && (fenced[index] || !opens)) last.end++;
     else blocks.push({ start: index, end: index + 1 });
   }
   const curated = findCurated(text).ranges;

@@ -6,7 +6,7 @@ import { lettersOf } from "../base/text.ts";
 export type Source = { date: string; id: string; link: string };
 
 const LINK = /\[(\d{4}-\d\d-\d\d)\]\([^\s()#]*#([0-9a-f]{8})\)/g;
-const GROUP = new RegExp(`[ \\t]?(\\(amended\\)\\s+)?\\(${LINK.source}(?:,\\s+${LINK.source})*\\)`, "g");
+const GROUP = new RegExp(`[ \\t]?(?:\\(amended\\)\\s+)?\\(${LINK.source}(?:,\\s+${LINK.source})*\\)`, "g");
 
 /** Stands before the sources of a block that also holds words from no entry, such as a person's. */
 export const AMENDED = "(amended)";
@@ -30,7 +30,7 @@ export function isSourceLine(paragraph: string): boolean {
 /** Whether a block's sources account for all of it: they stand once, at its end, and did not merely amend it. */
 export function isFullySourced(block: string): boolean {
   const [group] = block.matchAll(GROUP);
-  return group !== undefined && !group[1] && !lettersOf(block.slice(group.index + group[0].length));
+  return group !== undefined && !block.includes(AMENDED) && !lettersOf(block.slice(group.index + group[0].length));
 }
 
 /** `([date](log#id), …)`, each entry once. */
