@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { times } from "./support/quick.ts";
 import { createWorld, readTree, until } from "./support/world.ts";
 
 const FACT = "retryCharge stops after 3 tries because the bank locks the card";
-const times = (text, part) => text.split(part).length - 1;
 
 async function talk(world, prompt, args = [], options = undefined) {
   const { code, stdout, stderr } = await world.claude(["-p", prompt, "--output-format", "json", ...args], options);

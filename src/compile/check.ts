@@ -4,7 +4,7 @@ import { UserError } from "../base/errors.ts";
 import { readExact } from "../base/files.ts";
 import { oneLine, toLf } from "../base/text.ts";
 import type { Change } from "../state/journal.ts";
-import { newArticle, openArticle, setSummary, textOf } from "../wiki/article-edit.ts";
+import { curatedTexts, newArticle, openArticle, setSummary } from "../wiki/article-edit.ts";
 import { findCurated } from "../wiki/curated.ts";
 import type { Page, Wiki } from "../wiki/layout.ts";
 import { createResolver, type Resolver } from "../wiki/links.ts";
@@ -126,7 +126,7 @@ function isCrossLink(text: string): boolean {
 
 function resultFaults({ file, before, after }: Change): string[] {
   const [old, now] = [openArticle(before ?? ""), openArticle(after ?? "")];
-  const curated = [old, now].map((article) => article.curated.map((range) => textOf(article, range)).join("\n"));
+  const curated = [old, now].map((article) => curatedTexts(article).join("\n"));
   if (curated[0] !== curated[1]) return [`${path.basename(file)}: the edits would change or hide a curated block.`];
   const empty = before === null && now.blocks.every(({ kind }) => kind === "heading");
   return empty ? [`${path.basename(file)}: the new article is left empty. Add to it, or do not create it.`] : [];

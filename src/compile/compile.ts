@@ -7,7 +7,7 @@ import type { Project } from "../project/project.ts";
 import { hasDrafts, uncompiled } from "../state/backlog.ts";
 import { transact } from "../state/journal.ts";
 import { readProjectEntries } from "../state/ledger.ts";
-import { BATCH_FAILURES, backOff, readSetbacks, updateSetbacks } from "../state/setbacks.ts";
+import { BATCH_FAILURES, backOff, FAILURES_TO_PARK, readSetbacks, updateSetbacks } from "../state/setbacks.ts";
 import { type Page, readArticles } from "../wiki/layout.ts";
 import { type Entry, entryKey } from "../wiki/log.ts";
 import { retractedIds } from "../wiki/retracted.ts";
@@ -29,7 +29,6 @@ export type CompileOptions = {
   onProgress?: (done: number, total: number) => void;
 };
 
-const PARKED = 2 * BATCH_FAILURES;
 const NOTHING_TO_PLAN: Outcome = { kind: "planned", edits: [], changes: [], leftovers: [] };
 
 export async function compile(project: Project, entries: Entry[], options: CompileOptions): Promise<CompileReport> {
@@ -52,14 +51,14 @@ export async function compile(project: Project, entries: Entry[], options: Compi
   const parked = new Set<Entry>();
   const fail = (entry: Entry, failures: number, cause: string): void => {
     tally[entryKey(entry)] = { failures, cause, root: project.root };
-    if (failures < PARKED) return;
+    if (failures < FAILURES_TO_PARK) return;
     parked.add(entry);
     report.parked.push({ entry: entry.id, cause });
   };
   const obstacleTo = createObstacleCheck();
   for (const entry of entries) {
     const obstacle = obstacleTo(entry);
-    if (obstacle) fail(entry, PARKED, obstacle);
+    if (obstacle) fail(entry, FAILURES_TO_PARK, obstacle);
   }
 
   let waiting = entries.filter((entry) => !parked.has(entry));
@@ -81,11 +80,11 @@ export async function compile(project: Project, entries: Entry[], options: Compi
     } else {
       // A timeout may be an outage, or this batch's own fault: it ends the run, and counts against the batch too.
       const added = outcome.failures + Number(outcome.timedOut ?? false);
-      const failures = outcome.kind === "bad" && batch.length === 1 ? PARKED : before + added;
+      const failures = outcome.kind === "bad" && batch.length === 1 ? FAILURES_TO_PARK : before + added;
       if (added > 0) for (const entry of batch) fail(entry, failures, outcome.cause);
       if (outcome.kind === "bad") {
         if (!run.dryRun) logRefusal(project, "REFUSED", `${batch.map(({ id }) => id).join(" ")}: ${outcome.cause}`);
-      } else if (!outcome.timedOut || before < PARKED) {
+      } else if (!outcome.timedOut || before < FAILURES_TO_PARK) {
         report.stopped = { cause: outcome.cause, failed: outcome.kind !== "capped" };
       }
       waiting = waiting.filter((entry) => !parked.has(entry));

@@ -83,13 +83,16 @@ export function applyReplace(article: Article, old: string, text: string, citati
   if (inline && outlineOf(given).blocks.length > 1)
     throw new PlanFault("`text` must be one paragraph. Use `add` for more");
   const changed = (inline ? stripSources(before) : before).replace(pattern, () => (inline ? oneLine(given) : given));
-  if (inline && !lettersOf(changed.replace(LINE_LEAD, "").replace(STATUS_LABEL, "")))
-    return removeBlock(article, block);
+  if (inline && saysNothing(changed)) return removeBlock(article, block);
 
   const after = rewrite(article, block, changed, citation, stripSources(before).replace(pattern, ""));
   if (shapeOf(openArticle(after)) !== shapeOf(article))
     throw new PlanFault("`text` would break the block that it is in");
   return after;
+}
+
+function saysNothing(text: string): boolean {
+  return !lettersOf(text.replace(LINE_LEAD, "").replace(STATUS_LABEL, ""));
 }
 
 /** The kinds and depths of an article's blocks, lines of sources aside. */
@@ -104,7 +107,7 @@ function rewrite(article: Article, block: Block, changed: string, citation: Cita
     spliceLines(exact, start, end, text.split("\n"));
   if (block.kind === "heading") return put(article.exact, block, changed);
   if (block.kind === "paragraph") {
-    const whole = !lettersOf(untouched.replace(LINE_LEAD, "").replace(STATUS_LABEL, ""));
+    const whole = saysNothing(untouched);
     const text = whole ? changed.replace(new RegExp(` ?${STATUS_LABEL.source}`), "") : changed;
     const before = textOf(article, block);
     const sources = [...findSources(before), ...citation.sources];

@@ -9,7 +9,7 @@ import { findCurated } from "../wiki/curated.ts";
 import type { Page } from "../wiki/layout.ts";
 import { entryKey, type Result, readEntries } from "../wiki/log.ts";
 import { markEntries } from "../wiki/log-edit.ts";
-import { findSources } from "../wiki/sources.ts";
+import { citesAny } from "../wiki/sources.ts";
 
 /** By entry key. */
 export type Results = Map<string, Result>;
@@ -33,7 +33,7 @@ export function landChanges(project: Project, changes: Change[], results: Result
 /** Removes from the pages the blocks that only the given entries support. A page with broken markers is left alone. */
 export function retractionChanges(pages: Page[], ids: Set<string>): Change[] {
   return pages
-    .filter(({ text }) => ids.size > 0 && findSources(text).some(({ id }) => ids.has(id)) && !findCurated(text).fault)
+    .filter(({ text }) => citesAny(text, ids) && !findCurated(text).fault)
     .map(({ file }) => {
       const before = readExact(file);
       return { file, before, after: retractFrom(before, ids) };

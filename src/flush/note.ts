@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
-import { clip, lettersOf, oneLine } from "../base/text.ts";
+import { clip, lettersOf, oneLine, toLf } from "../base/text.ts";
 import { localDate, localTime } from "../base/time.ts";
 import { authorName, headCommit } from "../project/git.ts";
 import type { Project } from "../project/project.ts";
@@ -25,7 +25,7 @@ export async function addNote(
   if (given.length > MAX_NOTE_CHARS) {
     throw new UserError(`A note holds at most ${MAX_NOTE_CHARS} characters. Split it, or write an article by hand.`);
   }
-  const whole = given.replace(/\r\n?/g, "\n");
+  const whole = toLf(given);
   const open = dropPrivate(whole);
   const [redacted = ""] = await redactAll([open]);
   const [text = ""] = await redactAll([oneLine(redacted)]);

@@ -43,7 +43,7 @@ export function sessionStart(location: Location, env: Env, register: () => void,
     messages.push(...project.warnings, ...(trouble ? [trouble] : []));
     const now = new Date();
     const { messages: waiting, halted } = findTrouble(project, now.getTime());
-    messages.push(...new Set(readStateLines(project, "notices.log")), ...waiting);
+    messages.push(...readStateLines(project, "notices.log"), ...waiting);
     if (dry) return;
     removeFile(statePath(project, "notices.log"));
     if (isCaptureDue(project, now) || (!halted && isCallDue(project, recent, now))) startWorker(project, env);

@@ -2,9 +2,10 @@ import path from "node:path";
 import type { Project } from "../project/project.ts";
 import { findStaleSince } from "../stale/since.ts";
 import { findStale } from "../stale/stale.ts";
-import { readProjectEntries } from "../state/ledger.ts";
+import { readRetracted, withLedger } from "../state/ledger.ts";
 import { linkPages } from "../wiki/graph.ts";
-import { displayPath, isIndex, listLogs, readPages, readWikiPages } from "../wiki/layout.ts";
+import { displayPath, isIndex, readLogs, readWikiPages } from "../wiki/layout.ts";
+import { entriesOf } from "../wiki/log.ts";
 import type { Fault, Rule, Severity, Survey } from "./rule.ts";
 import { brokenLink } from "./rules/broken-link.ts";
 import { conflictMarker } from "./rules/conflict-marker.ts";
@@ -56,14 +57,13 @@ export async function lint(project: Project, options: Options, now: Date): Promi
 function readSurvey(project: Project, now: Date): Survey {
   const read = readWikiPages(project);
   const { pages } = linkPages(project, read);
-  const names = listLogs(project).map((file) => path.basename(file));
-  const logs = readPages(project.dailyDir, names);
+  const logs = readLogs(project);
   return {
     project,
     pages,
     articles: pages.filter((page) => !isIndex(page)),
     logs: logs.pages,
-    entries: readProjectEntries(project).entries,
+    entries: withLedger(entriesOf(logs.pages), readRetracted(project)),
     skipped: [...read.skipped, ...logs.skipped],
     now,
   };

@@ -1,7 +1,6 @@
-import path from "node:path";
 import type { Project } from "../project/project.ts";
 import { readRetracted, withLedger } from "../state/ledger.ts";
-import { displayPath, listLogs, type Page, readPages, readWikiPages, type Skipped } from "../wiki/layout.ts";
+import { displayPath, listLogs, type Page, readLogs, readWikiPages, type Skipped } from "../wiki/layout.ts";
 import { isRetracted, parseLog } from "../wiki/log.ts";
 import { describePage } from "../wiki/page.ts";
 import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
@@ -16,8 +15,7 @@ const LINES_PER_HIT = 3;
 
 /** Scans the wiki, the logs and auto-memory. What was forgotten or rejected is never found. */
 export function search(project: Project, query: string, limit: number): { hits: Hit[]; skipped: Skipped[] } {
-  const names = [...listLogs(project), ...listLogs(project, true)].map((file) => path.basename(file));
-  const logs = readPages(project.dailyDir, names);
+  const logs = readLogs(project, [...listLogs(project), ...listLogs(project, true)]);
   const wiki = readWikiPages(project);
   const memory = readMemoryPages(project);
   const retracted = readRetractions(project, logs.pages);

@@ -8,11 +8,11 @@ import type { Project } from "../project/project.ts";
 import { changeTo, transact } from "../state/journal.ts";
 import { dropRemembered, listRemembered, readProjectEntries, retract } from "../state/ledger.ts";
 import { listSnapshots } from "../state/snapshots.ts";
-import { statePath } from "../state/store.ts";
+import { viewPath } from "../state/store.ts";
 import { readArticles } from "../wiki/layout.ts";
 import { forgetEntry } from "../wiki/log-edit.ts";
 import { retractedIds } from "../wiki/retracted.ts";
-import { findSources } from "../wiki/sources.ts";
+import { linesCiting } from "../wiki/sources.ts";
 
 /** Paths are from the root. `stillCited` are the lines that have other sources too, a person's words, or are curated. */
 export type Forgotten = {
@@ -25,7 +25,7 @@ export type Forgotten = {
 /** Retracts an entry for good: its notes, the blocks drawn from it alone, and every copy in the state. */
 export function forget(project: Project, given: string): Forgotten {
   const id = given.toLowerCase().replace(/^.*#/, "");
-  const result: Forgotten = { id, changed: [], removed: [], stillCited: [] };
+  const result: Omit<Forgotten, "stillCited"> = { id, changed: [], removed: [] };
   transact(project, () => {
     const { entries } = readProjectEntries(project);
     const ids = retractedIds(entries).add(id);
@@ -52,7 +52,7 @@ export function forget(project: Project, given: string): Forgotten {
       ...(tainted ? snapshots.map(({ file }) => changeTo(file, null)) : []),
     ];
   });
-  removeFile(statePath(project, "view.html"));
+  removeFile(viewPath(project));
   return { ...result, stillCited: findCiting(project, id) };
 }
 
@@ -62,9 +62,6 @@ function findCiting(project: Project, id: string): Forgotten["stillCited"] {
     text: toLf(text),
   }));
   return [...readArticles(project).pages, ...drafts].flatMap(({ file, text }) =>
-    text.split("\n").flatMap((line, index) => {
-      const cites = findSources(line).some((source) => source.id === id);
-      return cites ? { path: relativePath(project.root, file), line: index + 1 } : [];
-    }),
+    linesCiting(text, new Set([id])).map((index) => ({ path: relativePath(project.root, file), line: index + 1 })),
   );
 }

@@ -10,7 +10,7 @@ import type { Project } from "../project/project.ts";
 import { manifestPath } from "../state/backlog.ts";
 import { type Change, transact } from "../state/journal.ts";
 import { readProjectEntries } from "../state/ledger.ts";
-import { openArticle, removeDrawnFrom, textOf } from "../wiki/article-edit.ts";
+import { curatedTexts, openArticle, removeDrawnFrom } from "../wiki/article-edit.ts";
 import { findCurated } from "../wiki/curated.ts";
 import { retractedIds } from "../wiki/retracted.ts";
 import { merge } from "./merge.ts";
@@ -58,18 +58,14 @@ function accept({ articleFile, draftFile, base, text }: Draft): Change {
         ? merge(base, before, text)
         : undefined;
   // A person may edit a curated block in the draft, but not one that was curated after the draft was made.
-  const kept = new Set([base, after].flatMap(curatedTexts));
-  if (after !== undefined && curatedTexts(before).every((block) => kept.has(block)))
+  const curatedIn = (exact?: string | null): string[] => curatedTexts(openArticle(exact ?? ""));
+  const kept = new Set([base, after].flatMap(curatedIn));
+  if (after !== undefined && curatedIn(before).every((block) => kept.has(block)))
     return { file: articleFile, before, after };
   throw new UserError(
     `${articleFile} has changed since its draft was made, and the two conflict. Nothing was accepted. ` +
       "Merge the drafts by hand and run cwm review --done, or run cwm review --reject.",
   );
-}
-
-function curatedTexts(exact: string | null | undefined): string[] {
-  const article = openArticle(exact ?? "");
-  return article.curated.map((range) => textOf(article, range));
 }
 
 function removeEmptyFolders(dir: string): void {

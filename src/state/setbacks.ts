@@ -19,6 +19,7 @@ export type Setbacks = {
 const BAD_REPLIES_TO_PARK = 5;
 /** After this many failures an entry is compiled alone; after twice as many it is parked. */
 export const BATCH_FAILURES = 3;
+export const FAILURES_TO_PARK = 2 * BATCH_FAILURES;
 
 export function readSetbacks(store: Store): Setbacks {
   return readJson<Setbacks>(statePath(store, "setbacks.json")) ?? { excerpts: {}, entries: {} };
@@ -55,5 +56,5 @@ export function keepEntryFailures(project: Store & { root: string }, keys: strin
 }
 
 export function isEntryParked(setbacks: Setbacks, key: string): boolean {
-  return (setbacks.entries[key]?.failures ?? 0) >= 2 * BATCH_FAILURES;
+  return (setbacks.entries[key]?.failures ?? 0) >= FAILURES_TO_PARK;
 }

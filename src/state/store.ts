@@ -12,6 +12,11 @@ export function statePath(store: Store, ...parts: string[]): string {
   return path.join(store.stateDir, ...parts);
 }
 
+/** Where `cwm view` writes by default. */
+export function viewPath(store: Store): string {
+  return statePath(store, "view.html");
+}
+
 /** Makes the private state folder. Call it before any write there. */
 export function ensureState(store: Store): void {
   const file = statePath(store, "format");

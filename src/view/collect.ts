@@ -5,7 +5,7 @@ import { readDrafts } from "../compile/drafts.ts";
 import { buildInjection, MAX_CONTEXT_CHARS, readRecentEntries } from "../inject/inject.ts";
 import { commandFor } from "../project/command.ts";
 import type { Project } from "../project/project.ts";
-import { diffOf } from "../review/diff.ts";
+import { diffOfDraft } from "../review/diff.ts";
 import { findStale } from "../stale/stale.ts";
 import { readProjectEntries } from "../state/ledger.ts";
 import { type LinkedPage, linkPages } from "../wiki/graph.ts";
@@ -43,9 +43,7 @@ export function collect(project: Project, now: Date): ViewData {
     }),
     index: pages.findIndex(isIndex),
     entries: showEntries(entries, pages, follow),
-    drafts: (readDrafts(project)?.drafts ?? []).map((draft) =>
-      diffOf(project.root, { file: draft.articleFile, before: draft.base, after: draft.text }),
-    ),
+    drafts: (readDrafts(project)?.drafts ?? []).map((draft) => diffOfDraft(project.root, draft)),
     injection: {
       text,
       limit: MAX_CONTEXT_CHARS,

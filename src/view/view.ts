@@ -7,14 +7,14 @@ import { UserError } from "../base/errors.ts";
 import { writeAtomic } from "../base/files.ts";
 import { fill } from "../base/template.ts";
 import type { Project } from "../project/project.ts";
-import { ensureState, statePath } from "../state/store.ts";
+import { ensureState, viewPath } from "../state/store.ts";
 import script from "./browser/main.ts?bundle";
 import { collect } from "./collect.ts";
 import type { ViewData } from "./data.ts";
 
 /** Writes the page to `out`, or else into the state folder. */
 export function writeView(project: Project, out: string | undefined, now: Date): { file: string; data: ViewData } {
-  const file = out === undefined ? statePath(project, "view.html") : path.resolve(out);
+  const file = out === undefined ? viewPath(project) : path.resolve(out);
   if (!/\.html?$/i.test(file) && fs.existsSync(file)) {
     throw new UserError(`${file} exists, and is not an HTML file. Give --out a name that ends in .html.`);
   }

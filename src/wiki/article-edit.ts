@@ -23,6 +23,10 @@ export function textOf({ lines }: Article, { start, end }: LineRange): string {
   return lines.slice(start, end).join("\n");
 }
 
+export function curatedTexts(article: Article): string[] {
+  return article.curated.map((range) => textOf(article, range));
+}
+
 export function newArticle(title: string, summary: string): string {
   return `---\n${stringify({ title, summary }, { lineWidth: 0 })}---\n# ${title}\n`;
 }

@@ -95,6 +95,11 @@ export function readArticles(wiki: Wiki): { pages: Page[]; skipped: Skipped[] } 
   return readPages(wiki.knowledgeDir, listArticles(wiki));
 }
 
+export function readLogs(wiki: Wiki, logs = listLogs(wiki)): { pages: Page[]; skipped: Skipped[] } {
+  const names = logs.map((file) => path.basename(file));
+  return readPages(wiki.dailyDir, names);
+}
+
 /** The index, in whatever letter case it was saved. */
 export function readIndex(wiki: Wiki): Page | Skipped | undefined {
   const name = listNames(wiki.knowledgeDir).findLast((item) => item.toLowerCase() === "index.md");

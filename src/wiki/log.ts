@@ -1,7 +1,6 @@
-import path from "node:path";
 import { hash } from "../base/hash.ts";
 import { lettersOf, stripControls } from "../base/text.ts";
-import { dateOfLog, listLogs, readPages, type Skipped, type Wiki } from "./layout.ts";
+import { dateOfLog, type Page, readLogs, type Skipped, type Wiki } from "./layout.ts";
 import { fencedLines, splitFrontmatter } from "./page.ts";
 
 export const NOTE_KINDS = ["decision", "gotcha", "pattern", "fact", "todo"] as const;
@@ -124,13 +123,14 @@ function parseNotes(body: string): Note[] {
   });
 }
 
+export function readEntries(wiki: Wiki, logs?: string[]): { entries: Entry[]; skipped: Skipped[] } {
+  const { pages, skipped } = readLogs(wiki, logs);
+  return { entries: entriesOf(pages), skipped };
+}
+
 /** Every entry of the given logs, oldest first. Copies of one entry, as a merge leaves them, share their marks. */
-export function readEntries(wiki: Wiki, logs = listLogs(wiki)): { entries: Entry[]; skipped: Skipped[] } {
-  const { pages, skipped } = readPages(
-    wiki.dailyDir,
-    logs.map((file) => path.basename(file)),
-  );
-  const entries = pages.flatMap((page) => parseLog(page.file, page.text));
+export function entriesOf(logs: Page[]): Entry[] {
+  const entries = logs.flatMap((page) => parseLog(page.file, page.text));
   const marks = new Set(entries.map(({ id, hash, result }) => `${id} ${result === "forgotten" ? "" : hash} ${result}`));
   for (const entry of entries) {
     entry.result = PRECEDENCE.find((result) =>
@@ -141,7 +141,7 @@ export function readEntries(wiki: Wiki, logs = listLogs(wiki)): { entries: Entry
   const timeOf = (entry: Entry): string => entry.date + (/\b\d\d:\d\d\b/.exec(entry.title)?.[0] ?? "");
   const timed = entries.map((entry) => ({ entry, time: timeOf(entry) }));
   timed.sort((a, b) => Number(a.time > b.time) - Number(a.time < b.time));
-  return { entries: timed.map(({ entry }) => entry), skipped };
+  return timed.map(({ entry }) => entry);
 }
 
 /** Names one wording of an entry: a real edit gives a new key. */

@@ -2,7 +2,7 @@
 import { findCurated, type LineRange, overlaps } from "./curated.ts";
 import type { Entry } from "./log.ts";
 import { fencedLines } from "./page.ts";
-import { findSources, isFullySourced, isSourceLine } from "./sources.ts";
+import { citesAny, findSources, isFullySourced, isSourceLine } from "./sources.ts";
 
 const ITEM = /^[ \t>]*(?:[-*+]|\d+[.)])[ \t]/;
 const QUOTE = /^[ \t]*>/;
@@ -23,7 +23,7 @@ export function drawnOnlyFrom(block: string, ids: Set<string>): boolean {
 
 /** The blocks of an LF text that only retracted entries support, curated ones aside. */
 export function findRetracted(text: string, ids: Set<string>): LineRange[] {
-  if (ids.size === 0 || !findSources(text).some(({ id }) => ids.has(id))) return [];
+  if (!citesAny(text, ids)) return [];
   const lines = text.split("\n");
   const fenced = fencedLines(lines);
   const blocks: LineRange[] = [];

@@ -18,6 +18,15 @@ export function findSources(text: string): Source[] {
   return [...text.matchAll(LINK)].map(([link, date = "", id = ""]) => ({ date, id, link }));
 }
 
+export function citesAny(text: string, ids: Set<string>): boolean {
+  return ids.size > 0 && findSources(text).some(({ id }) => ids.has(id));
+}
+
+/** The indexes of the lines of an LF text that cite one of `ids`. */
+export function linesCiting(text: string, ids: Set<string>): number[] {
+  return citesAny(text, ids) ? text.split("\n").flatMap((line, index) => (citesAny(line, ids) ? index : [])) : [];
+}
+
 export function stripSources(text: string): string {
   return text.replace(GROUP, "");
 }

@@ -119,13 +119,11 @@ async function runReview(options: ReviewFlags): Promise<void> {
     ]);
   }
   const { readDrafts } = await import("../../compile/drafts.ts");
-  const { diffOf } = await import("../../review/diff.ts");
+  const { diffOfDraft } = await import("../../review/diff.ts");
   const { colourDiff } = await import("../diffs.ts");
   completeJournal(project);
   const set = readDrafts(project);
-  const drafts = (set?.drafts ?? []).map(({ articleFile, base, text }) =>
-    diffOf(project.root, { file: articleFile, before: base, after: text }),
-  );
+  const drafts = (set?.drafts ?? []).map((draft) => diffOfDraft(project.root, draft));
   printResult(options, { drafts, entries: set?.results.size ?? 0 }, () => [
     ...drafts.flatMap(({ diff }) => colourDiff(diff)),
     set

@@ -1,6 +1,6 @@
 import { overlaps } from "../../wiki/curated.ts";
 import { findRetracted, retractedIds } from "../../wiki/retracted.ts";
-import { findSources } from "../../wiki/sources.ts";
+import { linesCiting } from "../../wiki/sources.ts";
 import type { Rule } from "../rule.ts";
 
 /** Where a block has other words or sources too, only a person can tell what the retracted entry gave it. */
@@ -11,12 +11,11 @@ export const retractedSource: Rule = {
     const ids = retractedIds(entries);
     const message =
       "This line cites an entry that was forgotten or rejected. Take out what came from it, and its link.";
-    return (ids.size > 0 ? articles : []).flatMap(({ file, text }) => {
+    return articles.flatMap(({ file, text }) => {
       const whole = findRetracted(text, ids);
-      return text.split("\n").flatMap((line, start) => {
-        const cites = findSources(line).some(({ id }) => ids.has(id));
-        return cites && !overlaps(whole, { start, end: start + 1 }) ? { file, line: start + 1, message } : [];
-      });
+      return linesCiting(text, ids)
+        .filter((start) => !overlaps(whole, { start, end: start + 1 }))
+        .map((start) => ({ file, line: start + 1, message }));
     });
   },
 };
