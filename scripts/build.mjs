@@ -20,7 +20,7 @@ const options = {
 
 const { metafile } = await build({
   ...options,
-  entryPoints: { cwm: "src/cli/main.ts", hook: "src/hooks/main.ts", start: "src/hooks/start.ts" },
+  entryPoints: { cwm: "src/app/cli/main.ts", hook: "src/app/hooks/main.ts" },
   outdir,
   outExtension: { ".js": ".cjs" },
   format: "cjs",
@@ -33,7 +33,7 @@ const { metafile } = await build({
 
 const { outputFiles } = await build({
   ...options,
-  entryPoints: ["src/install/plugin.ts"],
+  entryPoints: ["src/app/setup/plugin.ts"],
   format: "esm",
   plugins: textImports(root, []),
   write: false,

@@ -41,7 +41,7 @@ export function textImports(root, inputs) {
 export const plainBuiltins = {
   name: "plain-builtins",
   setup(host) {
-    host.onResolve({ filter: /^node:(fs|path|vm)$/ }, ({ path: name, kind, importer }) =>
+    host.onResolve({ filter: /^node:(fs|path)$/ }, ({ path: name, kind, importer }) =>
       kind === "import-statement" && !importer.includes("node_modules") ? { path: name, namespace: "builtin" } : null,
     );
     host.onLoad({ filter: /./, namespace: "builtin" }, ({ path: name }) => ({

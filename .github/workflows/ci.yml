@@ -30,7 +30,7 @@ jobs:
         run: npm test
       # The other tests need POSIX signals, modes and symlinks.
       - if: runner.os == 'Windows'
-        run: npx vitest run test/formats.test.ts test/redact.test.ts
+        run: npx vitest run test/wiki test/base
       - name: Install into a scratch folder, and use it
         run: |
           export CLAUDE_CONFIG_DIR="$RUNNER_TEMP/config" CWM_MODEL=none

@@ -29,7 +29,7 @@ export function readExact(file: string): string | null {
 }
 
 /** `readExact` for a file that we are about to write, which a cloned repository may have made a symlink. */
-export function readOwn(file: string): string | null {
+export function readNoSymlink(file: string): string | null {
   if (!fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return readExact(file);
   throw new UserError(`${file} is a symlink, and cwm does not write through one. Make it a plain file.`);
 }

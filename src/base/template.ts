@@ -4,12 +4,12 @@ export function fill(template: string, values: Record<string, string>): string {
 }
 
 /** Text made unable to open or close one of our frames, or one of the client's. */
-export function asData(text: string): string {
+export function escapeTags(text: string): string {
   return text.replace(/<(?=\s{0,9}\/?\s{0,9}(?:cwm-|system-reminder))/gi, "&lt;");
 }
 
 /** Frames text for a model as `<cwm-name attribute="…">`. The text stays data, whatever it holds. */
 export function frame(name: string, text: string, attributes: Record<string, string> = {}): string {
-  const pairs = Object.entries(attributes).map(([key, value]) => ` ${key}=${asData(JSON.stringify(value))}`);
-  return `<cwm-${name}${pairs.join("")}>\n${asData(text)}\n</cwm-${name}>`;
+  const pairs = Object.entries(attributes).map(([key, value]) => ` ${key}=${escapeTags(JSON.stringify(value))}`);
+  return `<cwm-${name}${pairs.join("")}>\n${escapeTags(text)}\n</cwm-${name}>`;
 }

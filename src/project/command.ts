@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { configDir } from "../agents/claude/folders.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
-import { configDir } from "../claude/folders.ts";
 import type { Project } from "./project.ts";
 
 /** The folder of the running bundle, which holds all of the engine. */

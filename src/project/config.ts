@@ -1,8 +1,12 @@
 import { UserError } from "../base/errors.ts";
 
 export type Language = "en" | "ru";
+/** Which sessions are captured. */
+export type Capture = "all" | "interactive" | "none";
 export type Config = {
+  maxContextChars: number;
   maxIndexChars: number;
+  recall: boolean;
   compileAfterHour: number;
   backlogDays: number;
   compilePending: boolean;
@@ -15,9 +19,10 @@ export type Config = {
   model: string;
   modelTimeoutSeconds: number;
   maxCallsPerDay: number;
-  capture: boolean;
+  capture: Capture;
   autoCompile: boolean;
   dailyLayout: "day" | "entry";
+  writeTo: "tree" | "branch";
 };
 
 /** A variable's value and where it was set, if it is set. */
@@ -31,10 +36,21 @@ function read<T>(lookup: Lookup, name: string, fallback: T, wanted: string, pars
   throw new UserError(`${name} is ${JSON.stringify(found?.value)} in ${found?.origin}. ${cure}`);
 }
 
-export function readSwitch(lookup: Lookup, name: string, fallback: boolean): boolean {
-  return read(lookup, name, fallback, "1 or 0", (text) => {
-    if (/^(1|true|yes|on)$/i.test(text)) return true;
-    return /^(0|false|no|off)$/i.test(text) ? false : undefined;
+function parseSwitch(text: string): boolean | undefined {
+  if (/^(1|true|yes|on)$/i.test(text)) return true;
+  return /^(0|false|no|off)$/i.test(text) ? false : undefined;
+}
+
+function readSwitch(lookup: Lookup, name: string, fallback: boolean): boolean {
+  return read(lookup, name, fallback, "1 or 0", parseSwitch);
+}
+
+export function readCapture(lookup: Lookup): Capture {
+  return read<Capture>(lookup, "CWM_CAPTURE", "all", "1 or 0, or interactive", (text) => {
+    if (text.toLowerCase() === "interactive") return "interactive";
+    const on = parseSwitch(text);
+    if (on === undefined) return undefined;
+    return on ? "all" : "none";
   });
 }
 
@@ -50,7 +66,9 @@ export function readConfig(lookup: Lookup): Config {
       [fallback, other].find((choice) => choice === text.toLowerCase()),
     );
   return {
+    maxContextChars: whole("CWM_MAX_CONTEXT_CHARS", 30_000, 1000, 60_000),
     maxIndexChars: whole("CWM_MAX_INDEX_CHARS", 8000, 1),
+    recall: readSwitch(lookup, "CWM_RECALL", true),
     compileAfterHour: whole("CWM_COMPILE_AFTER_HOUR", 22, 0, 24),
     backlogDays: whole("CWM_COMPILE_BACKLOG_THRESHOLD", 3, 1),
     compilePending: readSwitch(lookup, "CWM_COMPILE_PENDING", false),
@@ -65,8 +83,9 @@ export function readConfig(lookup: Lookup): Config {
     ),
     modelTimeoutSeconds: whole("CWM_MODEL_TIMEOUT_SECONDS", 300, 1, 3000),
     maxCallsPerDay: whole("CWM_MAX_CALLS_PER_DAY", 50, 0),
-    capture: readSwitch(lookup, "CWM_CAPTURE", true),
+    capture: readCapture(lookup),
     autoCompile: readSwitch(lookup, "CWM_AUTO_COMPILE", true),
     dailyLayout: either("CWM_DAILY_LAYOUT", "day", "entry"),
+    writeTo: either("CWM_WRITE_TO", "tree", "branch"),
   };
 }

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
+import { configDir } from "../agents/claude/folders.ts";
+import { LOCAL_SETTINGS, readSettings, type Settings, SHARED_SETTINGS } from "../agents/claude/settings.ts";
 import { UserError } from "../base/errors.ts";
+import { fieldsOf } from "../base/fields.ts";
 import { realPath } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import type { Env } from "../base/process.ts";
-import { fieldsOf } from "../claude/fields.ts";
-import { configDir } from "../claude/folders.ts";
-import { LOCAL_SETTINGS, readSettings, type Settings, SHARED_SETTINGS } from "../claude/settings.ts";
 import { findCheckout, inMainWorktree } from "./checkout.ts";
 
 /** Where a project is. It needs no valid configuration, so a hook can record a job whatever else is wrong. */

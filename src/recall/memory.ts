@@ -1,11 +1,12 @@
 // The personal layer: notes that Claude Code loads by itself, on this machine only.
 
+import { autoMemoryDir, MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } from "../agents/claude/auto-memory.ts";
 import { listNames } from "../base/files.ts";
 import { takeFitting } from "../base/text.ts";
-import { autoMemoryDir, MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } from "../claude/auto-memory.ts";
 import { findCheckout } from "../project/checkout.ts";
+import { readPages } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { type Page, readPages, type Skipped } from "../wiki/layout.ts";
+import type { Page, Skipped } from "../wiki/layout.ts";
 import { describePage, fieldOf, splitFrontmatter } from "../wiki/page.ts";
 
 /** `indexed`: MEMORY.md links it. `loads`: that line is in the part that the client loads. */

@@ -3,10 +3,12 @@ import promptEn from "../../templates/en/query.md?raw";
 import promptRu from "../../templates/ru/query.md?raw";
 import { UserError } from "../base/errors.ts";
 import { frame } from "../base/template.ts";
-import { askModel } from "../model/ask.ts";
+import { askModel } from "../project/ask.ts";
+import { readWikiPages } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { readProjectEntries } from "../state/ledger.ts";
-import { displayPath, type Page, readWikiPages } from "../wiki/layout.ts";
+import { readProjectEntries } from "../project/state/ledger.ts";
+import type { Page } from "../wiki/layout.ts";
+import { displayPath } from "../wiki/layout.ts";
 import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "./context.ts";
 

@@ -1,10 +1,13 @@
+import { listLogs, readLogs, readWikiPages } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { readRetracted, withLedger } from "../state/ledger.ts";
-import { displayPath, listLogs, type Page, readLogs, readWikiPages, type Skipped } from "../wiki/layout.ts";
+import { readRetracted, withLedger } from "../project/state/ledger.ts";
+import type { Page, Skipped } from "../wiki/layout.ts";
+import { displayPath, isIndex } from "../wiki/layout.ts";
 import { isRetracted, parseLog } from "../wiki/log.ts";
 import { describePage } from "../wiki/page.ts";
 import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { stripSources } from "../wiki/sources.ts";
+import { findGoneFiles } from "./code/quick.ts";
 import { readMemoryPages } from "./memory.ts";
 import { bestLines, rank } from "./rank.ts";
 
@@ -25,11 +28,22 @@ export function search(project: Project, query: string, limit: number): { hits: 
     ...memory.pages,
   ];
   const { found, score } = rank(pages, query);
-  const hits = found.slice(0, limit).map((page) => ({
-    path: displayPath(project, page.file),
-    title: describePage(page).title,
-    lines: bestLines(page.text.replace(/.+/g, stripSources), score, LINES_PER_HIT),
-  }));
+  const best = found.slice(0, limit);
+  const hits = best.map(
+    (page): Hit => ({
+      path: displayPath(project, page.file),
+      title: describePage(page).title,
+      lines: bestLines(page.text.replace(/.+/g, stripSources), score, LINES_PER_HIT),
+    }),
+  );
+  // Logs are left alone: an entry tells of its own day.
+  const articles = new Set(wiki.pages.filter((page) => !isIndex(page)).map(({ file }) => file));
+  const lines = hits.filter((_, place) => articles.has(best[place]?.file ?? "")).flatMap((hit) => hit.lines);
+  const gone = findGoneFiles(
+    project,
+    lines.map(({ text }) => text),
+  );
+  for (const line of lines) line.stale = gone.get(line.text);
   return {
     hits,
     skipped: [...wiki.skipped, ...logs.skipped, ...memory.skipped],

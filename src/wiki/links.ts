@@ -1,7 +1,6 @@
-import fs from "node:fs";
 import path from "node:path";
 import { isInside } from "../base/files.ts";
-import { listLogs, type Wiki } from "./layout.ts";
+import type { Wiki } from "./layout.ts";
 import type { Link } from "./markdown.ts";
 
 /** The file that a link leads to, or undefined where there is none. */
@@ -16,15 +15,14 @@ const FRONT_PAGES = ["index", "readme"];
 const keyOf = (file: string): string => file.normalize("NFC").toLowerCase().replaceAll("\\", "/").replace(/\.md$/, "");
 
 /**
- * Resolves links among `files` (the articles), the index and the logs, forgiving letter case, accents saved
+ * Resolves links among `files` (the pages and logs), forgiving letter case, accents saved
  * decomposed and a missing `.md`. A wikilink may name a page by any tail of its path. The name as typed wins
  * over one in another letter case, and a folder stands for its front page.
  */
-export function createResolver(wiki: Wiki, files: string[]): Resolver {
-  const index = path.join(wiki.knowledgeDir, "index.md");
+export function createResolver(wiki: Wiki, files: string[], exists: (file: string) => boolean): Resolver {
   const byPath = new Map<string, string>();
   const byName = new Map<string, string[]>();
-  for (const file of [...files, ...(fs.existsSync(index) ? [index] : []), ...listLogs(wiki)]) {
+  for (const file of files) {
     const key = keyOf(file);
     const name = path.posix.basename(key);
     byPath.set(key, file);
@@ -49,7 +47,7 @@ export function createResolver(wiki: Wiki, files: string[]): Resolver {
       candidates.flatMap((dir) => FRONT_PAGES.flatMap((front) => byPath.get(keyOf(path.join(dir, front))) ?? []))[0] ??
       candidates
         .flatMap((file) => [file, `${file}.md`])
-        .find((file) => (isInside(wiki.root, file) || isInside(wiki.knowledgeDir, file)) && fs.existsSync(file))
+        .find((file) => (isInside(wiki.root, file) || isInside(wiki.knowledgeDir, file)) && exists(file))
     );
   };
 }

@@ -12,7 +12,7 @@ export type NewEntry = {
 };
 
 /** Text from a model or a transcript, made unable to open a comment or an anchor, and so to forge a mark. */
-export function defuse(text: string): string {
+export function escapeMarks(text: string): string {
   return text.replace(/<(?=!--\s*(?:cwm|curated)|a\s+id=)/gi, "&lt;").replace(/(`+)[^`]*?\1|<!--/g, (match) => {
     return match === "<!--" ? "&lt;!--" : match;
   });
@@ -20,7 +20,7 @@ export function defuse(text: string): string {
 
 function renderNote({ kind, status, byUser, text }: Note): string {
   const tags = [byUser && "user", status !== "confirmed" && status].filter(Boolean).join(", ");
-  return `- **${kind[0]?.toUpperCase()}${kind.slice(1)}**${tags && ` (${tags})`}: ${defuse(oneLine(text))}`;
+  return `- **${kind[0]?.toUpperCase()}${kind.slice(1)}**${tags && ` (${tags})`}: ${escapeMarks(oneLine(text))}`;
 }
 
 function renderHead({ id, meta }: Pick<NewEntry, "id" | "meta">): string {
@@ -36,7 +36,7 @@ export function appendEntry(log: string | null, entry: NewEntry): string {
   const text = log?.trim() ? log : `# ${entry.date}\n`;
   return spliceLines(text, Infinity, Infinity, [
     ...(/\n[ \t]*\n$/.test(toLf(text.slice(-20))) ? [] : [""]),
-    `## ${entry.time} ${defuse(oneLine(entry.title))}`.trim(),
+    `## ${entry.time} ${escapeMarks(oneLine(entry.title))}`.trim(),
     renderHead(entry),
     "",
     ...entry.notes.map(renderNote),

@@ -1,6 +1,7 @@
 import { hash } from "../base/hash.ts";
 import { lettersOf, stripControls } from "../base/text.ts";
-import { dateOfLog, type Page, readLogs, type Skipped, type Wiki } from "./layout.ts";
+import type { Page } from "./layout.ts";
+import { dateOfLog } from "./layout.ts";
 import { fencedLines, splitFrontmatter } from "./page.ts";
 
 export const NOTE_KINDS = ["decision", "gotcha", "pattern", "fact", "todo"] as const;
@@ -121,11 +122,6 @@ function parseNotes(body: string): Note[] {
       text: (kind && match?.[3]) || item,
     };
   });
-}
-
-export function readEntries(wiki: Wiki, logs?: string[]): { entries: Entry[]; skipped: Skipped[] } {
-  const { pages, skipped } = readLogs(wiki, logs);
-  return { entries: entriesOf(pages), skipped };
 }
 
 /** Every entry of the given logs, oldest first. Copies of one entry, as a merge leaves them, share their marks. */

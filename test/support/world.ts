@@ -7,8 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { findProgram } from "../../src/base/programs.ts";
 import { findProject } from "../../src/project/project.ts";
-import { isLocked } from "../../src/state/lock.ts";
-import { listJobs } from "../../src/state/sessions.ts";
+import { isLocked } from "../../src/project/state/lock.ts";
+import { listJobs } from "../../src/project/state/sessions.ts";
 import { startApi } from "./api.ts";
 import { findClient } from "./paths.ts";
 
@@ -141,13 +141,13 @@ export async function createWorld({
       return { context: output.hookSpecificOutput?.additionalContext, message: output.systemMessage };
     },
     /** Waits until the worker has taken every job and left. */
-    settle(dir = root) {
+    waitForWorker(dir = root) {
       const project = world.project(dir);
       return until(() => listJobs(project).length === 0 && !isLocked(project, "worker"), "the worker");
     },
     async end(session, options = undefined) {
       await world.hook("SessionEnd", session.payload, options);
-      await world.settle();
+      await world.waitForWorker();
     },
   };
   onTestFinished(api.close);

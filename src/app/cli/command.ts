@@ -1,0 +1,43 @@
+import fs from "node:fs";
+import type { Command } from "commander";
+import { UserError } from "../../base/errors.ts";
+import { findProject, type Project } from "../../project/project.ts";
+import type { Skipped } from "../../wiki/layout.ts";
+import { warn } from "./output.ts";
+
+export type Json = { json?: boolean };
+
+/**
+ * Adds a command that has `--json` and examples. Its action should load what it needs with `await import`, so that
+ * no command pays for another's libraries.
+ */
+export function define(program: Command, signature: string, description: string, examples: string[]): Command {
+  return program
+    .command(signature)
+    .description(description)
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
+}
+
+export function currentProject(start = process.cwd()): Project {
+  const project = findProject(start, process.env);
+  for (const warning of project.warnings) warn(warning);
+  return project;
+}
+
+/** For a command whose empty result, in the wrong folder, would pass for a clean one. */
+export function requireWiki(project: Project): Project {
+  if (fs.existsSync(project.knowledgeDir)) return project;
+  throw new UserError(`There is no wiki at ${project.knowledgeDir}. Run cwm init, or set CWM_KNOWLEDGE_DIR.`);
+}
+
+export function warnSkipped(skipped: Skipped[]): void {
+  for (const { file, reason } of skipped) warn(`${file} is skipped: ${reason}.`);
+}
+
+/** The words of an argument list, or with `-` alone, standard input. */
+export async function textOf(words: string[]): Promise<string> {
+  if (words.join() !== "-") return words.join(" ");
+  const { text } = await import("node:stream/consumers");
+  return (await text(process.stdin)).trim();
+}

@@ -1,0 +1,105 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { count } from "../../../base/text.ts";
+import { findModel } from "../../../project/model.ts";
+import { readArticles } from "../../../project/pages.ts";
+import type { Project } from "../../../project/project.ts";
+import type { Hit } from "../../../recall/search.ts";
+import { displayPath } from "../../../wiki/layout.ts";
+import { currentProject, define, type Json, textOf, warnSkipped } from "../command.ts";
+import { type Line, printResult, progress, styled, warn } from "../output.ts";
+
+const DEFAULT_LIMIT = 10;
+const LIST_CHARS = 20_000;
+
+export function addRecallCommands(program: Command): void {
+  define(program, "search <words...>", "search the wiki, the logs and your auto-memory; - reads standard input", [
+    "cwm search webhook retries",
+    "cwm search src/billing/retry.ts --limit 3",
+    "cwm search -- --no-verify",
+  ])
+    .option("--limit <n>", "show at most this many files", parseLimit, DEFAULT_LIMIT)
+    .option("--or-list", "list the articles if nothing is found")
+    .action(async (words: string[], options: Json & { limit: number; orList?: boolean }) => {
+      const project = currentProject();
+      const hits = await findHits(project, await textOf(words), options.limit);
+      if (hits.length > 0 || !options.orList) return printResult(options, { hits }, () => showHits(hits));
+      const { describePages } = await import("../../../recall/context.ts");
+      const pages = readArticles(project).pages.map((page) => ({ ...page, path: displayPath(project, page.file) }));
+      const articles = describePages(pages, LIST_CHARS);
+      printResult(options, { hits, articles }, () => [
+        `Nothing found. The wiki has ${count(pages.length, "article")}.`,
+        ...articles,
+      ]);
+    });
+
+  define(program, "query <question...>", "answer a question from the wiki, with sources", [
+    'cwm query "Why do we stop after 3 retries?"',
+  ]).action(async (words: string[], options: Json) => {
+    const project = currentProject();
+    const question = await textOf(words);
+    const model = findModel(project);
+    if ("absent" in model) {
+      warn(`There is no model, so these are search hits. ${model.absent}`);
+      const hits = await findHits(project, question, DEFAULT_LIMIT);
+      return printResult(options, { answer: null, sources: [], hits }, () => showHits(hits));
+    }
+    const { query } = await import("../../../recall/query.ts");
+    progress("Asking the model");
+    const { answer, sources } = await query(project, question);
+    printResult(options, { answer, sources }, () =>
+      answer
+        ? [answer, "", [styled("bold", "Sources")], ...sources.map((path) => `  ${path}`)]
+        : ["The wiki does not know. cwm search also looks in the logs."],
+    );
+  });
+
+  define(program, "memory", "show your personal auto-memory folder, its notes and the room left", [
+    "cwm memory",
+  ]).action(async (options: Json) => {
+    const { describeMemory, readMemoryPages } = await import("../../../recall/memory.ts");
+    const read = readMemoryPages(currentProject(), process.cwd());
+    const memory = describeMemory(read);
+    warnSkipped(read.skipped);
+    printResult(options, memory, () => [
+      [styled("bold", memory.dir)],
+      ...memory.entries.map(({ file, type, description, indexed, loads }): Line => {
+        const unseen = loads
+          ? ""
+          : indexed
+            ? " (listed past the part of MEMORY.md that loads)"
+            : " (not listed in MEMORY.md)";
+        return [`  ${file} [${type ?? "no type"}] ${description}`, styled("yellow", unseen)];
+      }),
+      `${count(memory.entries.length, "note")}. MEMORY.md has room for ${count(memory.index.linesLeft, "more line")} and ${memory.index.charsLeft} characters.`,
+      ...(memory.index.linesLeft > 0 && memory.index.charsLeft > 0
+        ? []
+        : ["It is full: Claude Code loads nothing past that. Merge or remove lines."]),
+    ]);
+  });
+}
+
+function parseLimit(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number of 1 or more.");
+}
+
+async function findHits(project: Project, words: string, limit: number): Promise<Hit[]> {
+  const { search } = await import("../../../recall/search.ts");
+  const { hits, skipped } = search(project, words, limit);
+  warnSkipped(skipped);
+  return hits;
+}
+
+function showHits(hits: Hit[]): Line[] {
+  if (hits.length === 0) return ["Nothing found."];
+  return hits.flatMap(({ path, title, lines }): Line[] => [
+    [styled("cyan", path), "  ", styled("bold", title)],
+    ...lines.map(
+      ({ line, text, stale }): Line => [
+        styled("dim", `  ${line}: `),
+        text,
+        styled("yellow", stale ? ` [stale: ${stale}]` : ""),
+      ],
+    ),
+  ]);
+}

@@ -1,0 +1,131 @@
+import path from "node:path";
+import { type Command, Option } from "commander";
+import { UserError } from "../../../base/errors.ts";
+import { realPath } from "../../../base/files.ts";
+import { count } from "../../../base/text.ts";
+import { listLogs } from "../../../project/pages.ts";
+import type { Project } from "../../../project/project.ts";
+import { uncompiled } from "../../../project/state/backlog.ts";
+import { completeJournal, transact } from "../../../project/state/journal.ts";
+import { readProjectEntries } from "../../../project/state/ledger.ts";
+import { keepEntryFailures } from "../../../project/state/retry.ts";
+import { type Entry, entryKey } from "../../../wiki/log.ts";
+import { currentProject, define, type Json, warnSkipped } from "../command.ts";
+import { whenIdle } from "../locked.ts";
+import { printResult, progress } from "../output.ts";
+
+type CompileFlags = Json & { pending?: boolean; dryRun?: boolean; file?: string; markDone?: boolean };
+type ReviewFlags = Json & { accept?: boolean; reject?: boolean; done?: boolean };
+
+const entries = (amount: number): string => count(amount, "entry", "entries");
+
+export function addWikiCommands(program: Command): void {
+  define(program, "compile", "work the logs' new entries into articles", [
+    "cwm compile",
+    "cwm compile --pending",
+    "cwm compile --dry-run --file daily/2026-12-25.md",
+  ])
+    .option("--pending", "write drafts for cwm review, and leave the articles as they are")
+    .option("--dry-run", "ask the model and show the diff, but write nothing")
+    .option("--file <log>", "only this log's entries")
+    .addOption(new Option("--mark-done", "mark the entries as skipped, with no model call").conflicts("pending"))
+    .action(runCompile);
+
+  define(program, "review", "show the drafts as diffs, or settle them", ["cwm review", "cwm review --accept"])
+    .addOption(
+      new Option("--accept", "write the drafts, with any edits of yours, into the wiki").conflicts(["reject", "done"]),
+    )
+    .addOption(new Option("--reject", "discard the drafts; their entries are never compiled again").conflicts("done"))
+    .option("--done", "discard the drafts, because you have merged them by hand")
+    .action(runReview);
+
+  define(program, "undo", "revert the last compile; its entries are not compiled again", ["cwm undo"]).action(
+    async (options: Json) => {
+      const { undo } = await import("../../../maintain/undo.ts");
+      const undone = undo(currentProject());
+      printResult(options, undone, () => [
+        ...undone.reverted.map((file) => `reverted ${file}`),
+        `${entries(undone.rejected)} marked as rejected.`,
+      ]);
+    },
+  );
+
+  define(program, "forget <id>", "retract an entry for good, with the blocks drawn from it alone", [
+    "cwm forget a1b2c3d4",
+  ]).action(async (id: string, options: Json) => {
+    const { forget } = await import("../../../maintain/forget.ts");
+    const result = forget(currentProject(), id);
+    printResult(options, result, () => [
+      ...result.changed.map((file) => `updated ${file}; check that its title and summary still hold`),
+      ...result.removed.map((file) => `removed ${file}, which held nothing else; cwm lint finds any link to it`),
+      ...result.stillCited.map(
+        ({ path, line }) =>
+          `check ${path}:${line}: it cites the entry, but has other sources, was written by hand, or is curated`,
+      ),
+      `Entry ${result.id} is forgotten. What was committed stays in git's history.`,
+    ]);
+  });
+}
+
+function waitingEntries(project: Project, file: string | undefined): Entry[] {
+  const read = readProjectEntries(project);
+  warnSkipped(read.skipped);
+  if (file === undefined) return uncompiled(read.entries);
+  const meant = [process.cwd(), project.root, project.dailyDir].flatMap((dir) =>
+    [file, `${file}.md`].map((name) => realPath(path.resolve(dir, name))),
+  );
+  const log = listLogs(project).find((each) => meant.includes(each));
+  if (!log) throw new UserError(`${file} is not a log. Give a file named YYYY-MM-DD*.md in ${project.dailyDir}.`);
+  return uncompiled(read.entries.filter((entry) => entry.file === log));
+}
+
+async function runCompile(options: CompileFlags): Promise<void> {
+  const project = currentProject();
+  if (options.markDone) {
+    const { changesToMark } = await import("../../../learn/compile/publish.ts");
+    const marked = waitingEntries(project, options.file);
+    const mark = async (): Promise<void> => {
+      transact(project, () => changesToMark(project, new Map(marked.map((entry) => [entryKey(entry), "skipped"]))));
+      keepEntryFailures(project, uncompiled(readProjectEntries(project).entries).map(entryKey));
+    };
+    if (!options.dryRun) await whenIdle(project, mark);
+    return printResult(options, { marked: marked.length }, () => [
+      `${entries(marked.length)} ${options.dryRun ? "would be " : ""}marked as done.`,
+    ]);
+  }
+  const { compile } = await import("../../../learn/compile/compile.ts");
+  const { showCompile } = await import("../reports.ts");
+  const onProgress = (done: number, total: number): void => progress(`Compiling entry ${done + 1} of ${total}`);
+  const report = await whenIdle(project, () =>
+    compile(project, waitingEntries(project, options.file), { ...options, onProgress }),
+  );
+  const { value, lines, failed } = showCompile(project, report, options.dryRun ?? false);
+  printResult(options, value, () => lines);
+  if (failed) process.exitCode = 1;
+}
+
+async function runReview(options: ReviewFlags): Promise<void> {
+  const project = currentProject();
+  const verdict = (["accept", "reject", "done"] as const).find((name) => options[name]);
+  if (verdict) {
+    const { resolveDrafts } = await import("../../../maintain/review.ts");
+    const settled = await whenIdle(project, async () => resolveDrafts(project, verdict));
+    const verb = { accept: "accepted", reject: "rejected", done: "discarded" }[verdict];
+    return printResult(options, { verdict, ...settled }, () => [
+      ...settled.drafts.map((file) => `${verb} ${file}`),
+      `${entries(settled.entries)} marked.`,
+    ]);
+  }
+  const { readDrafts } = await import("../../../learn/compile/drafts.ts");
+  const { diffOfDraft } = await import("../../../maintain/diff.ts");
+  const { colourDiff } = await import("../diffs.ts");
+  completeJournal(project);
+  const set = readDrafts(project);
+  const drafts = (set?.drafts ?? []).map((draft) => diffOfDraft(project.root, draft));
+  printResult(options, { drafts, entries: set?.results.size ?? 0 }, () => [
+    ...drafts.flatMap(({ diff }) => colourDiff(diff)),
+    set
+      ? `${count(drafts.length, "draft")} from ${entries(set.results.size)}, which you may edit in _pending/. Settle with cwm review --accept, --reject or --done.`
+      : "No drafts await review.",
+  ]);
+}

@@ -1,0 +1,18 @@
+// The files that the build adds to dist/, so that the package is also a Claude Code plugin.
+import launcher from "../../../templates/launcher.sh?raw";
+import { fill } from "../../base/template.ts";
+import { renderCommands } from "./commands.ts";
+
+/** Path to text. The plugin's folder changes with each version, so its launchers leave the state where it always is. */
+export function pluginFiles(): [string, string][] {
+  const script = (program: string): string =>
+    fill(launcher, { engine: `"\${0%/*}"`, node: '"$(command -v node)"', scriptsDir: "", program });
+  return [
+    ["cwm.sh", script("cwm.cjs")],
+    ["hook.sh", script("hook.cjs")],
+    ...renderCommands(`sh "\${CLAUDE_PLUGIN_ROOT}/dist/cwm.sh"`).map(([name, text]): [string, string] => [
+      `commands/${name}`,
+      text,
+    ]),
+  ];
+}

@@ -1,0 +1,49 @@
+import { UserError } from "../../base/errors.ts";
+import { hash } from "../../base/hash.ts";
+import { dropPrivate } from "../../base/redact/private.ts";
+import { redactAll } from "../../base/redact/redact.ts";
+import { clip, lettersOf, oneLine, toLf } from "../../base/text.ts";
+import { localDate, localTime } from "../../base/time.ts";
+import { authorName, headCommit } from "../../project/git.ts";
+import type { Project } from "../../project/project.ts";
+import { transact } from "../../project/state/journal.ts";
+import { readProjectEntries, readRetractedIds } from "../../project/state/ledger.ts";
+import type { Note } from "../../wiki/log.ts";
+import { retractedIds } from "../../wiki/retracted.ts";
+import { addEntry } from "./entry.ts";
+
+const MAX_NOTE_CHARS = 4000;
+const MAX_TITLE_CHARS = 60;
+
+/** Adds an entry by hand. `file` is undefined where the same note was already added that day. */
+export async function addNote(
+  project: Project,
+  given: string,
+  kind: Note["kind"],
+  now: Date,
+): Promise<{ id: string; file?: string; hadPrivate: boolean }> {
+  if (given.length > MAX_NOTE_CHARS) {
+    throw new UserError(`A note holds at most ${MAX_NOTE_CHARS} characters. Split it, or write an article by hand.`);
+  }
+  const whole = toLf(given);
+  const open = dropPrivate(whole);
+  const [redacted = ""] = await redactAll([open]);
+  const [text = ""] = await redactAll([oneLine(redacted)]);
+  if (!lettersOf(text)) throw new UserError('The note is empty. Give its text: cwm note "Refunds never retry."');
+  const date = localDate(now);
+  const by = authorName(project);
+  let id = hash(`note ${date} ${by} ${text}`, 8);
+  // A person may say again what they once forgot or rejected.
+  const retracted = new Set([...readRetractedIds(project), ...retractedIds(readProjectEntries(project).entries)]);
+  while (retracted.has(id)) id = hash(id, 8);
+  // Under Claude Code, as with /learn, the wording is the agent's.
+  const entry = {
+    id,
+    date,
+    time: localTime(now),
+    title: clip(text.replace(/[`*_[\]<>]/g, ""), MAX_TITLE_CHARS),
+    meta: { session: "note", by, commit: headCommit(project) },
+    notes: [{ kind, status: "confirmed" as const, byUser: !project.env.CLAUDECODE, text }],
+  };
+  return { id, file: transact(project, () => addEntry(project, entry))[0]?.file, hadPrivate: open !== whole };
+}

@@ -1,0 +1,24 @@
+import type { LinkedPage } from "../../project/graph.ts";
+import type { Project } from "../../project/project.ts";
+import type { Page, Skipped } from "../../wiki/layout.ts";
+import type { Entry } from "../../wiki/log.ts";
+
+export type Severity = "error" | "warning" | "notice";
+
+/** All that the rules look at, read once. `pages` is the `articles` and the index. */
+export type LintInput = {
+  project: Project;
+  pages: LinkedPage[];
+  articles: LinkedPage[];
+  logs: Page[];
+  entries: Entry[];
+  skipped: Skipped[];
+  now: Date;
+};
+
+/**
+ * `file` is absolute and `line` counts from 1. `message` gives the cause and the cure. `target` is the name of
+ * another file whose removal would cause it.
+ */
+export type Fault = { file: string; line: number; message: string; target?: string };
+export type Rule = { name: string; severity: Severity; check: (input: LintInput) => Fault[] | Promise<Fault[]> };

@@ -1,0 +1,26 @@
+import { daysSince } from "../../../base/time.ts";
+import { findSources } from "../../../wiki/sources.ts";
+import type { Rule } from "../rule.ts";
+
+const MAX_PLANNED_DAYS = 30;
+const LABEL = "(planned)";
+
+/** A block is as old as its newest source. One with no source has no known age. */
+export const unconfirmed: Rule = {
+  name: "unconfirmed",
+  severity: "warning",
+  check: ({ articles, now }) =>
+    articles
+      .filter(({ text }) => text.includes(LABEL))
+      .flatMap(({ file, text, outline }) => {
+        const lines = text.split("\n");
+        return outline.blocks.flatMap(({ kind, start, end }) => {
+          const block = lines.slice(start, end).join("\n");
+          const dates = kind !== "code" && block.includes(LABEL) ? findSources(block).map(({ date }) => date) : [];
+          const newest = dates.sort().at(-1);
+          if (!newest || !(daysSince(newest, now) > MAX_PLANNED_DAYS)) return [];
+          const message = `This has been planned since ${newest}. If it is done, remove the label; if it was dropped, remove the line.`;
+          return { file, line: start + 1, message };
+        });
+      }),
+};

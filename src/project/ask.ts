@@ -1,0 +1,74 @@
+// The one door to the model: everything that passes is capped, counted, redacted and checked against a schema.
+import fs from "node:fs";
+import * as z from "zod";
+import { callClaude } from "../agents/claude/call.ts";
+import { writeAtomic } from "../base/files.ts";
+import { hash } from "../base/hash.ts";
+import { redactAll } from "../base/redact/redact.ts";
+import { clip, oneLine, stripControls } from "../base/text.ts";
+import { capReached, findModel } from "./model.ts";
+import type { Project } from "./project.ts";
+import { ensureState, statePath } from "./state/store.ts";
+import { addUsage, usageToday } from "./state/usage.ts";
+
+export type Question<T> = {
+  system: string;
+  /** It must start with fixed text: the client runs a prompt that starts with a slash as a command. */
+  prompt: string;
+  schema: z.ZodType<T>;
+  /** For a background call: the number of such calls a day at which it must wait. */
+  cap?: number;
+};
+/** `bad` and `outage` are as in a Reply. For `absent` and `capped` no call was made. */
+export type Failure = { kind: "bad" | "outage" | "absent" | "capped"; cause: string; timedOut?: boolean };
+export type Answer<T> = { tokens: number; costUsd: number } & ({ kind: "ok"; value: T } | Failure);
+
+const FREE = { tokens: 0, costUsd: 0 };
+
+export async function askModel<T>(project: Project, question: Question<T>): Promise<Answer<T>> {
+  const model = findModel(project);
+  if ("absent" in model) return { kind: "absent", cause: model.absent, ...FREE };
+  if (question.cap !== undefined && usageToday(project).backgroundCalls >= question.cap) {
+    return { kind: "capped", cause: capReached(project), ...FREE };
+  }
+  ensureState(project);
+  const systemFile = statePath(project, "model", `${hash(question.system)}.txt`);
+  if (!fs.existsSync(systemFile)) writeAtomic(systemFile, question.system);
+  // The client refuses a `$schema` key.
+  const { $schema: _, ...schema } = z.toJSONSchema(question.schema, { io: "input", target: "draft-7" });
+  const [prompt = ""] = await redactAll([question.prompt]);
+
+  addUsage(project, { calls: 1, backgroundCalls: question.cap === undefined ? 0 : 1 });
+  const reply = await callClaude({
+    program: model.program,
+    dir: statePath(project, "model"),
+    env: project.env,
+    model: project.config.model,
+    timeoutSeconds: project.config.modelTimeoutSeconds,
+    systemFile,
+    prompt,
+    schema,
+  });
+  const spent = { tokens: reply.tokens, costUsd: reply.costUsd };
+  addUsage(project, spent);
+  if (reply.kind !== "ok") return { ...reply, cause: (await redactAll([reply.cause]))[0] ?? "" };
+
+  const parsed = question.schema.safeParse(await cleanStrings(reply.output));
+  if (parsed.success) return { kind: "ok", value: parsed.data, ...spent };
+  return {
+    kind: "bad",
+    cause: `The model's reply is invalid: ${clip(oneLine(z.prettifyError(parsed.error)), 500)}`,
+    ...spent,
+  };
+}
+
+async function cleanStrings(output: unknown): Promise<unknown> {
+  const strings: string[] = [];
+  const json = JSON.stringify(output, (_key, value: unknown) => {
+    if (typeof value === "string") strings.push(stripControls(value));
+    return value;
+  });
+  const clean = await redactAll(strings);
+  let next = 0;
+  return JSON.parse(json, (_key, value: unknown) => (typeof value === "string" ? clean[next++] : value));
+}

@@ -1,0 +1,21 @@
+import path from "node:path";
+import { readNoSymlink } from "../base/files.ts";
+import { spliceLines, toLf } from "../base/text.ts";
+
+/** The change that makes a `.gitignore` or `.gitattributes` in `dir` hold the given lines. */
+export function withRules(
+  dir: string,
+  name: string,
+  rules: string[],
+): { file: string; before: string | null; after: string } {
+  const file = path.join(dir, name);
+  const before = readNoSymlink(file);
+  const present = toLf(before ?? "")
+    .split("\n")
+    .map((line) => line.trim());
+  const missing = rules.filter((rule) => !present.includes(rule));
+  return { file, before, after: spliceLines(before ?? "", Infinity, Infinity, missing) };
+}
+
+export const LOG_IGNORES = ["*.raw.md"];
+export const WIKI_IGNORES = ["/_pending/", "/compile-errors.log"];

@@ -1,0 +1,101 @@
+// Every write that must land whole goes through `transact`: capture, flush, compile, review, undo and forget.
+import fs from "node:fs";
+import { UserError } from "../../base/errors.ts";
+import { readExact, readJson, removeFile, temporaryOf, writeAtomic } from "../../base/files.ts";
+import { withWriteLock } from "./lock.ts";
+import { type Store, statePath } from "./store.ts";
+
+/** A file's exact text on both sides of a write; null where it does not exist. */
+export type Change = { file: string; before: string | null; after: string | null };
+type Journal = { root: string; changes: Change[] };
+
+const JOURNAL = "journal.json";
+
+export function changeTo(file: string, after: string | null): Change {
+  return { file, before: readExact(file), after };
+}
+
+export function hasOpenJournal(store: Store): boolean {
+  return fs.existsSync(statePath(store, JOURNAL));
+}
+
+/** Under the write lock: completes an open journal, asks `plan` for the changes, and writes all of them or none. */
+export function transact(project: Store & { root: string }, plan: () => Change[]): Change[] {
+  const file = statePath(project, JOURNAL);
+  return withWriteLock(project, () => {
+    const open = readJson<Journal>(file);
+    if (open) recover(file, open);
+    const changes = plan().filter(({ before, after }) => before !== after);
+    if (changes.length === 0) return changes;
+    writeAtomic(file, JSON.stringify({ root: project.root, changes } satisfies Journal));
+    apply(file, changes);
+    return changes;
+  });
+}
+
+export function completeJournal(project: Store & { root: string }): void {
+  if (hasOpenJournal(project)) transact(project, () => []);
+}
+
+/** Goes forward, unless someone has since changed a file still to be written: then back, and the work is redone. */
+function recover(journalFile: string, { root, changes }: Journal): void {
+  for (const { file } of changes) removeFile(temporaryOf(file));
+  const missing = changes.filter((change) => !hasLanded(change));
+  if (fs.existsSync(root) && missing.every(({ file, before }) => currentText(file) === before)) {
+    apply(journalFile, changes, missing);
+  } else {
+    rollBack(journalFile, changes);
+  }
+}
+
+/** True also where a person has edited the file since, around the lines that the change added. */
+function hasLanded({ file, before, after }: Change): boolean {
+  const current = currentText(file);
+  if (current === after) return true;
+  if (current === before || !current || !after) return false;
+  const old = new Set(before?.split("\n"));
+  const now = new Set(current.split("\n"));
+  const added = after.split("\n").filter((line) => !old.has(line));
+  return added.length > 0 && added.every((line) => now.has(line));
+}
+
+function apply(journalFile: string, changes: Change[], missing = changes): void {
+  try {
+    for (const { file, after } of missing) put(file, after);
+  } catch (error) {
+    rollBack(journalFile, changes);
+    throw error;
+  }
+  removeFile(journalFile);
+}
+
+/** If this fails too, the journal stays open for the next writer. */
+function rollBack(journalFile: string, changes: Change[]): void {
+  for (const { file, before, after } of changes.toReversed()) {
+    if (currentText(file) === after) put(file, before);
+  }
+  removeFile(journalFile);
+}
+
+/** Undefined for a file that is no longer UTF-8, which equals neither side of a change. */
+function currentText(file: string): string | null | undefined {
+  try {
+    return readExact(file);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+function put(file: string, text: string | null): void {
+  if (text === null) removeFile(file);
+  else writeAtomic(file, text);
+}
+
+/** Several changes in a row as one for each file. */
+export function foldChanges(changes: Change[]): Change[] {
+  const folded = new Map<string, Change>();
+  for (const change of changes)
+    folded.set(change.file, { ...(folded.get(change.file) ?? change), after: change.after });
+  return [...folded.values()];
+}

@@ -1,0 +1,46 @@
+import type { Message } from "../../agents/claude/dialogue.ts";
+import { readJson } from "../../base/files.ts";
+import { hash } from "../../base/hash.ts";
+import type { NewEntry } from "../../wiki/log-edit.ts";
+import { type Change, changeTo } from "./journal.ts";
+import { listRecords, recordPath, type Store } from "./store.ts";
+
+/** A redacted stretch of one session, waiting for its flush. */
+export type Excerpt = {
+  session: string;
+  root: string;
+  /** The local date and time of its last message. */
+  date: string;
+  time: string;
+  by?: string;
+  commit?: string;
+  messages: Pick<Message, "id" | "role" | "text">[];
+  /** What the model made of it, kept until the log has taken it. */
+  entry?: NewEntry;
+};
+
+/** The keys of the queue, oldest conversation first. */
+export function listQueue(store: Store): string[] {
+  return listRecords(store, "queue");
+}
+
+export function readExcerpt(store: Store, key: string): Excerpt | undefined {
+  return readJson<Excerpt>(recordPath(store, "queue", key));
+}
+
+/** `order` keeps the excerpts of one minute in the order in which they were said. */
+export function enqueue(store: Store, excerpt: Excerpt, order: number): Change {
+  const name = hash(`${excerpt.session} ${excerpt.messages[0]?.id}`);
+  const key = `${excerpt.date}-${excerpt.time.replace(":", "")}-${String(order).padStart(7, "0")}-${name}`;
+  return changeTo(recordPath(store, "queue", key), JSON.stringify(excerpt));
+}
+
+/** No change where the excerpt has left the queue meanwhile. */
+export function replaceExcerpt(store: Store, key: string, excerpt: Excerpt): Change[] {
+  const change = changeTo(recordPath(store, "queue", key), JSON.stringify(excerpt));
+  return change.before === null ? [] : [change];
+}
+
+export function dequeue(store: Store, key: string): Change {
+  return changeTo(recordPath(store, "queue", key), null);
+}

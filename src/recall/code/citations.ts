@@ -1,0 +1,65 @@
+// Which code spans of an article name something in the code.
+import type { Page } from "../../wiki/layout.ts";
+import type { Outline } from "../../wiki/markdown.ts";
+
+/** A page, with its outline where the caller has parsed it already. */
+export type OutlinedPage = Page & { outline?: Outline };
+/** `key` is a path with no leading `./`, trailing slash or `:line`, or else one identifier. */
+export type Citation = { kind: "path" | "name"; key: string };
+
+const MAX_SPAN_CHARS = 300;
+const PLACE = /(?::\d[\d:,–-]*|#L\d[\dL-]*|(?<=\.\w+)(?:::?|#)[A-Za-z_][\w.]*(?:\(\))?)$/;
+const PATH = /^[\p{L}\p{M}\p{N}_.@$+/()[\]-]+$/u;
+const EXTENSION = /\.[a-z][a-z\d]*$/;
+const CHAIN = /^([A-Za-z_$][\w$]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*)(\(.*)?$/;
+const MANY_WORDS = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_+[A-Za-z\d]/;
+
+/** A span may cite several names, as `RetryPolicy.nextDelay()` does; a plain word, a flag or a command cites none. */
+export function citationsIn(span: string): Citation[] {
+  if (span.length > MAX_SPAN_CHARS) return [];
+  const text = span.trim();
+  const bare = text.replace(PLACE, "").replaceAll("\\", "/");
+  if ((bare.includes("/") || (EXTENSION.test(bare) && !bare.includes("("))) && PATH.test(bare)) {
+    const key = bare.replace(/^(?:\.{0,2}\/)+|\/+$/g, "").normalize("NFC");
+    return /\p{L}/u.test(key) && !key.startsWith("-") ? [{ kind: "path", key }] : [];
+  }
+  const [, chain = "", call] = CHAIN.exec(text) ?? [];
+  return chain
+    .split(/[^\w$]+/)
+    .filter((name, index, names) => MANY_WORDS.test(name) || (call && index === names.length - 1))
+    .map((key) => ({ kind: "name", key }));
+}
+
+/** All that a text may cite, found without parsing it: fences and the words between two spans count too. */
+export function possibleCitations(text: string): Citation[] {
+  return text.split("`").slice(1, -1).flatMap(citationsIn);
+}
+
+/** What a citation is looked up by. A slash keeps the folder `retry_queue/` apart from the name `retry_queue`. */
+export function idOf({ kind, key }: Citation): string {
+  return kind === "path" ? `/${key}` : key;
+}
+
+/** The ids of the paths that name `file` by whole segments: `/a/b.ts` and `/b.ts`. */
+export function tailsOf(file: string): string[] {
+  const whole = `/${file.normalize("NFC")}`;
+  const tails: string[] = [];
+  for (let at = 0; at >= 0; at = whole.indexOf("/", at + 1)) tails.push(whole.slice(at));
+  return tails;
+}
+
+const GONE = "removed|deleted|dropped|renamed|replaced|moved|retired|gone";
+const PAST_BEFORE = new RegExp(
+  `(?:\\b(?:formerly|previously|used to be|(?:the|an) (?:old|former)|(?:we|I) (?:${GONE})|(?:renamed|moved) from)|бывш\\p{L}+|ранее|раньше|удалили|переименовали) $`,
+  "iu",
+);
+const PAST_AFTER = new RegExp(
+  `^ (?:(?:was|were|has been|have been) (?:${GONE})|is gone|no longer exists|(?:был\\p{L}? )?(?:удал[её]н|переименован))`,
+  "iu",
+);
+
+/** Whether the words next to a span already say that the thing has gone. */
+export function tellsOfPast(line: string, span: string): boolean {
+  const [before = "", after = ""] = line.split(`\`${span}\``);
+  return PAST_BEFORE.test(before.slice(-30)) || PAST_AFTER.test(after);
+}

@@ -1,0 +1,79 @@
+// What counts as the code, and which citations it holds.
+import fs from "node:fs";
+import path from "node:path";
+import { isInside, readText } from "../../base/files.ts";
+import { type Citation, idOf, tailsOf } from "./citations.ts";
+import { listFiles, prefixOf, type Repository } from "./repository.ts";
+
+const MAX_FILE_BYTES = 5_000_000;
+const MAX_LINE_CHARS = 1000;
+const PROSE_OR_GENERATED = /\.(?:mdx?|markdown|rst|lock|sum|map|snap|min\.\w+)$|[.-]lock\.\w+$|(?:^|\/)node_modules\//i;
+const TEST =
+  /(?:^|\/)(?:tests?|__tests__|spec|e2e|testdata)\/|[._-](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*$|Tests?\.\w+$/;
+// `#define`, `#[derive]`, `#private` and `*pointer` are code.
+const COMMENT = /^\s*(?:\/\/|\/\*|<!--|(?:\*|#+|--|;+)(?:\s|$))/;
+const NAME = /[A-Za-z_$][\w$]*/g;
+const QUOTED_PATH = /(?:["'`][^\s"'`./]*[./]|\/)[^\s"'`]*(?=["'`])/g;
+
+const DECLARATION =
+  /^(?:[a-z]+(?:\(\w+\))? )*?(?:function\*?|class|interface|type|enum|struct|trait|const|let|var|def|fn|func(?: \([^)]*\))?) +([\w$]+)/;
+
+export function isCodeFile(file: string): boolean {
+  return !PROSE_OR_GENERATED.test(file) && !TEST.test(file);
+}
+
+/** Which of the `wanted` ids the lines hold, as names or as paths in string literals. */
+export function findInCode(lines: string[], wanted: Set<string>): Set<string> {
+  const text = lines.filter((line) => line.length <= MAX_LINE_CHARS && !COMMENT.test(line)).join("\n");
+  const found = new Set<string>();
+  if (text.includes("\0")) return found;
+  for (const name of text.match(NAME) ?? []) if (wanted.has(name)) found.add(name);
+  for (const literal of text.match(QUOTED_PATH) ?? []) {
+    for (const id of tailsOf(literal.slice(1).replace(/\/$/, ""))) if (wanted.has(id)) found.add(id);
+  }
+  return found;
+}
+
+/** The names that a file declares at its top level, in the languages that do so with a keyword. */
+export function declaredIn(lines: string[]): string[] {
+  return lines.flatMap((line) => DECLARATION.exec(line.slice(0, MAX_LINE_CHARS))?.[1] ?? []);
+}
+
+/** The ids that name a file or folder. Outside the project only its whole path does: each package has an index.ts. */
+export function idsOfPath(prefix: string, file: string): string[] {
+  return file.startsWith(prefix) ? tailsOf(file) : tailsOf(file).slice(0, 1);
+}
+
+/** The files, and every folder above one. */
+export function withFolders(files: string[]): Set<string> {
+  const all = new Set(files);
+  for (const file of all) if (file.includes("/")) all.add(file.slice(0, file.lastIndexOf("/")));
+  return all;
+}
+
+/** The ids of the citations that the work tree does not hold. */
+export function findMissing(repository: Repository, citations: Citation[]): Set<string> {
+  const { top, project } = repository;
+  const missing = new Set(citations.map(idOf));
+  const files = listFiles(repository);
+  const prefix = prefixOf(repository);
+  for (const file of withFolders(files)) for (const id of idsOfPath(prefix, file)) missing.delete(id);
+  // A file that git has come to ignore has not gone.
+  for (const id of missing) if (id.startsWith("/") && existsInProject(project.root, id)) missing.delete(id);
+  for (const file of files.filter(isCodeFile)) {
+    if (missing.size === 0) break;
+    for (const id of findInCode(readCode(`${top}/${file}`), missing)) missing.delete(id);
+  }
+  return missing;
+}
+
+function existsInProject(root: string, id: string): boolean {
+  const file = path.join(root, id);
+  return isInside(root, file) && fs.existsSync(file);
+}
+
+/** The lines of a plain file; none for a symlink, which may lead anywhere. */
+export function readCode(file: string): string[] {
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? readText(file).split("\n") : [];
+}

@@ -1,0 +1,71 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { useProgram } from "../support/quick.ts";
+import { createSession } from "../support/transcript.ts";
+import { createWorld, readTree } from "../support/world.ts";
+
+const SHARED = ".claude/settings.json";
+const edit = (world, more) => world.write({ [SHARED]: JSON.stringify({ ...JSON.parse(world.read(SHARED)), ...more }) });
+const inConfig = (world, name) => path.join(world.home, ".claude", name);
+
+test("a sound install passes, names who pays, and changes and spends nothing", async () => {
+  const world = await createWorld();
+  await world.claude(["-p", "Hello"]);
+  await world.waitForWorker();
+  const before = [readTree(world.root), world.api.requests.length];
+  const { ok, checks } = await world.json(["doctor"]);
+  expect([ok, ...new Set(checks.map(({ status }) => status))]).toEqual([true, "ok"]);
+  expect(JSON.stringify(checks)).toMatch(
+    /hooks ran in the last one.*Claude Code 2\.1\.358.*API key from ANTHROPIC_API_KEY/,
+  );
+  expect(JSON.stringify(checks)).not.toContain("made-up-key");
+  expect([readTree(world.root), world.api.requests.length]).toEqual(before);
+});
+
+test.each([
+  ["fault settings", "trailing comma", (world) => world.write({ [SHARED]: "{,}" })],
+  ["fault settings", '"permissions.allow" is not', (world) => edit(world, { permissions: { allow: "Bash" } })],
+  ["fault settings", "disableAllHooks", (world) => edit(world, { disableAllHooks: true })],
+  ["fault hooks", "is not registered", (world) => world.json(["uninstall"])],
+  [
+    "fault hooks",
+    "SessionEnd runs cwm twice",
+    (world) =>
+      edit(world, {
+        hooks: { SessionEnd: [{ hooks: [{ type: "command", command: "~/.claude/hooks/cwm-session-end" }] }] },
+      }),
+  ],
+  ["warning hooks", "subfolder", (world) => fs.rmSync(path.join(world.root, ".claude/settings.local.json"))],
+  ["fault variables", "CWM_LANGUAGE", (world) => edit(world, { env: { CWM_LANGUAGE: "xx" } })],
+  ["fault engine", "is missing", (world) => fs.rmSync(inConfig(world, "hooks/cwm-pre-compact"))],
+  ["fault engine", "not executable", (world) => fs.chmodSync(inConfig(world, "hooks/cwm-session-end"), 0o644)],
+  ["fault engine", "hook fails", (world) => fs.writeFileSync(inConfig(world, "memory-scripts/hook.cjs"), "")],
+  ["warning commands", "is your own", (world) => fs.writeFileSync(inConfig(world, "commands/learn.md"), "Mine")],
+  [
+    "warning sessions",
+    "without the hooks",
+    (world) => world.claude(["-p", "Hi", "--settings", '{"disableAllHooks":true}']),
+  ],
+  ["fault client", "does not run", (world) => useProgram(world, "exit 1")],
+  ["fault credential", "not logged in", (world) => delete world.env.ANTHROPIC_API_KEY],
+  ["warning credential", "Background calls use", (world) => edit(world, { env: { CLAUDE_CODE_USE_BEDROCK: "1" } })],
+  ["warning index", "cut off", (world) => world.write({ "knowledge/index.md": "word\n".repeat(2000) })],
+  [
+    "warning work",
+    "rate limit",
+    (world) => {
+      world.api.script.flush = () => ({ status: 429 });
+      return world.end(createSession(world, ["Hello"]));
+    },
+  ],
+])("%s: %s", async (expected, cause, harm) => {
+  const world = await createWorld();
+  await harm(world);
+  const { code, stdout } = await world.cwm(["doctor", "--json"]);
+  const [status, name] = expected.split(" ");
+  expect(JSON.parse(stdout).checks.filter((check) => check.status !== "ok")).toEqual([
+    { name, status, message: expect.stringContaining(cause), cure: expect.stringMatching(/\w+.*\.$/) },
+  ]);
+  expect(code).toBe(status === "fault" ? 1 : 0);
+});

@@ -1,0 +1,66 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { noteFacts } from "../support/api.ts";
+import { DATA, HAS_DATA } from "../support/paths.ts";
+import { times, useQuickClaude } from "../support/quick.ts";
+import { createSession } from "../support/transcript.ts";
+import { createWorld, readTree } from "../support/world.ts";
+
+test("import takes the project's sessions, its subfolders' and worktrees', and no other project's", async () => {
+  const world = await createWorld({ name: "my-shop", files: { "src/a.ts": "" }, init: false });
+  const at = (name) => path.join(world.base, name);
+  world.git(["worktree", "add", "-q", at("feature")]);
+  for (const name of ["my/shop", "my-shop-two", "my-shop/vendor"]) fs.mkdirSync(at(name), { recursive: true });
+  world.git(["init", "-q", at("my-shop/vendor")]);
+  const ours = ["my-shop", "my-shop/src", "feature", "my-shop/.claude/worktrees/gone"];
+  for (const [n, name] of [...ours, "my/shop", "my-shop-two", "my-shop/vendor"].entries()) {
+    createSession(world, [`FACT: said in ${name} only`], { cwd: at(name), at: `2026-03-0${n + 1}T10:00:00Z` });
+  }
+  expect((await world.cwm(["init"])).stdout).toContain("4 past sessions could be imported");
+
+  const before = [readTree(world.root), readTree(world.project().stateDir)];
+  expect(await world.json(["import", "--dry-run"])).toMatchObject({ sessions: 4, calls: 4 });
+  expect(await world.json(["import", "--dry-run", "--since", "2026/3/3"])).toMatchObject({ sessions: 2 });
+  expect([readTree(world.root), readTree(world.project().stateDir)]).toEqual(before);
+  expect(world.api.requests).toEqual([]);
+
+  expect(await world.json(["import"])).toMatchObject({ sessions: 4, entries: 4, queued: 0 });
+  for (const [n, name] of ours.entries())
+    expect(world.read(`daily/2026-03-0${n + 1}.md`)).toContain(`said in ${name} only`);
+  expect(await world.json(["import"])).toMatchObject({ sessions: 0, entries: 0 });
+  expect(world.api.requests).toHaveLength(4);
+  expect((await world.cwm(["import", "--since", "01/02/2026"])).code).toBe(2);
+  world.write({ "export.jsonl": "[\n  {\n" });
+  expect((await world.cwm(["import", "export.jsonl"])).stderr).toMatch(/export\.jsonl has lines that are not JSON/);
+});
+
+test("an interrupted import resumes where it stopped", async () => {
+  const world = await createWorld();
+  for (const n of [1, 2, 3])
+    createSession(world, [`FACT: past session number ${n}`], { at: `2026-03-0${n}T10:00:00Z` });
+  let child;
+  world.api.script.flush = (request) => {
+    if (world.api.requests.length !== 2) return noteFacts(request);
+    child.kill("SIGINT");
+    return { hang: true };
+  };
+  expect((await world.cwm(["import"], { onSpawn: (spawned) => (child = spawned) })).signal).toBe("SIGINT");
+  await world.json(["import"]);
+  expect([1, 2, 3].map((n) => times(world.logs(), `number ${n}`))).toEqual([1, 1, 1]);
+  expect(world.api.requests).toHaveLength(4);
+});
+
+test.skipIf(!HAS_DATA)(
+  "a folder of real transcripts costs what the dry run said, and nothing the second time",
+  async () => {
+    const world = await createWorld();
+    useQuickClaude(world);
+    const args = ["import", path.join(DATA, "transcripts")];
+    const { calls } = await world.json([...args, "--dry-run"]);
+    expect(calls).toBeGreaterThan(20);
+    expect(await world.json(args)).toMatchObject({ excerpts: calls, queued: 0 });
+    expect(await world.json(args)).toMatchObject({ excerpts: 0 });
+    expect((await world.json(["status"])).today.calls).toBe(calls);
+  },
+);
