@@ -13,7 +13,14 @@ export type Excerpt = {
   date: string;
   time: string;
   by?: string;
+  /** HEAD when the session ended or was compacted. */
   commit?: string;
+  /** The git branch on which the words were said. Absent on a detached HEAD, and where it is not known. */
+  branch?: string;
+  /** The agent whose session it was: claude, codex or gemini. */
+  agent?: string;
+  /** Set where a program ran the agent, and no person was at the keyboard. */
+  headless?: true;
   messages: Pick<Message, "id" | "role" | "text">[];
   /** What the model made of it, kept until the log has taken it. */
   entry?: NewEntry;
