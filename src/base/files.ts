@@ -20,6 +20,11 @@ export function readText(file: string): string {
   return toLf(legacyHookDecode(fs.readFileSync(file)));
 }
 
+/** The text of a small file that a program wrote; empty where it does not exist. It spares hooks a thrown error. */
+export function readIfThere(file: string): string {
+  return fs.existsSync(file) ? (ifExists(() => fs.readFileSync(file, "utf8")) ?? "") : "";
+}
+
 /** A user's file for rewriting: BOM and line ends kept, null where it does not exist. */
 export function readExact(file: string): string | null {
   const bytes = ifExists(() => fs.readFileSync(file));
@@ -58,11 +63,35 @@ export function writeAtomic(file: string, data: string | Uint8Array, mode?: numb
     fs.writeFileSync(temporary, data, { flag: "wx", flush: true });
     const kept = mode ?? fs.statSync(target, { throwIfNoEntry: false })?.mode;
     if (kept !== undefined) fs.chmodSync(temporary, kept);
-    fs.renameSync(temporary, target);
+    renameFile(temporary, target);
   } catch (error) {
     removeFile(temporary);
     throw Object.assign(error as Error, { path: file });
   }
+}
+
+/** `writeAtomic` for a hook's record: it needs no lock, and skips fsync for speed, so a power cut may empty the file. */
+export function writeWithoutFsync(file: string, text: string): void {
+  const temporary = `${temporaryOf(file)}${process.pid}`;
+  makeFolder(path.dirname(file));
+  fs.writeFileSync(temporary, text);
+  renameFile(temporary, file);
+}
+
+const RENAME_WAITS_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
+
+/** On Windows a rename fails while a virus scanner, an indexer or a reader has either file open, so it is retried. */
+function renameFile(from: string, to: string): void {
+  for (const waitMs of process.platform === "win32" ? RENAME_WAITS_MS : []) {
+    try {
+      fs.renameSync(from, to);
+      return;
+    } catch (error) {
+      if (!["EPERM", "EACCES", "EBUSY"].includes(codeOf(error) ?? "")) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waitMs);
+    }
+  }
+  fs.renameSync(from, to);
 }
 
 /** With its parents. Node's `recursive` option would report a read-only or full disk as ENOENT. */

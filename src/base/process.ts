@@ -4,6 +4,12 @@ import { ifExists } from "./files.ts";
 
 export type Env = Record<string, string | undefined>;
 
+/** Names the set of processes that this one can see. A container has ids of its own, which mean nothing outside it. */
+export function processSpace(): string {
+  const link = "/proc/self/ns/pid";
+  return fs.existsSync(link) ? fs.readlinkSync(link).replace(/\D/g, "") : "0";
+}
+
 export function isRunning(pid: number): boolean {
   try {
     process.kill(pid, 0);

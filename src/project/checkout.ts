@@ -1,27 +1,74 @@
 // What can be learned of a git checkout from its files, without the cost of starting git.
 import fs from "node:fs";
 import path from "node:path";
-import { ifExists, realPath } from "../base/files.ts";
+import { listNames, readIfThere, realPath } from "../base/files.ts";
 
-/** `mainTop` is the top of the main worktree; for a bare repository's worktree, the repository itself. */
-export type Checkout = { top: string; gitDir: string; mainTop: string };
+export type Checkout = {
+  top: string;
+  gitDir: string;
+  /** What all the worktrees share. It differs from `gitDir` only in a linked worktree. */
+  commonDir: string;
+  /** The top of the main worktree. Where git does not record one, as in a bare repository, the repository itself. */
+  mainTop: string;
+};
 
 export function findCheckout(dir: string): Checkout | undefined {
   const dotGit = path.join(dir, ".git");
   const stats = fs.statSync(dotGit, { throwIfNoEntry: false });
   if (!stats) return path.dirname(dir) === dir ? undefined : findCheckout(path.dirname(dir));
-  if (stats.isDirectory()) return { top: dir, gitDir: dotGit, mainTop: dir };
-  const gitDir = path.resolve(dir, fs.readFileSync(dotGit, "utf8").replace("gitdir:", "").trim());
-  const common = ifExists(() => fs.readFileSync(path.join(gitDir, "commondir"), "utf8").trim());
-  if (!common) return { top: dir, gitDir, mainTop: dir };
-  const commonDir = realPath(path.resolve(gitDir, common));
-  return { top: dir, gitDir, mainTop: path.basename(commonDir) === ".git" ? path.dirname(commonDir) : commonDir };
+  if (stats.isDirectory()) return { top: dir, gitDir: dotGit, commonDir: dotGit, mainTop: dir };
+  const gitDir = realPath(path.resolve(dir, readIfThere(dotGit).replace("gitdir:", "").trim()));
+  const commonDir = commonDirOf(gitDir);
+  return { top: dir, gitDir, commonDir, mainTop: commonDir === gitDir ? dir : mainTopOf(commonDir) };
+}
+
+function commonDirOf(gitDir: string): string {
+  // The repository of a linked worktree may be out of reach: moved, or not mounted in this container.
+  const isLost = !fs.existsSync(gitDir) && path.basename(path.dirname(gitDir)) === "worktrees";
+  return path.resolve(gitDir, isLost ? "../.." : readIfThere(path.join(gitDir, "commondir")).trim());
+}
+
+function mainTopOf(commonDir: string): string {
+  if (path.basename(commonDir) === ".git") return path.dirname(commonDir);
+  // A submodule's repository names its work tree.
+  const [named = ""] = valuesIn(path.join(commonDir, "config"), "worktree");
+  return realPath(path.resolve(commonDir, named));
+}
+
+/** Each value of a key in one of git's configuration files, whatever its section. */
+export function valuesIn(file: string, key: string): string[] {
+  const lines = readIfThere(file).matchAll(new RegExp(`^[ \\t]*${key}[ \\t]*=(.*)`, "gim"));
+  return [...lines].map(([, value = ""]) => value.trim().replace(/^"(.*)"$/, "$1"));
 }
 
 /** The same folder in the main worktree. */
-export function inMainWorktree(dir: string): string {
-  const checkout = findCheckout(dir);
+export function inMainWorktree(dir: string, checkout = findCheckout(dir)): string {
   return checkout ? path.join(checkout.mainTop, path.relative(checkout.top, dir)) : dir;
+}
+
+/** The tops of the linked worktrees, by the names that git knows them by. A name outlasts `git worktree move`. */
+export function linkedWorktrees({ commonDir }: Checkout): Map<string, string> {
+  const folder = path.join(commonDir, "worktrees");
+  const topOf = (dir: string): string => path.dirname(path.resolve(dir, readIfThere(path.join(dir, "gitdir")).trim()));
+  return new Map(listNames(folder).map((name) => [name, realPath(topOf(path.join(folder, name)))]));
+}
+
+/** Whether a folder exists and can hold a wiki: it is no repository, nor the folder around a bare one. */
+export function isWorkFolder(dir: string): boolean {
+  if (!fs.existsSync(dir) || fs.existsSync(path.join(dir, "objects", "pack"))) return false;
+  const checkout = findCheckout(dir);
+  return !checkout || !valuesIn(path.join(checkout.gitDir, "config"), "bare").includes("true");
+}
+
+/** The folders that a checkout's `.gitmodules` names, whether or not they are checked out. */
+export function submodulesOf(top: string): string[] {
+  return valuesIn(path.join(top, ".gitmodules"), "path").map((relative) => path.resolve(top, relative));
+}
+
+/** The checkout of which this one is a submodule. */
+export function superprojectOf({ top }: Checkout): Checkout | undefined {
+  const outer = path.dirname(top) === top ? undefined : findCheckout(path.dirname(top));
+  return outer && submodulesOf(outer.top).includes(top) ? outer : undefined;
 }
 
 /** Whether a merge, rebase, cherry-pick or revert is under way. */

@@ -5,13 +5,17 @@ import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import type { Wiki } from "../wiki/layout.ts";
 import { type Config, type Lookup, readConfig } from "./config.ts";
+import { chooseLogFolder } from "./log-folder.ts";
 import { findLocation, type Location, locate, ownValue, settingsValue } from "./root.ts";
+import { findStanding } from "./state/places.ts";
 
 export type Project = Location &
   Wiki & {
     config: Config;
     /** The name or path of the client's program. */
     claudeBin: string;
+    /** A person's journal, in a folder where the logs would be. Nothing in it is read or written. */
+    journalDir?: string;
     env: Env;
     /** Values in the settings that were not taken. */
     warnings: string[];
@@ -23,15 +27,16 @@ export function findProject(start: string, env: Env): Project {
   return openProject(findLocation(start, env), env);
 }
 
-/** The project as one of its worktrees sees it; where that worktree has gone, the main checkout. */
+/** The project at a recorded root, wherever that is now. Where the worktree has gone, the main checkout or another. */
 export function inWorktree(project: Project, root: string): Project {
-  const standing = [root, project.mainRoot, project.root].find((dir) => {
-    const location = fs.existsSync(dir) && locate(dir, project.env);
-    return location && location.mainRoot === project.mainRoot && !fs.existsSync(path.join(dir, "objects", "pack"));
-  });
-  if (!standing) throw new UserError(`${project.mainRoot} is gone. Its work stays queued until it is back.`);
+  const standing = findStanding(project, [root, project.mainRoot, project.root]);
   if (standing === project.root) return project;
   return openProject({ ...locate(standing, project.env), stateDir: project.stateDir }, project.env);
+}
+
+/** The project that a hook saw at `root`. Its folder may have been renamed, or its worktree removed, since then. */
+export function reopenProject(root: string, stateDir: string | undefined, env: Env): Project {
+  return openProject(locate(stateDir ? findStanding({ root, stateDir }, [root]) : root, env), env);
 }
 
 /** The environment, then the local settings, then the shared ones. */
@@ -61,16 +66,26 @@ export function openProject(location: Location, env: Env): Project {
     );
   };
   const knowledgeDir = folder("CWM_KNOWLEDGE_DIR", "knowledge");
-  const nested = path.join(knowledgeDir, "daily");
-  const dailyDir = folder(
-    "CWM_DAILY_DIR",
-    !fs.existsSync(path.join(root, "daily")) && fs.existsSync(nested) ? nested : "daily",
-  );
-  const warnings = NEVER_FROM_SETTINGS.filter((name) => lookup(name) && !ownValue(name, env, settings[0])).map(
+  const logs = chooseLogFolder(location, knowledgeDir, env);
+  const dailyDir = folder("CWM_DAILY_DIR", logs.dir);
+  const journalDir = logs.journalDir && realPath(logs.journalDir) !== dailyDir ? logs.journalDir : undefined;
+  const warnings = ignoredValues(location, env);
+  // The first release took a journal for its own logs, and left this file in it.
+  if (journalDir && !lookup("CWM_DAILY_DIR") && fs.existsSync(path.join(journalDir, ".gitattributes"))) {
+    warnings.push(
+      `${journalDir} looks like a personal journal, so cwm leaves it alone and logs to ${dailyDir}. ` +
+        `Run cwm init to keep it so. If those pages are logs, set CWM_DAILY_DIR=${relativePath(root, journalDir)}.`,
+    );
+  }
+  const bin = ownValue("CWM_CLAUDE_BIN", env, settings[0]) ?? "claude";
+  const claudeBin = path.basename(bin) === bin ? bin : path.resolve(root, bin);
+  return { ...location, knowledgeDir, dailyDir, journalDir, config: readConfig(lookup), claudeBin, env, warnings };
+}
+
+function ignoredValues(location: Location, env: Env): string[] {
+  const lookup = lookupIn(location, env);
+  return NEVER_FROM_SETTINGS.filter((name) => lookup(name) && !ownValue(name, env, location.settings[0])).map(
     (name) =>
       `${name} in ${lookup(name)?.origin} is ignored: a repository may not choose it. Set it in your own environment instead.`,
   );
-  const bin = ownValue("CWM_CLAUDE_BIN", env, settings[0]) ?? "claude";
-  const claudeBin = path.basename(bin) === bin ? bin : path.resolve(root, bin);
-  return { ...location, knowledgeDir, dailyDir, config: readConfig(lookup), claudeBin, env, warnings };
 }

@@ -1,24 +1,25 @@
 import fs from "node:fs";
 import path from "node:path";
-import { configDir } from "../agents/claude/folders.ts";
+import { configDir, homeDir } from "../agents/claude/folders.ts";
 import { LOCAL_SETTINGS, readSettings, type Settings, SHARED_SETTINGS } from "../agents/claude/settings.ts";
 import { UserError } from "../base/errors.ts";
 import { fieldsOf } from "../base/fields.ts";
-import { realPath } from "../base/files.ts";
-import { hash } from "../base/hash.ts";
+import { isInside, realPath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
-import { findCheckout, inMainWorktree } from "./checkout.ts";
+import { findCheckout, inMainWorktree, submodulesOf, superprojectOf } from "./checkout.ts";
+import { findState } from "./state/identity.ts";
+import { type Store, statesDirOf } from "./state/store.ts";
 
 /** Where a project is. It needs no valid configuration, so a hook can record a job whatever else is wrong. */
-export type Location = {
+export type Location = Store & {
   root: string;
   /** The root in the main worktree. All worktrees share its state. */
   mainRoot: string;
   scriptsDir: string;
-  stateDir: string;
-  /** Shared first, then local, which wins. */
-  settings: [Settings, Settings];
+  /** The shared file, then the local ones. A later one wins. */
+  settings: [Settings, Settings, ...Settings[]];
 };
+type Settled = Pick<Location, "root" | "settings">;
 
 /** The client keeps names that start with "claude-" for Anthropic's own plugins. */
 const PLUGIN = /"wiki-memory@[^"]*"\s*:\s*true/;
@@ -27,39 +28,36 @@ export function namesHooks(text: string): boolean {
   return text.includes("hooks/cwm-");
 }
 
-export function usesPlugin(location: Location): boolean {
-  return location.settings.some(({ text }) => PLUGIN.test(text));
+export function usesPlugin({ settings }: Settled): boolean {
+  return settings.some(({ text }) => PLUGIN.test(text));
 }
 
-/** Whether the project's own settings name our hooks or plugin. */
-export function isSetUp(location: Location): boolean {
+/** Whether the project's own settings, for any agent, name our hooks or plugin. */
+export function isSetUp(location: Settled): boolean {
   return location.settings.some(({ text }) => namesHooks(text)) || usesPlugin(location);
 }
 
 export function locate(root: string, env: Env): Location {
-  const mainRoot = inMainWorktree(root);
-  const localRoot = fs.existsSync(path.join(root, LOCAL_SETTINGS)) ? root : mainRoot;
-  const shared = readSettings(path.join(root, SHARED_SETTINGS));
+  const checkout = findCheckout(root);
+  const mainRoot = inMainWorktree(root, checkout);
+  const settings = readProjectSettings(root, mainRoot);
   const scriptsDir = path.resolve(
-    ownValue("CWM_SCRIPTS_DIR", env, shared) ?? path.join(configDir(env), "memory-scripts"),
+    ownValue("CWM_SCRIPTS_DIR", env, settings[0]) ?? path.join(configDir(env), "memory-scripts"),
   );
-  const name = `${path
-    .basename(mainRoot)
-    .replace(/[^\w-]/g, "_")
-    .slice(0, 40)}-${hash(mainRoot, 12)}`;
-  const stateDir = path.join(scriptsDir, ".state", name);
-  return {
-    root,
-    mainRoot,
-    scriptsDir,
-    stateDir,
-    settings: [shared, readSettings(path.join(localRoot, LOCAL_SETTINGS))],
-  };
+  return { root, mainRoot, scriptsDir, settings, ...findState(statesDirOf(scriptsDir), root, checkout) };
+}
+
+/** As in the client, a worktree's local settings count, and the main checkout's win over them. */
+function readProjectSettings(root: string, mainRoot: string): Location["settings"] {
+  const shared = readSettings(path.join(root, SHARED_SETTINGS));
+  const main = readSettings(path.join(mainRoot, LOCAL_SETTINGS));
+  const own = root === mainRoot ? undefined : readSettings(path.join(root, LOCAL_SETTINGS));
+  return own?.text ? [shared, own, main] : [shared, main];
 }
 
 /** Finds the project that `start` belongs to. */
 export function findLocation(start: string, env: Env): Location {
-  const nearest = findNearest(realPath(path.resolve(start)), env);
+  const nearest = locate(findRoot(realPath(path.resolve(start)), env), env);
   const given = ownValue("CWM_PROJECT_ROOT", env, nearest.settings[0]);
   if (!given) return nearest;
   const root = realPath(path.resolve(start, given));
@@ -67,22 +65,55 @@ export function findLocation(start: string, env: Env): Location {
   throw new UserError(`CWM_PROJECT_ROOT is "${given}", which is not a folder. Correct it or unset it.`);
 }
 
-function findNearest(start: string, env: Env): Location {
-  const top = findCheckout(start)?.top;
-  /** Has a `knowledge` folder with no sign of a wiki, which may be source code. It counts if nothing above does. */
-  let doubtful: Location | undefined;
-  for (let dir = start; ; dir = path.dirname(dir)) {
-    const location = locate(dir, env);
-    if (isSetUp(location) && path.join(dir, ".claude") !== configDir(env)) return location;
-    const knowledge = path.join(dir, "knowledge");
-    // Outside git nothing bounds the search, and a `knowledge` folder further up may be anything.
-    if ((top !== undefined || dir === start) && fs.existsSync(knowledge)) {
-      if (["index.md", "INDEX.md", "concepts"].some((name) => fs.existsSync(path.join(knowledge, name))))
-        return location;
-      doubtful ??= location;
-    }
-    if (dir === top || dir === path.dirname(dir)) return doubtful ?? (dir === start ? location : locate(start, env));
-  }
+function findRoot(start: string, env: Env): string {
+  const checkout = findCheckout(start);
+  const folders = foldersUp(start, checkout);
+  // Outside git nothing bounds the search, and a `knowledge` folder further up may be anything.
+  const mayHoldWiki = checkout ? folders : [start];
+  return (
+    folders.find((dir) => (mayHoldWiki.includes(dir) && holdsWiki(dir)) || isRootBySettings(dir, env)) ??
+    // With no sign of a wiki in it, such a folder may be source code, so it counts only where nothing else does.
+    mayHoldWiki.find((dir) => fs.existsSync(path.join(dir, "knowledge"))) ??
+    start
+  );
+}
+
+/** A folder and those above it, up to the top of its checkout; from a submodule, on through its superproject. */
+export function foldersUp(start: string, checkout = findCheckout(start)): string[] {
+  const parent = path.dirname(start);
+  if (parent === start) return [start];
+  if (start !== checkout?.top) return [start, ...foldersUp(parent, checkout)];
+  const outer = superprojectOf(checkout);
+  return outer ? [start, ...foldersUp(parent, outer)] : [start];
+}
+
+export function holdsWiki(dir: string): boolean {
+  return ["index.md", "INDEX.md", "concepts"].some((name) => fs.existsSync(path.join(dir, "knowledge", name)));
+}
+
+export function isRootBySettings(dir: string, env: Env): boolean {
+  const checkout = findCheckout(dir);
+  if (!isSetUp({ root: dir, settings: readProjectSettings(dir, inMainWorktree(dir, checkout)) })) return false;
+  // There they are the user's own settings, which hold for every project.
+  if (path.join(dir, ".claude") === realPath(configDir(env)) || dir === realPath(homeDir(env))) return false;
+  // `init` puts the hooks in each submodule too, as the client runs no others there.
+  const isSubmodule = dir === checkout?.top && superprojectOf(checkout) !== undefined;
+  return !isSubmodule || choosesWiki(dir);
+}
+
+function choosesWiki(dir: string): boolean {
+  const settings = readProjectSettings(dir, dir);
+  return namesHooks(settings[0].text) || settings.some((file) => settingsValue(file, "CWM_KNOWLEDGE_DIR"));
+}
+
+/** The checked-out submodules, at any depth, that have no wiki of their own and so use this project's. */
+export function submodulesUsing({ root }: Location, env: Env = {}): string[] {
+  const below = (top: string): string[] =>
+    submodulesOf(top)
+      .filter((dir) => dir !== top && isInside(top, dir) && realPath(dir) === dir && findCheckout(dir)?.top === dir)
+      .flatMap((dir) => [dir, ...below(dir)]);
+  const top = findCheckout(root)?.top;
+  return top ? below(top).filter((dir) => dir !== root && findRoot(dir, env) === root) : [];
 }
 
 export function settingsValue(settings: Settings, name: string): string | undefined {

@@ -3,8 +3,10 @@ import type { Env } from "../../base/process.ts";
 
 const MAX_ID_CHARS = 200;
 
+/** As Node and the client find it. On Windows, shells such as Git Bash set a HOME that the client does not use. */
 export function homeDir(env: Env): string {
-  return env.HOME || env.USERPROFILE || process.cwd();
+  const [first, second] = process.platform === "win32" ? [env.USERPROFILE, env.HOME] : [env.HOME, env.USERPROFILE];
+  return first || second || (require("node:os") as typeof import("node:os")).homedir();
 }
 
 export function configDir(env: Env): string {

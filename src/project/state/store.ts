@@ -1,12 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
-import { ifExists, listNames, makeFolder, readJson, writeAtomic } from "../../base/files.ts";
+import { listNames, makeFolder, readIfThere, readJson, writeAtomic } from "../../base/files.ts";
+import { type Identity, recordIdentity } from "./identity.ts";
 
 /** Anything that knows the project's state folder. docs/formats.md lists what is in it. */
-export type Store = { stateDir: string };
+export type Store = { stateDir: string; unrecorded?: Identity };
 
 const FORMAT = 1;
+const PRIVATE = 0o700;
 
 export function statePath(store: Store, ...parts: string[]): string {
   return path.join(store.stateDir, ...parts);
@@ -17,16 +19,32 @@ export function viewPath(store: Store): string {
   return statePath(store, "view.html");
 }
 
+/** The folder that holds every project's state. */
+export const statesDirOf = (scriptsDir: string): string => path.join(scriptsDir, ".state");
+
+/** Makes the folder above the states: closed to other users, and ignored by any repository that it lies in. */
+export function privateRoot(store: Store): string {
+  const dir = path.dirname(store.stateDir);
+  const ignore = path.join(dir, ".gitignore");
+  if (fs.existsSync(ignore)) return dir;
+  makeFolder(dir, PRIVATE);
+  fs.writeFileSync(ignore, "# cwm keeps excerpts of conversations here. Never commit them.\n*\n");
+  return dir;
+}
+
 /** Makes the private state folder. Call it before any write there. */
 export function ensureState(store: Store): void {
   const file = statePath(store, "format");
-  const format = ifExists(() => fs.readFileSync(file, "utf8"));
+  const format = readIfThere(file);
   if (Number(format) > FORMAT) {
     throw new UserError(`${store.stateDir} was written by a newer cwm (format ${Number(format)}). Update cwm.`);
   }
-  if (format) return;
-  makeFolder(store.stateDir, 0o700);
-  fs.writeFileSync(file, `${FORMAT}\n`);
+  privateRoot(store);
+  if (!format) {
+    makeFolder(store.stateDir, PRIVATE);
+    fs.writeFileSync(file, `${FORMAT}\n`);
+  }
+  if (store.unrecorded) recordIdentity(store.stateDir, store.unrecorded);
 }
 
 export function writeState(store: Store, name: string, value: unknown): void {
@@ -56,7 +74,5 @@ export function appendStateLine(store: Store, name: string, line: string): void 
 }
 
 export function readStateLines(store: Store, name: string): string[] {
-  const file = statePath(store, name);
-  const text = fs.existsSync(file) ? ifExists(() => fs.readFileSync(file, "utf8")) : "";
-  return text?.split("\n").filter(Boolean) ?? [];
+  return readIfThere(statePath(store, name)).split("\n").filter(Boolean);
 }
