@@ -1,11 +1,26 @@
 #!/bin/sh
 # Written by cwm, which overwrites it.
-engine={{engine}}
+home={{home}}
 node={{node}}
-scripts={{scriptsDir}}
-# The Node that installed cwm is known to be new enough. If it has gone, look for another that is.
-if [ ! -x "$node" ]; then
-  for node in "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node \
+other_node={{otherNode}}
+
+# The default room needs four parts of the start text. If nothing here could set another, the rest need no Node.
+case "$*" in "start-part --part "[5-7]*)
+  if [ -z "$CWM_MAX_CONTEXT_CHARS$CWM_PROJECT_ROOT" ] && [ -d "${CLAUDE_PROJECT_DIR:-/nowhere}/.git" ]; then
+    grep -qs CWM_MAX_CONTEXT_CHARS "$CLAUDE_PROJECT_DIR"/.claude/settings*.json
+    [ $? = 1 ] && exit 0
+  fi ;;
+esac
+
+# This folder may be mounted under another home, as in a devcontainer, so the engine is first looked for from here.
+case "$0" in /* | ?:*) self=$0 ;; *) self=$PWD/$0 ;; esac
+for engine in {{engines}}; do
+  [ -f "$engine/cwm.cjs" ] && break
+done
+
+# The Node that installed cwm is known to be new enough. If it has gone, or the home is another, look for one that is.
+if [ "$HOME" != "$home" ] || [ ! -x "$node" ]; then
+  for node in "$node" "$other_node" "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node \
     "${NVM_DIR:-$HOME/.nvm}"/versions/node/*/bin/node "$HOME"/.volta/tools/image/node/*/bin/node \
     "$HOME"/.local/share/fnm/node-versions/*/installation/bin/node "$HOME"/.local/share/mise/installs/node/*/bin/node \
     "$HOME"/.asdf/installs/nodejs/*/bin/node "${node%/*/*/*}"/*/bin/node ""; do
@@ -16,5 +31,5 @@ if [ ! -x "$node" ]; then
     exit 1
   fi
 fi
-export CWM_SCRIPTS_DIR="${CWM_SCRIPTS_DIR:-$scripts}"
+export CWM_SCRIPTS_DIR="${CWM_SCRIPTS_DIR:-{{scriptsDir}}}"
 exec "$node" "$engine"/{{program}} "$@"

@@ -1,13 +1,80 @@
-// Hosting hooks: what an agent's hook payload says, in words that are the same for every agent.
+// Hosting hooks: which hooks an agent is given, and what their payloads say, in words that are the same for all.
+import type { Fields } from "../base/fields.ts";
+import type { Env } from "../base/process.ts";
+import { claudeHost } from "./claude/host.ts";
 
-export type HookCall = {
+/** A moment at which a line of the wiki may help. A file's path is absolute. */
+export type Moment =
+  { kind: "prompt"; text: string } | { kind: "file"; path: string } | { kind: "error"; text: string };
+
+/** How much context one hook may give. `units` are UTF-16 units, as `String.length` counts them. */
+export type Cap = { size: number; counts: "units" | "bytes" };
+
+/** What a payload says. */
+export type HookFacts = {
   /** As the agent gave it. Empty where the payload names none. */
   session: string;
+  /** Empty for the main agent. A subagent has its parent's session, and a context of its own. */
+  subagent: string;
   transcript: string;
-  /** Where the agent was launched. Unlike the payload's `cwd`, it does not follow the agent's `cd`. */
+  /** Where the agent was launched. Unlike `cwd`, it does not follow the agent's `cd`. */
   launchDir: string;
+  cwd: string;
   /** Why a session starts: startup, resume, clear, compact or fork. */
   source: string;
   /** The process of the agent, where it is known. */
   pid?: number;
+  /** One tool call can make several: a command may name two files, and fail. */
+  moments: Moment[];
 };
+
+export type HookCall = HookFacts & {
+  /** The host's name. */
+  agent: string;
+  cap: Cap;
+  /** Which part of the start text this hook gives, from 1, and how many hooks give one. They run at the same time. */
+  part: number;
+  parts: number;
+};
+
+/** `context` goes to the model, and `message` to the user. */
+export type HookReply = { context?: string; message?: string };
+
+/** One hook in an agent's settings. */
+export type Hook = {
+  /** The agent's name for the event. */
+  event: string;
+  command: string;
+  /** The piece of the command by which it is known, even after a user has edited the rest. */
+  mark: string;
+  matcher?: string;
+  /** Further fields, in the agent's own terms. */
+  options: Fields;
+  /** The first version of the client that is known to have the event. Such a hook goes only into `localFile`. */
+  since?: string;
+};
+
+export type Host = {
+  name: string;
+  title: string;
+  cap: Cap;
+  hooks: Hook[];
+  /** The project's files that may hold its hooks, from the root. */
+  settingsFiles: string[];
+  /** The one among them that is a person's own, and is not committed. */
+  localFile?: string;
+  /** Whether those files may hold comments. */
+  comments?: boolean;
+  /** The rule that lets the agent run a command, with any arguments, without asking. It goes into `localFile`. */
+  allowRule?: (command: string) => string;
+  /** The settings files whose hooks run after a launch in `launchDir`. Needed where the start text has several parts. */
+  loadedFiles?: (launchDir: string, checkout: { top: string; mainTop: string } | undefined, env: Env) => string[];
+  readPayload: (payload: Fields, env: Env) => HookFacts;
+  /** The hook's output, to be printed as JSON. `event` is the agent's own name for it. */
+  writeReply: (reply: HookReply, event: string) => Fields;
+};
+
+export const HOSTS: [Host, ...Host[]] = [claudeHost];
+
+/** Released hooks and state name no agent, and mean this one. */
+export const DEFAULT_HOST = HOSTS[0];

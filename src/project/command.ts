@@ -16,13 +16,17 @@ export function shellQuote(word: string): string {
   return /^[\w/.:@%+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/**
- * How a shell runs cwm: the installed executable, or where there is none, this bundle. The home folder is a tilde,
- * because the client's permission rules cannot match a path with quotes or brackets in it.
- */
-export function commandFor({ scriptsDir, env }: Pick<Project, "scriptsDir" | "env">): string {
+type Installation = Pick<Project, "scriptsDir" | "env">;
+
+/** How a shell runs cwm: the installed executable, or where there is none, this bundle. */
+export function commandFor(project: Installation): string {
+  if (fs.existsSync(path.join(project.scriptsDir, "cwm"))) return installedCommand(project);
+  return `node ${shellQuote(path.join(engineDir(), "cwm.cjs"))}`;
+}
+
+/** The home folder is a tilde, because the client's permission rules cannot match a path with quotes or brackets. */
+export function installedCommand({ scriptsDir, env }: Installation): string {
   const installed = path.join(scriptsDir, "cwm");
-  if (!fs.existsSync(installed)) return `node ${shellQuote(path.join(engineDir(), "cwm.cjs"))}`;
   const home = env.HOME || env.USERPROFILE;
   return home && isInside(home, installed) ? `~/${shellQuote(relativePath(home, installed))}` : shellQuote(installed);
 }

@@ -3,8 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { DEFAULT_HOST } from "../../src/agents/host.ts";
 import { insertAt, removeAt } from "../../src/app/setup/json-splice.ts";
-import { withHooks, withoutHooks } from "../../src/app/setup/settings-edit.ts";
+import { withOurs, withoutOurs } from "../../src/app/setup/settings-edit.ts";
 import { DATA, HAS_DATA } from "../support/paths.ts";
 import { times } from "../support/quick.ts";
 import { createSession } from "../support/transcript.ts";
@@ -22,6 +23,7 @@ const settingsText = fc
           fc.constantFrom("SessionStart", "SessionEnd", "Stop"),
           fc.array(fc.constant(theirs), { maxLength: 2 }),
         ),
+        permissions: fc.dictionary(fc.constantFrom("allow", "deny"), fc.array(fc.constant("Read"), { maxLength: 2 })),
         other: fc.jsonValue({ maxDepth: 2 }),
       },
       { requiredKeys: [] },
@@ -36,10 +38,13 @@ const settingsText = fc
 test("any settings take our hooks once, and give back every byte", () => {
   fc.assert(
     fc.property(settingsText, (text) => {
-      const installed = withHooks("f", text, { CWM_X: "1" });
-      expect(times(installed, "hooks/cwm-")).toBe(3);
-      expect(withHooks("f", installed, { CWM_X: "1" })).toBe(installed);
-      expect(withoutHooks("f", installed, ["CWM_X"], text)).toBe(text);
+      const target = { file: "f" };
+      const additions = { hooks: DEFAULT_HOST.hooks, env: { CWM_X: "1" }, allow: ["ours"] };
+      const installed = withOurs(target, text, additions);
+      expect(times(installed, "hooks/cwm-")).toBe(DEFAULT_HOST.hooks.length);
+      expect(withOurs(target, installed, additions)).toBe(installed);
+      const removals = { env: ["CWM_X"], isOurRule: (rule) => rule === "ours", original: text };
+      expect(withoutOurs(target, installed, removals)).toBe(text);
       expect(removeAt(insertAt(text, ["new"], [1]), ["new"])).toBe(text);
     }),
   );
@@ -50,7 +55,7 @@ async function roundTrip(world, original) {
   await world.json(["init"]);
   const installed = readTree(world.root);
   expect(await world.json(["init"])).toMatchObject({ engine: [], project: [] });
-  expect(times(installed[SETTINGS], "hooks/cwm-")).toBe(3);
+  expect(times(installed[SETTINGS], "hooks/cwm-")).toBe(DEFAULT_HOST.hooks.filter(({ since }) => !since).length);
   await world.json(["uninstall"]);
   const { ".claude/settings.local.json": _, ...rest } = installed;
   expect(readTree(world.root)).toEqual({ ...rest, [SETTINGS]: original });

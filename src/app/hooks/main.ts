@@ -1,5 +1,8 @@
 import { runHook } from "./hook.ts";
 
-runHook(process.argv[2], process.env, process.argv[3] === "--plugin");
+const [job = "", ...flags] = process.argv.slice(2);
+const flag = (name: string): string | undefined => flags.find((_, index) => flags[index - 1] === name);
+
+runHook({ job, agent: flag("--agent"), part: flag("--part"), plugin: flags.includes("--plugin") }, process.env);
 // All was written synchronously, and Node's orderly shutdown takes a millisecond.
 process.exit(0);

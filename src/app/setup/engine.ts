@@ -2,11 +2,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import launcher from "../../../templates/launcher.sh?raw";
-import { ifExists, removeFile, writeAtomic } from "../../base/files.ts";
+import { configDir } from "../../agents/claude/folders.ts";
+import { FIRST_HOOKS } from "../../agents/claude/host-hooks.ts";
+import { ifExists, isInside, readText, relativePath, removeFile, writeAtomic } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
 import { engineDir, launcherPath, shellQuote } from "../../project/command.ts";
-import { HOOKS } from "./hook-commands.ts";
 
 const BUNDLED = ["cwm.cjs", "hook.cjs", "THIRD-PARTY-NOTICES.txt"];
 /** Earlier releases installed these. */
@@ -18,16 +19,35 @@ type EngineFile = { file: string; content: () => Buffer; mode?: number };
 /** In the order of writing: each file comes after those that it needs. */
 function engineFiles(scriptsDir: string, env: Env): EngineFile[] {
   const bundled = (name: string): Buffer => fs.readFileSync(path.join(engineDir(), name));
-  const script = (file: string, program: string): EngineFile => {
-    const engine = shellQuote(scriptsDir);
-    const text = fill(launcher, { engine, scriptsDir: engine, node: shellQuote(process.execPath), program });
-    return { file, content: () => Buffer.from(text), mode: EXECUTABLE };
-  };
+  const script = (file: string, program: string): EngineFile => ({
+    file,
+    content: () => Buffer.from(launcherText(file, program, scriptsDir, env)),
+    mode: EXECUTABLE,
+  });
   return [
     ...BUNDLED.map((name) => ({ file: path.join(scriptsDir, name), content: () => bundled(name) })),
     script(path.join(scriptsDir, "cwm"), "cwm.cjs"),
-    ...HOOKS.map(({ name }) => script(launcherPath(env, name), `hook.cjs ${name}`)),
+    script(launcherPath(env, "hook"), "hook.cjs"),
+    ...FIRST_HOOKS.map((name) => script(launcherPath(env, name), `hook.cjs ${name}`)),
   ];
+}
+
+function launcherText(file: string, program: string, scriptsDir: string, env: Env): string {
+  const old = ifExists(() => readText(file)) ?? "";
+  const oldValue = (name: string): string => new RegExp(`^${name}=(.*)`, "m").exec(old)?.[1] ?? "";
+  const node = shellQuote(process.execPath);
+  // The Node of the last init may be that of another home which shares this folder, and which must keep working.
+  const otherNode = oldValue("node") === node ? oldValue("other_node") : oldValue("node");
+  const engines = enginePlaces(file, scriptsDir, env).join(" ");
+  return fill(launcher, { home: shellQuote(env.HOME ?? ""), node, otherNode, engines, scriptsDir: "$engine", program });
+}
+
+/** Shell words for where a launcher looks for the engine. One in the config folder moves with that folder. */
+function enginePlaces(file: string, scriptsDir: string, env: Env): string[] {
+  if (!isInside(configDir(env), scriptsDir)) return [shellQuote(scriptsDir)];
+  const below = shellQuote(relativePath(configDir(env), scriptsDir));
+  const fromHere = path.dirname(file) === scriptsDir ? `"\${self%/*}"` : `"\${self%/hooks/*}"/${below}`;
+  return [fromHere, shellQuote(scriptsDir), `"\${CLAUDE_CONFIG_DIR:-$HOME/.claude}"/${below}`];
 }
 
 /** Returns the files that changed. Each bundle is one file, put in place by a rename, so a running worker is unharmed. */

@@ -1,20 +1,23 @@
+import { spawnSync } from "node:child_process";
+import os from "node:os";
 import path from "node:path";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
-import { makeFolder, readExact, readJson, relativePath } from "../../base/files.ts";
-import { hash } from "../../base/hash.ts";
-import { commandFor } from "../../project/command.ts";
+import { DEFAULT_HOST } from "../../agents/host.ts";
+import { makeFolder, relativePath } from "../../base/files.ts";
+import { findProgram } from "../../base/programs.ts";
+import { commandFor, installedCommand } from "../../project/command.ts";
 import { git } from "../../project/git.ts";
 import { withRules } from "../../project/git-files.ts";
 import { readEntries } from "../../project/pages.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
-import { type Location, namesHooks } from "../../project/root.ts";
-import { type Change, changeTo, transact } from "../../project/state/journal.ts";
+import type { Location } from "../../project/root.ts";
+import { type Change, transact } from "../../project/state/journal.ts";
 import { holdForeign } from "../../project/state/ledger.ts";
-import { recordPath } from "../../project/state/store.ts";
 import { installCommands } from "./commands.ts";
 import { installEngine } from "./engine.ts";
+import { changesToInstall, changesToUninstall, LAYOUT } from "./installs.ts";
 import { scaffoldChanges } from "./scaffold.ts";
-import { withHooks, withoutHooks } from "./settings-edit.ts";
+import { planSettings } from "./settings-plan.ts";
 
 export type Installed = {
   /** Absolute paths of what changed: outside the project, and inside it. */
@@ -28,35 +31,23 @@ export type Installed = {
   held: number;
 };
 
-const LAYOUT = "CWM_DAILY_LAYOUT";
-
-/** Where a settings file's text before and after `init` is kept, for `uninstall`. */
-const recordOf = (location: Location, file: string): string => recordPath(location, "installs", hash(file));
-
 export function init(project: Project, local: boolean): Installed {
   const choseLayout = !lookupIn(project, project.env)(LAYOUT) && Boolean(git(project, ["remote"])?.trim());
-  // The local file repeats the hooks, because the client ignores the shared one when it is launched in a subfolder.
-  const files = [...(local ? [] : [SHARED_SETTINGS]), LOCAL_SETTINGS].map((name) => path.join(project.root, name));
+  const env: Record<string, string> = choseLayout ? { [LAYOUT]: "entry" } : {};
+  const wishes = { hosts: [DEFAULT_HOST], local, env, cwm: installedCommand(project), version: clientVersion(project) };
   const settingsChanges = (): Change[] =>
-    files.map((file, index) => {
-      const before = readExact(file);
-      return { file, before, after: withHooks(file, before, choseLayout && index === 0 ? { [LAYOUT]: "entry" } : {}) };
-    });
+    planSettings(project.root, wishes).flatMap((planned) => changesToInstall(project, planned, planned.additions));
   // Anything that must be refused is refused before the first write.
   settingsChanges();
   scaffoldChanges(project);
 
   const engine = installEngine(project.scriptsDir, project.env);
   const commands = installCommands(commandFor(project), project.env);
-  const written = transact(project, () => {
-    const settings = settingsChanges().filter(({ before, after }) => before !== after);
-    const records = settings.map((change) => {
-      const earlier = readJson<Change>(recordOf(project, change.file));
-      const before = earlier && earlier.after === change.before ? earlier.before : change.before;
-      return changeTo(recordOf(project, change.file), JSON.stringify({ ...change, before }));
-    });
-    return [...scaffoldChanges(project), ...settings, ...excludeLocalSettings(project), ...records];
-  });
+  const written = transact(project, () => [
+    ...scaffoldChanges(project),
+    ...settingsChanges(),
+    ...excludeLocalSettings(project),
+  ]);
   for (const name of ["concepts", "connections"]) makeFolder(path.join(project.knowledgeDir, name));
   const held = holdForeign(project, readEntries(project).entries).length;
   return {
@@ -66,6 +57,12 @@ export function init(project: Project, local: boolean): Installed {
     choseLayout,
     held,
   };
+}
+
+function clientVersion(project: Project): string | undefined {
+  const program = findProgram(project.claudeBin, project.env);
+  const options = { cwd: os.tmpdir(), env: project.env, encoding: "utf8", timeout: 20_000, input: "" } as const;
+  return program && /\d+\.\d+\.\d+/.exec(spawnSync(program, ["--version"], options).stdout ?? "")?.[0];
 }
 
 function excludeLocalSettings(project: Project): Change[] {
@@ -78,17 +75,6 @@ function excludeLocalSettings(project: Project): Change[] {
 /** Takes our hooks out of the project's settings, and returns the files that changed. All content stays. */
 export function uninstall(location: Location): string[] {
   const files = [SHARED_SETTINGS, LOCAL_SETTINGS].map((name) => path.join(location.root, name));
-  const written = transact(location, () =>
-    files.flatMap((file) => {
-      const before = readExact(file);
-      if (before === null) return [];
-      const record = readJson<Change>(recordOf(location, file));
-      const original = record?.before ?? null;
-      const ours = !record || (record.after?.includes(LAYOUT) && !original?.includes(LAYOUT)) ? [LAYOUT] : [];
-      const after =
-        before === record?.after && !namesHooks(original ?? "") ? original : withoutHooks(file, before, ours, original);
-      return [{ file, before, after }, changeTo(recordOf(location, file), null)];
-    }),
-  );
+  const written = transact(location, () => files.flatMap((file) => changesToUninstall(location, { file })));
   return written.map(({ file }) => file).filter((file) => files.includes(file));
 }

@@ -27,7 +27,8 @@ export function insertAt(text: string, at: JSONPath, value: unknown): string {
   const last = parent.children?.at(-1);
   if (!last) {
     const indent = indentAt(text, parent.offset);
-    return text.slice(0, parent.offset + 1) + item(indent + unit) + eol + indent + text.slice(endOf(parent) - 1);
+    const withComments = text.slice(0, endOf(parent) - 1).trimEnd();
+    return withComments + item(indent + unit) + eol + indent + text.slice(endOf(parent) - 1);
   }
   const inline = !text.slice(parent.offset, last.offset).includes("\n");
   const added = inline ? ` ${name}${JSON.stringify(value)}` : item(indentAt(text, last.offset));
@@ -40,7 +41,21 @@ export function removeAt(text: string, at: JSONPath): string {
   const siblings = item?.parent?.children;
   if (!item?.parent || !siblings) return text;
   const [before, after] = [siblings[siblings.indexOf(item) - 1], siblings[siblings.indexOf(item) + 1]];
-  if (before) return text.slice(0, endOf(before)) + text.slice(endOf(item));
-  if (after) return text.slice(0, item.offset) + text.slice(after.offset);
-  return text.slice(0, item.parent.offset + 1) + text.slice(endOf(item.parent) - 1);
+  const gap = (from: number, to: number): string => commentsIn(text.slice(from, to));
+  if (before) return text.slice(0, endOf(before)) + gap(endOf(before), item.offset) + text.slice(endOf(item));
+  if (after) return text.slice(0, item.offset) + gap(endOf(item), after.offset) + text.slice(after.offset);
+  const [open, close] = [item.parent.offset + 1, endOf(item.parent) - 1];
+  return text.slice(0, open) + gap(open, item.offset) + gap(endOf(item), close) + text.slice(close);
+}
+
+/** What must stay of the text between two items: nothing, unless it holds a comment; then all but its comma. */
+function commentsIn(gap: string): string {
+  return gap.includes("/") ? gap.replace(/(\/\/.*|\/\*[\s\S]*?\*\/)|,/g, "$1") : "";
+}
+
+export function replaceAt(text: string, at: JSONPath, value: unknown): string {
+  const node = nodeAt(text, at);
+  return node
+    ? text.slice(0, node.offset) + JSON.stringify(value) + text.slice(endOf(node))
+    : insertAt(text, at, value);
 }

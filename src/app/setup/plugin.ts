@@ -6,7 +6,14 @@ import { renderCommands } from "./commands.ts";
 /** Path to text. The plugin's folder changes with each version, so its launchers leave the state where it always is. */
 export function pluginFiles(): [string, string][] {
   const script = (program: string): string =>
-    fill(launcher, { engine: `"\${0%/*}"`, node: '"$(command -v node)"', scriptsDir: "", program });
+    fill(launcher, {
+      home: '"$HOME"',
+      node: '"$(command -v node)"',
+      otherNode: "",
+      engines: `"\${self%/*}"`,
+      scriptsDir: "",
+      program,
+    });
   return [
     ["cwm.sh", script("cwm.cjs")],
     ["hook.sh", script("hook.cjs")],

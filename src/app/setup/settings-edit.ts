@@ -1,86 +1,138 @@
-// Our hooks and values, spliced into and out of the text of a settings file. Every other byte stays.
-import { isDeepStrictEqual } from "node:util";
-import type { JSONPath } from "jsonc-parser";
+// Our hooks, variables and allow rules, spliced into and out of the text of a settings file. Every other byte stays.
+import { findNodeAtLocation, type JSONPath, type Node, parseTree, stripComments } from "jsonc-parser";
+import type { Hook } from "../../agents/host.ts";
+import { isOurCommand } from "../../agents/host-launch.ts";
 import { UserError } from "../../base/errors.ts";
 import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
 import { toLf } from "../../base/text.ts";
-import { namesHooks } from "../../project/root.ts";
-import { HOOK_TIMEOUT_SECONDS, HOOKS } from "./hook-commands.ts";
-import { insertAt, removeAt } from "./json-splice.ts";
+import { insertAt, removeAt, replaceAt } from "./json-splice.ts";
 
-function refuse(file: string, cause: string): never {
+/** A settings file. `comments`: its agent allows them. */
+export type Target = { file: string; comments?: boolean };
+/** Without `hooks`, those in the file are left as they are. */
+export type Additions = { hooks?: Hook[]; env?: Record<string, string>; allow?: string[] };
+/** What to take out beside the hooks. `original` is the file before cwm: what it had is kept or put back. */
+export type Removals = { env: string[]; isOurRule: (rule: string) => boolean; original: string | null };
+
+const ALLOW = ["permissions", "allow"];
+
+function refuse({ file }: Target, cause: string): never {
   throw new UserError(`${file} cannot be merged: ${cause}. Mend it and run the command again. Nothing was changed.`);
 }
 
-function parse(file: string, text: string): Fields {
+export function parseSettings(target: Target, exact: string | null): Fields {
+  const text = toLf(exact ?? "").trim() || "{}";
   let values: unknown;
   try {
-    values = JSON.parse(toLf(text));
+    values = JSON.parse(target.comments ? stripComments(text) : text);
   } catch (error) {
+    const suspects = target.comments ? "a trailing comma" : "a comment or a trailing comma";
     refuse(
-      file,
-      `it is not strict JSON, so Claude Code ignores it too. Look for a comment or a trailing comma (${(error as Error).message})`,
+      target,
+      `it is not strict JSON, so its agent cannot read it either. Look for ${suspects} (${(error as Error).message})`,
     );
   }
-  if (!isRecord(values)) refuse(file, "it is not a JSON object");
-  for (const key of ["hooks", "env"])
-    if (key in values && !isRecord(values[key])) refuse(file, `"${key}" is not an object`);
-  for (const { event } of HOOKS) {
-    if (event in fieldsOf(values.hooks) && !Array.isArray(fieldsOf(values.hooks)[event]))
-      refuse(file, `"hooks.${event}" is not an array`);
-  }
-  return values;
+  return isRecord(values) ? values : refuse(target, "it is not a JSON object");
+}
+
+/** Refuses a file in which an item added to the array or object `at` would not count. */
+function checkWayTo(target: Target, text: string, at: JSONPath, type: Node["type"]): void {
+  const root = parseTree(toLf(text)) as Node;
+  at.forEach((key, depth) => {
+    const named = findNodeAtLocation(root, at.slice(0, depth))?.children?.filter(
+      (pair) => pair.children?.[0]?.value === key,
+    );
+    const wanted = depth === at.length - 1 ? type : "object";
+    if (named && named.length > 1) refuse(target, `a key stands in it twice ("${key}")`);
+    if (named?.[0] && named[0].children?.[1]?.type !== wanted)
+      refuse(target, `"${at.slice(0, depth + 1).join(".")}" is not an ${wanted}`);
+  });
 }
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const valueAt = (values: unknown, at: JSONPath): unknown =>
   at.reduce((value, key) => (value as Fields | undefined)?.[key], values);
 
-/** Where our hooks for one event stand. */
-export function findOurHooks(values: Fields, { event, name }: (typeof HOOKS)[number]): JSONPath[] {
-  return listOf(fieldsOf(values.hooks)[event]).flatMap((group, index) =>
-    listOf(fieldsOf(group).hooks).flatMap((hook, place) =>
-      stringOf(fieldsOf(hook).command).includes(`hooks/cwm-${name}`) ? [["hooks", event, index, "hooks", place]] : [],
+type Found = { event: string; command: string; at: JSONPath };
+
+function listOurHooks(values: Fields): Found[] {
+  const all = Object.entries(fieldsOf(values.hooks)).flatMap(([event, groups]) =>
+    listOf(groups).flatMap((group, index) =>
+      listOf(fieldsOf(group).hooks).map((hook, place) => ({
+        event,
+        command: stringOf(fieldsOf(hook).command),
+        at: ["hooks", event, index, "hooks", place],
+      })),
     ),
   );
+  return all.filter(({ command }) => isOurCommand(command));
 }
 
-/** `env` holds values to set where the file has none. */
-export function withHooks(file: string, exact: string | null, env: Record<string, string>): string {
+const matches = (found: Found, hook: Hook): boolean => found.event === hook.event && found.command.includes(hook.mark);
+
+/** Where one of our hooks stands. */
+export function findOurHooks(values: Fields, hook: Hook): JSONPath[] {
+  return listOurHooks(values).flatMap((found) => (matches(found, hook) ? [found.at] : []));
+}
+
+export function withOurs(target: Target, exact: string | null, { hooks, env = {}, allow = [] }: Additions): string {
   let text = toLf(exact ?? "").trim() ? (exact ?? "") : "{}\n";
-  const expected = parse(file, text);
-  for (const hook of HOOKS.filter((each) => findOurHooks(expected, each).length === 0)) {
-    const group = { hooks: [{ type: "command", command: hook.command, timeout: HOOK_TIMEOUT_SECONDS }] };
-    text = insertAt(text, ["hooks", hook.event, -1], group);
-    expected.hooks = {
-      ...fieldsOf(expected.hooks),
-      [hook.event]: [...listOf(fieldsOf(expected.hooks)[hook.event]), group],
-    };
+  const values = parseSettings(target, text);
+  if (hooks) text = withHooks(target, text, hooks);
+  for (const [name, value] of Object.entries(env)) {
+    checkWayTo(target, text, ["env"], "object");
+    text = replaceAt(text, ["env", name], value);
   }
-  for (const [name, value] of Object.entries(env).filter(([key]) => !(key in fieldsOf(expected.env)))) {
-    text = insertAt(text, ["env", name], value);
-    expected.env = { ...fieldsOf(expected.env), [name]: value };
+  for (const rule of allow.filter((each) => !listOf(valueAt(values, ALLOW)).includes(each))) {
+    checkWayTo(target, text, ALLOW, "array");
+    text = insertAt(text, [...ALLOW, -1], rule);
   }
-  if (!isDeepStrictEqual(parse(file, text), expected)) refuse(file, "a key stands in it twice");
   return text;
 }
 
-/** Removes our hooks, the named variables, and whatever that leaves empty and `original` did not have. */
-export function withoutHooks(file: string, exact: string, env: string[], original: string | null): string {
-  if (!namesHooks(exact)) return exact;
-  const had: unknown = JSON.parse(toLf(original ?? "").trim() || "{}");
-  let text = exact;
-  const remove = (at: JSONPath): void => {
-    const values = parse(file, text);
-    const parent = at.slice(0, -1);
-    const isGroup = parent.length === 3;
-    const alone = isGroup || Object.keys(valueAt(values, parent) ?? {}).length === 1;
-    if (alone && parent.length > 0 && (parent.length > 2 || valueAt(had, parent) === undefined)) remove(parent);
-    else text = removeAt(text, at);
-  };
-  const values = parse(file, exact);
-  for (const name of env) if (name in fieldsOf(values.env)) remove(["env", name]);
-  for (const hook of HOOKS) for (const at of findOurHooks(values, hook).reverse()) remove(at);
-  if (HOOKS.some((hook) => findOurHooks(parse(file, text), hook).length > 0)) refuse(file, "a key stands in it twice");
+/** Afterwards our hooks in the file are just these. One that is there already stays as it is. */
+function withHooks(target: Target, exact: string, hooks: Hook[]): string {
+  const found = listOurHooks(parseSettings(target, exact));
+  const unwanted = found.filter((each) => !hooks.some((hook) => matches(each, hook)));
+  const missing = hooks.filter((hook) => !found.some((each) => matches(each, hook)));
+  let text = removeAll(
+    target,
+    exact,
+    unwanted.map(({ at }) => at),
+    {},
+  );
+  for (const event of new Set(missing.map((hook) => hook.event))) {
+    checkWayTo(target, text, ["hooks", event], "array");
+    const group = missing.filter((hook) => hook.event === event);
+    const entries = group.map(({ command, options }) => ({ type: "command", command, ...options }));
+    text = insertAt(text, ["hooks", event, -1], { matcher: group[0]?.matcher, hooks: entries });
+  }
   return text;
+}
+
+export function withoutOurs(target: Target, exact: string, { env, isOurRule, original }: Removals): string {
+  const had = parseSettings(target, original);
+  const values = parseSettings(target, exact);
+  const hooks = listOurHooks(values);
+  for (const { event } of hooks) checkWayTo(target, exact, ["hooks", event], "array");
+  const rules = listOf(valueAt(values, ALLOW)).flatMap((rule, index) =>
+    isOurRule(stringOf(rule)) && !listOf(valueAt(had, ALLOW)).includes(rule) ? [[...ALLOW, index]] : [],
+  );
+  let text = removeAll(target, exact, [...hooks.map(({ at }) => at), ...rules], had);
+  for (const at of env.map((name) => ["env", name]).filter((each) => valueAt(values, each) !== undefined)) {
+    text = valueAt(had, at) === undefined ? removeAll(target, text, [at], had) : replaceAt(text, at, valueAt(had, at));
+  }
+  return text;
+}
+
+/** Removes the items, which are in the text's order, and whatever that leaves empty and `had` did not have. */
+function removeAll(target: Target, exact: string, items: JSONPath[], had: Fields): string {
+  const remove = (text: string, at: JSONPath): string => {
+    const parent = at.slice(0, -1);
+    const isHookList = parent.length === 3;
+    const alone = isHookList || Object.keys(valueAt(parseSettings(target, text), parent) ?? {}).length === 1;
+    const parentIsOurs = parent.length > 2 || (parent.length > 0 && valueAt(had, parent) === undefined);
+    return alone && parentIsOurs ? remove(text, parent) : removeAt(text, at);
+  };
+  return items.reduceRight(remove, exact);
 }

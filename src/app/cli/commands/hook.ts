@@ -1,11 +1,14 @@
-import { Argument, type Command } from "commander";
-import { HOOK_EVENTS, runHook } from "../../hooks/hook.ts";
+import { Argument, type Command, Option } from "commander";
+import { HOSTS } from "../../../agents/host.ts";
+import { HOOK_JOBS, type Invocation, runHook } from "../../hooks/hook.ts";
 
 export function addHookCommand(program: Command): void {
   program
     .command("hook")
-    .description("run one of the hooks, with Claude Code's payload on standard input")
-    .addArgument(new Argument("<event>").choices(HOOK_EVENTS))
+    .description("run one of the hooks, with the agent's payload on standard input")
+    .addArgument(new Argument("<event>").choices(HOOK_JOBS))
+    .addOption(new Option("--agent <name>", "whose payload it is").choices(HOSTS.map(({ name }) => name)))
+    .option("--part <n>", "with start-part: which part of the start text")
     .addHelpText("after", "\nExamples:\n  echo '{}' | cwm hook session-start")
-    .action((event: string) => runHook(event, process.env));
+    .action((job: string, options: Omit<Invocation, "job">) => runHook({ ...options, job }, process.env));
 }

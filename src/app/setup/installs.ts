@@ -1,0 +1,58 @@
+// The record of what init did to a settings file, by which uninstall gives the file back.
+import { isDeepStrictEqual } from "node:util";
+import { type Fields, fieldsOf } from "../../base/fields.ts";
+import { readExact, readJson } from "../../base/files.ts";
+import { hash } from "../../base/hash.ts";
+import { type Location, namesHooks } from "../../project/root.ts";
+import { type Change, changeTo } from "../../project/state/journal.ts";
+import { recordPath } from "../../project/state/store.ts";
+import { type Additions, parseSettings, type Target, withOurs, withoutOurs } from "./settings-edit.ts";
+
+export const LAYOUT = "CWM_DAILY_LAYOUT";
+export const WRITE_TO = "CWM_WRITE_TO";
+/** The commands that only read, and call no model, whatever flags they are given. */
+export const READ_ONLY = ["search", "why", "recall", "status", "log", "memory"];
+
+const OUR_RULE = new RegExp(`/cwm'? (?:${READ_ONLY.join("|")}):\\*\\)$`);
+
+/** In a record, `before` is the file without cwm, and `after` is the file as init left it. */
+const recordFile = (location: Location, file: string): string => recordPath(location, "installs", hash(file));
+
+/** The change to the file, and its record. None where the file has it all. */
+export function changesToInstall(location: Location, target: Target, additions: Additions): Change[] {
+  const { file } = target;
+  const before = readExact(file);
+  const after = withOurs(target, before, additions);
+  if (after === before) return [];
+  const record: Change = { file, before: withoutInstall(location, target, before), after };
+  return [{ file, before, after }, changeTo(recordFile(location, file), JSON.stringify(record))];
+}
+
+export function changesToUninstall(location: Location, target: Target): Change[] {
+  const { file } = target;
+  const before = readExact(file);
+  return [
+    { file, before, after: withoutInstall(location, target, before) },
+    changeTo(recordFile(location, file), null),
+  ];
+}
+
+function withoutInstall(location: Location, target: Target, exact: string | null): string | null {
+  const record = readJson<Change>(recordFile(location, target.file));
+  if (exact === null || (!record && !namesHooks(exact))) return exact;
+  const original = record?.before ?? null;
+  if (exact === record?.after && !namesHooks(original ?? "")) return original;
+  const env = record ? variablesSet(target, record) : [LAYOUT];
+  const text = withoutOurs(target, exact, {
+    env: [...new Set([...env, WRITE_TO])],
+    isOurRule: (rule) => OUR_RULE.test(rule),
+    original,
+  });
+  return original === null && /^\s*\{\s*\}\s*$/.test(text) ? null : text;
+}
+
+function variablesSet(target: Target, { before, after }: Change): string[] {
+  const variables = (text: string | null): Fields => fieldsOf(parseSettings(target, text).env);
+  const [old, set] = [variables(before), variables(after)];
+  return Object.keys(set).filter((name) => !isDeepStrictEqual(set[name], old[name]));
+}
