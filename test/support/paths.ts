@@ -17,3 +17,16 @@ export function findClient() {
     )
     .find((file) => fs.existsSync(file));
 }
+
+const installed = (name) => path.join(CLIENT_DIR, "node_modules", name);
+
+/** Scripts, to be run by Node. The old client is Claude Code 2.0.30. */
+export const OLD_CLIENT = installed("claude-code-old/cli.js");
+export const GEMINI = installed("@google/gemini-cli/bundle/gemini.js");
+
+/** The pinned Codex's binary, in its platform package. */
+export function findCodex() {
+  const vendor = installed(`@openai/codex-${process.platform}-${process.arch}/vendor`);
+  const [target] = fs.existsSync(vendor) ? fs.readdirSync(vendor) : [];
+  return target && path.join(vendor, target, "bin", process.platform === "win32" ? "codex.exe" : "codex");
+}
