@@ -2,6 +2,8 @@
 import type { Fields } from "../base/fields.ts";
 import type { Env } from "../base/process.ts";
 import { claudeHost } from "./claude/host.ts";
+import { codexHost } from "./codex/host.ts";
+import { geminiHost } from "./gemini/host.ts";
 
 /** A moment at which a line of the wiki may help. A file's path is absolute. */
 export type Moment =
@@ -35,6 +37,8 @@ export type HookCall = HookFacts & {
   /** Which part of the start text this hook gives, from 1, and how many hooks give one. They run at the same time. */
   part: number;
   parts: number;
+  /** `init` would install further parts. */
+  partsMissing: boolean;
 };
 
 /** `context` goes to the model, and `message` to the user. */
@@ -54,11 +58,28 @@ export type Hook = {
   since?: string;
 };
 
-export type Host = {
+/** An everyday command, such as `learn`. `source` is its file for Claude Code; `prose` needs no feature of any agent. */
+export type Command = { name: string; description: string; source: string; prose: string };
+
+/** All that a running hook needs to know of an agent. */
+export type HookRunner = {
   name: string;
-  title: string;
   cap: Cap;
   hooks: Hook[];
+  readPayload: (payload: Fields, env: Env) => HookFacts;
+  /** The hook's output, to be printed as JSON. `event` is the agent's own name for it. */
+  writeReply: (reply: HookReply, event: string) => Fields;
+  /** The settings files whose hooks run after a launch in `launchDir`. Needed where the start text has several parts. */
+  loadedFiles?: (launchDir: string, checkout: { top: string; mainTop: string } | undefined, env: Env) => string[];
+  /** For an agent that drops the start text: after which kinds of start, and what in its transcript shows a loss. */
+  drops?: { after: string[]; signs: string[] };
+  /** It names no transcript, so its sessions cannot be captured. */
+  readsOnly?: boolean;
+};
+
+export type Host = HookRunner & {
+  title: string;
+  provider: string;
   /** The project's files that may hold its hooks, from the root. */
   settingsFiles: string[];
   /** The one among them that is a person's own, and is not committed. */
@@ -67,14 +88,19 @@ export type Host = {
   comments?: boolean;
   /** The rule that lets the agent run a command, with any arguments, without asking. It goes into `localFile`. */
   allowRule?: (command: string) => string;
-  /** The settings files whose hooks run after a launch in `launchDir`. Needed where the start text has several parts. */
-  loadedFiles?: (launchDir: string, checkout: { top: string; mainTop: string } | undefined, env: Env) => string[];
-  readPayload: (payload: Fields, env: Env) => HookFacts;
-  /** The hook's output, to be printed as JSON. `event` is the agent's own name for it. */
-  writeReply: (reply: HookReply, event: string) => Fields;
+  /** A command in the agent's own form, as absolute paths with their texts. The main file is first. */
+  commandFiles: (command: Command, env: Env) => [string, string][];
+  /** What the user types before a command's name. */
+  commandPrefix: string;
+  /** What the user must do before the hooks run. cwm never does it for them. */
+  trustStep?: string;
+  /** Whether the agent has a record of trusting the hook that stands at this place of this file. */
+  trusts?: (hook: { file: string; event: string; group: number; index: number }, env: Env) => boolean;
+  /** Another agent that runs this one's hooks, if the payload is one of theirs. */
+  findGuest?: (payload: Fields) => HookRunner | undefined;
 };
 
-export const HOSTS: [Host, ...Host[]] = [claudeHost];
+export const HOSTS: [Host, ...Host[]] = [claudeHost, codexHost, geminiHost];
 
 /** Released hooks and state name no agent, and mean this one. */
 export const DEFAULT_HOST = HOSTS[0];

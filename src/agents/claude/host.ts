@@ -4,12 +4,14 @@ import type { Host, Moment } from "../host.ts";
 import { fileMoments, promptMoments, shellMoments } from "../host-moments.ts";
 import { readCommonFields, writeCommonReply } from "../host-payload.ts";
 import { configDir } from "./folders.ts";
+import { findGuest } from "./host-guests.ts";
 import { CLAUDE_HOOKS } from "./host-hooks.ts";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "./settings.ts";
 
 export const claudeHost: Host = {
   name: "claude",
   title: "Claude Code",
+  provider: "Anthropic",
   cap: { size: 10_000, counts: "units" },
   hooks: CLAUDE_HOOKS,
   settingsFiles: [SHARED_SETTINGS, LOCAL_SETTINGS],
@@ -31,6 +33,9 @@ export const claudeHost: Host = {
     };
   },
   writeReply: writeCommonReply,
+  commandFiles: ({ name, source }, env) => [[path.join(configDir(env), "commands", `${name}.md`), source]],
+  commandPrefix: "/",
+  findGuest,
 };
 
 function momentsOf(payload: Fields, cwd: string): Moment[] {

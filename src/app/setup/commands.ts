@@ -1,47 +1,65 @@
-// The slash commands. What the user types after one never enters a shell line: the agent passes it on standard input.
+// The everyday commands. What the user types after one never enters a shell line: the agent passes it on standard input.
 import fs from "node:fs";
 import path from "node:path";
 import templates from "../../../templates/commands?folder";
-import { configDir } from "../../agents/claude/folders.ts";
-import { readText, removeFile, writeAtomic } from "../../base/files.ts";
+import plainTemplates from "../../../templates/commands-plain?folder";
+import { type Command, DEFAULT_HOST, type Host } from "../../agents/host.ts";
+import { ifExists, readText, removeFile, writeAtomic } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
 
 const OURS = "<!-- Written by cwm";
 const ALLOWED = ["memory", "note", "search", "compile", "status"];
+const FRONT_MATTER = /^---\n[\s\S]*?\n---\n/;
+/** A line that Claude Code replaces with what the command prints. */
+const OUTPUT_LINE = /^!`(.*) 2>&1 \|\| true`$/gm;
 
-/** Each command's file name and text. `cwm` is how a shell runs cwm. */
-export function renderCommands(cwm: string): [string, string][] {
+/** `cwm` is how a shell runs cwm. */
+export function renderCommands(cwm: string): Command[] {
   const rules = Object.fromEntries(ALLOWED.map((name) => [name, JSON.stringify(`Bash(${cwm} ${name}:*)`)]));
-  return Object.entries(templates).map(([name, text]) => [name, fill(text, { ...rules, cwm })]);
-}
-
-/** `own`: the file is the user's. */
-export function listCommands(env: Env): { name: string; file: string; state: "missing" | "ours" | "own" }[] {
-  return Object.keys(templates).map((name) => {
-    const file = path.join(configDir(env), "commands", name);
-    if (!fs.lstatSync(file, { throwIfNoEntry: false })) return { name, file, state: "missing" };
-    return { name, file, state: fs.existsSync(file) && readText(file).includes(OURS) ? "ours" : "own" };
+  return Object.entries(templates).map(([file, template]) => {
+    const plain = plainTemplates[file] ?? template;
+    return {
+      name: path.basename(file, ".md"),
+      description: /^description: (.*)/m.exec(plain)?.[1] ?? "",
+      source: fill(template, { ...rules, cwm }),
+      prose: fill(plain.replace(FRONT_MATTER, "").replace(OUTPUT_LINE, "Run `$1` to see it."), { cwm }),
+    };
   });
 }
 
-/** Returns the files that changed, and those of the user's own that were left alone. */
-export function installCommands(cwm: string, env: Env): { written: string[]; kept: string[] } {
-  const texts = new Map(renderCommands(cwm));
-  const result = { written: [] as string[], kept: [] as string[] };
-  for (const { name, file, state } of listCommands(env)) {
-    const text = texts.get(name) ?? "";
-    if (state === "own") result.kept.push(file);
-    else if (state === "missing" || readText(file) !== text) {
-      writeAtomic(file, text);
-      result.written.push(file);
-    }
-  }
-  return result;
+/** `own`: the command is the user's. */
+type Listed = { name: string; file: string; state: "missing" | "ours" | "own"; files: [string, string][] };
+
+export function listCommands(env: Env, host: Host = DEFAULT_HOST, cwm = "cwm"): Listed[] {
+  return renderCommands(cwm).map((command) => {
+    const files = host.commandFiles(command, env);
+    const file = files[0]?.[0] ?? "";
+    return { name: command.name, file, state: stateOf(file), files };
+  });
 }
 
-export function removeCommands(env: Env): string[] {
-  const files = listCommands(env).flatMap(({ file, state }) => (state === "ours" ? file : []));
+function stateOf(file: string): Listed["state"] {
+  if (!fs.lstatSync(file, { throwIfNoEntry: false })) return "missing";
+  return ifExists(() => readText(file))?.includes(OURS) ? "ours" : "own";
+}
+
+/** Returns the files that changed, and those of the user's own that were left alone. */
+export function installCommands(hosts: Host[], cwm: string, env: Env): { written: string[]; kept: string[] } {
+  const listed = hosts.flatMap((host) => listCommands(env, host, cwm));
+  const outdated = listed
+    .flatMap(({ state, files }) => (state === "own" ? [] : files))
+    .filter(([file, text]) => ifExists(() => readText(file)) !== text);
+  for (const [file, text] of outdated) writeAtomic(file, text);
+  return {
+    written: outdated.map(([file]) => file),
+    kept: listed.flatMap(({ state, file }) => (state === "own" ? file : [])),
+  };
+}
+
+export function removeCommands(hosts: Host[], env: Env): string[] {
+  const listed = hosts.flatMap((host) => listCommands(env, host));
+  const files = listed.flatMap(({ state, files }) => (state === "ours" ? files.map(([file]) => file) : []));
   for (const file of files) removeFile(file);
   return files;
 }

@@ -1,80 +1,103 @@
-import { spawnSync } from "node:child_process";
-import os from "node:os";
 import path from "node:path";
-import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
-import { DEFAULT_HOST } from "../../agents/host.ts";
+import { DEFAULT_HOST, HOSTS, type Host } from "../../agents/host.ts";
+import { UserError } from "../../base/errors.ts";
 import { makeFolder, relativePath } from "../../base/files.ts";
-import { findProgram } from "../../base/programs.ts";
-import { commandFor, installedCommand } from "../../project/command.ts";
+import { findCheckout } from "../../project/checkout.ts";
+import { installedCommand } from "../../project/command.ts";
 import { git } from "../../project/git.ts";
-import { withRules } from "../../project/git-files.ts";
 import { readEntries } from "../../project/pages.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
-import type { Location } from "../../project/root.ts";
+import { submodulesUsing } from "../../project/root.ts";
 import { type Change, transact } from "../../project/state/journal.ts";
 import { holdForeign } from "../../project/state/ledger.ts";
+import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { installCommands } from "./commands.ts";
 import { installEngine } from "./engine.ts";
-import { changesToInstall, changesToUninstall, LAYOUT } from "./installs.ts";
+import { hostsInUse } from "./hosts-in-use.ts";
+import { changesToInstall, LAYOUT, WRITE_TO } from "./installs.ts";
+import { changesToHide } from "./personal.ts";
 import { scaffoldChanges } from "./scaffold.ts";
 import { planSettings } from "./settings-plan.ts";
 
+export type InitOptions = {
+  /** With none: those that are set up here, and Claude Code if it is on this machine or there is no other. */
+  agents: string[];
+  local: boolean;
+  team: boolean;
+  /** The version of Claude Code, if one was found. */
+  version: string | undefined;
+};
+
 export type Installed = {
+  agents: string[];
   /** Absolute paths of what changed: outside the project, and inside it. */
   engine: string[];
   project: string[];
-  /** Slash commands of the user's own that have one of our names. */
+  /** Commands of the user's own that have one of our names. */
   keptCommands: string[];
-  /** The entry layout was chosen, because the repository has a remote. */
+  /** The variables that were put into the settings. */
+  variables: Record<string, string>;
   choseLayout: boolean;
   /** Sections of older logs, which wait for an explicit compile. */
   held: number;
 };
 
-export function init(project: Project, local: boolean): Installed {
-  const choseLayout = !lookupIn(project, project.env)(LAYOUT) && Boolean(git(project, ["remote"])?.trim());
-  const env: Record<string, string> = choseLayout ? { [LAYOUT]: "entry" } : {};
-  const wishes = { hosts: [DEFAULT_HOST], local, env, cwm: installedCommand(project), version: clientVersion(project) };
-  const settingsChanges = (): Change[] =>
-    planSettings(project.root, wishes).flatMap((planned) => changesToInstall(project, planned, planned.additions));
+export const hostsNamed = (agents: string[]): Host[] => HOSTS.filter(({ name }) => agents.includes(name));
+
+export function init(project: Project, options: InitOptions): Installed {
+  const agents = chooseAgents(project.root, options);
+  const variables = chooseVariables(project, options.team);
+  const plan = (): Change[] => planProject(project, { ...options, agents }, variables);
   // Anything that must be refused is refused before the first write.
-  settingsChanges();
-  scaffoldChanges(project);
+  plan();
 
   const engine = installEngine(project.scriptsDir, project.env);
-  const commands = installCommands(commandFor(project), project.env);
-  const written = transact(project, () => [
-    ...scaffoldChanges(project),
-    ...settingsChanges(),
-    ...excludeLocalSettings(project),
-  ]);
+  const commands = installCommands(hostsNamed(agents), installedCommand(project), project.env);
+  const written = transact(project, plan);
   for (const name of ["concepts", "connections"]) makeFolder(path.join(project.knowledgeDir, name));
-  const held = holdForeign(project, readEntries(project).entries).length;
   return {
+    agents,
     engine: [...engine, ...commands.written],
     keptCommands: commands.kept,
     project: written.map(({ file }) => file).filter((file) => !file.startsWith(project.stateDir)),
-    choseLayout,
-    held,
+    variables,
+    choseLayout: LAYOUT in variables,
+    held: holdForeign(project, readEntries(project).entries).length,
   };
 }
 
-function clientVersion(project: Project): string | undefined {
-  const program = findProgram(project.claudeBin, project.env);
-  const options = { cwd: os.tmpdir(), env: project.env, encoding: "utf8", timeout: 20_000, input: "" } as const;
-  return program && /\d+\.\d+\.\d+/.exec(spawnSync(program, ["--version"], options).stdout ?? "")?.[0];
+function chooseAgents(root: string, { agents, version, local }: InitOptions): string[] {
+  if (agents.length > 0) return [...new Set(agents)];
+  const present = [...hostsInUse(root).map(({ name }) => name), ...(hasBlock(root) ? [AGENTS_MD] : [])];
+  // The other agents have only files that the team shares.
+  if (local || present.length === 0) return [DEFAULT_HOST.name];
+  return version ? [...new Set([DEFAULT_HOST.name, ...present])] : present;
 }
 
-function excludeLocalSettings(project: Project): Change[] {
-  const exclude = git(project, ["rev-parse", "--git-path", "info/exclude"])?.trim();
-  if (!exclude || git(project, ["check-ignore", "--no-index", LOCAL_SETTINGS]) !== undefined) return [];
-  const rule = `**/${relativePath(".", LOCAL_SETTINGS)}`;
-  return [withRules(path.dirname(path.resolve(project.root, exclude)), "exclude", [rule])];
+function chooseVariables(project: Project, team: boolean): Record<string, string> {
+  if (team && !findCheckout(project.root)) {
+    throw new UserError(
+      "Team mode keeps the wiki's changes on a git branch, and this is no repository. Run git init first.",
+    );
+  }
+  const variables: Record<string, string> = {};
+  const wantsLayout = !lookupIn(project, project.env)(LAYOUT) && Boolean(git(project, ["remote"])?.trim());
+  if (team) variables[WRITE_TO] = "branch";
+  if (team || wantsLayout) variables[LAYOUT] = "entry";
+  if (project.journalDir) variables.CWM_DAILY_DIR = relativePath(project.root, project.dailyDir);
+  return variables;
 }
 
-/** Takes our hooks out of the project's settings, and returns the files that changed. All content stays. */
-export function uninstall(location: Location): string[] {
-  const files = [SHARED_SETTINGS, LOCAL_SETTINGS].map((name) => path.join(location.root, name));
-  const written = transact(location, () => files.flatMap((file) => changesToUninstall(location, { file })));
-  return written.map(({ file }) => file).filter((file) => files.includes(file));
+function planProject(project: Project, { agents, local, version }: InitOptions, env: Record<string, string>): Change[] {
+  const { root } = project;
+  if (local && agents.includes(AGENTS_MD))
+    throw new UserError("AGENTS.md is shared, so --local cannot go with --agent agents-md.");
+  const wishes = { hosts: hostsNamed(agents), local, version, env, cwm: installedCommand(project) };
+  const settings = planSettings(root, submodulesUsing(project, project.env), wishes);
+  return [
+    ...scaffoldChanges(project),
+    ...settings.flatMap((planned) => changesToInstall(project, planned, planned.additions)),
+    ...changesToHide(project, settings),
+    ...(agents.includes(AGENTS_MD) ? [changeToBlock(root, relativePath(root, project.knowledgeDir))] : []),
+  ];
 }

@@ -1,11 +1,13 @@
 // The record of what init did to a settings file, by which uninstall gives the file back.
+
 import { isDeepStrictEqual } from "node:util";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
 import { readExact, readJson } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { type Location, namesHooks } from "../../project/root.ts";
 import { type Change, changeTo } from "../../project/state/journal.ts";
-import { recordPath } from "../../project/state/store.ts";
+import { currentPath } from "../../project/state/places.ts";
+import { listRecords, recordPath } from "../../project/state/store.ts";
 import { type Additions, parseSettings, type Target, withOurs, withoutOurs } from "./settings-edit.ts";
 
 export const LAYOUT = "CWM_DAILY_LAYOUT";
@@ -16,7 +18,12 @@ export const READ_ONLY = ["search", "why", "recall", "status", "log", "memory"];
 const OUR_RULE = new RegExp(`/cwm'? (?:${READ_ONLY.join("|")}):\\*\\)$`);
 
 /** In a record, `before` is the file without cwm, and `after` is the file as init left it. */
-const recordFile = (location: Location, file: string): string => recordPath(location, "installs", hash(file));
+function recordFile(location: Location, file: string): string {
+  // The project may have been moved since.
+  const known = listRecords(location, "installs").map((name) => recordPath(location, "installs", name));
+  const isFor = (record: string): boolean => currentPath(location, readJson<Change>(record)?.file ?? "") === file;
+  return known.find(isFor) ?? recordPath(location, "installs", hash(file));
+}
 
 /** The change to the file, and its record. None where the file has it all. */
 export function changesToInstall(location: Location, target: Target, additions: Additions): Change[] {
@@ -28,26 +35,28 @@ export function changesToInstall(location: Location, target: Target, additions: 
   return [{ file, before, after }, changeTo(recordFile(location, file), JSON.stringify(record))];
 }
 
-export function changesToUninstall(location: Location, target: Target): Change[] {
+export function changesToUninstall(location: Location, target: Target, keepVariables: boolean): Change[] {
   const { file } = target;
   const before = readExact(file);
-  return [
-    { file, before, after: withoutInstall(location, target, before) },
-    changeTo(recordFile(location, file), null),
-  ];
+  const change = { file, before, after: withoutInstall(location, target, before, keepVariables) };
+  return keepVariables ? [change] : [change, changeTo(recordFile(location, file), null)];
 }
 
-function withoutInstall(location: Location, target: Target, exact: string | null): string | null {
+function withoutInstall(
+  location: Location,
+  target: Target,
+  exact: string | null,
+  keepVariables = false,
+): string | null {
   const record = readJson<Change>(recordFile(location, target.file));
   if (exact === null || (!record && !namesHooks(exact))) return exact;
   const original = record?.before ?? null;
-  if (exact === record?.after && !namesHooks(original ?? "")) return original;
-  const env = record ? variablesSet(target, record) : [LAYOUT];
-  const text = withoutOurs(target, exact, {
-    env: [...new Set([...env, WRITE_TO])],
-    isOurRule: (rule) => OUR_RULE.test(rule),
-    original,
-  });
+  const recorded = record ? variablesSet(target, record) : [LAYOUT];
+  const isUntouched = exact === record?.after && !namesHooks(original ?? "");
+  if (isUntouched && !(keepVariables && recorded.length > 0)) return original;
+  // Team mode may have come with a pull, after the record was made.
+  const env = keepVariables ? [] : [...new Set([...recorded, WRITE_TO])];
+  const text = withoutOurs(target, exact, { env, isOurRule: (rule) => OUR_RULE.test(rule), original });
   return original === null && /^\s*\{\s*\}\s*$/.test(text) ? null : text;
 }
 

@@ -17,9 +17,9 @@ export function pluginFiles(): [string, string][] {
   return [
     ["cwm.sh", script("cwm.cjs")],
     ["hook.sh", script("hook.cjs")],
-    ...renderCommands(`sh "\${CLAUDE_PLUGIN_ROOT}/dist/cwm.sh"`).map(([name, text]): [string, string] => [
-      `commands/${name}`,
-      text,
+    ...renderCommands(`sh "\${CLAUDE_PLUGIN_ROOT}/dist/cwm.sh"`).map(({ name, source }): [string, string] => [
+      `commands/${name}.md`,
+      source,
     ]),
   ];
 }

@@ -16,41 +16,45 @@ export type Wishes = {
   version: string | undefined;
 };
 
-/** `personal`: git must not see the file. */
-export type Planned = Target & { additions: Additions; personal: boolean };
+/** The file is `name` in `dir`. `personal`: git must not see it. */
+export type Planned = Target & { dir: string; name: string; additions: Additions; personal: boolean };
 
 export function knows(version: string | undefined, { since }: Hook): boolean {
   return !since || (version !== undefined && version.localeCompare(since, "en", { numeric: true }) >= 0);
 }
 
-export function planSettings(root: string, wishes: Wishes): Planned[] {
-  const planned = wishes.hosts.flatMap((host) => planHost(root, host, wishes));
+export function planSettings(root: string, submodules: string[], wishes: Wishes): Planned[] {
+  const planned = wishes.hosts.flatMap((host) => [
+    ...planSharedFiles(root, host, wishes),
+    // In a subfolder the client ignores the shared file, and in a submodule the root's local file too.
+    ...[root, ...submodules].flatMap((dir) => planLocalFile(dir, host, wishes)),
+  ]);
   if (Object.keys(wishes.env).length === 0) return planned;
   // cwm reads its variables from these files itself, whichever agent is used.
-  const file = path.join(root, wishes.local ? LOCAL_SETTINGS : SHARED_SETTINGS);
-  const { additions } = planned.find((each) => each.file === file) ?? {};
-  const withVariables = { file, additions: { ...additions, env: wishes.env }, personal: wishes.local };
-  return [withVariables, ...planned.filter((each) => each.file !== file)];
+  const place = placeOf(root, wishes.local ? LOCAL_SETTINGS : SHARED_SETTINGS);
+  const { additions } = planned.find(({ file }) => file === place.file) ?? {};
+  const withVariables = { ...place, additions: { ...additions, env: wishes.env }, personal: wishes.local };
+  return [withVariables, ...planned.filter(({ file }) => file !== place.file)];
 }
 
-/** A local file repeats the hooks, because the client ignores the shared one when it is launched in a subfolder. */
-function planHost(root: string, host: Host, wishes: Wishes): Planned[] {
-  const shared = host.settingsFiles.filter((name) => name !== host.localFile);
-  const additions = { hooks: host.hooks.filter(({ since }) => !since) };
-  return [
-    ...(wishes.local && host.localFile ? [] : shared).map((name) => ({
-      file: path.join(root, name),
-      comments: host.comments,
-      additions,
-      personal: wishes.local,
-    })),
-    ...planLocalFile(root, host, wishes),
-  ];
+function placeOf(dir: string, name: string): Pick<Planned, "dir" | "name" | "file"> {
+  return { dir, name, file: path.join(dir, name) };
 }
 
-function planLocalFile(root: string, { localFile, hooks, allowRule }: Host, { version, cwm }: Wishes): Planned[] {
+function planSharedFiles(
+  root: string,
+  { settingsFiles, localFile, hooks, comments }: Host,
+  { local }: Wishes,
+): Planned[] {
+  if (local && localFile) return [];
+  const additions = { hooks: hooks.filter(({ since }) => !since) };
+  const names = settingsFiles.filter((name) => name !== localFile);
+  return names.map((name) => ({ ...placeOf(root, name), comments, additions, personal: local }));
+}
+
+function planLocalFile(dir: string, { localFile, hooks, allowRule }: Host, { version, cwm }: Wishes): Planned[] {
   if (!localFile) return [];
   const allow = allowRule && READ_ONLY.map((command) => allowRule(`${cwm} ${command}`));
   const additions = { hooks: hooks.filter((hook) => knows(version, hook)), allow };
-  return [{ file: path.join(root, localFile), additions, personal: true }];
+  return [{ ...placeOf(dir, localFile), additions, personal: true }];
 }

@@ -1,16 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { HOSTS } from "../../../agents/host.ts";
 import { UserError } from "../../../base/errors.ts";
-import { realPath, relativePath } from "../../../base/files.ts";
-import { count } from "../../../base/text.ts";
-import { commandFor, shellQuote } from "../../../project/command.ts";
-import { findModel } from "../../../project/model.ts";
-import { openProject, type Project } from "../../../project/project.ts";
+import { realPath } from "../../../base/files.ts";
+import { findProgram } from "../../../base/programs.ts";
+import type { Project } from "../../../project/project.ts";
+import { openProject } from "../../../project/project.ts";
 import { findLocation, type Location, locate } from "../../../project/root.ts";
-import type { Installed } from "../../setup/init.ts";
+import { AGENTS_MD } from "../../setup/agents-md.ts";
 import { define, type Json } from "../command.ts";
-import { type Line, printResult, styled, warn } from "../output.ts";
+import { printResult, warn } from "../output.ts";
 
 /** A folder that is named is the root; otherwise it is found as for any command. */
 function locationOf(dir: string | undefined): Location {
@@ -20,80 +20,78 @@ function locationOf(dir: string | undefined): Location {
   return locate(realPath(path.resolve(dir)), process.env);
 }
 
+type Flags = Json & { agent?: string[]; local?: boolean; team?: boolean; all?: boolean };
+
+function agentOption(description: string): Option {
+  const names = [...HOSTS.map(({ name }) => name), AGENTS_MD];
+  return new Option("--agent <name>", `${description}: ${names.join(", ")}; may be repeated`).argParser(
+    (given: string, earlier: string[] = []) => {
+      const asked = given.toLowerCase().split(",");
+      if (asked.every((name) => names.includes(name))) return [...earlier, ...asked];
+      throw new InvalidArgumentError(`Give one of ${names.join(", ")}.`);
+    },
+  );
+}
+
 export function addSetupCommands(program: Command): void {
   define(program, "init [dir]", "install or update cwm, and set a project up", [
     "cwm init",
     "cwm init ~/code/shop --local",
+    "cwm init --team --agent claude --agent codex",
   ])
+    .addOption(agentOption("the agent to set up"))
     .option("--local", "for you alone: leave the shared settings as they are")
-    .action(async (dir: string | undefined, options: Json & { local?: boolean }) => {
-      const { init } = await import("../../setup/init.ts");
-      const { findPastSessions } = await import("../../../maintain/import/sessions.ts");
-      const { readCursor } = await import("../../../project/state/cursors.ts");
-      const project = openProject(locationOf(dir), process.env);
-      for (const warning of project.warnings) warn(warning);
-      const installed = init(project, options.local ?? false);
-      const importable = findPastSessions(project, []).filter(({ id }) => !readCursor(project, id)).length;
-      printResult(options, { root: project.root, ...installed, importable }, () =>
-        describeInit(project, installed, importable),
-      );
-    });
+    .option("--team", "keep the wiki's changes on a branch of their own, to be shared in a pull request")
+    .action(runInit);
 
   define(program, "uninstall [dir]", "take the hooks out of a project; the wiki, logs and state stay", [
     "cwm uninstall",
+    "cwm uninstall --agent gemini",
     "cwm uninstall --all",
   ])
-    .option("--all", "also remove the engine, launchers and slash commands, which all your projects share")
-    .action(async (dir: string | undefined, options: Json & { all?: boolean }) => {
-      const { uninstall } = await import("../../setup/init.ts");
-      const { removeEngine } = await import("../../setup/engine.ts");
-      const { removeCommands } = await import("../../setup/commands.ts");
-      const location = locationOf(dir);
-      const restored = uninstall(location);
-      const removed = options.all
-        ? [...removeEngine(location.scriptsDir, process.env), ...removeCommands(process.env)]
-        : [];
-      printResult(options, { restored, removed }, () => [
-        ...(restored.length > 0
-          ? restored.map((file) => `Took the hooks out of ${file}`)
-          : [`${location.root} has no cwm hooks.`]),
-        ...removed.map((file) => `Removed ${file}`),
-        `The wiki and the logs are kept, and so is the state in ${location.stateDir}`,
-      ]);
-    });
+    .addOption(agentOption("only this agent's hooks").conflicts("all"))
+    .option("--all", "also remove the engine, launchers and everyday commands, which all your projects share")
+    .action(runUninstall);
 }
 
-function describeInit(project: Project, installed: Installed, importable: number): Line[] {
-  const shown = (file: string): string => relativePath(project.root, file);
-  const model = findModel(project);
-  const steps = [
-    `Write what the code cannot tell in ${shown(project.knowledgeDir)}/index.md, and commit the new files.`,
-    "Use Claude Code as usual. What a session learns is logged when it ends, and the next one is told.",
-    importable > 0 &&
-      `${count(importable, "past session")} could be imported. See the cost first: cwm import --dry-run`,
-    installed.held > 0 &&
-      `Older logs hold ${count(installed.held, "section")}, which wait for you: cwm compile works them in, and cwm compile --mark-done leaves them be.`,
-    "absent" in model && `Until there is a model, sessions are kept raw. ${model.absent}`,
-  ];
-  return [
-    [styled("bold", `cwm is set up in ${project.root}`)],
-    installed.engine.length > 0
-      ? `  installed the engine (${project.scriptsDir}), its launchers, and /learn, /remember, /compile and /flush-status`
-      : "  the engine is up to date",
-    ...installed.keptCommands.map(
-      (file) => `  left your own ${file} as it is; to get ours, rename it and run init again`,
-    ),
-    ...(installed.project.length > 0
-      ? installed.project.map((file) => `  wrote ${shown(file)}`)
-      : ["  the project needed no change"]),
-    ...(installed.choseLayout
-      ? ["  set CWM_DAILY_LAYOUT=entry: this repository has a remote, and one file for each entry merges cleanly there"]
-      : []),
-    "",
-    [styled("bold", "Next")],
-    ...steps.filter(Boolean).map((step, index) => `  ${index + 1}. ${step}`),
-    "",
-    `To call cwm from a terminal, run ${commandFor(project)}, or add this to your shell's profile:`,
-    `  export PATH=${shellQuote(project.scriptsDir)}:"$PATH"`,
-  ];
+async function runInit(dir: string | undefined, flags: Flags): Promise<void> {
+  const { init } = await import("../../setup/init.ts");
+  const { describeInit, surveyProject } = await import("./setup-report.ts");
+  const { agent: agents = [], local = false, team = false } = flags;
+  const project = openProject(locationOf(dir), process.env);
+  for (const warning of project.warnings) warn(warning);
+  const version = await clientVersion(project);
+  const installed = init(project, { agents, local, team, version });
+  // The settings have changed.
+  const ready = openProject(locate(project.root, process.env), process.env);
+  const report = {
+    root: project.root,
+    ...installed,
+    ...(await surveyProject(ready, installed, { version, journalDir: project.journalDir })),
+  };
+  printResult(flags, report, () => describeInit(ready, report));
+}
+
+async function runUninstall(dir: string | undefined, flags: Flags): Promise<void> {
+  const { uninstall } = await import("../../setup/uninstall.ts");
+  const { removeEngine } = await import("../../setup/engine.ts");
+  const { removeCommands } = await import("../../setup/commands.ts");
+  const { env } = process;
+  const location = locationOf(dir);
+  const restored = uninstall(location, flags.agent ?? [], env);
+  const removed = flags.all ? [...removeEngine(location.scriptsDir, env), ...removeCommands(HOSTS, env)] : [];
+  printResult(flags, { restored, removed }, () => [
+    ...(restored.length > 0
+      ? restored.map((file) => `Took cwm out of ${file}`)
+      : [`${location.root} has no cwm hooks.`]),
+    ...removed.map((file) => `Removed ${file}`),
+    `The wiki, the logs and any cwm/ branch are kept, and so is the state in ${location.stateDir}`,
+  ]);
+}
+
+async function clientVersion(project: Project): Promise<string | undefined> {
+  const { spawnSync } = await import("node:child_process");
+  const program = findProgram(project.claudeBin, project.env);
+  const options = { cwd: "/", env: project.env, encoding: "utf8", timeout: 20_000, input: "" } as const;
+  return program && /\d+\.\d+\.\d+/.exec(spawnSync(program, ["--version"], options).stdout ?? "")?.[0];
 }

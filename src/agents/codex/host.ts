@@ -1,0 +1,72 @@
+import path from "node:path";
+import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
+import { ifExists, readText } from "../../base/files.ts";
+import type { Env } from "../../base/process.ts";
+import { homeDir } from "../claude/folders.ts";
+import type { Hook, Host, Moment } from "../host.ts";
+import { launch } from "../host-launch.ts";
+import { fileMoments, promptMoments, shellMoments } from "../host-moments.ts";
+import { readCommonFields, writeCommonReply } from "../host-payload.ts";
+
+/** Codex takes four bytes for a token. Raising one hook's cap spares the user six more hooks to trust. */
+const LIMIT_TOKENS = 50_000;
+const CAP_BYTES = 4 * LIMIT_TOKENS;
+
+const codexHome = (env: Env): string => path.resolve(env.CODEX_HOME || path.join(homeDir(env), ".codex"));
+
+/** Codex runs a hook in the user's own shell, which may be no POSIX shell. Any change here loses the user's trust. */
+function hook(event: string, job: string, options: Fields = {}): Hook {
+  const { command, mark } = launch(`${job} --agent codex`);
+  return { event, command: `sh -c '${command}'`, mark, options: { timeout: 10, ...options } };
+}
+
+export const codexHost: Host = {
+  name: "codex",
+  title: "Codex CLI",
+  provider: "OpenAI",
+  cap: { size: CAP_BYTES, counts: "bytes" },
+  hooks: [
+    hook("SessionStart", "session-start", { additionalContextLimit: LIMIT_TOKENS }),
+    hook("SubagentStart", "subagent-start", { additionalContextLimit: LIMIT_TOKENS }),
+    hook("UserPromptSubmit", "moment"),
+    { ...hook("PostToolUse", "moment"), matcher: "Bash|apply_patch" },
+    hook("PreCompact", "pre-compact"),
+    hook("SessionEnd", "session-end", { timeout: 3 }),
+  ],
+  settingsFiles: [path.join(".codex", "hooks.json")],
+  readPayload(payload) {
+    const facts = readCommonFields(payload);
+    return { ...facts, moments: momentsOf(payload, facts.cwd) };
+  },
+  writeReply: writeCommonReply,
+  commandFiles({ name, description, prose }, env) {
+    const dir = path.join(codexHome(env), "skills", name);
+    const skill = `---\nname: ${name}\ndescription: ${JSON.stringify(description)}\n---\n${prose}`;
+    return [
+      [path.join(dir, "SKILL.md"), `${skill}\nARGUMENTS are the words that the user typed beside the skill's name.\n`],
+      // Or else "compile the project" could make the model take up the skill of that name.
+      [path.join(dir, "agents", "openai.yaml"), "policy:\n  allow_implicit_invocation: false\n"],
+    ];
+  },
+  commandPrefix: "$",
+  trustStep:
+    "Start codex here, trust the folder, then type /hooks and trust each of cwm's hooks. Until then none runs.",
+  trusts({ file, event, group, index }, env) {
+    const config = ifExists(() => readText(path.join(codexHome(env), "config.toml"))) ?? "";
+    const key = `${file}:${event.replace(/\B[A-Z]/g, "_$&").toLowerCase()}:${group}:${index}`;
+    return config.includes(JSON.stringify(key)) || config.includes(`'${key}'`);
+  },
+};
+
+function momentsOf(payload: Fields, cwd: string): Moment[] {
+  const command = stringOf(fieldsOf(payload.tool_input).command);
+  if (!command) return promptMoments(stringOf(payload.prompt), cwd);
+  // Codex tells a hook no exit code.
+  if (payload.tool_name === "Bash")
+    return shellMoments({ command, output: stringOf(payload.tool_response), failed: false }, cwd);
+  const names = [...command.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm)];
+  return fileMoments(
+    names.map(([, name = ""]) => name.trim()),
+    cwd,
+  );
+}

@@ -1,0 +1,65 @@
+import path from "node:path";
+import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
+import { homeDir } from "../claude/folders.ts";
+import type { Hook, Host, Moment } from "../host.ts";
+import { launch } from "../host-launch.ts";
+import { fileMoments, promptMoments, shellMoments } from "../host-moments.ts";
+import { readCommonFields, writeCommonReply } from "../host-payload.ts";
+
+const TIMEOUT_MS = 10_000;
+
+function hook(event: string, job: string, matcher?: string): Hook {
+  return { event, ...launch(`${job} --agent gemini`), matcher, options: { name: `cwm-${job}`, timeout: TIMEOUT_MS } };
+}
+
+export const geminiHost: Host = {
+  name: "gemini",
+  title: "Gemini CLI",
+  provider: "Google",
+  cap: { size: 200_000, counts: "units" },
+  hooks: [
+    hook("SessionStart", "session-start"),
+    hook("BeforeAgent", "moment"),
+    hook("AfterTool", "moment", "^(read_file|replace|write_file|run_shell_command)$"),
+    // With the trigger "auto" it fires before every request, whether anything is compacted or not.
+    hook("PreCompress", "pre-compact", "manual"),
+    hook("SessionEnd", "session-end"),
+  ],
+  settingsFiles: [path.join(".gemini", "settings.json")],
+  comments: true,
+  readPayload(payload) {
+    const facts = readCommonFields(payload);
+    return { ...facts, moments: momentsOf(payload, facts.cwd) };
+  },
+  writeReply: writeCommonReply,
+  // A compaction's summary, and a rewind. With their quotes bare, neither can stand inside a message's text.
+  drops: { after: ["resume", "clear"], signs: ['"text":"<state_snapshot>', '"removeIds":[', '{"$rewindTo"'] },
+  commandFiles({ name, description, prose }, env) {
+    const file = path.join(env.GEMINI_CLI_HOME || homeDir(env), ".gemini", "commands", `${name}.toml`);
+    const prompt = `${prose}\nARGUMENTS: {{args}}\n`.replace(/\\|"""/g, "\\$&");
+    return [[file, `description = ${JSON.stringify(description)}\nprompt = """\n${prompt}"""\n`]];
+  },
+  commandPrefix: "/",
+  trustStep: "Start gemini here and trust the folder. It runs the hooks only when it is started at the project's root.",
+};
+
+function momentsOf(payload: Fields, cwd: string): Moment[] {
+  if (typeof payload.prompt === "string") return promptMoments(typedPart(payload.prompt), cwd);
+  const input = fieldsOf(payload.tool_input);
+  if (payload.tool_name !== "run_shell_command") return fileMoments([stringOf(input.file_path)], cwd);
+  const report = stringOf(fieldsOf(payload.tool_response).llmContent);
+  const output = report.replace(
+    /<\/?untrusted_context>|^Output: (?:\(empty\))?|^(?:Exit Code|Process Group PGID): .*/gm,
+    "",
+  );
+  const run = { command: stringOf(input.command), output, failed: /^Exit Code: [1-9]/m.test(report) };
+  return shellMoments(run, path.resolve(cwd, stringOf(input.dir_path)));
+}
+
+/** The client puts the start text before the prompt, and the text of each file that it mentions after it. */
+function typedPart(prompt: string): string {
+  const [typed = ""] = prompt
+    .replace(/^<hook_context>[\s\S]*?<\/hook_context>/, "")
+    .split("\n--- Content from referenced files ---");
+  return typed.trim();
+}

@@ -1,0 +1,127 @@
+// What `init` tells the user: what it did, what they should know, and where to start.
+
+import { isInside, relativePath } from "../../../base/files.ts";
+import { count } from "../../../base/text.ts";
+import { findPastSessions } from "../../../maintain/import/sessions.ts";
+import { commandFor, shellQuote } from "../../../project/command.ts";
+import { git } from "../../../project/git.ts";
+import { findModel } from "../../../project/model.ts";
+import type { Project } from "../../../project/project.ts";
+import { lookupIn } from "../../../project/project.ts";
+import { readCursor } from "../../../project/state/cursors.ts";
+import { listCommands } from "../../setup/commands.ts";
+import type { Installed } from "../../setup/init.ts";
+import { hostsNamed } from "../../setup/init.ts";
+import { LAYOUT, WRITE_TO } from "../../setup/installs.ts";
+import { knows } from "../../setup/settings-plan.ts";
+import { type Line, styled } from "../output.ts";
+
+export type Survey = {
+  /** Past sessions that could be imported. */
+  importable: number;
+  /** What the user should know before the first session: who pays, and where their words go. */
+  notices: string[];
+  /** The shared files that git does not have yet, from the root. */
+  toCommit: string[];
+};
+
+/** What was so before `init` ran. */
+type Before = { version: string | undefined; journalDir: string | undefined };
+
+export async function surveyProject(project: Project, installed: Installed, before: Before): Promise<Survey> {
+  return {
+    importable: findPastSessions(project, []).filter(({ id }) => !readCursor(project, id)).length,
+    notices: [...(await modelNotices(project)), ...setupNotices(project, installed, before)],
+    toCommit: filesToCommit(project, installed),
+  };
+}
+
+async function modelNotices(project: Project): Promise<string[]> {
+  const model = findModel(project);
+  return "absent" in model ? [`Until there is a model, sessions are kept raw. ${model.absent}`] : [];
+}
+
+function setupNotices(project: Project, { agents, variables }: Installed, { version, journalDir }: Before): string[] {
+  const shown = (dir: string): string => `${relativePath(project.root, dir)}/`;
+  const notices: string[] = [];
+  if (journalDir) {
+    notices.push(
+      `${shown(journalDir)} looks like someone's own journal, so cwm leaves it alone and keeps its logs in ${shown(project.dailyDir)}. To use it all the same, set CWM_DAILY_DIR to it.`,
+    );
+  }
+  for (const { title, hooks } of hostsNamed(agents)) {
+    const left = hooks.find((hook) => !knows(version, hook));
+    if (left)
+      notices.push(
+        `Subagents and failed commands get no lines from the wiki until init finds ${title} ${left.since} or later.`,
+      );
+  }
+  for (const [name, value] of Object.entries(variables)) {
+    const inForce = lookupIn(project, project.env)(name);
+    if (inForce && inForce.value !== value)
+      notices.push(`${name}=${inForce.value} in ${inForce.origin} wins over that. Remove it there.`);
+  }
+  return notices;
+}
+
+/** Those among the written files that git would take, with the wiki and the logs as folders. */
+function filesToCommit(project: Project, installed: Installed): string[] {
+  const { root, knowledgeDir, dailyDir } = project;
+  const written = installed.project.map((file) => [knowledgeDir, dailyDir].find((dir) => isInside(dir, file)) ?? file);
+  const names = [...new Set(written)].filter((file) => isInside(root, file)).map((file) => relativePath(root, file));
+  return names.filter((name) => git(project, ["--literal-pathspecs", "status", "--porcelain", "--", name])?.trim());
+}
+
+const REASONS: Record<string, string> = {
+  [WRITE_TO]: "what cwm learns goes to a branch of yours, never into the work tree, and cwm share proposes it",
+  [LAYOUT]: "one file for each entry merges cleanly with a teammate's",
+  CWM_DAILY_DIR: "the logs go there",
+};
+
+export function describeInit(project: Project, report: Installed & Survey): Line[] {
+  const titles = report.agents.map((name) => hostsNamed([name])[0]?.title ?? "AGENTS.md");
+  return [
+    [styled("bold", `cwm is set up in ${project.root}, for ${titles.join(", ")}`)],
+    ...describeWrites(project, report).map((line) => `  ${line}`),
+    ...report.notices.flatMap((notice) => ["", notice]),
+    "",
+    `To call cwm from a terminal, run ${commandFor(project)}, or add this to your shell's profile:`,
+    `  export PATH=${shellQuote(project.scriptsDir)}:"$PATH"`,
+    "",
+    [styled("bold", "Next")],
+    ...nextSteps(project, report).map((step, index) => `  ${index + 1}. ${step}`),
+  ];
+}
+
+function describeWrites(project: Project, installed: Installed): string[] {
+  const commands = hostsNamed(installed.agents).map((host) => {
+    const names = listCommands(project.env, host).map(({ name }) => host.commandPrefix + name);
+    return `${host.title} has the commands ${names.join(", ")}`;
+  });
+  const wrote = installed.project.map((file) => `wrote ${relativePath(project.root, file)}`);
+  return [
+    ...(installed.engine.length > 0
+      ? [`installed the engine (${project.scriptsDir}) and its launchers`, ...commands]
+      : ["the engine is up to date"]),
+    ...installed.keptCommands.map(
+      (file) => `left your own ${file} as it is; to get ours, rename it and run init again`,
+    ),
+    ...(wrote.length > 0 ? wrote : ["the project needed no change"]),
+    ...Object.entries(installed.variables).map(([name, value]) => `set ${name}=${value}: ${REASONS[name]}`),
+  ];
+}
+
+function nextSteps(project: Project, { agents, toCommit, held, importable }: Installed & Survey): string[] {
+  const hosts = hostsNamed(agents);
+  const steps = [
+    ...hosts.map(({ trustStep }) => trustStep),
+    `Write what the code cannot tell in ${relativePath(project.root, project.knowledgeDir)}/index.md.`,
+    toCommit.length > 0 && `Commit what the team shares: git add ${toCommit.map(shellQuote).join(" ")}`,
+    hosts.length > 0 && "Work as usual. What a session learns is logged when it ends, and the next one is told.",
+    held > 0 &&
+      `Older logs hold ${count(held, "section")}, which wait for you: cwm compile works them in, and cwm compile --mark-done leaves them be.`,
+    importable > 0 &&
+      `${count(importable, "past session")} could be imported. See the cost first: cwm import --dry-run`,
+  ];
+  return steps.filter((step) => typeof step === "string");
+}
