@@ -1,10 +1,11 @@
-const BOM = "\uFEFF";
+/** A tool that adds a BOM without looking leaves two. */
+const BOM = /^\uFEFF*/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
 const CONTROLS = /\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 /** Without BOM, and with LF line ends. Line numbers stay as they were. */
 export function toLf(text: string): string {
-  const bare = text.startsWith(BOM) ? text.slice(1) : text;
+  const bare = text.replace(BOM, "");
   return bare.includes("\r") ? bare.replace(/\r\n?/g, "\n") : bare;
 }
 
@@ -50,12 +51,34 @@ export function takeFitting(lines: Iterable<string>, room: number): string[] {
   return taken;
 }
 
-/** Replaces lines `start` to `end` (from 0, end excluded). Every other byte stays; new lines get the file's line end. */
-export function spliceLines(text: string, start: number, end: number, lines: string[]): string {
-  const bom = text.startsWith(BOM) ? BOM : "";
+/** Line indexes, from 0, with `end` excluded. */
+export type LineRange = { start: number; end: number };
+export type Splice = LineRange & { lines: string[] };
+
+export function overlaps(ranges: LineRange[], range: LineRange): boolean {
+  return ranges.some(({ start, end }) => range.start < end && range.end > start);
+}
+
+/** Replaces ranges of lines that do not overlap. Every other byte stays; new lines get the file's line end. */
+export function spliceAll(text: string, splices: Splice[]): string {
+  const bom = BOM.exec(text)?.[0] ?? "";
   const old: string[] = text.slice(bom.length).match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
   const eol = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
-  const head = old.slice(0, start).join("");
-  const open = lines.length > 0 && /[^\r\n]$/.test(head.slice(-1));
-  return bom + head + (open ? eol : "") + lines.map((line) => line + eol).join("") + old.slice(end).join("");
+  const pieces: string[] = [];
+  let from = 0;
+  for (const { start, end, lines } of splices.toSorted((a, b) => a.start - b.start || 0)) {
+    const kept = old.slice(from, start).join("");
+    const unended = lines.length > 0 && /[^\r\n]/.test(kept.slice(-1));
+    pieces.push(kept, unended ? eol : "", lines.map((line) => line + eol).join(""));
+    from = Math.max(from, end);
+  }
+  return bom + pieces.join("") + old.slice(from).join("");
+}
+
+export function spliceLines(text: string, start: number, end: number, lines: string[]): string {
+  return spliceAll(text, [{ start, end, lines }]);
+}
+
+export function appendLines(text: string, lines: string[]): string {
+  return spliceLines(text, Infinity, Infinity, lines);
 }

@@ -1,18 +1,21 @@
 // One worker a project: it captures, flushes, compiles if that is due, and leaves. Nothing stays behind to wait.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../base/errors.ts";
-import { findModel } from "../project/model.ts";
+import type { Caller } from "../project/may-call.ts";
+import { whyNoCall } from "../project/may-call.ts";
 import { inWorktree, type Project } from "../project/project.ts";
-import { findBlockers } from "../project/state/blockers.ts";
+import { packCopies } from "../project/state/entry-copies.ts";
 import { logFlush } from "../project/state/flush-log.ts";
-import { completeJournal } from "../project/state/journal.ts";
+import { completeJournal, transact } from "../project/state/journal.ts";
 import { startWorker } from "../project/state/launch.ts";
 import { tryLock } from "../project/state/lock.ts";
-import { listQueue } from "../project/state/queue.ts";
-import { isExcerptReady, readRetryState, updateRetryState } from "../project/state/retry.ts";
+import { isHeadless, listQueue } from "../project/state/queue.ts";
+import { isExcerptParked, isExcerptReady, readRetryState, recordAttempt } from "../project/state/retry.ts";
 import { listJobs } from "../project/state/sessions.ts";
+import { packUsage } from "../project/state/usage.ts";
 import { compileIfDue } from "./auto-compile.ts";
-import { type Attempt, captureDue } from "./capture/jobs.ts";
+import { captureDue } from "./capture/jobs.ts";
 import type { CompileReport } from "./compile/report.ts";
 import { type Flushed, flushExcerpt } from "./flush/flush.ts";
 
@@ -51,68 +54,98 @@ export async function withWorkerLock<T>(project: Project, onWait: () => void, ru
   }
 }
 
+/** One turn at the lock. A step that throws is reported, is named in `failed`, and is not run again by this worker. */
+type Shift = { project: Project; options: WorkOptions; report: WorkReport; failed: Set<string> };
+
 /** The caller holds the worker lock. */
 export async function work(project: Project, options: WorkOptions, failed = new Set<string>()): Promise<WorkReport> {
   const report: WorkReport = { flushed: [], compiled: [], errors: [] };
-  const attempt: Attempt = async (name, step) => {
-    if (failed.has(name)) return;
-    await step().catch((error: unknown) => {
-      failed.add(name);
-      report.errors.push(explain(error));
-    });
-  };
-  await attempt("journal", async () => completeJournal(project));
+  const shift = { project, options, report, failed };
+  await step(shift, "journal", () => completeJournal(project));
   if (!failed.has("journal")) {
-    await captureDue(project, attempt);
-    const tried = new Set<string>();
-    let modelBlocked = false;
-    // Sessions go on ending during the calls, and flush has first call on the daily cap.
-    do {
-      modelBlocked = await flushQueue(project, options, tried, attempt, report);
-      await captureDue(project, attempt);
-    } while (!modelBlocked && listQueue(project).some((key) => !tried.has(key)));
-    const roots = new Set([project.root, ...report.flushed.map(({ root }) => root)]);
-    for (const root of modelBlocked || options.flushOnly || "absent" in findModel(project) ? [] : roots) {
-      await attempt(
-        root,
-        async () => void report.compiled.push(...(await compileIfDue(inWorktree(project, root), options))),
-      );
-    }
+    const drained = await captureAndFlush(shift);
+    if (drained && !options.flushOnly) await compileWorktrees(shift);
+    await step(shift, "tidy", () => tidy(project));
   }
-  await attempt("report", async () => {
+  await step(shift, "report", () => {
     const [error] = report.errors;
-    if (error || failed.size === 0) updateRetryState(project, (setbacks) => Object.assign(setbacks, { error }));
+    if (error || failed.size === 0) recordAttempt(project, { of: "run", error });
     for (const detail of new Set(report.errors)) logFlush(project, { session: "-", outcome: "ERROR", detail });
   });
   return report;
 }
 
-/** Says whether it had to stop for a cause that would stop any call. */
-async function flushQueue(
-  project: Project,
-  { manual, flushOnly, onProgress }: WorkOptions,
-  tried: Set<string>,
-  attempt: Attempt,
-  report: WorkReport,
-): Promise<boolean> {
-  // With no model, the excerpts still go to the raw log.
-  const raw = "absent" in findModel(project);
-  if (!manual && !raw && findBlockers(project, Date.now()).modelBlocked) return true;
-  const setbacks = readRetryState(project);
-  const failuresOf = (key: string): number => setbacks.excerpts[key]?.failures ?? 0;
-  const fresh = listQueue(project).filter((key) => !tried.has(key));
-  for (const key of fresh) tried.add(key);
-  const keys = fresh
-    .filter((key) => raw || (manual && !flushOnly) || isExcerptReady(setbacks, key, manual ? Infinity : Date.now()))
-    .sort((a, b) => failuresOf(a) - failuresOf(b));
-  for (const [index, key] of keys.entries()) {
-    onProgress?.(`Flushing excerpt ${index + 1} of ${keys.length}`);
-    let flushed: Flushed | undefined;
-    await attempt(key, async () => {
-      flushed = await flushExcerpt(project, key, manual ? undefined : project.config.maxCallsPerDay);
-    });
-    if (flushed) report.flushed.push(flushed);
-    if (flushed?.halts) return true;
+async function step<T>({ failed, report }: Shift, name: string, run: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return failed.has(name) ? undefined : await run();
+  } catch (error) {
+    failed.add(name);
+    report.errors.push(explain(error));
+    return undefined;
   }
-  return false;
+}
+
+/** False where it had to stop for a cause that would stop any call. */
+async function captureAndFlush(shift: Shift): Promise<boolean> {
+  const { project, options, report } = shift;
+  const tried = new Set<string>();
+  // Sessions go on ending during the calls, and a person's goes before all that programs have queued.
+  for (let done = 0; ; done++) {
+    await captureDue(project, async (name, run) => void (await step(shift, name, run)));
+    const due = listDue(shift, tried);
+    const [next] = due;
+    if (!next) return true;
+    tried.add(next.key);
+    options.onProgress?.(`Flushing excerpt ${done + 1} of ${done + due.length}`);
+    const flushed = await step(shift, next.key, () => flushExcerpt(project, next.key, next.caller));
+    if (flushed) report.flushed.push(flushed);
+    if (!flushed?.stopsAll) continue;
+    await captureDue(project, async (name, run) => void (await step(shift, name, run)));
+    return false;
+  }
+}
+
+/** People's excerpts first, and of those, the ones that have failed least. */
+function listDue({ project, options }: Shift, tried: Set<string>): { key: string; caller: Caller }[] {
+  const retry = readRetryState(project);
+  const callerOf = (key: string): Caller => {
+    if (options.manual) return "person";
+    return isHeadless(key) ? "headless" : "flush";
+  };
+  const refusals = {
+    person: undefined,
+    compile: undefined,
+    flush: whyNoCall(project, "flush"),
+    headless: whyNoCall(project, "headless"),
+  };
+  const isDue = ({ key, caller }: { key: string; caller: Caller }): boolean => {
+    // With no model, every excerpt still goes to the raw log.
+    if (refusals.flush?.kind === "absent") return true;
+    if (options.manual) return !options.flushOnly || !isExcerptParked(retry, key);
+    return !refusals[caller] && isExcerptReady(retry, key, Date.now());
+  };
+  const failuresOf = (key: string): number => retry.excerpts[key]?.failures ?? 0;
+  return listQueue(project)
+    .filter((key) => !tried.has(key))
+    .map((key) => ({ key, caller: callerOf(key) }))
+    .filter(isDue)
+    .sort(
+      (a, b) =>
+        Number(a.caller === "headless") - Number(b.caller === "headless") || failuresOf(a.key) - failuresOf(b.key),
+    );
+}
+
+async function compileWorktrees(shift: Shift): Promise<void> {
+  const { project, options, report } = shift;
+  for (const root of new Set([project.root, ...report.flushed.map((flushed) => flushed.root)])) {
+    const reports = await step(shift, root, () => compileIfDue(inWorktree(project, root), options));
+    report.compiled.push(...(reports ?? []));
+  }
+}
+
+/** Keeps the state from growing by a file for each entry and day. */
+function tidy(project: Project): void {
+  const now = new Date();
+  const home = inWorktree(project, project.root);
+  transact(home, () => [...packCopies(home, now), ...packUsage(home, now)]);
 }

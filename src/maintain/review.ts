@@ -1,71 +1,80 @@
 // Settling the drafts: a person accepts them, rejects them, or has merged them by hand.
+
 import fs from "node:fs";
 import path from "node:path";
+import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
-import { readExact, relativePath } from "../base/files.ts";
-import { toLf } from "../base/text.ts";
-import { type Draft, readDrafts, removalChanges } from "../learn/compile/drafts.ts";
-import { changesToMark, changesToPublish, type Results } from "../learn/compile/publish.ts";
+import { relativePath } from "../base/files.ts";
+import { changesToMark, changesToPublish } from "../learn/compile/publish.ts";
+import type { Drafts } from "../project/drafts.ts";
+import { changesToDiscard, type Draft, readDrafts } from "../project/drafts.ts";
+import { readEntries } from "../project/logs.ts";
+import { editFile } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { manifestPath } from "../project/state/backlog.ts";
-import { type Change, transact } from "../project/state/journal.ts";
-import { readProjectEntries } from "../project/state/ledger.ts";
-import { curatedTexts, openArticle, removeDrawnFrom } from "../wiki/article-edit.ts";
-import { findCurated } from "../wiki/curated.ts";
-import { retractedIds } from "../wiki/retracted.ts";
-import { merge } from "./merge.ts";
+import { transact } from "../project/state/journal.ts";
+import { readRetractions } from "../project/wiki.ts";
+import { parseArticle } from "../wiki/article.ts";
+import { curatedTexts } from "../wiki/article-edit.ts";
+import type { Mark } from "../wiki/marks.ts";
+import { merge } from "../wiki/merge.ts";
+import { retractFrom } from "../wiki/retraction.ts";
 
 export type Verdict = "accept" | "reject" | "done";
 
 /** Returns the paths of the drafts, and how many entries were marked. */
 export function resolveDrafts(project: Project, verdict: Verdict): { drafts: string[]; entries: number } {
-  const settled = { drafts: [] as string[], entries: 0 };
-  transact(project, () => {
+  const { set } = transact(project, () => {
     const set = readDrafts(project);
     if (!set) throw new UserError("No drafts await review. Make some with cwm compile --pending.");
-    settled.drafts = set.drafts.map(({ articleFile }) => relativePath(project.root, articleFile));
-    settled.entries = set.results.size;
-    const removal = removalChanges(project, set);
-    if (verdict === "done") return [...changesToMark(project, set.results), ...removal];
-    if (verdict === "reject") {
-      const rejected: Results = new Map(
-        [...set.results].map(([key, result]) => [key, result === "used" ? "rejected" : result]),
-      );
-      return [...changesToMark(project, rejected), ...removal];
-    }
-    const { entries } = readProjectEntries(project);
-    if (!entries.some((entry) => [...set.results.keys()].some((key) => key.startsWith(entry.id)))) {
-      throw new UserError(
-        "The entries behind these drafts are not in this checkout. Switch back to their branch, or run cwm review --reject.",
-      );
-    }
-    const retracted = retractedIds(entries);
-    const changes = set.drafts.map((draft) => accept({ ...draft, text: removeDrawnFrom(draft.text, retracted) }));
-    return [...changesToPublish(project, changes, set.results, Date.now()), ...removal];
+    return { set, changes: [...changesFor(project, set, verdict), ...changesToDiscard(project, set)] };
   });
   removeEmptyFolders(path.dirname(manifestPath(project)));
-  return settled;
+  return { drafts: set.drafts.map(({ file }) => relativePath(project.root, file)), entries: set.marks.size };
 }
 
-function accept({ articleFile, draftFile, base, text }: Draft): Change {
-  const { fault } = findCurated(toLf(text));
-  if (fault) throw new UserError(`${draftFile}:${fault.line}: ${fault.message}.`);
-  const before = readExact(articleFile);
-  const after =
-    before === base || before === text
-      ? text
-      : base !== null && before !== null
-        ? merge(base, before, text)
-        : undefined;
-  // A person may edit a curated block in the draft, but not one that was curated after the draft was made.
-  const curatedIn = (exact?: string | null): string[] => curatedTexts(openArticle(exact ?? ""));
-  const kept = new Set([base, after].flatMap(curatedIn));
-  if (after !== undefined && curatedIn(before).every((block) => kept.has(block)))
-    return { file: articleFile, before, after };
-  throw new UserError(
-    `${articleFile} has changed since its draft was made, and the two conflict. Nothing was accepted. ` +
-      "Merge the drafts by hand and run cwm review --done, or run cwm review --reject.",
+function changesFor(project: Project, { drafts, marks }: Drafts, verdict: Verdict): Change[] {
+  const { entries } = readEntries(project);
+  if (verdict === "done") return changesToMark(project, entries, marks);
+  if (verdict === "reject") {
+    const reject = (mark: Mark): Mark => (mark.result === "used" ? { ...mark, result: "rejected" } : mark);
+    return changesToMark(project, entries, new Map([...marks].map(([key, mark]) => [key, reject(mark)])));
+  }
+  if (marks.size > 0 && !entries.some((entry) => [...marks.keys()].some((key) => key.startsWith(entry.id)))) {
+    throw new UserError(
+      "The entries behind these drafts are not in this checkout. Switch back to their branch, or run cwm review --reject.",
+    );
+  }
+  const retractions = readRetractions(
+    project,
+    drafts.map(({ after }) => ({ text: after })),
   );
+  const changes = drafts.flatMap((draft) => {
+    const after = retractFrom(draft.after, retractions);
+    return after === null ? [] : accept(project, { ...draft, after });
+  });
+  return changesToPublish(project, { changes, entries, marks }, Date.now());
+}
+
+function accept(project: Project, draft: Draft): Change {
+  const { fault } = parseArticle(draft.after).curated;
+  if (fault) throw new UserError(`${draft.draftFile}:${fault.line}: ${fault.message}.`);
+  return editFile(project, draft.file, (current) => {
+    const after = mergeDraft(draft, current);
+    // A person may edit a curated block in the draft, but not one that was curated after the draft was made.
+    const curatedIn = (exact?: string | null): string[] => curatedTexts(parseArticle(exact ?? ""));
+    const kept = new Set([draft.before, after].flatMap(curatedIn));
+    if (after !== undefined && curatedIn(current).every((block) => kept.has(block))) return after;
+    throw new UserError(
+      `${draft.file} has changed since its draft was made, and the two conflict. Nothing was accepted. ` +
+        "Merge the drafts by hand and run cwm review --done, or run cwm review --reject.",
+    );
+  });
+}
+
+function mergeDraft({ before, after }: Draft, current: string | null): string | undefined {
+  if (current === before || current === after) return after;
+  return before !== null && current !== null ? merge(before, current, after) : undefined;
 }
 
 function removeEmptyFolders(dir: string): void {

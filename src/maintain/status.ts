@@ -1,19 +1,19 @@
 import { count } from "../base/text.ts";
-import { readDrafts } from "../learn/compile/drafts.ts";
+import { readDrafts } from "../project/drafts.ts";
 import { authorName } from "../project/git.ts";
+import { readOpenDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
-import { planAutoCompile, uncompiled } from "../project/state/backlog.ts";
+import { planAutoCompile } from "../project/state/backlog.ts";
 import { findBlockers } from "../project/state/blockers.ts";
 import { recentFlushes } from "../project/state/flush-log.ts";
 import { hasOpenJournal } from "../project/state/journal.ts";
-import { readProjectEntries } from "../project/state/ledger.ts";
 import { isLocked } from "../project/state/lock.ts";
 import { listQueue } from "../project/state/queue.ts";
 import { isEntryParked, isExcerptParked, readRetryState } from "../project/state/retry.ts";
 import { listJobs } from "../project/state/sessions.ts";
 import { statePath } from "../project/state/store.ts";
 import { type Usage, usageToday } from "../project/state/usage.ts";
-import { entryKey } from "../wiki/log.ts";
+import { uncompiled } from "../wiki/log.ts";
 
 export type Status = {
   /** Sessions to capture and excerpts to flush, less the parked ones. */
@@ -38,26 +38,26 @@ export function readStatus(project: Project, now: Date): Status {
   const jobs = listJobs(project).length;
   const workerRunning = isLocked(project, "worker");
   const queue = listQueue(project);
-  const setbacks = readRetryState(project);
-  const { entries, skipped } = readProjectEntries(project);
+  const retry = readRetryState(project);
+  const { entries, skipped } = readOpenDays(project);
   const backlog = uncompiled(entries);
-  const parkedExcerpts = queue.filter((key) => isExcerptParked(setbacks, key)).length;
+  const parkedExcerpts = queue.filter((key) => isExcerptParked(retry, key)).length;
   const me = authorName(project);
   const { waits, take } = planAutoCompile(project, entries, (author) => author === me, now);
-  const trouble = findBlockers(project, now.getTime());
+  const blockers = findBlockers(project, now.getTime());
   const idle =
     !workerRunning &&
-    !trouble.modelBlocked &&
+    !blockers.modelBlocked &&
     (jobs + queue.length - parkedExcerpts + take.length > 0 || hasOpenJournal(project));
   return {
     queued: jobs + queue.length - parkedExcerpts,
-    parked: parkedExcerpts + backlog.filter((entry) => isEntryParked(setbacks, entryKey(entry))).length,
+    parked: parkedExcerpts + backlog.filter((entry) => isEntryParked(retry, entry)).length,
     uncompiled: backlog.length,
     drafts: readDrafts(project)?.drafts.length ?? 0,
     workerRunning,
     today: { ...usageToday(project), cap: project.config.maxCallsPerDay },
     waiting: [
-      ...trouble.messages,
+      ...blockers.messages,
       ...(idle ? ["Work is due. It goes on when a session starts or ends, or now with cwm flush."] : []),
       ...(waits
         ? [`${count(backlog.length, "entry", "entries")} not compiled: ${waits}. To do it now, run cwm compile.`]

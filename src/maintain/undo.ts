@@ -1,29 +1,43 @@
+import type { Change } from "../base/changes.ts";
+import { foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
-import { readExact, relativePath } from "../base/files.ts";
+import { relativePath } from "../base/files.ts";
 import { changesToMark } from "../learn/compile/publish.ts";
+import { readEntries } from "../project/logs.ts";
+import { editFile, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { changeTo, transact } from "../project/state/journal.ts";
 import { listSnapshots } from "../project/state/snapshots.ts";
+import type { Marks } from "../wiki/marks.ts";
+import { wordingOf } from "../wiki/wording.ts";
 
-/** Reverts this worktree's last compile or accepted review, and marks the entries that it used as rejected. */
+/** Reverts this worktree's last change to the wiki, and marks the entries that it used as rejected. */
 export function undo(project: Project): { reverted: string[]; rejected: number } {
-  const undone = { reverted: [] as string[], rejected: 0 };
-  transact(project, () => {
+  const { reverted, rejected } = transact(project, () => {
     const last = listSnapshots(project).findLast(({ root }) => root === project.root);
     if (!last) throw new UserError("There is no compile to undo on this machine. Use git to go back further.");
-    const edited = last.changes.find(({ file, after }) => readExact(file) !== after);
-    if (edited) {
+    const reverts = last.changes.map((change) => revert(project, change));
+    const marks: Marks = new Map(last.used.map((key) => [key, { result: "rejected" }]));
+    const undone = withChanges(project, reverts);
+    const marked = changesToMark(undone, readEntries(undone).entries, marks);
+    return {
+      changes: foldChanges([...reverts, ...marked, changeTo(last.file, null)]),
+      reverted: reverts.map(({ file }) => relativePath(project.root, file)),
+      rejected: marks.size,
+    };
+  });
+  return { reverted, rejected };
+}
+
+/** A formatter's work, or a checkout's other line ends, is no edit. */
+function revert(project: Project, { file, before, after }: Change): Change {
+  return editFile(project, file, (current) => {
+    if (current === after) return before;
+    if (current === null || after === null || wordingOf(current) !== wordingOf(after)) {
       throw new UserError(
-        `${edited.file} has changed since the last compile, so nothing was undone. Edit it by hand, or retract one entry with cwm forget.`,
+        `${file} has changed since the last compile, so nothing was undone. Edit it by hand, or retract one entry with cwm forget.`,
       );
     }
-    undone.reverted = last.changes.map(({ file }) => relativePath(project.root, file));
-    undone.rejected = last.used.length;
-    return [
-      ...last.changes.map(({ file, before, after }) => ({ file, before: after, after: before })),
-      ...changesToMark(project, new Map(last.used.map((key) => [key, "rejected"]))),
-      changeTo(last.file, null),
-    ];
+    return before?.replace(/\r?\n/g, current.includes("\r\n") ? "\r\n" : "\n") ?? null;
   });
-  return undone;
 }

@@ -1,4 +1,5 @@
 // The one door to the model: everything that passes is capped, counted, redacted and checked against a schema.
+
 import fs from "node:fs";
 import * as z from "zod";
 import { callClaude } from "../agents/claude/call.ts";
@@ -6,21 +7,23 @@ import { writeAtomic } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { redactAll } from "../base/redact/redact.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
-import { capReached, findModel } from "./model.ts";
+import type { Caller } from "./may-call.ts";
+import { whyNoCall } from "./may-call.ts";
+import { findModel } from "./model.ts";
 import type { Project } from "./project.ts";
+import type { Failure } from "./state/retry.ts";
+import { recordAttempt } from "./state/retry.ts";
 import { ensureState, statePath } from "./state/store.ts";
-import { addUsage, usageToday } from "./state/usage.ts";
+import { addUsage } from "./state/usage.ts";
 
 export type Question<T> = {
   system: string;
   /** It must start with fixed text: the client runs a prompt that starts with a slash as a command. */
   prompt: string;
   schema: z.ZodType<T>;
-  /** For a background call: the number of such calls a day at which it must wait. */
-  cap?: number;
+  /** It decides which cap applies. By default a person asks, and none does. */
+  caller?: Caller;
 };
-/** `bad` and `outage` are as in a Reply. For `absent` and `capped` no call was made. */
-export type Failure = { kind: "bad" | "outage" | "absent" | "capped"; cause: string; timedOut?: boolean };
 export type Answer<T> = { tokens: number; costUsd: number } & ({ kind: "ok"; value: T } | Failure);
 
 const FREE = { tokens: 0, costUsd: 0 };
@@ -28,9 +31,9 @@ const FREE = { tokens: 0, costUsd: 0 };
 export async function askModel<T>(project: Project, question: Question<T>): Promise<Answer<T>> {
   const model = findModel(project);
   if ("absent" in model) return { kind: "absent", cause: model.absent, ...FREE };
-  if (question.cap !== undefined && usageToday(project).backgroundCalls >= question.cap) {
-    return { kind: "capped", cause: capReached(project), ...FREE };
-  }
+  const { caller = "person" } = question;
+  const refusal = whyNoCall(project, caller);
+  if (refusal) return { ...refusal, ...FREE };
   ensureState(project);
   const systemFile = statePath(project, "model", `${hash(question.system)}.txt`);
   if (!fs.existsSync(systemFile)) writeAtomic(systemFile, question.system);
@@ -38,7 +41,11 @@ export async function askModel<T>(project: Project, question: Question<T>): Prom
   const { $schema: _, ...schema } = z.toJSONSchema(question.schema, { io: "input", target: "draft-7" });
   const [prompt = ""] = await redactAll([question.prompt]);
 
-  addUsage(project, { calls: 1, backgroundCalls: question.cap === undefined ? 0 : 1 });
+  addUsage(project, {
+    calls: 1,
+    backgroundCalls: Number(caller !== "person"),
+    headlessCalls: Number(caller === "headless"),
+  });
   const reply = await callClaude({
     program: model.program,
     dir: statePath(project, "model"),
@@ -51,7 +58,12 @@ export async function askModel<T>(project: Project, question: Question<T>): Prom
   });
   const spent = { tokens: reply.tokens, costUsd: reply.costUsd };
   addUsage(project, spent);
-  if (reply.kind !== "ok") return { ...reply, cause: (await redactAll([reply.cause]))[0] ?? "" };
+  if (reply.kind !== "ok") {
+    const failure = { ...reply, cause: (await redactAll([reply.cause]))[0] ?? "" };
+    recordAttempt(project, { of: "call", failure });
+    return failure;
+  }
+  recordAttempt(project, { of: "call" });
 
   const parsed = question.schema.safeParse(await cleanStrings(reply.output));
   if (parsed.success) return { kind: "ok", value: parsed.data, ...spent };

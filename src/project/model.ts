@@ -8,7 +8,3 @@ export function findModel(project: Project): { program: string } | { absent: str
   if (program) return { program };
   return { absent: `"${project.claudeBin}" was not found. Install Claude Code, or set CWM_CLAUDE_BIN to its path.` };
 }
-
-export function capReached({ config }: Project): string {
-  return `The daily cap of ${config.maxCallsPerDay} background model calls (CWM_MAX_CALLS_PER_DAY) is reached. Work waits for tomorrow, or run cwm flush.`;
-}

@@ -1,84 +1,127 @@
-import fs from "node:fs";
+// The wiki and the logs as files. Everything here reads through the project's file tree, and applies no retraction.
+
+import { isUtf8 } from "node:buffer";
 import path from "node:path";
-import { explain } from "../base/errors.ts";
-import { ifExists, isInside, listNames, readText, realPath } from "../base/files.ts";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import type { Change } from "../base/changes.ts";
+import { explain, UserError } from "../base/errors.ts";
+import type { FileTree } from "../base/file-tree.ts";
+import { overlay } from "../base/file-tree.ts";
+import { isInside, relativePath } from "../base/files.ts";
+import { toLf } from "../base/text.ts";
 import type { Page, Skipped, Wiki } from "../wiki/layout.ts";
-import { isArticlePath, isDated, MAX_PAGE_BYTES } from "../wiki/layout.ts";
-import type { Entry } from "../wiki/log.ts";
-import { entriesOf } from "../wiki/log.ts";
+import { isArticlePath, isDated, isIndex, MAX_PAGE_BYTES } from "../wiki/layout.ts";
+
+export type WikiFiles = Wiki & { files: FileTree };
+export type ReadPages = { pages: Page[]; skipped: Skipped[] };
+
+/** An absolute path as the file tree names it. */
+export function treePath({ root }: Wiki, file: string): string {
+  const below = file.startsWith(root) && file[root.length] === path.sep;
+  // This is done for each page, and `path.relative` is slow.
+  return below ? file.slice(root.length + 1).replaceAll(path.sep, "/") : relativePath(root, file);
+}
+
+/** The wiki as it would be after the changes. */
+export function withChanges<T extends WikiFiles>(wiki: T, changes: Change[]): T {
+  const texts = new Map(changes.map(({ file, after }) => [treePath(wiki, file), after]));
+  return { ...wiki, files: overlay(wiki.files, texts) };
+}
 
 /** Sorted article paths. A symlink counts only when it leads to a file inside the wiki. */
-export function listArticles(wiki: Wiki): string[] {
-  const found: string[] = [];
-  const walk = (prefix: string): void => {
-    const dir = path.join(wiki.knowledgeDir, prefix);
+export function listArticles(wiki: WikiFiles): string[] {
+  const top = treePath(wiki, wiki.knowledgeDir);
+  const walk = (prefix: string): string[] => {
     // In most folders every plain Markdown file is an article, and a hook has no time to test each.
     const plain = prefix !== "" && wiki.dailyDir !== wiki.knowledgeDir;
-    for (const item of ifExists(() => fs.readdirSync(dir, { withFileTypes: true })) ?? []) {
-      const { name } = item;
+    return wiki.files.list(path.posix.join(top, prefix.slice(0, -1))).flatMap(({ name, kind }) => {
       const relative = prefix + name;
-      if (item.isFile()) {
-        if ((plain && name.endsWith(".md") && name[0] !== ".") || isArticlePath(wiki, relative)) found.push(relative);
-      } else if (item.isDirectory()) {
-        if (isArticlePath(wiki, `${relative}/any.md`)) walk(`${relative}/`);
-      } else if (isArticlePath(wiki, relative) && isFileWithin(wiki.knowledgeDir, relative)) {
-        found.push(relative);
-      }
-    }
+      if (kind === "folder") return isArticlePath(wiki, `${relative}/any.md`) ? walk(`${relative}/`) : [];
+      if (kind === "file" && plain && name.endsWith(".md") && name[0] !== ".") return relative;
+      return isArticlePath(wiki, relative) && (kind === "file" || leadsToPage(wiki, relative)) ? relative : [];
+    });
   };
-  walk("");
-  return found.sort();
+  return walk("").sort();
 }
 
-function isFileWithin(dir: string, name: string): boolean {
-  const real = realPath(path.join(dir, name));
-  return isInside(dir, real) && fs.statSync(real, { throwIfNoEntry: false })?.isFile() === true;
+function leadsToPage(wiki: WikiFiles, relative: string): boolean {
+  const real = wiki.files.resolve(treePath(wiki, path.join(wiki.knowledgeDir, relative)));
+  return isInside(wiki.knowledgeDir, path.resolve(wiki.root, real)) && wiki.files.info(real)?.kind === "file";
 }
 
-/** The files of the logs, oldest first; with `raw`, those of the raw logs. */
-export function listLogs(wiki: Wiki, raw = false): string[] {
-  const items = ifExists(() => fs.readdirSync(wiki.dailyDir, { withFileTypes: true })) ?? [];
-  return items
-    .filter((item) => item.isFile() && isDated(item.name) && item.name.toLowerCase().endsWith(".raw.md") === raw)
-    .map((item) => wiki.dailyDir + path.sep + item.name)
-    .sort();
+/** Every plain file below a folder, hidden ones and `node_modules` aside. */
+export function listFilesBelow(wiki: WikiFiles, dir: string): string[] {
+  return wiki.files.list(treePath(wiki, dir)).flatMap(({ name, kind }) => {
+    if (name.startsWith(".") || name === "node_modules" || kind === "link") return [];
+    return kind === "folder" ? listFilesBelow(wiki, dir + path.sep + name) : dir + path.sep + name;
+  });
 }
 
-/** A page, or the reason why it is not read. */
-export function readPage(dir: string, relative: string): Page | Skipped {
+const isRaw = (name: string): boolean => name.toLowerCase().endsWith(".raw.md");
+
+/** The files of the logs, oldest first. `archived` adds those that someone has moved into a subfolder. */
+export function listLogs(wiki: WikiFiles, which: "current" | "archived" | "raw" = "current"): string[] {
+  const files =
+    which === "archived"
+      ? listFilesBelow(wiki, wiki.dailyDir)
+      : wiki.files
+          .list(treePath(wiki, wiki.dailyDir))
+          .flatMap(({ name, kind }) => (kind === "file" ? wiki.dailyDir + path.sep + name : []));
+  const isWanted = (name: string): boolean => isDated(name) && isRaw(name) === (which === "raw");
+  return files.filter((file) => isWanted(file.slice(file.lastIndexOf(path.sep) + 1))).sort();
+}
+
+function decode(bytes: Buffer): Pick<Page, "text" | "exact"> | undefined {
+  if (isUtf8(bytes)) {
+    const exact = bytes.toString();
+    return exact.includes("\0") ? { text: toLf(exact) } : { text: toLf(exact), exact };
+  }
+  const isUtf16 = bytes.length >= 2 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE(0));
+  return isUtf16 ? { text: toLf(legacyHookDecode(bytes)) } : undefined;
+}
+
+/** The page at `relative` below `dir`, or the reason why it is not read. */
+export function readPage(wiki: WikiFiles, dir: string, relative: string, maxBytes = MAX_PAGE_BYTES): Page | Skipped {
   const file = path.join(dir, relative);
   try {
-    if (fs.statSync(file).size <= MAX_PAGE_BYTES) return { path: relative, file, text: readText(file) };
-    return { file, reason: `it is over ${MAX_PAGE_BYTES} bytes. Split it`, tooLarge: true };
+    const name = treePath(wiki, file);
+    const own = wiki.files.info(name);
+    const info = own?.kind === "link" ? wiki.files.info(wiki.files.resolve(name)) : own;
+    if (info && info.size > maxBytes) return { file, reason: `it is over ${maxBytes} bytes. Split it`, tooLarge: true };
+    const bytes = wiki.files.read(name);
+    const decoded = bytes && decode(bytes);
+    if (decoded) return { path: relative, file, ...decoded };
+    return { file, reason: bytes ? "it is not UTF-8. Save it as UTF-8" : "it does not exist any more" };
   } catch (error) {
     return { file, reason: explain(error) };
   }
 }
 
-export function readPages(dir: string, paths: string[]): { pages: Page[]; skipped: Skipped[] } {
-  const read = paths.map((relative) => readPage(dir, relative));
+export function readPages(wiki: WikiFiles, dir: string, paths: string[], maxBytes?: number): ReadPages {
+  const read = paths.map((relative) => readPage(wiki, dir, relative, maxBytes));
   return { pages: read.filter((page) => "text" in page), skipped: read.filter((page) => "reason" in page) };
 }
 
-export function readArticles(wiki: Wiki): { pages: Page[]; skipped: Skipped[] } {
-  return readPages(wiki.knowledgeDir, listArticles(wiki));
+export function readArticles(wiki: WikiFiles): ReadPages {
+  return readPages(wiki, wiki.knowledgeDir, listArticles(wiki));
 }
 
-export function readLogs(wiki: Wiki, logs = listLogs(wiki)): { pages: Page[]; skipped: Skipped[] } {
-  const names = logs.map((file) => path.basename(file));
-  return readPages(wiki.dailyDir, names);
+export function readLogs(wiki: WikiFiles, logs = listLogs(wiki), maxBytes?: number): ReadPages {
+  const names = logs.map((file) => file.slice(wiki.dailyDir.length + 1));
+  return readPages(wiki, wiki.dailyDir, names, maxBytes);
 }
 
 /** The index, in whatever letter case it was saved. */
-export function readIndex(wiki: Wiki): Page | Skipped | undefined {
-  const name = listNames(wiki.knowledgeDir).findLast((item) => item.toLowerCase() === "index.md");
+export function readIndex(wiki: WikiFiles): Page | Skipped | undefined {
+  const names = wiki.files.list(treePath(wiki, wiki.knowledgeDir)).map(({ name }) => name);
+  const name = names.sort().findLast((each) => isIndex({ path: each }));
   if (!name) return undefined;
-  if (isFileWithin(wiki.knowledgeDir, name)) return readPage(wiki.knowledgeDir, name);
+  if (leadsToPage(wiki, name)) return readPage(wiki, wiki.knowledgeDir, name);
   return { file: path.join(wiki.knowledgeDir, name), reason: "it leads out of the wiki. Make it a plain file" };
 }
 
 /** The articles, then the index. */
-export function readWikiPages(wiki: Wiki): { pages: Page[]; skipped: Skipped[] } {
+export function readWikiPages(wiki: WikiFiles): ReadPages {
   const { pages, skipped } = readArticles(wiki);
   const index = readIndex(wiki);
   if (index && "text" in index) pages.push(index);
@@ -86,7 +129,24 @@ export function readWikiPages(wiki: Wiki): { pages: Page[]; skipped: Skipped[] }
   return { pages, skipped };
 }
 
-export function readEntries(wiki: Wiki, logs?: string[]): { entries: Entry[]; skipped: Skipped[] } {
-  const { pages, skipped } = readLogs(wiki, logs);
-  return { entries: entriesOf(pages), skipped };
+/** A file's text for rewriting, of any size; null where it does not exist. */
+export function readForEdit(wiki: WikiFiles, file: string): string | null {
+  const name = treePath(wiki, file);
+  // A cloned repository may have made it one.
+  if (wiki.files.info(name)?.kind === "link") {
+    throw new UserError(`${file} is a symlink, and cwm does not write through one. Make it a plain file.`);
+  }
+  const bytes = wiki.files.read(name);
+  return bytes ? exactOf({ file, ...decode(bytes) }) : null;
+}
+
+export function exactOf({ file, exact }: Pick<Page, "file" | "exact">): string {
+  if (exact !== undefined) return exact;
+  throw new UserError(`${file} is not UTF-8, so it cannot be rewritten byte for byte. Save it as UTF-8.`);
+}
+
+/** The change that `edit` makes to a file of the wiki or the logs. */
+export function editFile(wiki: WikiFiles, file: string, edit: (before: string | null) => string | null): Change {
+  const before = readForEdit(wiki, file);
+  return { file, before, after: edit(before) };
 }

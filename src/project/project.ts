@@ -1,21 +1,20 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
+import { diskTree } from "../base/file-tree.ts";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
-import type { Wiki } from "../wiki/layout.ts";
 import { type Config, type Lookup, readConfig } from "./config.ts";
 import { chooseLogFolder } from "./log-folder.ts";
+import type { WikiFiles } from "./pages.ts";
 import { findLocation, type Location, locate, ownValue, settingsValue } from "./root.ts";
 import { findStanding } from "./state/places.ts";
 
 export type Project = Location &
-  Wiki & {
+  WikiFiles & {
     config: Config;
     /** The name or path of the client's program. */
     claudeBin: string;
-    /** A person's journal, in a folder where the logs would be. Nothing in it is read or written. */
-    journalDir?: string;
     env: Env;
     /** Values in the settings that were not taken. */
     warnings: string[];
@@ -79,7 +78,17 @@ export function openProject(location: Location, env: Env): Project {
   }
   const bin = ownValue("CWM_CLAUDE_BIN", env, settings[0]) ?? "claude";
   const claudeBin = path.basename(bin) === bin ? bin : path.resolve(root, bin);
-  return { ...location, knowledgeDir, dailyDir, journalDir, config: readConfig(lookup), claudeBin, env, warnings };
+  return {
+    ...location,
+    knowledgeDir,
+    dailyDir,
+    journalDir,
+    files: diskTree(root),
+    config: readConfig(lookup),
+    claudeBin,
+    env,
+    warnings,
+  };
 }
 
 function ignoredValues(location: Location, env: Env): string[] {

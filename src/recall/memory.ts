@@ -32,7 +32,7 @@ export function readMemoryPages(
   // The shared settings are left out: a cloned repository may not choose a folder outside itself.
   const dir = autoMemoryDir(findCheckout(project.root)?.mainTop ?? launchDir, [project.settings[1]], project.env);
   const names = listNames(dir).filter((name) => /\.md$/i.test(name));
-  return { dir, ...readPages(dir, names) };
+  return { dir, ...readPages(project, dir, names) };
 }
 
 export function isMemoryIndex(page: Page): boolean {

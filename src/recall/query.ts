@@ -4,12 +4,10 @@ import promptRu from "../../templates/ru/query.md?raw";
 import { UserError } from "../base/errors.ts";
 import { frame } from "../base/template.ts";
 import { askModel } from "../project/ask.ts";
-import { readWikiPages } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { readProjectEntries } from "../project/state/ledger.ts";
+import { readWiki } from "../project/wiki.ts";
 import type { Page } from "../wiki/layout.ts";
 import { displayPath } from "../wiki/layout.ts";
-import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "./context.ts";
 
 /** `answer` is null where the wiki does not know. `sources` are from the root, and exist. */
@@ -31,11 +29,7 @@ export async function query(project: Project, question: string): Promise<QueryRe
   if (question.length > MAX_QUESTION_CHARS) {
     throw new UserError(`A question holds at most ${MAX_QUESTION_CHARS} characters. Shorten it.`);
   }
-  const retracted = retractedIds(readProjectEntries(project).entries);
-  const pages = readWikiPages(project).pages.map((page) => ({
-    ...page,
-    text: withoutRetracted(page.text, retracted),
-  }));
+  const { pages } = readWiki(project);
   if (pages.length === 0) return { answer: null, sources: [] };
   const named = (paths: string[]): Page[] =>
     pages.filter((page) =>

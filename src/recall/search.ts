@@ -1,11 +1,10 @@
-import { listLogs, readLogs, readWikiPages } from "../project/pages.ts";
+import { groupBy } from "../base/lists.ts";
+import { listLogs, readLogs } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { readRetracted, withLedger } from "../project/state/ledger.ts";
+import { readRetractedEntries, readWiki } from "../project/wiki.ts";
 import type { Page, Skipped } from "../wiki/layout.ts";
 import { displayPath, isIndex } from "../wiki/layout.ts";
-import { isRetracted, parseLog } from "../wiki/log.ts";
 import { describePage } from "../wiki/page.ts";
-import { retractedIds, withoutRetracted } from "../wiki/retracted.ts";
 import { stripSources } from "../wiki/sources.ts";
 import { findGoneFiles } from "./code/quick.ts";
 import { readMemoryPages } from "./memory.ts";
@@ -18,15 +17,11 @@ const LINES_PER_HIT = 3;
 
 /** Scans the wiki, the logs and auto-memory. What was forgotten or rejected is never found. */
 export function search(project: Project, query: string, limit: number): { hits: Hit[]; skipped: Skipped[] } {
-  const logs = readLogs(project, [...listLogs(project), ...listLogs(project, true)]);
-  const wiki = readWikiPages(project);
+  const logs = readLogs(project, [...listLogs(project), ...listLogs(project, "raw")]);
+  const wiki = readWiki(project);
   const memory = readMemoryPages(project);
-  const retracted = readRetractions(project, logs.pages);
-  const pages = [
-    ...wiki.pages.map((page) => ({ ...page, text: withoutRetracted(page.text, retracted.ids) })),
-    ...logs.pages.map((page) => ({ ...page, text: retracted.visibleText(page) })),
-    ...memory.pages,
-  ];
+  const visibleText = hideRetractedEntries(project, logs.pages);
+  const pages = [...wiki.pages, ...logs.pages.map((page) => ({ ...page, text: visibleText(page) })), ...memory.pages];
   const { found, score } = rank(pages, query);
   const best = found.slice(0, limit);
   const hits = best.map(
@@ -50,16 +45,11 @@ export function search(project: Project, query: string, limit: number): { hits: 
   };
 }
 
-function readRetractions(project: Project, logs: Page[]): { ids: Set<string>; visibleText: (log: Page) => string } {
-  const here = readRetracted(project);
-  const mayHold = (text: string): boolean => here.size > 0 || /cwm:forgotten|result=rejected/.test(text);
-  const entries = logs.filter(({ text }) => mayHold(text)).flatMap(({ file, text }) => parseLog(file, text));
-  const gone = [...new Set(withLedger(entries, here).flatMap((entry) => (isRetracted(entry) ? entry.id : [])))];
-  const visibleText = ({ file, text }: Page): string => {
+function hideRetractedEntries(project: Project, logs: Page[]): (log: Page) => string {
+  const retracted = groupBy(readRetractedEntries(project, logs), ({ file }) => file);
+  return ({ file, text }) => {
     const lines = text.replace(/^(?:<a id=|<!-- cwm).*/gm, "").split("\n");
-    const own = gone.some((id) => text.includes(id)) ? parseLog(file, text) : [];
-    for (const entry of own) if (gone.includes(entry.id)) lines.fill("", entry.start, entry.end);
+    for (const { start, end } of retracted.get(file) ?? []) lines.fill("", start, end);
     return lines.join("\n");
   };
-  return { ids: retractedIds(entries), visibleText };
 }

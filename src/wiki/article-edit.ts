@@ -1,30 +1,17 @@
 // Edits to an article's exact text. Each is a splice of whole lines, so every other byte stays.
+
 import { parseDocument, stringify } from "yaml";
 import { UserError } from "../base/errors.ts";
-import { spliceLines, toLf } from "../base/text.ts";
-import { findCurated, type LineRange, overlaps } from "./curated.ts";
-import { type Block, outlineOf } from "./markdown.ts";
+import { spliceAll, spliceLines, toLf } from "../base/text.ts";
+import type { Article, Block } from "./article.ts";
+import { textOf } from "./article.ts";
+import type { Stretch } from "./markdown.ts";
 import { splitFrontmatter } from "./page.ts";
-import { drawnOnlyFrom } from "./retracted.ts";
-import { isSourceLine } from "./sources.ts";
 
-export type Article = { exact: string; lines: string[]; blocks: Block[]; curated: LineRange[] };
-
-/** What opens a line before its words: indentation, quote signs and list markers. */
-export const LINE_LEAD = /^(?:[ \t]*(?:>|[-*+](?=[ \t])|\d+[.)](?=[ \t])))*[ \t]*/;
 const CLOSING_HEADING = /^(?:related|see also|sources?|references|связанн|см\. также|источники)/i;
 
-export function openArticle(exact: string): Article {
-  const text = toLf(exact);
-  return { exact, lines: text.split("\n"), blocks: outlineOf(text).blocks, curated: findCurated(text).ranges };
-}
-
-export function textOf({ lines }: Article, { start, end }: LineRange): string {
-  return lines.slice(start, end).join("\n");
-}
-
 export function curatedTexts(article: Article): string[] {
-  return article.curated.map((range) => textOf(article, range));
+  return article.curated.ranges.map((range) => textOf(article, range));
 }
 
 export function newArticle(title: string, summary: string): string {
@@ -63,7 +50,7 @@ export function addToSection(article: Article, heading: string, added: string[])
       : other?.level === 2 && CLOSING_HEADING.test(other.text) && !CLOSING_HEADING.test(heading),
   );
   const limit = next?.start ?? lines.length;
-  const outside = curated.find(({ start, end }) => start < limit && end > limit)?.start ?? limit;
+  const outside = curated.ranges.find(({ start, end }) => start < limit && end > limit)?.start ?? limit;
   const at = lines.slice(0, outside).findLastIndex((line) => line.trim() !== "") + 1;
 
   const inList = own && (blocks.findLast(({ start }) => start < at)?.depth ?? 0) > 0 && added[0]?.startsWith("- ");
@@ -74,43 +61,14 @@ export function addToSection(article: Article, heading: string, added: string[])
   return spliceLines(article.exact, at, at, [...lead, ...body, ...(lines[at]?.trim() ? [""] : [])]);
 }
 
-/** The line of sources that follows a code block or table, if it has one. */
-export function sourceLineOf(article: Article, block: Block): Block | undefined {
-  if (block.kind !== "code" && block.kind !== "table") return undefined;
-  const next = article.blocks[article.blocks.indexOf(block) + 1];
-  return next?.kind === "paragraph" && isSourceLine(textOf(article, next)) ? next : undefined;
-}
-
-/** Removes lines, and the blank line that would be left doubled. */
-export function removeRange({ exact, lines }: Article, { start, end }: LineRange): string {
-  const doubled = start > 0 && !lines[start - 1]?.trim() && !lines[end]?.trim();
-  return spliceLines(exact, doubled ? start - 1 : start, end, []);
-}
-
-/** Removes the blocks that cite none but the given entries, curated ones aside, and the headings that this empties. */
-export function removeDrawnFrom(exact: string, ids: Set<string>): string {
-  const article = openArticle(exact);
-  const { blocks } = article;
-  const index = blocks.findIndex(
-    (block) =>
-      block.kind === "paragraph" && drawnOnlyFrom(textOf(article, block), ids) && !overlaps(article.curated, block),
-  );
-  const cited = blocks[index];
-  if (!cited) return exact;
-  const above = blocks[index - 1];
-  const first = above && sourceLineOf(article, above) === cited ? above : cited;
-  const heading = blocks[blocks.indexOf(first) - 1];
-  const level = heading?.heading?.level ?? 0;
-  const next = blocks[index + 1];
-  const emptied = level > 1 && (!next || (next.heading?.level ?? Infinity) <= level);
-  const start = heading && emptied && !overlaps(article.curated, heading) ? heading.start : first.start;
-  return removeDrawnFrom(removeRange(article, { start, end: cited.end }), ids);
-}
-
-/** As `removeDrawnFrom`, but null where only a title and summary are left, which would still tell the fact. */
-export function retractFrom(exact: string | null, ids: Set<string>): string | null {
-  const after = exact && removeDrawnFrom(exact, ids);
-  if (after === null || after === exact) return after;
-  const { yaml = "", body } = splitFrontmatter(toLf(after));
-  return /^(?!title:|summary:)\S/m.test(yaml) || body.replace(/^# .*/m, "").trim() ? after : null;
+/** Replaces parts of lines, such as the targets of links. The stretches must not overlap. */
+export function replaceStretches({ exact, lines }: Article, edits: (Stretch & { text: string })[]): string {
+  const changed = new Map<number, string>();
+  for (const { line, from, to, text } of edits.toSorted((a, b) => b.from - a.from)) {
+    const old = changed.get(line) ?? lines[line] ?? "";
+    changed.set(line, old.slice(0, from) + text + old.slice(to));
+  }
+  const splices = [...changed].map(([line, text]) => ({ start: line, end: line + 1, lines: [text] }));
+  const after = spliceAll(exact, splices);
+  return /[\r\n]$/.test(exact) ? after : after.replace(/\r?\n$|\r$/, "");
 }

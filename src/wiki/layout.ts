@@ -2,10 +2,13 @@
 import path from "node:path";
 import { isInside, relativePath } from "../base/files.ts";
 
-/** Real, absolute paths. */
-export type Wiki = { root: string; knowledgeDir: string; dailyDir: string };
-/** `path` is relative to the wiki folder, with forward slashes; `file` is absolute; `text` has LF line ends. */
-export type Page = { path: string; file: string; text: string };
+/** Real, absolute paths. `journalDir` is someone's personal journal, which cwm never reads. */
+export type Wiki = { root: string; knowledgeDir: string; dailyDir: string; journalDir?: string };
+/**
+ * `path` is relative to the wiki folder, with forward slashes, and `file` is absolute. `text` is for reading, and
+ * has LF line ends. `exact` is for editing; a page that is not UTF-8 has none.
+ */
+export type Page = { path: string; file: string; text: string; exact?: string };
 export type Skipped = { file: string; reason: string; tooLarge?: boolean };
 
 export const DRAFTS_FOLDER = "_pending";
@@ -22,6 +25,7 @@ export function isArticlePath(wiki: Wiki, relative: string): boolean {
 }
 
 function isLogPath(wiki: Wiki, relative: string): boolean {
+  if (wiki.journalDir && isInside(wiki.journalDir, path.join(wiki.knowledgeDir, relative))) return true;
   if (!wiki.dailyDir.startsWith(wiki.knowledgeDir)) return false;
   const file = path.join(wiki.knowledgeDir, relative);
   return wiki.dailyDir === wiki.knowledgeDir ? isDated(path.basename(file)) : isInside(wiki.dailyDir, file);
@@ -44,4 +48,15 @@ export function isIndex(page: Pick<Page, "path">): boolean {
 /** From the root; for a file outside the project, such as auto-memory, absolute. */
 export function displayPath(wiki: Wiki, file: string): string {
   return isInside(wiki.root, file) ? relativePath(wiki.root, file) : file;
+}
+
+/** What two spellings of one page's name have in common: they may differ in case, accents, slashes and `.md`. */
+export function pageKey(name: string): string {
+  return name.normalize("NFC").toLowerCase().replaceAll("\\", "/").replace(/\.md$/, "");
+}
+
+/** The page of that name, or else one whose name is another spelling of it. */
+export function findPage<T extends Pick<Page, "path">>(pages: T[], name: string): T | undefined {
+  const key = pageKey(name);
+  return pages.find((page) => page.path === name) ?? pages.find((page) => pageKey(page.path) === key);
 }

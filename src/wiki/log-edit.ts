@@ -1,5 +1,15 @@
-import { oneLine, spliceLines, toLf } from "../base/text.ts";
-import { type Entry, entryKey, type Note, parseLog, type Result } from "./log.ts";
+// Edits to the exact text of a log.
+
+import type { LineRange, Splice } from "../base/text.ts";
+import { appendLines, oneLine, spliceAll, stripControls, toLf } from "../base/text.ts";
+import type { Entry } from "./log.ts";
+import { entryKey, isOurLine, parseLog, recordFor } from "./log.ts";
+import type { Mark, Marks } from "./marks.ts";
+import { renderComment, renderWritten } from "./marks.ts";
+import type { Note } from "./notes.ts";
+import { escapeMarks, NOTE_START, parseNotes, renderNote } from "./notes.ts";
+import type { Written } from "./provenance.ts";
+import { fingerprint } from "./wording.ts";
 
 export type NewEntry = {
   id: string;
@@ -11,33 +21,15 @@ export type NewEntry = {
   notes: Note[];
 };
 
-/** Text from a model or a transcript, made unable to open a comment or an anchor, and so to forge a mark. */
-export function escapeMarks(text: string): string {
-  return text.replace(/<(?=!--\s*(?:cwm|curated)|a\s+id=)/gi, "&lt;").replace(/(`+)[^`]*?\1|<!--/g, (match) => {
-    return match === "<!--" ? "&lt;!--" : match;
-  });
-}
-
-function renderNote({ kind, status, byUser, text }: Note): string {
-  const tags = [byUser && "user", status !== "confirmed" && status].filter(Boolean).join(", ");
-  return `- **${kind[0]?.toUpperCase()}${kind.slice(1)}**${tags && ` (${tags})`}: ${escapeMarks(oneLine(text))}`;
-}
-
-function renderHead({ id, meta }: Pick<NewEntry, "id" | "meta">): string {
-  const fields = Object.entries(meta).flatMap(([name, value]) => {
-    const safe = oneLine(value ?? "").replace(/["<>]/g, "");
-    return safe ? [name === "by" || safe.includes(" ") ? `${name}="${safe}"` : `${name}=${safe}`] : [];
-  });
-  return `<a id="${id}"></a><!-- cwm ${fields.join(" ")} -->`;
-}
+const anchorOf = (id: string): string => `<a id="${id}"></a>`;
 
 /** The log with one more entry; `log` is null for a new file. */
 export function appendEntry(log: string | null, entry: NewEntry): string {
   const text = log?.trim() ? log : `# ${entry.date}\n`;
-  return spliceLines(text, Infinity, Infinity, [
+  return appendLines(text, [
     ...(/\n[ \t]*\n$/.test(toLf(text.slice(-20))) ? [] : [""]),
     `## ${entry.time} ${escapeMarks(oneLine(entry.title))}`.trim(),
-    renderHead(entry),
+    anchorOf(entry.id) + renderComment("", entry.meta),
     "",
     ...entry.notes.map(renderNote),
     "",
@@ -45,33 +37,99 @@ export function appendEntry(log: string | null, entry: NewEntry): string {
   ]);
 }
 
-/** The log with a mark on each entry whose key is in `results`. */
-export function markEntries(file: string, log: string, results: Map<string, Result>): string {
-  return parseLog(file, toLf(log)).reduceRight((text, entry) => {
-    const result = results.get(entryKey(entry));
-    if (!result || result === entry.result || entry.result === "forgotten") return text;
-    const anchor = entry.anchored ? [] : [`<a id="${entry.id}"></a>`];
-    const mark = `<!-- cwm:compiled hash=${entry.hash} result=${result} -->`;
-    return spliceLines(text, entry.markLine, entry.markLine, [...anchor, mark]);
-  }, log);
+function insertMarks(entry: Entry, marks: string[]): Splice {
+  return { start: entry.markLine, end: entry.markLine, lines: entry.anchored ? marks : [anchorOf(entry.id), ...marks] };
 }
 
-/** The log without an entry's title and notes. Its head stays, so that the same turns are never captured again. */
-export function forgetEntry(file: string, log: string, id: string): string {
+function renderMark({ hash, wording }: Entry, { result, written }: Mark): string {
+  return renderComment("compiled", { hash, result, text: wording, wrote: renderWritten(written) });
+}
+
+/** The log with a mark on each entry whose key is in `marks`. */
+export function markEntries(file: string, log: string, marks: Marks): string {
+  const splices = parseLog(file, toLf(log)).flatMap((entry) => {
+    const mark = recordFor(entry, (key) => marks.get(key));
+    if (!mark || mark.result === entry.result || entry.result === "forgotten") return [];
+    return insertMarks(entry, [renderMark(entry, mark)]);
+  });
+  return spliceAll(log, splices);
+}
+
+/**
+ * The log without an entry's title and notes. Its head stays, so that the same turns are never captured again.
+ * `written` is for an entry whose marks do not record what was compiled from it.
+ */
+export function forgetEntry(file: string, log: string, id: string, written?: Written[]): string {
   const lines = toLf(log).split("\n");
-  const blank = (text: string, entry: Entry): string => {
-    const level = /^ *(#{1,3}) /.exec(lines[entry.start] ?? "")?.[1] ?? "##";
-    const time = /^\d\d:\d\d /.exec(entry.title)?.[0] ?? "";
-    return spliceLines(text, entry.start, entry.end, [
-      `${level} ${time}Forgotten ${id}`,
-      entry.meta ? renderHead({ id, meta: entry.meta }) : `<a id="${id}"></a>`,
-      ...lines.slice(entry.start, entry.end).filter((line) => line.startsWith("<!-- cwm:compiled ")),
-      "<!-- cwm:forgotten -->",
-      "",
-      `<!-- cwm:end ${id} -->`,
-    ]);
-  };
-  return parseLog(file, toLf(log))
-    .filter((entry) => entry.id === id)
-    .reduceRight(blank, log);
+  const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id);
+  const ours = new Set(copies.flatMap(({ start, end }) => lines.slice(start, end).map((line) => line.trim())));
+  const kept = [...ours].filter((line) => /^<!-- cwm:(?:compiled|forgotten) /.test(line));
+  const verdict = kept.some((line) => line.includes(":forgotten"))
+    ? []
+    : [renderComment("forgotten", { wrote: renderWritten(written) })];
+  const meta = copies.find((entry) => entry.meta)?.meta;
+  const blank = ({ start, title }: Entry): string[] => [
+    `${/^ *(#{1,3}) /.exec(lines[start] ?? "")?.[1] ?? "##"} ${/^\d\d:\d\d /.exec(title)?.[0] ?? ""}Forgotten ${id}`,
+    anchorOf(id) + (meta ? renderComment("", meta) : ""),
+    ...kept,
+    ...verdict,
+    "",
+    `<!-- cwm:end ${id} -->`,
+  ];
+  return spliceAll(
+    log,
+    copies.map((entry, index) => ({ start: entry.start, end: entry.end, lines: index === 0 ? blank(entry) : [] })),
+  );
+}
+
+/**
+ * The log without the given notes of one of our entries, nor any that were forgotten before. What the entry had come
+ * to, it still has. `written` is as for `forgetEntry`.
+ */
+export function withdrawNotes(file: string, log: string, id: string, numbers: number[], written?: Written[]): string {
+  const lines = toLf(log).split("\n");
+  const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id && entry.meta);
+  const splices = copies.flatMap((entry) => {
+    const going = entry.notes.filter(({ number }) => numbers.includes(number));
+    const staying = new Set(entry.notes.filter((note) => !going.includes(note)).map(({ text }) => text));
+    const marks = going.map(({ number, text }) =>
+      renderComment("withdrawn", { note: String(number), print: fingerprint(text), wrote: renderWritten(written) }),
+    );
+    const gone = noteRanges(lines, entry).filter(({ start, end }) =>
+      parseNotes(lines.slice(start, end).join("\n")).every(({ text }) => !staying.has(text)),
+    );
+    // The title may tell the fact too.
+    const title = `## ${/^\d\d:\d\d /.exec(entry.title)?.[0] ?? ""}Entry ${id}`;
+    const retitle = { start: entry.start, end: entry.start + 1, lines: [title] };
+    return [
+      ...(entry.title ? [retitle] : []),
+      insertMarks(entry, marks),
+      ...gone.map((range) => ({ ...range, lines: [] })),
+    ];
+  });
+  const after = spliceAll(log, splices);
+  const result = copies[0]?.result;
+  if (!result || result === "forgotten") return after;
+  const shortened = parseLog(file, toLf(after)).filter((entry) => entry.id === id);
+  return markEntries(file, after, new Map(shortened.map((entry) => [entryKey(entry), { result }])));
+}
+
+function noteRanges(lines: string[], { start, end }: Entry): LineRange[] {
+  const ranges: LineRange[] = [];
+  for (let index = start + 1; index < end; index++) {
+    const line = stripControls(lines[index] ?? "");
+    const last = ranges.at(-1);
+    if (!line.trim() || isOurLine(line)) continue;
+    if (last && !NOTE_START.test(line)) last.end = index + 1;
+    else ranges.push({ start: index, end: index + 1 });
+  }
+  return ranges;
+}
+
+export function markDone(file: string, log: string, id: string, number: number): string {
+  const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id);
+  return spliceAll(
+    log,
+    copies.map((entry) => insertMarks(entry, [renderComment("done", { note: String(number) })])),
+  );
 }

@@ -1,150 +1,217 @@
+// Reading a log as entries.
+
 import { hash } from "../base/hash.ts";
-import { lettersOf, stripControls } from "../base/text.ts";
+import { groupBy } from "../base/lists.ts";
+import type { LineRange } from "../base/text.ts";
+import { lettersOf } from "../base/text.ts";
 import type { Page } from "./layout.ts";
 import { dateOfLog } from "./layout.ts";
-import { fencedLines, splitFrontmatter } from "./page.ts";
+import type { LogComment, Result } from "./marks.ts";
+import { parseComments, parseWritten } from "./marks.ts";
+import type { Note } from "./notes.ts";
+import { parseNotes } from "./notes.ts";
+import { splitFrontmatter } from "./page.ts";
+import type { Written } from "./provenance.ts";
+import { fingerprint, wordingOf } from "./wording.ts";
 
-export const NOTE_KINDS = ["decision", "gotcha", "pattern", "fact", "todo"] as const;
-export const NOTE_STATUSES = ["confirmed", "unverified", "planned"] as const;
-
-export type Note = {
-  kind: (typeof NOTE_KINDS)[number];
-  status: (typeof NOTE_STATUSES)[number];
-  /** The user said it, as against the assistant. */
-  byUser: boolean;
-  text: string;
-};
-export type Result = "used" | "skipped" | "rejected";
+/** A note with its number in its entry, which stays when another note is forgotten. A todo may be `done`. */
+export type LoggedNote = Note & { number: number; done?: boolean };
 
 /** One of our entries, or a section of a log that a person or another tool wrote (then `meta` is undefined). */
-export type Entry = {
+export type Entry = LineRange & {
   id: string;
   file: string;
   date: string;
   /** The heading's text, with its time. */
   title: string;
   meta?: Record<string, string>;
-  notes: Note[];
+  notes: LoggedNote[];
+  /** Of its words and signs. A real edit changes it, and a formatter does not. */
+  wording: string;
+  /** Of its letters and digits alone. Marks from format 1 have only this. */
   hash: string;
   /** Undefined while it waits for compile. */
   result?: Result | "forgotten";
   /** An earlier wording of it was used, and not rejected. */
   usedBefore: boolean;
-  /** Line indexes: the entry's range, and where a new mark goes. */
-  start: number;
-  end: number;
+  /** The blocks that compile wrote from it, where its marks record them. */
+  written?: Written[];
+  /** The numbers of the notes that were forgotten one by one. */
+  withdrawn: number[];
+  /** Forgotten words still stand in the log, as after a merge or a checkout. */
+  remnant: boolean;
+  /** The index of the line where a new mark goes. */
   markLine: number;
   anchored: boolean;
 };
 
 const HEADING = /^ {0,3}#{1,3}[ \t]+(.*)/;
 const ANCHOR = /<a id="([0-9a-f]{8})"><\/a>/;
-const OURS = /^\s*(?:<a id="[0-9a-f]{8}"><\/a>|<!-- cwm[ :])/;
-const END = /^\s*<!-- cwm:end /;
+const END = /^\s*<!-- cwm:end (\w+)/m;
 const NOISE = /^\W*FLUSH_OK\b|^(?:<{7}|={7}|>{7}|\|{7})(?: |$)/;
 /** Where marks differ, the first of these counts. */
-const PRECEDENCE = ["forgotten", "rejected", "used", "skipped"] as const;
+const PRECEDENCE = ["rejected", "used", "skipped"] as const;
+
+/** Whether a line of a log is an anchor, a head or a mark. */
+export function isOurLine(line: string): boolean {
+  return /^\s*(?:<a id="[0-9a-f]{8}"><\/a>|<!-- cwm[ :])/.test(line);
+}
 
 /** The entries of one log, from its LF text. */
 export function parseLog(file: string, text: string): Entry[] {
   const lines = text.split("\n");
+  const entries = findSections(text, lines).flatMap(
+    ({ start, end }) => parseSection(file, lines.slice(start, end), start) ?? [],
+  );
+  // A section with no anchor takes its id from its letters, which one that differs only in a sign shares.
+  const wordings = new Map<string, string>();
+  for (const entry of entries.toSorted((a, b) => Number(b.anchored) - Number(a.anchored))) {
+    const taken = wordings.get(entry.id) ?? entry.wording;
+    wordings.set(entry.id, taken);
+    if (!entry.anchored && taken !== entry.wording) entry.id = hash(`${entry.date} ${entry.wording}`, 8);
+  }
+  return entries;
+}
+
+function findSections(text: string, lines: string[]): LineRange[] {
   const fenced = text.includes("```") || text.includes("~~~") ? fencedLines(lines) : [];
-  const entries: Entry[] = [];
-  let start = splitFrontmatter(text).bodyLine;
-  const close = (end: number): void => {
-    const entry = end > start && parseSection(file, lines.slice(start, end), start);
-    if (entry) entries.push(entry);
-    start = end;
-  };
-  for (let index = start; index < lines.length; index++) {
+  const first = splitFrontmatter(text).bodyLine;
+  const cuts = [first];
+  for (let index = first; index < lines.length; index++) {
     const line = lines[index] ?? "";
-    if (END.test(line)) close(index + 1);
-    else if (HEADING.test(line) && (!fenced[index] || OURS.test(lines[index + 1] || lines[index + 2] || ""))) {
-      close(index);
+    if (END.test(line)) cuts.push(index + 1);
+    else if (HEADING.test(line) && (!fenced[index] || isOurLine(lines[index + 1] || lines[index + 2] || ""))) {
+      cuts.push(index);
     }
   }
-  close(lines.length);
-  return entries;
+  return cuts.map((start, index) => ({ start, end: cuts[index + 1] ?? lines.length }));
+}
+
+/** For each line, whether it belongs to a code fence. A fence that never closes does not count. */
+function fencedLines(lines: string[]): boolean[] {
+  const fenced = lines.map(() => false);
+  let open: { line: number; fence: string } | undefined;
+  for (const [line, text] of lines.entries()) {
+    const match = /^\s*(`{3,}|~{3,})([^`]*)$/.exec(text);
+    if (!match?.[1]) continue;
+    if (!open) open = { line, fence: match[1] };
+    else if (match[1].startsWith(open.fence) && !match[2]?.trim()) {
+      fenced.fill(true, open.line, line + 1);
+      open = undefined;
+    }
+  }
+  return fenced;
 }
 
 function parseSection(file: string, lines: string[], start: number): Entry | undefined {
   const title = HEADING.exec(lines[0] ?? "")?.[1]?.trim();
   const first = title === undefined ? 0 : 1;
-  const marks = lines.filter((line) => OURS.test(line)).join("\n");
-  const kept = lines.slice(first).filter((line) => !OURS.test(line) && !NOISE.test(line));
+  const ours = lines.filter(isOurLine).join("\n");
+  const comments = parseComments(ours);
+  const kept = lines.slice(first).filter((line) => !isOurLine(line) && !NOISE.test(line));
   const body = kept.join("\n").replace(/^\W{0,4}FLUSH_ERROR\b[\s\S]*/m, "");
   const letters = lettersOf(body);
-  const forgotten = marks.includes("<!-- cwm:forgotten");
+  const forgotten = comments.some(({ name }) => name === "forgotten");
   if (!letters && !forgotten) return undefined;
 
   const date = dateOfLog(file);
-  const anchor = ANCHOR.exec(marks)?.[1];
-  const meta = parseFields(/<!-- cwm (.*?)-->/.exec(marks)?.[1]);
-  const digest = hash(letters, 12);
-  const compiled = [...marks.matchAll(/<!-- cwm:compiled hash=(\w+) result=(\w+)/g)];
-  const resultOf = (wording?: string): Entry["result"] =>
-    PRECEDENCE.find((result) => compiled.some((mark) => mark[1] === wording && mark[2] === result));
+  const anchor = ANCHOR.exec(ours)?.[1] ?? END.exec(ours)?.[1];
+  const meta = comments.find(({ name }) => name === "")?.fields;
+  const hashes = { hash: hash(letters, 12), wording: hash(wordingOf(body), 8) };
   const whole: Note = { kind: "fact", status: "confirmed", byUser: false, text: body.trim() };
-  return {
+  const entry: Entry = {
     id: anchor ?? hash(`${date} ${letters}`, 8),
     file,
     date,
     title: title ?? "",
     meta,
-    notes: forgotten ? [] : meta ? parseNotes(body) : [whole],
-    hash: digest,
-    result: forgotten ? "forgotten" : resultOf(digest),
-    usedBefore: compiled.some((mark) => mark[1] !== digest && resultOf(mark[1]) === "used"),
+    ...hashes,
+    ...numberNotes(meta ? parseNotes(body) : [whole], comments),
+    ...readResult(comments, hashes),
+    written: parseWritten(comments),
     start,
     end: start + lines.findLastIndex((line) => line.trim() !== "") + 1,
-    markLine: start + Math.max(first, lines.findLastIndex((line) => OURS.test(line) && !END.test(line)) + 1),
+    markLine: start + Math.max(first, lines.findLastIndex((line) => isOurLine(line) && !END.test(line)) + 1),
     anchored: anchor !== undefined,
   };
+  return forgotten ? { ...asForgotten(entry), remnant: letters !== "" } : entry;
 }
 
-function parseFields(text: string | undefined): Record<string, string> | undefined {
-  if (text === undefined) return undefined;
-  return Object.fromEntries([...text.matchAll(/(\w+)=(?:"([^"]*)"|(\S+))/g)].map((m) => [m[1], m[2] ?? m[3]]));
+/** An entry that is known to be forgotten, whatever its log says. */
+export function asForgotten(entry: Entry): Entry {
+  return { ...entry, result: "forgotten", notes: [], remnant: entry.remnant || entry.notes.length > 0 };
 }
 
-function parseNotes(body: string): Note[] {
-  const items = stripControls(body)
-    .split(/^(?:[-*+]|\d+[.)])[^\S\n]+/m)
-    .map((item) => item.replace(/\s+/g, " ").trim());
-  return items.filter(Boolean).map((item) => {
-    const match = /^[*_]{2}(\w+):?[*_]{2} ?(?:\(([\w, ]*)\))?:? (.*)/.exec(item);
-    const kind = NOTE_KINDS.find((name) => name === match?.[1]?.toLowerCase());
-    const tags = (kind && match?.[2]?.toLowerCase()) || "";
-    return {
-      kind: kind ?? "fact",
-      status: NOTE_STATUSES.find((status) => tags.includes(status)) ?? "confirmed",
-      byUser: tags.includes("user"),
-      text: (kind && match?.[3]) || item,
-    };
+function numberNotes(all: Note[], comments: LogComment[]): Pick<Entry, "notes" | "withdrawn" | "remnant"> {
+  const fieldsOf = (wanted: string): LogComment["fields"][] =>
+    comments.filter(({ name }) => name === wanted).map(({ fields }) => fields);
+  const withdrawals = fieldsOf("withdrawn");
+  const withdrawn = [...new Set(withdrawals.map(({ note }) => Number(note)))];
+  const done = fieldsOf("done").map(({ note }) => Number(note));
+  const standing = all.filter(({ text }) => !withdrawals.some(({ print }) => print === fingerprint(text)));
+  let number = 0;
+  const notes = standing.map((note): LoggedNote => {
+    do number++;
+    while (withdrawn.includes(number));
+    return done.includes(number) ? { ...note, number, done: true } : { ...note, number };
   });
+  return { notes, withdrawn, remnant: standing.length < all.length };
+}
+
+function readResult(
+  comments: LogComment[],
+  entry: Pick<Entry, "hash" | "wording">,
+): Pick<Entry, "result" | "usedBefore"> {
+  const own = { hash: entry.hash, text: entry.wording };
+  const marks = comments.filter(({ name }) => name === "compiled").map(({ fields }) => fields);
+  const covers = (mark: LogComment["fields"], hashes: LogComment["fields"]): boolean =>
+    mark.text && hashes.text ? mark.text === hashes.text : mark.hash === hashes.hash;
+  const resultOf = (hashes: LogComment["fields"]): Result | undefined =>
+    PRECEDENCE.find((result) => marks.some((mark) => covers(mark, hashes) && mark.result === result));
+  return { result: resultOf(own), usedBefore: marks.some((mark) => !covers(mark, own) && resultOf(mark) === "used") };
 }
 
 /** Every entry of the given logs, oldest first. Copies of one entry, as a merge leaves them, share their marks. */
 export function entriesOf(logs: Page[]): Entry[] {
   const entries = logs.flatMap((page) => parseLog(page.file, page.text));
-  const marks = new Set(entries.map(({ id, hash, result }) => `${id} ${result === "forgotten" ? "" : hash} ${result}`));
-  for (const entry of entries) {
-    entry.result = PRECEDENCE.find((result) =>
-      marks.has(`${entry.id} ${result === "forgotten" ? "" : entry.hash} ${result}`),
-    );
-    if (entry.result === "forgotten") entry.notes = [];
-  }
+  const copies = groupBy(entries, ({ id }) => id);
   const timeOf = (entry: Entry): string => entry.date + (/\b\d\d:\d\d\b/.exec(entry.title)?.[0] ?? "");
-  const timed = entries.map((entry) => ({ entry, time: timeOf(entry) }));
-  timed.sort((a, b) => Number(a.time > b.time) - Number(a.time < b.time));
-  return timed.map(({ entry }) => entry);
+  return entries
+    .map((entry) => ({ entry: withSharedMarks(entry, copies.get(entry.id) ?? []), time: timeOf(entry) }))
+    .sort((a, b) => Number(a.time > b.time) - Number(a.time < b.time))
+    .map(({ entry }) => entry);
+}
+
+function withSharedMarks(entry: Entry, copies: Entry[]): Entry {
+  if (copies.length === 1) return entry;
+  const alike = copies.filter(({ wording }) => wording === entry.wording);
+  const shared = {
+    ...entry,
+    result: PRECEDENCE.find((result) => alike.some((copy) => copy.result === result)),
+    written: copies.some(({ written }) => written) ? copies.flatMap(({ written = [] }) => written) : undefined,
+  };
+  return copies.some(({ result }) => result === "forgotten") ? asForgotten(shared) : shared;
 }
 
 /** Names one wording of an entry: a real edit gives a new key. */
-export function entryKey(entry: Pick<Entry, "id" | "hash">): string {
-  return `${entry.id}-${entry.hash}`;
+export function entryKey(entry: Pick<Entry, "id" | "wording">): string {
+  return `${entry.id}-${entry.wording}`;
+}
+
+/** What a record holds for an entry. One from format 1 knows the entry by its `hash`. */
+export function recordFor<T>(entry: Entry, get: (key: string) => T | undefined): T | undefined {
+  return get(entryKey(entry)) ?? get(`${entry.id}-${entry.hash}`);
 }
 
 export function isRetracted(entry: Entry): boolean {
   return entry.result === "forgotten" || entry.result === "rejected";
+}
+
+/** The entries that no mark covers, each once. */
+export function uncompiled(entries: Entry[]): Entry[] {
+  return [...new Map(entries.filter((entry) => !entry.result).map((entry) => [entryKey(entry), entry])).values()];
+}
+
+export function openTodos(entry: Entry): LoggedNote[] {
+  return isRetracted(entry) ? [] : entry.notes.filter(({ kind, done }) => kind === "todo" && !done);
 }

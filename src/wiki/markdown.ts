@@ -1,40 +1,43 @@
-import createMarkdownIt, { type MarkdownIt, type StateInline, type Token } from "markdown-it";
-import type { LineRange } from "./curated.ts";
-import { splitFrontmatter } from "./page.ts";
+// The Markdown parser, taught wikilinks and where each inline token begins.
+import type { MarkdownIt, StateInline, Token } from "markdown-it";
 
-/** The unit that compile writes and cites. A list item's text is a paragraph with `depth` above 0. */
-export type Block = LineRange & {
-  kind: "paragraph" | "heading" | "code" | "table" | "html";
-  /** How many list items enclose it. */
-  depth: number;
-  /** Of a heading: 1 to 6, and its text. */
-  heading?: { level: number; text: string };
-};
-/** `target` is decoded and has no `#anchor`; `url` is a Markdown link's own spelling. Lines count from 1. */
-export type Link = { kind: "wiki" | "markdown" | "image"; target: string; anchor: string; line: number; url?: string };
-export type CodeSpan = { text: string; line: number };
-export type Outline = { blocks: Block[]; links: Link[]; spans: CodeSpan[] };
-
-const KINDS: Record<string, Block["kind"]> = {
-  paragraph_open: "paragraph",
-  heading_open: "heading",
-  fence: "code",
-  code_block: "code",
-  table_open: "table",
-  html_block: "html",
+/** Part of one line: `line` is its index, and `from` and `to` are columns. */
+export type Stretch = { line: number; from: number; to: number };
+/**
+ * `target` is decoded and has no `#anchor`; `url` is a Markdown link's own spelling. `line` counts from 1. `range`
+ * covers the target and anchor as they are written; a link that only refers to a definition has none.
+ */
+export type Link = {
+  kind: "wiki" | "markdown" | "image";
+  target: string;
+  anchor: string;
+  line: number;
+  url?: string;
+  range?: Stretch;
 };
 
 /** markdown-it with a `wikilink` token, whose content is the text between the brackets. */
 export function createMarkdown(): MarkdownIt {
-  const markdown = createMarkdownIt({ html: true });
+  // Loaded here, because most hooks need no parser and cannot spare the milliseconds.
+  const create = require("markdown-it") as (options: { html: boolean }) => MarkdownIt;
+  const markdown = create({ html: true });
   markdown.inline.ruler.before("link", "wikilink", readWikilink);
-  // markdown-it gives lines for blocks only; this records where each inline token begins.
+  // markdown-it gives lines for blocks only. This records where an inline token begins, and where a link's text ends.
   markdown.inline.State = class extends markdown.inline.State {
     override push(...args: Parameters<StateInline["push"]>): Token {
-      return Object.assign(super.push(...args), { meta: { offset: this.pos } });
+      const textEnd = args[0] === "image" ? markdown.helpers.parseLinkLabel(this, this.pos + 1, false) : this.posMax;
+      return Object.assign(super.push(...args), { meta: { offset: this.pos, textEnd } });
     }
   };
   return markdown;
+}
+
+let shared: MarkdownIt | undefined;
+
+/** This one keeps the tokens of link definitions, which a renderer would have no use for. */
+export function sharedParser(): MarkdownIt {
+  shared ??= createMarkdown().disable("strip_references");
+  return shared;
 }
 
 function readWikilink(state: StateInline, silent: boolean): boolean {
@@ -54,43 +57,10 @@ export function linkOf(token: Token, line: number): Link | undefined {
   }
   if (token.type !== "link_open" && token.type !== "image") return undefined;
   const url = String(token.attrGet("href") ?? token.attrGet("src") ?? "");
-  const [target = "", anchor = ""] = url.split("#").map((part) => parser.utils.lib.mdurl.decode(part, ""));
-  const kind = token.type === "image" ? "image" : "markdown";
+  return linkTo(token.type === "image" ? "image" : "markdown", url, line);
+}
+
+export function linkTo(kind: Link["kind"], url: string, line: number): Link {
+  const [target = "", anchor = ""] = url.split("#").map((part) => sharedParser().utils.lib.mdurl.decode(part, ""));
   return { kind, target, anchor, line, url };
-}
-
-const parser = createMarkdown();
-
-/** The blocks, links and code spans of an LF text, frontmatter aside. */
-export function outlineOf(text: string): Outline {
-  const { body, bodyLine } = splitFrontmatter(text);
-  const outline: Outline = { blocks: [], links: [], spans: [] };
-  const tokens = parser.parse(body, {});
-  let depth = 0;
-  let start = 0;
-  for (const [index, token] of tokens.entries()) {
-    if (token.type.startsWith("list_item")) depth += token.nesting;
-    if (token.map) start = bodyLine + token.map[0];
-    const kind = KINDS[token.type];
-    if (kind && token.map) {
-      const block: Block = { kind, depth, start, end: bodyLine + token.map[1] };
-      if (kind === "heading") block.heading = { level: Number(token.tag[1]), text: tokens[index + 1]?.content ?? "" };
-      outline.blocks.push(block);
-    }
-    if (token.children) collectInline(token, start + 1, outline);
-  }
-  return outline;
-}
-
-function collectInline(inline: Token, firstLine: number, outline: Outline): void {
-  let line = firstLine;
-  let lineEnd = inline.content.indexOf("\n");
-  for (const child of inline.children ?? []) {
-    for (; lineEnd >= 0 && lineEnd < Number(child.meta?.offset); line++) {
-      lineEnd = inline.content.indexOf("\n", lineEnd + 1);
-    }
-    const link = linkOf(child, line);
-    if (link) outline.links.push(link);
-    else if (child.type === "code_inline") outline.spans.push({ text: child.content, line });
-  }
 }

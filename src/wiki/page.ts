@@ -30,27 +30,3 @@ export function describePage(page: Pick<Page, "path" | "text">): { title: string
     summary: fieldOf(yaml, "summary") ?? fieldOf(yaml, "description"),
   };
 }
-
-/** For each line, whether it belongs to a code fence. A fence that never closes does not count. */
-export function fencedLines(lines: string[]): boolean[] {
-  const fenced = lines.map(() => false);
-  let open: { line: number; fence: string } | undefined;
-  for (const [line, text] of lines.entries()) {
-    const match = /^\s*(`{3,}|~{3,})([^`]*)$/.exec(text);
-    if (!match?.[1]) continue;
-    if (!open) open = { line, fence: match[1] };
-    else if (match[1].startsWith(open.fence) && !match[2]?.trim()) {
-      fenced.fill(true, open.line, line + 1);
-      open = undefined;
-    }
-  }
-  return fenced;
-}
-
-/** The index of the first line that opens a merge conflict, or -1. */
-export function findConflict(text: string): number {
-  if (!text.includes("<<<<<<<") || !/^>{7}( |$)/m.test(text)) return -1;
-  const lines = text.split("\n");
-  const fenced = fencedLines(lines);
-  return lines.findIndex((line, index) => /^<{7}( |$)/.test(line) && !fenced[index]);
-}

@@ -1,43 +1,59 @@
+// What ends a compiled block: its labels, then its links to the entries that it was drawn from.
+
 import path from "node:path";
 import { relativePath } from "../base/files.ts";
-import { lettersOf } from "../base/text.ts";
+import { lettersOf, oneLine } from "../base/text.ts";
 
-/** A link from a block of an article to the entry that it was drawn from. `link` is its Markdown. */
+/** `link` is the Markdown as it stands. */
 export type Source = { date: string; id: string; link: string };
+/**
+ * `planned` and `unverified` come from the note. `rule` is a standing order of the user's. `amended` says that the
+ * block also holds words from no entry. `doubted` gives a reason, and `unmerged` the branch where it was learnt.
+ */
+export type Labels = Partial<Record<"planned" | "unverified" | "rule" | "amended" | "doubted" | "unmerged", string>>;
 
-const LINK = /\[(\d{4}-\d\d-\d\d)\]\([^\s()#]*#([0-9a-f]{8})\)/g;
+const DATE = "\\d{4}-\\d\\d-\\d\\d";
+const MARKDOWN_LINK = `\\[(${DATE})\\]\\([^\\s()#]*#([0-9a-f]{8})\\)`;
+/** An editor such as Obsidian may rewrite a source in this form. */
+const WIKILINK = `\\[\\[[^[\\]#|\\n]*?(${DATE})[^[\\]#|\\n]*#\\^?([0-9a-f]{8})(?:\\\\?\\|[^[\\]\\n]*)?\\]\\]`;
+const LINK = new RegExp(`(?:${MARKDOWN_LINK}|${WIKILINK})`, "g");
 const GROUP = new RegExp(`[ \\t]?(?:\\(amended\\)\\s+)?\\(${LINK.source}(?:,\\s+${LINK.source})*\\)`, "g");
+const LABEL = / ?\((planned|unverified|amended|rule(?=\)\s*(?:\(|$))|(?:doubted|unmerged)(?=:))(?::\s+([^()]*))?\)/g;
 
-/** Stands before the sources of a block that also holds words from no entry, such as a person's. */
 export const AMENDED = "(amended)";
-
-/** The label of a block that is not confirmed. It stands just before the block's sources. */
 export const STATUS_LABEL = /\((planned|unverified)\)/;
 
 export function findSources(text: string): Source[] {
-  return [...text.matchAll(LINK)].map(([link, date = "", id = ""]) => ({ date, id, link }));
+  return [...text.matchAll(LINK)].map(([link, date, id, wikiDate = "", wikiId = ""]) => ({
+    date: date ?? wikiDate,
+    id: id ?? wikiId,
+    link,
+  }));
 }
 
-export function citesAny(text: string, ids: Set<string>): boolean {
-  return ids.size > 0 && findSources(text).some(({ id }) => ids.has(id));
+/** A label with no value of its own has an empty one. */
+export function findLabels(text: string): Labels {
+  return Object.fromEntries([...text.matchAll(LABEL)].map(([, name, value = ""]) => [name, oneLine(value)]));
 }
 
-/** The indexes of the lines of an LF text that cite one of `ids`. */
-export function linesCiting(text: string, ids: Set<string>): number[] {
-  return citesAny(text, ids) ? text.split("\n").flatMap((line, index) => (citesAny(line, ids) ? index : [])) : [];
-}
-
+/** The labels stay, but for `(amended)`, which means nothing without the sources. */
 export function stripSources(text: string): string {
   return text.replace(GROUP, "");
 }
 
-/** Whether a paragraph holds nothing but the label and sources of the code block or table above it. */
-export function isSourceLine(paragraph: string): boolean {
-  return stripSources(paragraph).replace(STATUS_LABEL, "").trim() === "";
+/** All of them, or those that are named. */
+export function stripLabels(text: string, names?: (keyof Labels)[]): string {
+  return text.replace(LABEL, (label, name: keyof Labels) => (names && !names.includes(name) ? label : ""));
 }
 
-/** Whether a block's sources account for all of it: they stand once, at its end, and did not merely amend it. */
-export function isFullySourced(block: string): boolean {
+export function renderLabels(labels: Labels): string {
+  const render = ([name, value]: [string, string]): string =>
+    value ? `(${name}: ${oneLine(value).replaceAll("(", "[").replaceAll(")", "]")})` : `(${name})`;
+  return Object.entries(labels).map(render).join(" ");
+}
+
+/** Whether a block's sources stand once, at its end, and do not merely amend it. */
+export function endsWithSources(block: string): boolean {
   const [group] = block.matchAll(GROUP);
   return group !== undefined && !block.includes(AMENDED) && !lettersOf(block.slice(group.index + group[0].length));
 }

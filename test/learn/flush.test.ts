@@ -5,7 +5,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { isRunning } from "../../src/base/process.ts";
 import { findQuote } from "../../src/learn/flush/quote.ts";
-import { updateRetryState } from "../../src/project/state/retry.ts";
+import { readRetryState, retryPath } from "../../src/project/state/retry.ts";
 import { parseLog } from "../../src/wiki/log.ts";
 import { noteFacts } from "../support/api.ts";
 import { times, useProgram, useQuickClaude } from "../support/quick.ts";
@@ -16,9 +16,9 @@ const FACT = "refunds are never retried";
 const note = (text, quote, more = {}) => ({ kind: "fact", status: "confirmed", text, quote, ...more });
 
 function letTimePass(world) {
-  updateRetryState(world.project(), (setbacks) => {
-    for (const delay of [setbacks.pause ?? {}, ...Object.values(setbacks.excerpts)]) delay.until = 0;
-  });
+  const retry = readRetryState(world.project());
+  for (const delay of [retry.pause, ...Object.values(retry.excerpts)]) if (delay) delay.until = 0;
+  fs.writeFileSync(retryPath(world.project()), JSON.stringify(retry));
 }
 
 test.each([

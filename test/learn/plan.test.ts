@@ -3,11 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { diskTree } from "../../src/base/file-tree.ts";
 import { toLf } from "../../src/base/text.ts";
 import { checkPlan } from "../../src/learn/compile/check.ts";
 import { prepareRequest } from "../../src/learn/compile/request.ts";
 import { readArticles } from "../../src/project/pages.ts";
-import { findCurated } from "../../src/wiki/curated.ts";
+import { parseArticle } from "../../src/wiki/article.ts";
 import { scratchDir, writeFiles } from "../support/world.ts";
 
 const OLD = "[2026-01-01](../../daily/2026-01-01.md#00000000)";
@@ -25,11 +26,16 @@ function createWiki(article) {
     "knowledge/index.md": "# Index\n",
     "outside/x.md": "# X\n",
   });
-  const wiki = { root, knowledgeDir: path.join(root, "knowledge"), dailyDir: path.join(root, "daily") };
+  const wiki = {
+    root,
+    knowledgeDir: path.join(root, "knowledge"),
+    dailyDir: path.join(root, "daily"),
+    files: diskTree(root),
+  };
   const entry = { id: "abcdef01", date: "2026-12-25", file: path.join(wiki.dailyDir, "2026-12-25.md") };
   const check = (edits, status = "confirmed") =>
     checkPlan(
-      { wiki, pages: readArticles(wiki).pages, unwritten: new Map() },
+      { wiki, pages: readArticles(wiki).pages, provenance: new Map() },
       [{ kind: "fact", status, text: "x", entry }],
       edits,
     );
@@ -239,11 +245,11 @@ test("whatever a plan's text, it is refused or leaves the curated block and all 
       const { faults, changes } = check([adds ? add(words) : replace("Target.", words)]);
       if (faults.length > 0) return;
       const after = toLf(changes[0].after);
-      expect([after.includes(CURATED), findCurated(after).ranges.length, after.includes("\n- Bystander.\n")]).toEqual([
-        true,
-        1,
-        true,
-      ]);
+      expect([
+        after.includes(CURATED),
+        parseArticle(after).curated.ranges.length,
+        after.includes("\n- Bystander.\n"),
+      ]).toEqual([true, 1, true]);
       if (adds) expect(after).toContain(NEW);
     }),
     { numRuns: 1000 },

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { readEntries } from "../../src/project/pages.ts";
+import { readEntries } from "../../src/project/logs.ts";
 import { fileNotes } from "../support/api.ts";
 import { times } from "../support/quick.ts";
 import { createSession } from "../support/transcript.ts";

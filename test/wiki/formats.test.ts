@@ -3,20 +3,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { lettersOf, oneLine, spliceLines, toLf } from "../../src/base/text.ts";
-import { merge } from "../../src/maintain/merge.ts";
-import {
-  addToSection,
-  newArticle,
-  openArticle,
-  removeDrawnFrom,
-  retractFrom,
-  setSummary,
-} from "../../src/wiki/article-edit.ts";
-import { findCurated } from "../../src/wiki/curated.ts";
-import { entryKey, NOTE_KINDS, NOTE_STATUSES, parseLog } from "../../src/wiki/log.ts";
-import { appendEntry, escapeMarks, forgetEntry, markEntries } from "../../src/wiki/log-edit.ts";
+import { parseArticle } from "../../src/wiki/article.ts";
+import { addToSection, newArticle, setSummary } from "../../src/wiki/article-edit.ts";
+import { entryKey, parseLog } from "../../src/wiki/log.ts";
+import { appendEntry, forgetEntry, markEntries } from "../../src/wiki/log-edit.ts";
+import { merge } from "../../src/wiki/merge.ts";
+import { escapeMarks, NOTE_KINDS, NOTE_STATUSES } from "../../src/wiki/notes.ts";
 import { describePage, splitFrontmatter } from "../../src/wiki/page.ts";
-import { withoutRetracted } from "../../src/wiki/retracted.ts";
+import { hideRetracted, retractFrom } from "../../src/wiki/retraction.ts";
 import { findSources, sourceOf, stripSources } from "../../src/wiki/sources.ts";
 
 const FILE = "/daily/2026-12-25.md";
@@ -75,6 +69,8 @@ const saved = fc.constantFrom(
   (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`,
   (text) => text.trimEnd(),
 );
+const findCurated = (text) => parseArticle(text).curated;
+const retractions = (id) => new Map([[id, { whole: true, said: "" }]]);
 const read = (log) => parseLog(FILE, toLf(log));
 const linesOf = (text) => toLf(text).split("\n").filter(Boolean);
 
@@ -85,7 +81,7 @@ test("entries read back as they were written, whatever their text", () => {
       const expected = list.map(({ id, notes }) => ({
         id,
         result: undefined,
-        notes: notes.map((each) => ({ ...each, text: escapeMarks(oneLine(each.text)) })),
+        notes: notes.map((each, n) => ({ ...each, number: n + 1, text: escapeMarks(oneLine(each.text)) })),
       }));
       expect(read(log).map(({ id, result, notes }) => ({ id, result, notes }))).toEqual(expected);
       expect(findCurated(toLf(log))).toEqual({ ranges: [] });
@@ -97,7 +93,7 @@ test("a mark only adds a line, survives a formatter, and lapses on a real edit",
   fc.assert(
     fc.property(entries, saved, (list, save) => {
       const log = save(list.reduce(appendEntry, null));
-      const marked = markEntries(FILE, log, new Map(read(log).map((entry) => [entryKey(entry), "used"])));
+      const marked = markEntries(FILE, log, new Map(read(log).map((entry) => [entryKey(entry), { result: "used" }])));
       expect(marked.replace(/<!-- cwm:compiled .*\r?\n/g, "")).toBe(log);
       const formatted = toLf(marked)
         .replace(/^- \*\*(\w+)\*\*/gm, "*   __$1__")
@@ -155,7 +151,11 @@ test("any text can be read as a log and marked, and then holds nothing new", () 
   fc.assert(
     fc.property(fc.array(line, { maxLength: 14 }), saved, (lines, save) => {
       const log = save(lines.join("\n"));
-      const marked = markEntries(FILE, log, new Map(read(log).map((entry) => [entryKey(entry), "skipped"])));
+      const marked = markEntries(
+        FILE,
+        log,
+        new Map(read(log).map((entry) => [entryKey(entry), { result: "skipped" }])),
+      );
       expect(read(marked).map(({ id, result }) => [id, result])).toEqual(read(log).map(({ id }) => [id, "skipped"]));
       expect(linesOf(marked).filter((each) => !/^<(a |!--)/.test(each))).toEqual(linesOf(log));
     }),
@@ -211,15 +211,15 @@ test("adding keeps every line and curated block, and retracting takes out just w
   fc.assert(
     fc.property(fc.array(part, { maxLength: 6 }), saved, (parts, save) => {
       const before = save(`${["# Title", "Intro.", ...parts].join("\n\n")}\n`);
-      const after = addToSection(openArticle(before), "Limits", [`- New. (${source.link})`]);
+      const after = addToSection(parseArticle(before), "Limits", [`- New. (${source.link})`]);
       const isNew = (line) => line.includes("New.") || (line === "## Limits" && !parts.includes("## Limits"));
       expect(linesOf(after).filter((line) => !isNew(line))).toEqual(linesOf(before).filter((line) => !isNew(line)));
       expect(after.includes("\r\n") ? after.replaceAll("\r\n", "") : "").not.toContain("\n");
-      const curated = (text) => openArticle(text).curated.map(({ start, end }) => end - start);
+      const curated = (text) => parseArticle(text).curated.ranges.map(({ start, end }) => end - start);
       expect(curated(after)).toEqual(curated(before));
       expect([findSources(after), /New\.\r?$/m.test(stripSources(after))]).toEqual([[source], true]);
       const words = (text) => lettersOf(text).replaceAll("Limits", "");
-      expect(words(retractFrom(after, new Set([source.id])))).toBe(words(before));
+      expect(words(retractFrom(after, retractions(source.id)))).toBe(words(before));
     }),
   );
 });
@@ -229,7 +229,7 @@ test.each([
   ["a link definition", "# T\n\n- Gone. @\n\n[runbook]: run.md\n", "# T\n\n[runbook]: run.md\n"],
 ])("a retraction keeps %s", (_, before, after) => {
   const cited = (text) => text.replace("@", "([2026-12-25](log.md#00000001))");
-  expect(retractFrom(cited(before), new Set(["00000001"]))).toBe(cited(after));
+  expect(retractFrom(cited(before), retractions("00000001"))).toBe(cited(after));
 });
 
 test("readers hide just what a retraction removes", () => {
@@ -256,11 +256,11 @@ test("readers hide just what a retraction removes", () => {
     "<!-- curated:start -->\nMine.@\n<!-- curated:end -->",
   );
   const block = fc.tuple(shape, tail).map(([text, sources]) => text.replace("@", sources));
-  const ids = new Set(["00000001"]);
+  const ids = retractions("00000001");
   fc.assert(
     fc.property(fc.array(block, { maxLength: 5 }), (blocks) => {
       const text = `# Title\n\n${blocks.join("\n\n")}\n`;
-      expect(lettersOf(withoutRetracted(text, ids))).toBe(lettersOf(removeDrawnFrom(text, ids)));
+      expect(lettersOf(hideRetracted({ text }, ids)?.text ?? "")).toBe(lettersOf(retractFrom(text, ids) ?? ""));
     }),
     { numRuns: 500 },
   );

@@ -1,5 +1,7 @@
 // Lint's findings for a five-minute triage, and as annotations for GitHub Actions.
+
 import path from "node:path";
+import { groupBy } from "../../base/lists.ts";
 import { count } from "../../base/text.ts";
 import type { Finding } from "../../maintain/lint/lint.ts";
 import { type Line, styled } from "./output.ts";
@@ -10,21 +12,11 @@ const MAX_OTHER_PLACES = 2;
 
 const placeOf = (finding: Finding): string => `${finding.path}:${finding.line}`;
 
-function groupBy(findings: Finding[], keyOf: (finding: Finding) => string): [Finding, ...Finding[]][] {
-  const groups = new Map<string, [Finding, ...Finding[]]>();
-  for (const finding of findings) {
-    const group = groups.get(keyOf(finding));
-    if (group) group.push(finding);
-    else groups.set(keyOf(finding), [finding]);
-  }
-  return [...groups.values()];
-}
-
 /** By rule. Unless `all`, findings with one message share a line, and a long list is cut. */
 export function showFindings(findings: Finding[], all: boolean): Line[] {
-  return groupBy(findings, ({ rule }) => rule).flatMap((group): Line[] => {
+  return [...groupBy(findings, ({ rule }) => rule).values()].flatMap((group): Line[] => {
     const [{ rule, severity }] = group;
-    const rows = groupBy(group, (finding) => (all ? placeOf(finding) : "") + finding.message);
+    const rows = [...groupBy(group, (finding) => (all ? placeOf(finding) : "") + finding.message).values()];
     const hidden = all ? [] : rows.splice(SHOWN[severity]).flat();
     return [
       [styled("bold", rule), styled(COLOURS[severity], ` ${count(group.length, severity)}`)],

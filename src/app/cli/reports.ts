@@ -73,7 +73,7 @@ export function showWork(project: Project, { flushed, compiled, errors }: WorkRe
   const stuck = flushed.some(({ outcome }) => outcome === "DELAYED" || outcome === "PARKED");
   return {
     value: {
-      flushed: flushed.map(({ halts: _, root: __, ...record }) => record),
+      flushed: flushed.map(({ stopsAll: _, root: __, ...record }) => record),
       compiled: compiles.map(({ value }) => value),
       errors,
     },

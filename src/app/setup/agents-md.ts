@@ -1,8 +1,8 @@
 // A marked block in AGENTS.md, which points any other agent to the wiki. Every other byte of the file stays.
 import path from "node:path";
+import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { ifExists, isInside, readExact, readText, realPath } from "../../base/files.ts";
-import type { Change } from "../../project/state/journal.ts";
 
 export const AGENTS_MD = "agents-md";
 

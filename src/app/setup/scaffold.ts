@@ -5,11 +5,11 @@ import indexEn from "../../../templates/en/index.md?raw";
 import examplesEn from "../../../templates/en/memory-examples?folder";
 import indexRu from "../../../templates/ru/index.md?raw";
 import examplesRu from "../../../templates/ru/memory-examples?folder";
+import type { Change } from "../../base/changes.ts";
 import { isInside, realPath } from "../../base/files.ts";
 import { LOG_IGNORES, WIKI_IGNORES, withRules } from "../../project/git-files.ts";
 import { readIndex } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import type { Change } from "../../project/state/journal.ts";
 
 const INDEXES = { en: indexEn, ru: indexRu };
 const EXAMPLES = { en: examplesEn, ru: examplesRu };

@@ -1,32 +1,31 @@
 // Gathers what the view shows. Personal memory, raw logs and whatever was retracted stay out.
+
 import path from "node:path";
 import { localDate, localTime } from "../../base/time.ts";
-import { readDrafts } from "../../learn/compile/drafts.ts";
-import { diffOfDraft } from "../../maintain/diff.ts";
+import { diffOf } from "../../maintain/diff.ts";
 import { commandFor } from "../../project/command.ts";
+import { readDrafts } from "../../project/drafts.ts";
 import { type LinkedPage, linkPages } from "../../project/graph.ts";
-import { readWikiPages } from "../../project/pages.ts";
+import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
-import { readProjectEntries } from "../../project/state/ledger.ts";
+import { readWiki } from "../../project/wiki.ts";
 import { findStale } from "../../recall/code/stale.ts";
 import { buildInjection, MAX_CONTEXT_CHARS, readRecentEntries } from "../../recall/start/start.ts";
+import { articleOf } from "../../wiki/article.ts";
 import { displayPath, isIndex } from "../../wiki/layout.ts";
 import { isExternal, type Resolver } from "../../wiki/links.ts";
 import { type Entry, entryKey, isRetracted } from "../../wiki/log.ts";
 import type { Link } from "../../wiki/markdown.ts";
 import { describePage } from "../../wiki/page.ts";
-import { retractedIds, withoutRetracted } from "../../wiki/retracted.ts";
 import { route, slugOf, type ViewData, type ViewEntry } from "./data.ts";
 import { type Destination, render } from "./render.ts";
 
 type Follow = (from: string) => (link: Link) => Destination;
 
 export function collect(project: Project, now: Date): ViewData {
-  const logs = readProjectEntries(project);
+  const logs = readEntries(project);
   const entries = [...new Map(logs.entries.map((entry) => [entryKey(entry), entry])).values()].reverse();
-  const retracted = retractedIds(entries);
-  const read = readWikiPages(project);
-  for (const page of read.pages) page.text = withoutRetracted(page.text, retracted);
+  const read = readWiki(project);
   const { pages, resolve } = linkPages(project, read);
   const { stale, incomplete } = findStale(project, pages);
   const follow = createFollow(pages, entries, resolve);
@@ -44,7 +43,7 @@ export function collect(project: Project, now: Date): ViewData {
     }),
     index: pages.findIndex(isIndex),
     entries: showEntries(entries, pages, follow),
-    drafts: (readDrafts(project)?.drafts ?? []).map((draft) => diffOfDraft(project.root, draft)),
+    drafts: (readDrafts(project)?.drafts ?? []).map((draft) => diffOf(project.root, draft)),
     injection: {
       text,
       limit: MAX_CONTEXT_CHARS,
@@ -82,8 +81,9 @@ function createFollow(pages: LinkedPage[], entries: Entry[], resolve: Resolver):
 
 function showEntries(entries: Entry[], pages: LinkedPage[], follow: Follow): ViewEntry[] {
   const citing = new Map<string, Set<number>>();
-  for (const [place, { outline }] of pages.entries()) {
-    for (const { anchor } of outline.links) citing.set(anchor, (citing.get(anchor) ?? new Set<number>()).add(place));
+  for (const [place, page] of pages.entries()) {
+    for (const { anchor } of articleOf(page).links)
+      citing.set(anchor, (citing.get(anchor) ?? new Set<number>()).add(place));
   }
   return entries.map((entry) => {
     const notes = entry.notes.map(({ kind, status, byUser, text }) => {

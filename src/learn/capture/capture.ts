@@ -5,7 +5,7 @@ import { findTranscript, readHead } from "../../agents/claude/transcripts.ts";
 import { isInside } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { localDate, localTime } from "../../base/time.ts";
-import { readEntries } from "../../project/pages.ts";
+import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { moveCursor, readCursor, readSeen } from "../../project/state/cursors.ts";
 import { logFlush } from "../../project/state/flush-log.ts";

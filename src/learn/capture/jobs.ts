@@ -18,9 +18,9 @@ import {
 import { type AlreadyCaptured, captureSession, loadCaptured } from "./capture.ts";
 
 /** Runs one step of the work. A step that throws is reported, and is not run again by this worker. */
-export type Attempt = (name: string, step: () => Promise<void>) => Promise<void>;
+export type RunStep = (name: string, step: () => Promise<void>) => Promise<void>;
 
-export async function captureDue(project: Project, attempt: Attempt): Promise<void> {
+export async function captureDue(project: Project, attempt: RunStep): Promise<void> {
   let known: AlreadyCaptured | undefined;
   const capture = async (session: Session, ended: boolean): Promise<boolean> => {
     const transcript = findTranscript(session.id, session.transcript, project.env);

@@ -1,7 +1,11 @@
 // Which entries go to the model together.
+
 import { explain } from "../../base/errors.ts";
-import { readExact } from "../../base/files.ts";
-import { BATCH_FAILURES } from "../../project/state/retry.ts";
+import { groupBy } from "../../base/lists.ts";
+import type { WikiFiles } from "../../project/pages.ts";
+import { readForEdit } from "../../project/pages.ts";
+import type { RetryState } from "../../project/state/retry.ts";
+import { mustGoAlone } from "../../project/state/retry.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { notesOf } from "./plan.ts";
 
@@ -16,32 +20,26 @@ function sizeOf(entries: Entry[]): number {
 }
 
 /** The oldest entries that fit together. One that has failed in a batch goes alone. */
-export function nextBatch(waiting: Entry[], failuresOf: (entry: Entry) => number): Entry[] {
+export function nextBatch(waiting: Entry[], retry: RetryState): Entry[] {
   const batch = waiting.slice(0, 1);
   for (const entry of waiting.slice(1)) {
     const more = [...batch, entry];
-    if (more.some((each) => failuresOf(each) >= BATCH_FAILURES)) break;
+    if (more.some((each) => mustGoAlone(retry, each))) break;
     if (sizeOf(more) > BATCH_CHARS || notesOf(more).length > BATCH_NOTES) break;
     batch.push(entry);
   }
   return batch;
 }
 
-/** Returns a check that says why no model call should be spent on an entry, if so. */
-export function createObstacleCheck(): (entry: Entry) => string | undefined {
-  const byLog = new Map<string, string | undefined>();
-  const unmarkable = (file: string): string | undefined => {
+/** The entries on which no model call should be spent, each with the reason. */
+export function findUnfit(wiki: WikiFiles, entries: Entry[]): { entry: Entry; cause: string }[] {
+  return [...groupBy(entries, ({ file }) => file)].flatMap(([file, own]) => {
     try {
-      readExact(file);
-      return undefined;
+      readForEdit(wiki, file);
     } catch (error) {
-      return explain(error);
+      return own.map((entry) => ({ entry, cause: explain(error) }));
     }
-  };
-  return (entry) => {
-    if (sizeOf([entry]) > MAX_ENTRY_CHARS)
-      return `It is over ${MAX_ENTRY_CHARS} characters. Split it with headings in ${entry.file}.`;
-    if (!byLog.has(entry.file)) byLog.set(entry.file, unmarkable(entry.file));
-    return byLog.get(entry.file);
-  };
+    const cause = `It is over ${MAX_ENTRY_CHARS} characters. Split it with headings in ${file}.`;
+    return own.filter((entry) => sizeOf([entry]) > MAX_ENTRY_CHARS).map((entry) => ({ entry, cause }));
+  });
 }

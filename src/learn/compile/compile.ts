@@ -1,146 +1,146 @@
 // Entries to articles, oldest first, a batch at a time. The caller holds the worker lock.
+
 import { UserError } from "../../base/errors.ts";
-import { relativePath } from "../../base/files.ts";
-import { toLf } from "../../base/text.ts";
 import { askModel } from "../../project/ask.ts";
-import { readArticles } from "../../project/pages.ts";
+import type { Caller } from "../../project/may-call.ts";
+import { readArticles, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { hasDrafts, uncompiled } from "../../project/state/backlog.ts";
-import { transact } from "../../project/state/journal.ts";
-import { readProjectEntries } from "../../project/state/ledger.ts";
+import { inWorktree } from "../../project/project.ts";
+import { hasDrafts } from "../../project/state/backlog.ts";
+import type { Attempt, Failure } from "../../project/state/retry.ts";
 import {
-  BATCH_FAILURES,
-  backOff,
-  FAILURES_TO_PARK,
+  afterAttempt,
+  badRepliesAllowed,
+  isEntryParked,
   readRetryState,
-  updateRetryState,
+  recordAttempt,
 } from "../../project/state/retry.ts";
-import { listStale } from "../../recall/code/brief.ts";
-import type { Page } from "../../wiki/layout.ts";
-import { type Entry, entryKey } from "../../wiki/log.ts";
-import { retractedIds } from "../../wiki/retracted.ts";
-import { applyOrDraft, type Run } from "./apply.ts";
-import { createObstacleCheck, nextBatch } from "./batches.ts";
-import { type Exchange, type Outcome, planBatch } from "./negotiate.ts";
+import { readRetractions } from "../../project/wiki.ts";
+import type { Entry } from "../../wiki/log.ts";
+import { hideRetracted } from "../../wiki/retraction.ts";
+import type { Run } from "./apply.ts";
+import { applyOrDraft, stillWaiting } from "./apply.ts";
+import { findUnfit, nextBatch } from "./batches.ts";
+import type { BatchOutcome, Negotiation } from "./negotiate.ts";
+import { planBatch } from "./negotiate.ts";
 import { notesOf } from "./plan.ts";
-import { retractionChanges } from "./publish.ts";
 import { logRefusal } from "./refusals.ts";
-import { type CompileReport, emptyReport } from "./report.ts";
+import type { CompileReport } from "./report.ts";
+import { emptyReport } from "./report.ts";
+import { removeRetracted } from "./retracted.ts";
 
 export type CompileOptions = {
   pending?: boolean;
   dryRun?: boolean;
-  /** As in a Question. */
-  cap?: number;
-  onProgress?: (done: number, total: number) => void;
+  caller: Caller;
+  onProgress?: (message: string) => void;
 };
 
-const NOTHING_TO_PLAN: Outcome = { kind: "planned", edits: [], changes: [], leftovers: [] };
+/** A batch is done again where a file changed during its call, but only this often in a row. */
+const MAX_REDOS = 3;
+const NO_EDITS: BatchOutcome = { plan: { edits: [], changes: [], written: [], oldWording: [] } };
 
 export async function compile(project: Project, entries: Entry[], options: CompileOptions): Promise<CompileReport> {
-  if (hasDrafts(project))
+  if (hasDrafts(project)) {
     throw new UserError("Drafts await review, and no compile runs until they are settled. Run cwm review.");
-  const report = emptyReport();
-  const pending = options.pending || project.config.compilePending;
-  const run: Run = {
-    project,
-    report,
-    unwritten: new Map(),
-    startedAt: Date.now(),
-    pending,
-    dryRun: options.dryRun ?? false,
-  };
-  if (!run.dryRun) report.changes = removeRetracted(project);
-
-  const tally = readRetryState(project).entries;
-  const failuresOf = (entry: Entry): number => tally[entryKey(entry)]?.failures ?? 0;
-  const parked = new Set<Entry>();
-  const fail = (entry: Entry, failures: number, cause: string): void => {
-    tally[entryKey(entry)] = { failures, cause, root: project.root };
-    if (failures < FAILURES_TO_PARK) return;
-    parked.add(entry);
-    report.parked.push({ entry: entry.id, cause });
-  };
-  const obstacleTo = createObstacleCheck();
-  for (const entry of entries) {
-    const obstacle = obstacleTo(entry);
-    if (obstacle) fail(entry, FAILURES_TO_PARK, obstacle);
   }
-
-  let waiting = entries.filter((entry) => !parked.has(entry));
-  while (waiting.length > 0 && !report.stopped && !report.shrank) {
-    options.onProgress?.(entries.length - waiting.length, entries.length);
-    const batch = nextBatch(waiting, failuresOf);
-    const notes = notesOf(batch);
-    const before = Math.max(...batch.map(failuresOf));
-    const exchange = exchangeFor(run, options, BATCH_FAILURES - (before % BATCH_FAILURES));
-    const workspace = { wiki: project, pages: notes.length > 0 ? currentPages(run) : [], unwritten: run.unwritten };
-    const outcome = notes.length > 0 ? await planBatch(workspace, notes, exchange) : NOTHING_TO_PLAN;
-
-    if (outcome.kind === "planned" && applyOrDraft(run, batch, outcome)) {
-      for (const entry of batch) delete tally[entryKey(entry)];
-      waiting = waiting.slice(batch.length);
-    } else if (outcome.kind === "planned" || outcome.kind === "outdated") {
-      const still = new Set(uncompiled(readProjectEntries(project).entries).map(entryKey));
-      waiting = waiting.filter((entry) => still.has(entryKey(entry)));
-    } else {
-      // A timeout may be an outage, or this batch's own fault: it ends the run, and counts against the batch too.
-      const added = outcome.failures + Number(outcome.timedOut ?? false);
-      const failures = outcome.kind === "bad" && batch.length === 1 ? FAILURES_TO_PARK : before + added;
-      if (added > 0) for (const entry of batch) fail(entry, failures, outcome.cause);
-      if (outcome.kind === "bad") {
-        if (!run.dryRun) logRefusal(project, "REFUSED", `${batch.map(({ id }) => id).join(" ")}: ${outcome.cause}`);
-      } else if (!outcome.timedOut || before < FAILURES_TO_PARK) {
-        report.stopped = { cause: outcome.cause, failed: outcome.kind !== "capped" };
-      }
-      waiting = waiting.filter((entry) => !parked.has(entry));
-    }
+  const run = startRun(project, entries, options);
+  const { report } = run;
+  for (const { entry, cause } of findUnfit(project, entries)) {
+    fail(run, [entry], { failure: { kind: "bad", cause }, badReplies: 1 });
   }
-  if (!run.dryRun) updateRetryState(project, (setbacks) => Object.assign(setbacks, { entries: tally }));
-  return { ...report, waiting: waiting.length };
+  while (run.waiting.length > 0 && !report.stopped && !report.shrank) {
+    options.onProgress?.(`Compiling entry ${entries.length - run.waiting.length + 1} of ${entries.length}`);
+    await compileBatch(run, nextBatch(run.waiting, run.retry));
+  }
+  return { ...report, waiting: run.waiting.length };
 }
 
-function exchangeFor({ project, report, dryRun }: Run, { cap }: CompileOptions, maxFailures: number): Exchange {
-  const { language, maxCompileTurns } = project.config;
-  const ask: Exchange["ask"] = async (question) => {
+function startRun(project: Project, waiting: Entry[], options: CompileOptions): Run {
+  const { dryRun = false, caller } = options;
+  const pending = options.pending || project.config.compilePending;
+  const report = emptyReport();
+  const retractions = readRetractions(project, readArticles(project).pages);
+  if (!dryRun && !pending) Object.assign(report, removeRetracted(project, retractions));
+  const retry = readRetryState(project);
+  return {
+    project,
+    caller,
+    pending,
+    dryRun,
+    startedAt: Date.now(),
+    retractions,
+    waiting,
+    retry,
+    redos: 0,
+    unwritten: [],
+    report,
+  };
+}
+
+async function compileBatch(run: Run, batch: Entry[]): Promise<void> {
+  const outcome = notesOf(batch).length > 0 ? await planBatch(negotiationFor(run, batch)) : NO_EDITS;
+  // The folder may have been renamed during the call.
+  run.project = inWorktree(run.project, run.project.root);
+  if ("failure" in outcome) {
+    const { kind, cause, timedOut } = outcome.failure;
+    const ids = batch.map(({ id }) => id).join(" ");
+    // An entry that has been parked for its timeouts must not hold up the others for ever.
+    const knownToHang = timedOut && batch.some((entry) => isEntryParked(run.retry, entry));
+    if (kind === "bad" && !run.dryRun) logRefusal(run.project, "REFUSED", `${ids}: ${cause}`);
+    if (kind !== "bad" && !knownToHang) run.report.stopped = { cause, failed: kind !== "withheld" };
+    fail(run, batch, outcome);
+    return;
+  }
+  const changedFile = applyOrDraft(run, batch, outcome.plan);
+  if (changedFile) redo(run, batch, changedFile);
+  else {
+    remember(run, { of: "batch", root: run.project.root, entries: batch, badReplies: 0 });
+    run.waiting = run.waiting.slice(batch.length);
+    run.redos = 0;
+  }
+}
+
+function remember(run: Run, attempt: Attempt): void {
+  run.retry = run.dryRun ? afterAttempt(run.retry, attempt, Date.now()) : recordAttempt(run.project, attempt);
+}
+
+function fail(run: Run, entries: Entry[], { failure, badReplies }: { failure: Failure; badReplies: number }): void {
+  remember(run, { of: "batch", root: run.project.root, entries, failure, badReplies });
+  const counted = badReplies > 0 || failure.timedOut;
+  const parked = entries.filter((entry) => counted && isEntryParked(run.retry, entry));
+  run.report.parked.push(...parked.map(({ id }) => ({ entry: id, cause: failure.cause })));
+  run.waiting = run.waiting.filter((entry) => !parked.includes(entry));
+}
+
+function redo(run: Run, batch: Entry[], changedFile: string): void {
+  const still = stillWaiting(run.project, batch);
+  run.waiting = run.waiting.filter((entry) => !batch.includes(entry) || still.includes(entry));
+  if (++run.redos < MAX_REDOS) return;
+  const cause = `${changedFile} changed during each of ${MAX_REDOS} calls. Run cwm compile when nothing is editing it.`;
+  run.report.stopped = { cause, failed: true };
+}
+
+function negotiationFor(run: Run, batch: Entry[]): Negotiation {
+  const { report, caller } = run;
+  const project = withChanges(run.project, run.unwritten);
+  const { maxCompileTurns } = project.config;
+  const ask: Negotiation["ask"] = async (question) => {
     if (report.calls >= maxCompileTurns) {
       const cause = `This run has made its ${maxCompileTurns} model calls (CWM_MAX_COMPILE_TURNS). Run cwm compile again.`;
-      return { kind: "capped", cause, tokens: 0, costUsd: 0 };
+      return { kind: "withheld", cause, tokens: 0, costUsd: 0 };
     }
-    const answer = await askModel(project, { ...question, cap });
-    if (answer.kind === "absent" || answer.kind === "capped") return answer;
-    report.calls++;
+    const answer = await askModel(project, { ...question, caller });
+    if (answer.kind !== "absent" && answer.kind !== "withheld") report.calls++;
     report.tokens += answer.tokens;
     report.costUsd += answer.costUsd;
-    updateRetryState(project, (setbacks) => {
-      setbacks.pause = answer.kind === "outage" ? backOff(setbacks.pause, answer.cause) : undefined;
-    });
     return answer;
   };
   const refuse = (given: string): void => {
     if (!report.refused.includes(given)) report.refused.push(given);
-    if (!dryRun)
-      logRefusal(
-        project,
-        "SECURITY",
-        `The model named ${JSON.stringify(given)}, which is not an article. It was refused.`,
-      );
+    const detail = `The model named ${JSON.stringify(given)}, which is not an article. It was refused.`;
+    if (!run.dryRun) logRefusal(run.project, "SECURITY", detail);
   };
-  return { language, ask, refuse, staleIn: (shown) => listStale(project, shown), maxFailures };
-}
-
-function currentPages({ project, unwritten }: Run): Page[] {
-  const onDisk = readArticles(project).pages.filter(({ file }) => !unwritten.has(file));
-  const inMemory = [...unwritten].map(([file, text]) => ({
-    path: relativePath(project.knowledgeDir, file),
-    file,
-    text: toLf(text ?? ""),
-  }));
-  return [...onDisk, ...inMemory];
-}
-
-/** A merge can bring back blocks drawn from an entry that was forgotten or rejected. */
-function removeRetracted(project: Project): CompileReport["changes"] {
-  const ids = retractedIds(readProjectEntries(project).entries);
-  return ids.size > 0 ? transact(project, () => retractionChanges(readArticles(project).pages, ids)) : [];
+  const pages = readArticles(project).pages.flatMap((page) => hideRetracted(page, run.retractions) ?? []);
+  return { project, pages, notes: notesOf(batch), ask, refuse, badRepliesAllowed: badRepliesAllowed(run.retry, batch) };
 }

@@ -1,94 +1,114 @@
 // The exchange with the model over one batch: it may ask to read more, and its plan goes back until it is sound.
+
 import { UserError } from "../../base/errors.ts";
 import { frame } from "../../base/template.ts";
 import { clip } from "../../base/text.ts";
-import type { Answer, Failure, Question } from "../../project/ask.ts";
-import type { Language } from "../../project/config.ts";
-import type { Change } from "../../project/state/journal.ts";
+import { toArticlePath } from "../../project/article-path.ts";
+import type { Answer, Question } from "../../project/ask.ts";
+import type { Project } from "../../project/project.ts";
+import type { Failure } from "../../project/state/retry.ts";
+import { readProvenance } from "../../project/wiki.ts";
+import { listStale } from "../../recall/code/brief.ts";
 import type { Page } from "../../wiki/layout.ts";
-import { checkPlan, type Workspace } from "./check.ts";
-import { findOldWording, type OldWording } from "./old-wording.ts";
-import { toArticlePath } from "./paths.ts";
-import { type BatchNote, type Edit, planSchema } from "./plan.ts";
+import { findPage } from "../../wiki/layout.ts";
+import type { Checked } from "./check.ts";
+import { checkPlan } from "./check.ts";
+import type { OldWording } from "./old-wording.ts";
+import { findOldWording } from "./old-wording.ts";
+import type { BatchNote, Edit } from "./plan.ts";
+import { planSchema } from "./plan.ts";
 import { prepareRequest } from "./request.ts";
 
-export type Planned = { kind: "planned"; edits: Edit[]; changes: Change[]; leftovers: OldWording[] };
-/** `failures` counts the bad replies. `outdated` means that a file changed during a call. */
-export type Outcome = Planned | { kind: "outdated" } | (Failure & { failures: number });
-export type Exchange = {
-  language: Language;
+export type SoundPlan = Pick<Checked, "changes" | "written"> & { edits: Edit[]; oldWording: OldWording[] };
+export type BatchOutcome = { plan: SoundPlan } | { failure: Failure; badReplies: number };
+export type Negotiation = {
+  /** Its files include what earlier batches of a dry or drafted run came to. */
+  project: Project;
+  pages: Page[];
+  notes: BatchNote[];
   ask: <T>(question: Question<T>) => Promise<Answer<T>>;
+  /** Is told of each path outside the articles that the model names. */
   refuse: (path: string) => void;
-  staleIn: (shown: Page[]) => string[];
-  maxFailures: number;
+  badRepliesAllowed: number;
 };
+/** What comes of one reply. `feedback` goes into the next request, with the articles that are `wanted`. */
+type Verdict = { feedback: string; wanted: Page[]; plan?: SoundPlan; fault?: string };
 
 const MAX_READS = 3;
 const PLAN_CHARS = 9000;
 const FEEDBACK_CHARS = 3000;
 
-export async function planBatch(workspace: Workspace, notes: BatchNote[], exchange: Exchange): Promise<Outcome> {
-  const build = prepareRequest(exchange.language, workspace.pages, notes, exchange.staleIn);
-  const pagesAt = (paths: string[]): Page[] => {
-    const real = paths.map((given) => toArticlePath(workspace.wiki, given));
-    return workspace.pages.filter((page) => real.includes(page.path));
-  };
-  let wanted: Page[] = [];
-  let feedback = "";
-  let cause = "";
-  let reads = 0;
-  let failures = 0;
-  /** A sound plan that went back only to be shown the leftovers. It stands unless a better one comes. */
-  let sound: Planned | undefined;
+export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome> {
+  const { project, pages, notes, badRepliesAllowed } = negotiation;
+  const build = prepareRequest(project.config.language, pages, notes, (shown) => listStale(project, shown));
+  let last: Verdict = { feedback: "", wanted: [] };
+  let readsLeft = MAX_READS;
+  let badReplies = 0;
 
-  while (failures < exchange.maxFailures) {
-    const answer = await exchange.ask({ ...build(wanted, feedback), schema: planSchema });
-    if (answer.kind !== "ok") {
-      if (sound || answer.kind !== "bad") return sound ?? { ...answer, failures };
-      failures++;
-      cause = answer.cause;
-      feedback = frame("fault", cause);
-      continue;
-    }
+  /** A failure ends the exchange. A bad reply does not, so it comes back as a verdict. */
+  const takeTurn = async (): Promise<Verdict | Failure> => {
+    const answer = await negotiation.ask({ ...build(last.wanted, last.feedback), schema: planSchema });
+    if (answer.kind === "bad")
+      return { ...last, feedback: frame("fault", answer.cause), plan: undefined, fault: answer.cause };
+    if (answer.kind !== "ok") return answer;
     const { read, edits } = answer.value;
-    for (const given of read) if (!toArticlePath(workspace.wiki, given) && given !== "index.md") exchange.refuse(given);
-    if (!sound && edits.length === 0 && read.length > 0 && reads++ < MAX_READS) {
-      wanted = [...new Set([...pagesAt(read), ...wanted])];
-      const missing = read.filter((given) => pagesAt([given]).length === 0);
-      feedback =
-        missing.length > 0 ? frame("fault", clip(`No such article: ${missing.join(", ")}`, FEEDBACK_CHARS)) : "";
-      continue;
-    }
+    const asked = findAsked(negotiation, read);
+    const onlyReads = edits.length === 0 && read.length > 0 && !last.plan && readsLeft-- > 0;
+    const verdict = onlyReads ? asked : judgePlan(negotiation, edits);
+    return "cause" in verdict ? verdict : { ...verdict, wanted: [...new Set([...verdict.wanted, ...last.wanted])] };
+  };
 
-    let checked: ReturnType<typeof checkPlan>;
-    try {
-      checked = checkPlan(workspace, notes, edits);
-    } catch (error) {
-      if (error instanceof UserError)
-        return sound ?? { kind: "bad", cause: error.message, failures: exchange.maxFailures };
-      throw error;
-    }
-    for (const given of new Set(checked.refused)) exchange.refuse(given);
-    if (checked.outdated) return { kind: "outdated" };
-    const plan = frame("plan", clip(JSON.stringify(edits), PLAN_CHARS));
-    wanted = [...new Set([...pagesAt(edits.flatMap((edit) => (edit.op === "replace" ? edit.path : []))), ...wanted])];
-    if (checked.faults.length > 0) {
-      if (sound) return sound;
-      failures++;
-      cause = clip(`The plan was refused: ${checked.faults.join(" ")}`, FEEDBACK_CHARS);
-      feedback = `${plan}\n${frame("fault", cause)}`;
-      continue;
-    }
-    const planned: Planned = {
-      kind: "planned",
-      edits,
-      changes: checked.changes,
-      leftovers: findOldWording(workspace, edits, checked.changes),
-    };
-    const open = planned.leftovers.filter(({ locked }) => !locked).map(({ path, text }) => `${path}: ${text}`);
-    if (sound || open.length === 0) return planned;
-    sound = planned;
-    feedback = `${plan}\n${frame("elsewhere", clip(open.join("\n"), FEEDBACK_CHARS))}`;
+  while (badReplies < badRepliesAllowed) {
+    const next = await takeTurn();
+    // A sound plan goes back only to be shown the old wording. It stands unless a better one comes.
+    if (last.plan) return { plan: ("plan" in next && next.plan) || last.plan };
+    if ("cause" in next) return { failure: next, badReplies: next.kind === "bad" ? badRepliesAllowed : badReplies };
+    if (next.plan && !next.feedback) return { plan: next.plan };
+    if (next.fault) badReplies++;
+    last = next;
   }
-  return { kind: "bad", cause, failures };
+  return { failure: { kind: "bad", cause: last.fault ?? "" }, badReplies };
+}
+
+function pagesAt({ project, pages }: Negotiation, paths: string[]): Page[] {
+  return paths.flatMap((given) => findPage(pages, toArticlePath(project, given) ?? "") ?? []);
+}
+
+function findAsked(negotiation: Negotiation, paths: string[]): Verdict {
+  for (const given of paths) {
+    if (!toArticlePath(negotiation.project, given) && given !== "index.md") negotiation.refuse(given);
+  }
+  const missing = paths.filter((given) => pagesAt(negotiation, [given]).length === 0);
+  const feedback =
+    missing.length > 0 ? frame("fault", clip(`No such article: ${missing.join(", ")}`, FEEDBACK_CHARS)) : "";
+  return { feedback, wanted: pagesAt(negotiation, paths) };
+}
+
+/** A failure where an article is in a state that only a person can mend. */
+function judgePlan(negotiation: Negotiation, edits: Edit[]): Verdict | Failure {
+  const { project, pages, notes } = negotiation;
+  const wanted = pagesAt(
+    negotiation,
+    edits.flatMap((edit) => (edit.op === "replace" ? edit.path : [])),
+  );
+  const workspace = { wiki: project, pages, provenance: readProvenance(project, wanted) };
+  let checked: Checked;
+  try {
+    checked = checkPlan(workspace, notes, edits);
+  } catch (error) {
+    if (error instanceof UserError) return { kind: "bad", cause: error.message };
+    throw error;
+  }
+  const { changes, written, faults, refused } = checked;
+  for (const given of new Set(refused)) negotiation.refuse(given);
+  const reply = (name: string, text: string): string =>
+    `${frame("plan", clip(JSON.stringify(edits), PLAN_CHARS))}\n${frame(name, clip(text, FEEDBACK_CHARS))}`;
+  if (faults.length > 0) {
+    const fault = clip(`The plan was refused: ${faults.join(" ")}`, FEEDBACK_CHARS);
+    return { feedback: reply("fault", fault), wanted, fault };
+  }
+  const oldWording = findOldWording(workspace, edits, changes);
+  const open = oldWording.filter(({ locked }) => !locked).map(({ path, text }) => `${path}: ${text}`);
+  const feedback = open.length > 0 ? reply("elsewhere", open.join("\n")) : "";
+  return { feedback, wanted, plan: { edits, changes, written, oldWording } };
 }

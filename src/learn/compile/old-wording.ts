@@ -1,7 +1,7 @@
-import { clip, oneLine, toLf } from "../../base/text.ts";
+import type { Change } from "../../base/changes.ts";
+import { clip, oneLine, overlaps, toLf } from "../../base/text.ts";
 import { readIndex } from "../../project/pages.ts";
-import type { Change } from "../../project/state/journal.ts";
-import { findCurated, overlaps } from "../../wiki/curated.ts";
+import { parseArticle } from "../../wiki/article.ts";
 import { stripSources } from "../../wiki/sources.ts";
 import type { Workspace } from "./check.ts";
 import type { Edit } from "./plan.ts";
@@ -24,7 +24,7 @@ export function findOldWording({ wiki, pages }: Workspace, edits: Edit[], change
   return [...pages, ...(index && "text" in index ? [index] : [])].flatMap((page) => {
     const text = toLf(changes.find(({ file }) => file === page.file)?.after ?? page.text);
     if (!replaced.some((old) => text.includes(old))) return [];
-    const curated = findCurated(text).ranges;
+    const curated = parseArticle(text).curated.ranges;
     return text.split("\n").flatMap((line, at) => {
       if (!replaced.some((old) => line.includes(old))) return [];
       const locked = page === index || overlaps(curated, { start: at, end: at + 1 });

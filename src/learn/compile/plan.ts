@@ -1,6 +1,7 @@
 // What the model may ask for. There is no whole-file rewrite: that is how a wiki loses facts.
+
 import * as z from "zod";
-import type { Entry, Note } from "../../wiki/log.ts";
+import type { Entry, LoggedNote } from "../../wiki/log.ts";
 
 const path = z.string().max(300);
 const line = z.string().max(300);
@@ -23,10 +24,7 @@ export const planSchema = z.object({
 
 export type Edit = z.infer<typeof editSchema>;
 /** A batch's note number `n` is item `n - 1`. */
-export type BatchNote = Note & { entry: Entry };
-
-/** Something wrong with a plan, which the model can mend. */
-export class PlanFault extends Error {}
+export type BatchNote = LoggedNote & { entry: Entry };
 
 /** Todos stay in the log. */
 export function notesOf(entries: Entry[]): BatchNote[] {

@@ -1,6 +1,6 @@
+import type { Change } from "../../base/changes.ts";
 import { relativePath } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
-import type { Change } from "../../project/state/journal.ts";
 import type { Wiki } from "../../wiki/layout.ts";
 import type { OldWording } from "./old-wording.ts";
 import { ERRORS_LOG } from "./refusals.ts";
@@ -21,6 +21,8 @@ export type CompileReport = {
   refused: string[];
   /** Replaced text that still stands where only a person may change it. */
   leftovers: OldWording[];
+  /** Lines that cite a forgotten or rejected entry, and that only a person can mend. */
+  stillCited: { path: string; line: number }[];
   /** Why the run ended early. `failed` is false where it only ran out of calls. */
   stopped?: { cause: string; failed: boolean };
   calls: number;
@@ -29,12 +31,12 @@ export type CompileReport = {
 };
 
 export function emptyReport(): CompileReport {
-  const lists = { changes: [], drafted: [], skipped: [], parked: [], refused: [], leftovers: [] };
+  const lists = { changes: [], drafted: [], skipped: [], parked: [], refused: [], leftovers: [], stillCited: [] };
   return { ...lists, shrank: false, compiled: 0, waiting: 0, calls: 0, tokens: 0, costUsd: 0 };
 }
 
 /** What the user must hear of, even after a compile that nobody watched. */
-export function noticesOf(wiki: Wiki, { refused, leftovers }: CompileReport): string[] {
+export function noticesOf(wiki: Wiki, { refused, leftovers, stillCited }: CompileReport): string[] {
   const dir = relativePath(wiki.root, wiki.knowledgeDir);
   return [
     ...(refused.length > 0
@@ -43,6 +45,10 @@ export function noticesOf(wiki: Wiki, { refused, leftovers }: CompileReport): st
     ...leftovers.map(
       ({ path, line }) =>
         `${dir}/${path}:${line} still says what compile corrected elsewhere, and only you may edit it.`,
+    ),
+    ...stillCited.map(
+      ({ path, line }) =>
+        `${path}:${line} cites an entry that was forgotten or rejected. It is kept, as compile did not write it from that entry alone: check it, and take out its link.`,
     ),
   ];
 }

@@ -1,13 +1,17 @@
 // Excerpt to notes: the model proposes them, and only those whose quote is in the excerpt are kept.
+
 import * as z from "zod";
 import promptEn from "../../../templates/en/flush.md?raw";
 import promptRu from "../../../templates/ru/flush.md?raw";
 import { frame } from "../../base/template.ts";
 import { clip, lettersOf, oneLine } from "../../base/text.ts";
-import { askModel, type Failure } from "../../project/ask.ts";
+import { askModel } from "../../project/ask.ts";
+import type { Caller } from "../../project/may-call.ts";
 import type { Project } from "../../project/project.ts";
 import type { Excerpt } from "../../project/state/queue.ts";
-import { NOTE_KINDS, NOTE_STATUSES, type Note } from "../../wiki/log.ts";
+import type { Failure } from "../../project/state/retry.ts";
+import type { Note } from "../../wiki/notes.ts";
+import { NOTE_KINDS, NOTE_STATUSES } from "../../wiki/notes.ts";
 import { findQuote } from "./quote.ts";
 
 const PROMPTS = { en: promptEn, ru: promptRu };
@@ -38,7 +42,7 @@ export type Distilled = {
   costUsd: number;
 };
 
-export async function distil(project: Project, excerpt: Excerpt, cap: number | undefined): Promise<Distilled> {
+export async function distil(project: Project, excerpt: Excerpt, caller: Caller): Promise<Distilled> {
   const result: Distilled = { title: "", notes: [], dropped: 0, badReplies: 0, tokens: 0, costUsd: 0 };
   const dialogue = excerpt.messages.map(({ role, text }) => frame("message", text, { from: role }));
   const request = [`Excerpt of ${excerpt.date}:`, ...dialogue];
@@ -50,7 +54,7 @@ export async function distil(project: Project, excerpt: Excerpt, cap: number | u
       system: PROMPTS[project.config.language],
       prompt,
       schema: replySchema,
-      cap,
+      caller,
     });
     result.tokens += answer.tokens;
     result.costUsd += answer.costUsd;

@@ -3,10 +3,11 @@ import path from "node:path";
 import { captureSession, loadCaptured } from "../../learn/capture/capture.ts";
 import { addEntry } from "../../learn/flush/entry.ts";
 import { authorName, git } from "../../project/git.ts";
-import { readEntries } from "../../project/pages.ts";
+import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
+import { listCopies } from "../../project/state/entry-copies.ts";
 import { transact } from "../../project/state/journal.ts";
-import { listRemembered, readRetractedIds } from "../../project/state/ledger.ts";
+import { retractedHere } from "../../project/state/verdicts.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import type { PastSession } from "./sessions.ts";
 
@@ -47,10 +48,10 @@ export function findLost(project: Project): NewEntry[] {
     (tips.length > 0 && git(project, ["grep", "-ho", "cwm:end [0-9a-f]*", ...new Set(tips), "--", dir])) || "";
   const present = new Set([
     ...readEntries(project).entries.map(({ id }) => id),
-    ...readRetractedIds(project),
+    ...retractedHere(project),
     ...(committed.match(/[0-9a-f]{8}/g) ?? []),
   ]);
-  return listRemembered(project)
+  return listCopies(project)
     .filter(({ id }) => !present.has(id))
     .sort((a, b) => `${a.date} ${a.time}`.localeCompare(`${b.date} ${b.time}`));
 }

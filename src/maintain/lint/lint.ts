@@ -1,12 +1,12 @@
 import path from "node:path";
 import { linkPages } from "../../project/graph.ts";
+import { entriesIn } from "../../project/logs.ts";
 import { readLogs, readWikiPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { readRetracted, withLedger } from "../../project/state/ledger.ts";
+import { readRetractions } from "../../project/wiki.ts";
 import { findStaleSince } from "../../recall/code/since.ts";
 import { findStale } from "../../recall/code/stale.ts";
 import { displayPath, isIndex } from "../../wiki/layout.ts";
-import { entriesOf } from "../../wiki/log.ts";
 import type { Fault, LintInput, Rule, Severity } from "./rule.ts";
 import { brokenLink } from "./rules/broken-link.ts";
 import { conflictMarker } from "./rules/conflict-marker.ts";
@@ -64,7 +64,8 @@ function readLintInput(project: Project, now: Date): LintInput {
     pages,
     articles: pages.filter((page) => !isIndex(page)),
     logs: logs.pages,
-    entries: withLedger(entriesOf(logs.pages), readRetracted(project)),
+    entries: entriesIn(project, logs.pages),
+    retractions: readRetractions(project, pages),
     skipped: [...read.skipped, ...logs.skipped],
     now,
   };

@@ -2,6 +2,7 @@ import type { LinkedPage } from "../../project/graph.ts";
 import type { Project } from "../../project/project.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
+import type { Retractions } from "../../wiki/retraction.ts";
 
 export type Severity = "error" | "warning" | "notice";
 
@@ -12,6 +13,7 @@ export type LintInput = {
   articles: LinkedPage[];
   logs: Page[];
   entries: Entry[];
+  retractions: Retractions;
   skipped: Skipped[];
   now: Date;
 };

@@ -1,6 +1,8 @@
 // How far each session has been captured, and which messages have been seen in any.
+
+import type { Change } from "../../base/changes.ts";
 import { readJson } from "../../base/files.ts";
-import { type Change, changeTo } from "./journal.ts";
+import { changeTo } from "./journal.ts";
 import { readRecords, recordPath, type Store } from "./store.ts";
 
 /** `offset` is in bytes, and `messages` counts those before it. `queuedAt` is when an excerpt was last queued. */

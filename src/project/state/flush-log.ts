@@ -3,7 +3,7 @@ import { localDate, localTime } from "../../base/time.ts";
 import { appendStateLine, readStateLines, type Store } from "./store.ts";
 
 export type Outcome =
-  "SAVED" | "FLUSH_OK" | "RAW" | "DUPLICATE" | "DELAYED" | "PARKED" | "MISSED" | "COMPILED" | "ERROR";
+  "SAVED" | "FLUSH_OK" | "RAW" | "DUPLICATE" | "DELAYED" | "PARKED" | "MISSED" | "EMPTY" | "COMPILED" | "ERROR";
 export type FlushRecord = {
   session: string;
   outcome: Outcome;

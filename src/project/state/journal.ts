@@ -1,12 +1,15 @@
 // Every write that must land whole goes through `transact`: capture, flush, compile, review, undo and forget.
+
 import fs from "node:fs";
+import type { Change } from "../../base/changes.ts";
+import { isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { readExact, readJson, removeFile, temporaryOf, writeAtomic } from "../../base/files.ts";
 import { withWriteLock } from "./lock.ts";
+import { currentPath } from "./places.ts";
 import { type Store, statePath } from "./store.ts";
 
-/** A file's exact text on both sides of a write; null where it does not exist. */
-export type Change = { file: string; before: string | null; after: string | null };
+export type Rooted = Store & { root: string };
 type Journal = { root: string; changes: Change[] };
 
 const JOURNAL = "journal.json";
@@ -15,25 +18,37 @@ export function changeTo(file: string, after: string | null): Change {
   return { file, before: readExact(file), after };
 }
 
+/** Recorded changes, for a project whose folder may have moved since. */
+export function atCurrentPaths(project: Rooted, changes: Change[]): Change[] {
+  return changes.map((change) => ({ ...change, file: currentPath(project, change.file) }));
+}
+
 export function hasOpenJournal(store: Store): boolean {
   return fs.existsSync(statePath(store, JOURNAL));
 }
 
-/** Under the write lock: completes an open journal, asks `plan` for the changes, and writes all of them or none. */
-export function transact(project: Store & { root: string }, plan: () => Change[]): Change[] {
+/**
+ * Under the write lock: completes an open journal, asks `plan` for the changes, and writes all of them or none.
+ * It returns the plan, less the changes that change nothing. A plan may carry results beside its `changes`.
+ */
+export function transact<Plan extends { changes: Change[] }>(project: Rooted, plan: () => Plan): Plan;
+export function transact(project: Rooted, plan: () => Change[]): Change[];
+export function transact(project: Rooted, plan: () => Change[] | { changes: Change[] }): unknown {
   const file = statePath(project, JOURNAL);
   return withWriteLock(project, () => {
     const open = readJson<Journal>(file);
-    if (open) recover(file, open);
-    const changes = plan().filter(({ before, after }) => before !== after);
-    if (changes.length === 0) return changes;
-    writeAtomic(file, JSON.stringify({ root: project.root, changes } satisfies Journal));
-    apply(file, changes);
-    return changes;
+    if (open) recover(file, { root: currentPath(project, open.root), changes: atCurrentPaths(project, open.changes) });
+    const planned = plan();
+    const changes = (Array.isArray(planned) ? planned : planned.changes).filter(isRealChange);
+    if (changes.length > 0) {
+      writeAtomic(file, JSON.stringify({ root: project.root, changes } satisfies Journal));
+      apply(file, changes);
+    }
+    return Array.isArray(planned) ? changes : { ...planned, changes };
   });
 }
 
-export function completeJournal(project: Store & { root: string }): void {
+export function completeJournal(project: Rooted): void {
   if (hasOpenJournal(project)) transact(project, () => []);
 }
 
@@ -90,12 +105,4 @@ function currentText(file: string): string | null | undefined {
 function put(file: string, text: string | null): void {
   if (text === null) removeFile(file);
   else writeAtomic(file, text);
-}
-
-/** Several changes in a row as one for each file. */
-export function foldChanges(changes: Change[]): Change[] {
-  const folded = new Map<string, Change>();
-  for (const change of changes)
-    folded.set(change.file, { ...(folded.get(change.file) ?? change), after: change.after });
-  return [...folded.values()];
 }

@@ -1,10 +1,11 @@
 // A lock is a folder that holds one file, named for its owner. A rename puts it in place, which fails while another
 // owner's file is there. A dead owner's file is removed by its own name, so a takeover never removes a live lock.
+
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf, UserError } from "../../base/errors.ts";
 import { ifExists, listNames, makeFolder, removeFile } from "../../base/files.ts";
-import { isRunning } from "../../base/process.ts";
+import { isRunning, processSpace } from "../../base/process.ts";
 import { HOUR_MS, MINUTE_MS } from "../../base/time.ts";
 import { ensureState, type Store, statePath } from "./store.ts";
 
@@ -14,12 +15,16 @@ type Release = () => void;
 
 /** An owner that has been silent this long is another process with a reused id. */
 const SILENCE_MS = HOUR_MS;
+const MISSED_BEATS_MS = 3 * MINUTE_MS;
 const WRITE_WAIT_MS = MINUTE_MS;
 const POLL_MS = 20;
 
 function isAlive(ownerFile: string): boolean {
   const touched = fs.statSync(ownerFile, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return Date.now() - touched < SILENCE_MS && isRunning(Number.parseInt(path.basename(ownerFile), 10));
+  const [pid, , space = processSpace()] = path.basename(ownerFile).split("-");
+  // A devcontainer shares the state but not the process ids, so its owner is known by its heartbeat alone.
+  if (space !== processSpace()) return Date.now() - touched < MISSED_BEATS_MS;
+  return Date.now() - touched < SILENCE_MS && isRunning(Number(pid));
 }
 
 export function isLocked(store: Store, name: LockName): boolean {
@@ -34,7 +39,7 @@ export function tryLock(store: Store, name: LockName): Release | undefined {
     if (isAlive(path.join(dir, other))) return undefined;
     removeFile(path.join(dir, other));
   }
-  const owner = `${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const owner = `${process.pid}-${Math.random().toString(36).slice(2)}-${processSpace()}`;
   const claim = `${dir}.${owner}`;
   makeFolder(claim);
   try {

@@ -1,8 +1,9 @@
 import type { Message } from "../../agents/claude/dialogue.ts";
+import type { Change } from "../../base/changes.ts";
 import { readJson } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
-import { type Change, changeTo } from "./journal.ts";
+import { changeTo } from "./journal.ts";
 import { listRecords, recordPath, type Store } from "./store.ts";
 
 /** A redacted stretch of one session, waiting for its flush. */
@@ -26,6 +27,13 @@ export type Excerpt = {
   entry?: NewEntry;
 };
 
+const HEADLESS = "-headless";
+
+/** The key says so, which spares the worker reading every excerpt to put them in order. */
+export function isHeadless(key: string): boolean {
+  return key.endsWith(HEADLESS);
+}
+
 /** The keys of the queue, oldest conversation first. */
 export function listQueue(store: Store): string[] {
   return listRecords(store, "queue");
@@ -38,7 +46,7 @@ export function readExcerpt(store: Store, key: string): Excerpt | undefined {
 /** `order` keeps the excerpts of one minute in the order in which they were said. */
 export function enqueue(store: Store, excerpt: Excerpt, order: number): Change {
   const name = hash(`${excerpt.session} ${excerpt.messages[0]?.id}`);
-  const key = `${excerpt.date}-${excerpt.time.replace(":", "")}-${String(order).padStart(7, "0")}-${name}`;
+  const key = `${excerpt.date}-${excerpt.time.replace(":", "")}-${String(order).padStart(7, "0")}-${name}${excerpt.headless ? HEADLESS : ""}`;
   return changeTo(recordPath(store, "queue", key), JSON.stringify(excerpt));
 }
 

@@ -1,6 +1,11 @@
 // The backups that `undo` reads: each article's text before and after a change to the wiki.
+
+import type { Change } from "../../base/changes.ts";
+import { foldChanges } from "../../base/changes.ts";
 import { readJson } from "../../base/files.ts";
-import { type Change, changeTo, foldChanges } from "./journal.ts";
+import type { Rooted } from "./journal.ts";
+import { atCurrentPaths, changeTo } from "./journal.ts";
+import { currentPath } from "./places.ts";
 import { listRecords, recordPath, type Store } from "./store.ts";
 
 /** `used` holds the keys of the entries that went into the changes. */
@@ -9,11 +14,17 @@ export type Snapshot = { root: string; changes: Change[]; used: string[] };
 const KEPT_SNAPSHOTS = 20;
 
 /** Oldest first. */
-export function listSnapshots(store: Store): (Snapshot & { file: string })[] {
+export function listSnapshots(store: Rooted): (Snapshot & { file: string })[] {
   return listRecords(store, "snapshots").flatMap((name) => {
     const file = recordPath(store, "snapshots", name);
     const snapshot = readJson<Snapshot>(file);
-    return snapshot ? [{ ...snapshot, file }] : [];
+    if (!snapshot) return [];
+    return {
+      ...snapshot,
+      root: currentPath(store, snapshot.root),
+      changes: atCurrentPaths(store, snapshot.changes),
+      file,
+    };
   });
 }
 

@@ -1,9 +1,3 @@
-// Which code spans of an article name something in the code.
-import type { Page } from "../../wiki/layout.ts";
-import type { Outline } from "../../wiki/markdown.ts";
-
-/** A page, with its outline where the caller has parsed it already. */
-export type OutlinedPage = Page & { outline?: Outline };
 /** `key` is a path with no leading `./`, trailing slash or `:line`, or else one identifier. */
 export type Citation = { kind: "path" | "name"; key: string };
 

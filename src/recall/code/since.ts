@@ -1,11 +1,13 @@
 // The pull-request check: what a change, from the merge base to the work tree, means for the wiki.
+
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
 import { git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
-import { outlineOf } from "../../wiki/markdown.ts";
-import { citationsIn, idOf, type OutlinedPage, possibleCitations } from "./citations.ts";
+import { articleOf } from "../../wiki/article.ts";
+import type { Page } from "../../wiki/layout.ts";
+import { citationsIn, idOf, possibleCitations } from "./citations.ts";
 import { idsOfPath } from "./code.ts";
 import {
   fromRoot,
@@ -24,7 +26,7 @@ type TouchedLine = { file: string; line: number; message: string };
 /** The lines that the change made stale, the other lines that cite a file which it touched, and with git, those files. */
 export function findStaleSince(
   project: Project,
-  pages: OutlinedPage[],
+  pages: Page[],
   ref: string,
 ): Staleness & { touched: TouchedLine[]; changed?: Set<string> } {
   const repository = openRepository(project);
@@ -54,19 +56,19 @@ function findBase({ project, incomplete }: Repository, ref: string): string {
   throw new UserError(`--since "${ref}" ${cause}. ${cure}`);
 }
 
-function findTouched(repository: Repository, pages: OutlinedPage[], files: string[]): TouchedLine[] {
+function findTouched(repository: Repository, pages: Page[], files: string[]): TouchedLine[] {
   const changed = indexChanged(repository, files);
   return pages
     .filter(({ text }) => possibleCitations(text).some((citation) => changed.has(idOf(citation))))
-    .flatMap(({ file, text, outline = outlineOf(text) }) => {
+    .flatMap((page) => {
       const lines = new Map<number, Set<string>>();
-      for (const { text: span, line } of outline.spans) {
+      for (const { text: span, line } of articleOf(page).spans) {
         for (const source of citationsIn(span).flatMap((citation) => changed.get(idOf(citation)) ?? [])) {
           lines.set(line, (lines.get(line) ?? new Set<string>()).add(`\`${fromRoot(repository, source)}\``));
         }
       }
       return [...lines].map(([line, sources]) => ({
-        file,
+        file: page.file,
         line,
         message: `This change touches ${[...sources].join(" and ")}. Check that the line still holds.`,
       }));

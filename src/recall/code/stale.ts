@@ -1,10 +1,12 @@
 // A code span is stale if the code held it when its line was written, and does not now.
+
 import { codeOf, explain, UserError } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
-import { outlineOf } from "../../wiki/markdown.ts";
-import { citationsIn, idOf, type OutlinedPage, possibleCitations, tellsOfPast } from "./citations.ts";
+import { articleOf } from "../../wiki/article.ts";
+import type { Page } from "../../wiki/layout.ts";
+import { citationsIn, idOf, possibleCitations, tellsOfPast } from "./citations.ts";
 import { findMissing } from "./code.ts";
 import { type Commit, describeCommits } from "./history.ts";
 import { findRemovals } from "./removals.ts";
@@ -31,7 +33,7 @@ const MAX_SUBJECT_CHARS = 60;
 const MAX_MERGE_BASE_COMMITS = 100;
 
 /** Trouble with git or a source file stops no caller: it is told as `incomplete`. */
-export function findStale(project: Project, pages: OutlinedPage[]): Staleness {
+export function findStale(project: Project, pages: Page[]): Staleness {
   try {
     return check(project, pages);
   } catch (error) {
@@ -40,7 +42,7 @@ export function findStale(project: Project, pages: OutlinedPage[]): Staleness {
   }
 }
 
-function check(project: Project, pages: OutlinedPage[]): Staleness {
+function check(project: Project, pages: Page[]): Staleness {
   const cited = pages.map((page) => possibleCitations(page.text));
   if (cited.every((citations) => citations.length === 0)) return { stale: [] };
   const repository = openRepository(project);
@@ -53,10 +55,11 @@ function check(project: Project, pages: OutlinedPage[]): Staleness {
 }
 
 /** One for each span and line. */
-function missesIn({ file, text, outline = outlineOf(text) }: OutlinedPage, missing: Set<string>): Miss[] {
-  const lines = text.split("\n");
+function missesIn(page: Page, missing: Set<string>): Miss[] {
+  const { file } = page;
+  const { lines, spans } = articleOf(page);
   const misses = new Map<string, Miss>();
-  for (const { text: span, line } of outline.spans) {
+  for (const { text: span, line } of spans) {
     const id = citationsIn(span)
       .map(idOf)
       .findLast((each) => missing.has(each));

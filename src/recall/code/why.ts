@@ -1,19 +1,20 @@
 // What the wiki says about one source file.
+
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { isInside, realPath, relativePath } from "../../base/files.ts";
 import { oneLine } from "../../base/text.ts";
 import { git } from "../../project/git.ts";
+import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
-import { readProjectEntries } from "../../project/state/ledger.ts";
+import { withoutRetracted } from "../../project/wiki.ts";
+import { parseArticle } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { type Entry, isRetracted } from "../../wiki/log.ts";
-import { outlineOf } from "../../wiki/markdown.ts";
 import { describePage } from "../../wiki/page.ts";
-import { retractedIds, withoutRetracted } from "../../wiki/retracted.ts";
 import { findSources, stripSources } from "../../wiki/sources.ts";
-import { citationsIn, idOf, type OutlinedPage, possibleCitations, tailsOf } from "./citations.ts";
+import { citationsIn, idOf, possibleCitations, tailsOf } from "./citations.ts";
 import { declaredIn, readCode } from "./code.ts";
 import { fromRoot, openRepository, type Repository } from "./repository.ts";
 import { findStale } from "./stale.ts";
@@ -38,12 +39,9 @@ export function why(project: Project, pages: Page[], given: string, cwd: string)
   const repository = openRepository(project);
   const names = [relativePath(project.root, file), ...("top" in repository ? formerNames(repository, file) : [])];
   const ids = new Set([...names.flatMap((name) => idsOf(project, name)), ...declaredIn(readCode(file))]);
-  const logged = readProjectEntries(project).entries;
+  const logged = readEntries(project).entries;
   const entries = new Map(logged.map((entry) => [entry.id, entry]));
-  const retracted = retractedIds(logged);
-  const found = pages.flatMap((page) =>
-    findPassages({ ...page, text: withoutRetracted(page.text, retracted) }, file, ids),
-  );
+  const found = withoutRetracted(project, pages).flatMap((page) => findPassages(page, file, ids));
   const { stale, incomplete } = findStale(project, found);
   const dateOf = "top" in repository && found.length > 0 ? dateLines(repository) : undefined;
 
@@ -101,11 +99,11 @@ function idsOf(project: Project, name: string): string[] {
 }
 
 /** The page, if it cites one of `ids` or links to `file`, with the places where it does. */
-function findPassages(page: Page, file: string, ids: Set<string>): (OutlinedPage & { passages: Passage[] })[] {
+function findPassages(page: Page, file: string, ids: Set<string>): (Page & { passages: Passage[] })[] {
   const name = path.basename(file);
   const mayLink = page.text.includes(name) || page.text.includes(encodeURI(name));
   if (!mayLink && !possibleCitations(page.text).some((citation) => ids.has(idOf(citation)))) return [];
-  const outline = outlineOf(page.text);
+  const outline = parseArticle(page.text);
   const spans = outline.spans.filter(({ text }) => citationsIn(text).some((citation) => ids.has(idOf(citation))));
   const links = outline.links.filter(({ target }) => path.join(path.dirname(page.file), target) === file);
   const passages = new Map<number, Passage>();
@@ -114,7 +112,7 @@ function findPassages(page: Page, file: string, ids: Set<string>): (OutlinedPage
     const { start, end } = block ?? { start: citing, end: citing + 1 };
     if (!passages.has(start)) passages.set(start, { start, end, citing });
   }
-  return passages.size > 0 ? [{ ...page, outline, passages: [...passages.values()] }] : [];
+  return passages.size > 0 ? [{ ...page, passages: [...passages.values()] }] : [];
 }
 
 function describe(project: Project, entry: Entry | undefined): Omit<Source, "date" | "id"> {

@@ -1,15 +1,16 @@
 // The part of the injected text that stands for the articles. It reads no more of them than can be shown.
+
 import { relativePath } from "../../base/files.ts";
 import { escapeTags } from "../../base/template.ts";
 import { clip, oneLine, stripControls, takeFitting } from "../../base/text.ts";
-import { listLogs, readPage } from "../../project/pages.ts";
-import { readProjectEntries } from "../../project/state/ledger.ts";
-import type { Store } from "../../project/state/store.ts";
-import type { Wiki } from "../../wiki/layout.ts";
-import { dateOfLog } from "../../wiki/layout.ts";
+import type { Logs } from "../../project/logs.ts";
+import type { WikiFiles } from "../../project/pages.ts";
+import { readPage } from "../../project/pages.ts";
+import { withoutRetracted } from "../../project/wiki.ts";
+import type { Page } from "../../wiki/layout.ts";
+import { pageKey } from "../../wiki/layout.ts";
 import { describePage, splitFrontmatter } from "../../wiki/page.ts";
-import { retractedIds, withoutRetracted } from "../../wiki/retracted.ts";
-import { findSources, stripSources } from "../../wiki/sources.ts";
+import { stripSources } from "../../wiki/sources.ts";
 import type { Wording } from "./wording.ts";
 
 const MAX_SUMMARY_CHARS = 140;
@@ -25,35 +26,33 @@ export function compact(text: string): string {
 }
 
 /** Every article whole, or undefined where they do not all fit. */
-export function wholeArticles(wiki: Wiki & Store, paths: string[], room: number): string | undefined {
+export function wholeArticles(wiki: Logs, paths: string[], room: number): string | undefined {
   if (paths.length * MIN_ARTICLE_CHARS > room) return undefined;
-  const texts: string[] = [];
-  let left = room;
-  for (const relative of paths) {
-    const page = readPage(wiki.knowledgeDir, relative);
-    if (!("text" in page)) return undefined;
+  const pages: Page[] = [];
+  const show = (page: Page): string => {
     const body = splitFrontmatter(page.text).body.trim();
     const title = body.startsWith("# ") ? "" : `# ${describePage(page).title}\n`;
-    const text = `File: ${oneLine(relativePath(wiki.root, page.file))}\n${title}${body}`;
-    left -= compact(text).length + 2;
+    return compact(`File: ${oneLine(relativePath(wiki.root, page.file))}\n${title}${body}`);
+  };
+  let left = room;
+  for (const relative of paths) {
+    const page = readPage(wiki, wiki.knowledgeDir, relative);
+    if (!("text" in page)) return undefined;
+    left -= show(page).length + 2;
     if (left < 0) return undefined;
-    texts.push(text);
+    pages.push(page);
   }
-  const dates = new Set(texts.flatMap(findSources).map(({ date }) => date));
-  const cited = listLogs(wiki).filter((file) => dates.has(dateOfLog(file)));
-  const retracted = retractedIds(readProjectEntries(wiki, cited).entries);
-  return compact(texts.map((text) => withoutRetracted(text, retracted)).join("\n\n"));
+  return withoutRetracted(wiki, pages).map(show).join("\n\n");
 }
 
 /** The articles that `shown` does not link: with summaries while there is room, then by name, then as a count. */
-export function articleList(wiki: Wiki, paths: string[], shown: string, room: number, wording: Wording): string {
-  const keyOf = (target: string): string => target.normalize("NFC").toLowerCase().replace(/\.md$/, "");
+export function articleList(wiki: WikiFiles, paths: string[], shown: string, room: number, wording: Wording): string {
   const targets = [...shown.matchAll(/\[\[([^\]|#\\]+)|\]\(<?(?:\.\/)?([^)#>]+)/g)].map(
     (match) => match[1] ?? match[2] ?? "",
   );
-  const linked = new Set(targets.map((target) => keyOf(target.trim().replaceAll("%20", " "))));
+  const linked = new Set(targets.map((target) => pageKey(target.trim().replaceAll("%20", " "))));
   const isLinked = (relative: string): boolean =>
-    linked.has(keyOf(relative)) || linked.has(keyOf(relative.slice(relative.lastIndexOf("/") + 1)));
+    linked.has(pageKey(relative)) || linked.has(pageKey(relative.slice(relative.lastIndexOf("/") + 1)));
   const unlinked = linked.size > 0 ? paths.filter((relative) => !isLinked(relative)) : paths;
   if (unlinked.length === 0) return "";
 
@@ -66,7 +65,7 @@ export function articleList(wiki: Wiki, paths: string[], shown: string, room: nu
 
   let left = room - head.length - lines.join("\n").length - 1;
   for (const [index, relative] of unlinked.entries()) {
-    const page = readPage(wiki.knowledgeDir, relative);
+    const page = readPage(wiki, wiki.knowledgeDir, relative);
     const { title, summary } = describePage("text" in page ? page : { path: relative, text: "" });
     const more = `: ${compact(clip(summary ?? title, MAX_SUMMARY_CHARS))}`;
     left -= more.length;

@@ -1,13 +1,13 @@
 // The text that a new session is given. The same files always give the same text.
-import fs from "node:fs";
+
 import path from "node:path";
 import { relativePath } from "../../base/files.ts";
 import { clip, oneLine, takeFitting } from "../../base/text.ts";
+import { readOpenDays } from "../../project/logs.ts";
 import { listArticles, listLogs, readIndex } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { uncompiled } from "../../project/state/backlog.ts";
-import { readProjectEntries } from "../../project/state/ledger.ts";
 import type { Entry } from "../../wiki/log.ts";
+import { uncompiled } from "../../wiki/log.ts";
 import { articleList, compact, wholeArticles } from "./articles.ts";
 import { WORDING } from "./wording.ts";
 
@@ -27,23 +27,10 @@ const MAX_NOTE_CHARS = 500;
 const MAX_INDEX_CHARS = 9000;
 const MIN_LIST_CHARS = 200;
 const RECENT_LOGS = 20;
-const RECENT_BYTES = 100_000;
 
-/**
- * The entries of the newest logs. A hook has no time for more, nor for hashing a log in which every heading has a
- * mark; the worker reads them all.
- */
+/** The entries of the newest logs that are not yet done with. A hook has no time for more; the worker reads them all. */
 export function readRecentEntries(project: Project): Entry[] {
-  const logs: string[] = [];
-  let bytes = 0;
-  for (const file of listLogs(project).slice(-RECENT_LOGS).reverse()) {
-    if (bytes > RECENT_BYTES) break;
-    const text = fs.readFileSync(file, "utf8");
-    if (logs.length > 0 && text.split("<!-- cwm:compiled ").length >= Math.max(2, text.split("\n##").length)) continue;
-    logs.unshift(file);
-    bytes += text.length;
-  }
-  return readProjectEntries(project, logs).entries;
+  return readOpenDays(project, listLogs(project).slice(-RECENT_LOGS)).entries;
 }
 
 /** `command` is how a shell runs cwm. With `withIndex` false, another hook prints the index. */

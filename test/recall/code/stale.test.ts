@@ -8,7 +8,7 @@ import { readArticles } from "../../../src/project/pages.ts";
 import { citationsIn, idOf, possibleCitations } from "../../../src/recall/code/citations.ts";
 import { findStaleSince } from "../../../src/recall/code/since.ts";
 import { findStale } from "../../../src/recall/code/stale.ts";
-import { outlineOf } from "../../../src/wiki/markdown.ts";
+import { parseArticle } from "../../../src/wiki/article.ts";
 import { createWorld } from "../../support/world.ts";
 
 const RETRY = "src/billing/retry.ts";
@@ -68,7 +68,9 @@ test("the quick reading of a page misses no span that the parser finds", () => {
   fc.assert(
     fc.property(fc.array(piece, { maxLength: 14 }), (pieces) => {
       const text = pieces.join("");
-      const cited = outlineOf(text).spans.flatMap((span) => (text.includes(span.text) ? citationsIn(span.text) : []));
+      const cited = parseArticle(text).spans.flatMap((span) =>
+        text.includes(span.text) ? citationsIn(span.text) : [],
+      );
       expect(possibleCitations(text)).toEqual(expect.arrayContaining(cited));
     }),
   );

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { relativePath } from "../../../base/files.ts";
-import { NOTE_KINDS, type Note } from "../../../wiki/log.ts";
+import type { Note } from "../../../wiki/notes.ts";
+import { NOTE_KINDS } from "../../../wiki/notes.ts";
 import { currentProject, define, type Json, textOf } from "../command.ts";
 import { printResult, warn } from "../output.ts";
 
@@ -11,7 +12,7 @@ export function addNoteCommand(program: Command): void {
   ])
     .addOption(new Option("--kind <kind>", "what sort of note it is").choices(NOTE_KINDS).default("fact"))
     .action(async (words: string[], options: Json & { kind: Note["kind"] }) => {
-      const { addNote } = await import("../../../learn/flush/note.ts");
+      const { addNote } = await import("../../../maintain/note.ts");
       const project = currentProject();
       const { id, file, hadPrivate } = await addNote(project, await textOf(words), options.kind, new Date());
       if (hadPrivate) warn("What followed <private>, up to </private> or the end, was left out.");

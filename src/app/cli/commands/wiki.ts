@@ -2,20 +2,24 @@ import path from "node:path";
 import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { realPath } from "../../../base/files.ts";
-import { count } from "../../../base/text.ts";
+import { clip, count, oneLine } from "../../../base/text.ts";
+import type { Place } from "../../../learn/compile/retracted.ts";
+import { readOpenDays } from "../../../project/logs.ts";
 import { listLogs } from "../../../project/pages.ts";
 import type { Project } from "../../../project/project.ts";
-import { uncompiled } from "../../../project/state/backlog.ts";
 import { completeJournal, transact } from "../../../project/state/journal.ts";
-import { readProjectEntries } from "../../../project/state/ledger.ts";
-import { keepEntryFailures } from "../../../project/state/retry.ts";
-import { type Entry, entryKey } from "../../../wiki/log.ts";
+import { recordAttempt } from "../../../project/state/retry.ts";
+import { displayPath } from "../../../wiki/layout.ts";
+import { type Entry, entryKey, uncompiled } from "../../../wiki/log.ts";
+import type { Marks } from "../../../wiki/marks.ts";
 import { currentProject, define, type Json, warnSkipped } from "../command.ts";
 import { whenIdle } from "../locked.ts";
 import { printResult, progress } from "../output.ts";
 
 type CompileFlags = Json & { pending?: boolean; dryRun?: boolean; file?: string; markDone?: boolean };
 type ReviewFlags = Json & { accept?: boolean; reject?: boolean; done?: boolean };
+
+const MAX_QUOTE_CHARS = 200;
 
 const entries = (amount: number): string => count(amount, "entry", "entries");
 
@@ -50,25 +54,37 @@ export function addWikiCommands(program: Command): void {
     },
   );
 
-  define(program, "forget <id>", "retract an entry for good, with the blocks drawn from it alone", [
+  define(program, "forget <id>", "retract an entry, or one note of it, for good, with the lines drawn from it alone", [
     "cwm forget a1b2c3d4",
-  ]).action(async (id: string, options: Json) => {
-    const { forget } = await import("../../../maintain/forget.ts");
-    const result = forget(currentProject(), id);
-    printResult(options, result, () => [
-      ...result.changed.map((file) => `updated ${file}; check that its title and summary still hold`),
-      ...result.removed.map((file) => `removed ${file}, which held nothing else; cwm lint finds any link to it`),
-      ...result.stillCited.map(
-        ({ path, line }) =>
-          `check ${path}:${line}: it cites the entry, but has other sources, was written by hand, or is curated`,
-      ),
-      `Entry ${result.id} is forgotten. What was committed stays in git's history.`,
-    ]);
-  });
+    "cwm forget a1b2c3d4#2",
+  ]).action(runForget);
+}
+
+async function runForget(id: string, options: Json): Promise<void> {
+  const { forget } = await import("../../../maintain/forget/forget.ts");
+  const project = currentProject();
+  const { name, articles, removedLines, keptLines, unreached } = forget(project, id);
+  const shown = ({ file }: { file: string }): string => displayPath(project, file);
+  const changed = articles.filter(({ after }) => after !== null).map(shown);
+  const removed = articles.filter(({ after }) => after === null).map(shown);
+  const stillCited = [
+    ...keptLines.map((place) => ({ path: shown(place), line: place.line })),
+    ...unreached.map((file) => ({ path: shown(file), line: 1 })),
+  ];
+  const quoted = (place: Place): string =>
+    `${shown(place)}:${place.line} "${clip(oneLine(place.text), MAX_QUOTE_CHARS)}"`;
+  printResult(options, { id: name, changed, removed, stillCited }, () => [
+    ...removedLines.map((place) => `removed ${quoted(place)}`),
+    ...changed.map((file) => `updated ${file}; check that its title and summary still hold`),
+    ...removed.map((file) => `removed ${file}, which held nothing else; cwm lint finds any link to it`),
+    ...keptLines.map((place) => `left ${quoted(place)}: compile did not write all of it from this alone. Check it`),
+    ...unreached.map((file) => `left ${shown(file)}: ${file.reason}`),
+    `${name} is forgotten${stillCited.length > 0 ? ", but for what is left above" : ""}. What was committed stays in git's history.`,
+  ]);
 }
 
 function waitingEntries(project: Project, file: string | undefined): Entry[] {
-  const read = readProjectEntries(project);
+  const read = readOpenDays(project);
   warnSkipped(read.skipped);
   if (file === undefined) return uncompiled(read.entries);
   const meant = [process.cwd(), project.root, project.dailyDir].flatMap((dir) =>
@@ -84,9 +100,10 @@ async function runCompile(options: CompileFlags): Promise<void> {
   if (options.markDone) {
     const { changesToMark } = await import("../../../learn/compile/publish.ts");
     const marked = waitingEntries(project, options.file);
+    const marks: Marks = new Map(marked.map((entry) => [entryKey(entry), { result: "skipped" }]));
     const mark = async (): Promise<void> => {
-      transact(project, () => changesToMark(project, new Map(marked.map((entry) => [entryKey(entry), "skipped"]))));
-      keepEntryFailures(project, uncompiled(readProjectEntries(project).entries).map(entryKey));
+      transact(project, () => changesToMark(project, marked, marks));
+      recordAttempt(project, { of: "batch", root: project.root, entries: marked, badReplies: 0 });
     };
     if (!options.dryRun) await whenIdle(project, mark);
     return printResult(options, { marked: marked.length }, () => [
@@ -95,9 +112,8 @@ async function runCompile(options: CompileFlags): Promise<void> {
   }
   const { compile } = await import("../../../learn/compile/compile.ts");
   const { showCompile } = await import("../reports.ts");
-  const onProgress = (done: number, total: number): void => progress(`Compiling entry ${done + 1} of ${total}`);
   const report = await whenIdle(project, () =>
-    compile(project, waitingEntries(project, options.file), { ...options, onProgress }),
+    compile(project, waitingEntries(project, options.file), { ...options, caller: "person", onProgress: progress }),
   );
   const { value, lines, failed } = showCompile(project, report, options.dryRun ?? false);
   printResult(options, value, () => lines);
@@ -116,16 +132,16 @@ async function runReview(options: ReviewFlags): Promise<void> {
       `${entries(settled.entries)} marked.`,
     ]);
   }
-  const { readDrafts } = await import("../../../learn/compile/drafts.ts");
-  const { diffOfDraft } = await import("../../../maintain/diff.ts");
+  const { readDrafts } = await import("../../../project/drafts.ts");
+  const { diffOf } = await import("../../../maintain/diff.ts");
   const { colourDiff } = await import("../diffs.ts");
   completeJournal(project);
   const set = readDrafts(project);
-  const drafts = (set?.drafts ?? []).map((draft) => diffOfDraft(project.root, draft));
-  printResult(options, { drafts, entries: set?.results.size ?? 0 }, () => [
+  const drafts = (set?.drafts ?? []).map((draft) => diffOf(project.root, draft));
+  printResult(options, { drafts, entries: set?.marks.size ?? 0 }, () => [
     ...drafts.flatMap(({ diff }) => colourDiff(diff)),
     set
-      ? `${count(drafts.length, "draft")} from ${entries(set.results.size)}, which you may edit in _pending/. Settle with cwm review --accept, --reject or --done.`
+      ? `${count(drafts.length, "draft")} from ${entries(set.marks.size)}, which you may edit in _pending/. Settle with cwm review --accept, --reject or --done.`
       : "No drafts await review.",
   ]);
 }

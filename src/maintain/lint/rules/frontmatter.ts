@@ -1,5 +1,6 @@
 import { isMap, parseDocument } from "yaml";
-import { findConflict, splitFrontmatter } from "../../../wiki/page.ts";
+import { mayHoldConflict } from "../../../wiki/markers.ts";
+import { splitFrontmatter } from "../../../wiki/page.ts";
 import type { Rule } from "../rule.ts";
 
 /** The YAML library takes time that grows faster than its input. */
@@ -13,7 +14,7 @@ function faultOf(text: string): { line: number; message: string } | undefined {
     const open = /^\s*---[ \t]*\n(?:title|summary|description|tags|aliases):/i.test(text);
     return open ? { line: 1, message: "The frontmatter is never closed. Add a line of --- after it." } : undefined;
   }
-  if (PLAIN.test(yaml) || findConflict(yaml) >= 0) return undefined;
+  if (PLAIN.test(yaml) || mayHoldConflict(yaml)) return undefined;
   if (yaml.length > MAX_YAML_CHARS) {
     return { line: 1, message: `The frontmatter has over ${MAX_YAML_CHARS} characters. Move text into the body.` };
   }

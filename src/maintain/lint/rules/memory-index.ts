@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } from "../../../agents/claude/auto-memory.ts";
 import { describeMemory, isMemoryIndex, readMemoryPages } from "../../../recall/memory.ts";
+import { parseArticle } from "../../../wiki/article.ts";
 import { isExternal } from "../../../wiki/links.ts";
-import { outlineOf } from "../../../wiki/markdown.ts";
 import type { Rule } from "../rule.ts";
 
 export const memoryIndex: Rule = {
@@ -17,7 +17,7 @@ export const memoryIndex: Rule = {
     const over = `Claude Code loads only the first ${MEMORY_INDEX_LINES} lines or ${MEMORY_INDEX_CHARS} characters, so nothing from here on. Merge or remove lines.`;
     return [
       ...(index.loadedLines < index.lines ? [{ file, line: index.loadedLines + 1, message: over }] : []),
-      ...outlineOf(page?.text ?? "")
+      ...parseArticle(page?.text ?? "")
         .links.filter((link) => link.kind === "markdown" && !isExternal(link))
         .filter(({ target }) => !fs.existsSync(path.resolve(dir, target)))
         .map(({ line, target }) => ({ file, line, message: `The note ${target} does not exist. Remove its line.` })),

@@ -1,10 +1,11 @@
+import { articleOf } from "../../../wiki/article.ts";
 import type { Rule } from "../rule.ts";
 
 export const uncited: Rule = {
   name: "uncited",
   severity: "warning",
   check: ({ pages, entries }) => {
-    const cited = new Set(pages.flatMap(({ outline }) => outline.links.map(({ anchor }) => anchor)));
+    const cited = new Set(pages.flatMap((page) => articleOf(page).links.map(({ anchor }) => anchor)));
     return entries
       .filter(({ id, result }) => result === "used" && !cited.has(id))
       .map(({ file, start, id }) => ({

@@ -1,5 +1,5 @@
 import { count } from "../../../base/text.ts";
-import { uncompiled as waiting } from "../../../project/state/backlog.ts";
+import { uncompiled as waiting } from "../../../wiki/log.ts";
 import type { Rule } from "../rule.ts";
 
 export const uncompiled: Rule = {

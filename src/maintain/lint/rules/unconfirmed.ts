@@ -1,5 +1,5 @@
 import { daysSince } from "../../../base/time.ts";
-import { findSources } from "../../../wiki/sources.ts";
+import { articleOf, everyBlock } from "../../../wiki/article.ts";
 import type { Rule } from "../rule.ts";
 
 const MAX_PLANNED_DAYS = 30;
@@ -12,11 +12,10 @@ export const unconfirmed: Rule = {
   check: ({ articles, now }) =>
     articles
       .filter(({ text }) => text.includes(LABEL))
-      .flatMap(({ file, text, outline }) => {
-        const lines = text.split("\n");
-        return outline.blocks.flatMap(({ kind, start, end }) => {
-          const block = lines.slice(start, end).join("\n");
-          const dates = kind !== "code" && block.includes(LABEL) ? findSources(block).map(({ date }) => date) : [];
+      .flatMap((page) => {
+        const { file } = page;
+        return everyBlock(articleOf(page)).flatMap(({ start, labels, sources }) => {
+          const dates = "planned" in labels ? sources.map(({ date }) => date) : [];
           const newest = dates.sort().at(-1);
           if (!newest || !(daysSince(newest, now) > MAX_PLANNED_DAYS)) return [];
           const message = `This has been planned since ${newest}. If it is done, remove the label; if it was dropped, remove the line.`;

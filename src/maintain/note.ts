@@ -1,16 +1,17 @@
-import { UserError } from "../../base/errors.ts";
-import { hash } from "../../base/hash.ts";
-import { dropPrivate } from "../../base/redact/private.ts";
-import { redactAll } from "../../base/redact/redact.ts";
-import { clip, lettersOf, oneLine, toLf } from "../../base/text.ts";
-import { localDate, localTime } from "../../base/time.ts";
-import { authorName, headCommit } from "../../project/git.ts";
-import type { Project } from "../../project/project.ts";
-import { transact } from "../../project/state/journal.ts";
-import { readProjectEntries, readRetractedIds } from "../../project/state/ledger.ts";
-import type { Note } from "../../wiki/log.ts";
-import { retractedIds } from "../../wiki/retracted.ts";
-import { addEntry } from "./entry.ts";
+import { UserError } from "../base/errors.ts";
+import { hash } from "../base/hash.ts";
+import { dropPrivate } from "../base/redact/private.ts";
+import { redactAll } from "../base/redact/redact.ts";
+import { clip, lettersOf, oneLine, toLf } from "../base/text.ts";
+import { localDate, localTime } from "../base/time.ts";
+import { addEntry } from "../learn/flush/entry.ts";
+import { authorName, headCommit } from "../project/git.ts";
+import { readDays } from "../project/logs.ts";
+import type { Project } from "../project/project.ts";
+import { transact } from "../project/state/journal.ts";
+import { retractedHere } from "../project/state/verdicts.ts";
+import type { Note } from "../wiki/notes.ts";
+import { retractionsOf } from "../wiki/retraction.ts";
 
 const MAX_NOTE_CHARS = 4000;
 const MAX_TITLE_CHARS = 60;
@@ -34,7 +35,7 @@ export async function addNote(
   const by = authorName(project);
   let id = hash(`note ${date} ${by} ${text}`, 8);
   // A person may say again what they once forgot or rejected.
-  const retracted = new Set([...readRetractedIds(project), ...retractedIds(readProjectEntries(project).entries)]);
+  const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(project, [date])).keys()]);
   while (retracted.has(id)) id = hash(id, 8);
   // Under Claude Code, as with /learn, the wording is the agent's.
   const entry = {

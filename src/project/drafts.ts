@@ -1,0 +1,102 @@
+// The one set of drafts in `_pending/`: each article's proposed text, and a manifest of entries and base versions.
+
+import path from "node:path";
+import * as z from "zod";
+import type { Change } from "../base/changes.ts";
+import { foldChanges } from "../base/changes.ts";
+import { UserError } from "../base/errors.ts";
+import { readJson, readNoSymlink, realPath, relativePath } from "../base/files.ts";
+import type { Wiki } from "../wiki/layout.ts";
+import { DRAFTS_FOLDER } from "../wiki/layout.ts";
+import type { Mark, Marks } from "../wiki/marks.ts";
+import { toArticlePath } from "./article-path.ts";
+import { WIKI_IGNORES, withRules } from "./git-files.ts";
+import type { WikiFiles } from "./pages.ts";
+import { listArticles } from "./pages.ts";
+import { manifestPath } from "./state/backlog.ts";
+import { changeTo } from "./state/journal.ts";
+
+const manifestSchema = z.object({
+  format: z.literal(1),
+  entries: z.record(z.string(), z.enum(["used", "skipped"])),
+  written: z.record(z.string(), z.array(z.object({ print: z.string(), notes: z.array(z.number()) }))).default({}),
+  bases: z.record(z.string(), z.string().nullable()),
+});
+type Manifest = z.infer<typeof manifestSchema>;
+
+/** A change to an article that is not made yet. `before` is the article then, and `after` the draft as it is now. */
+export type Draft = Change & { after: string; draftFile: string };
+export type Drafts = { drafts: Draft[]; marks: Marks };
+
+function draftPath(wiki: Wiki, relative: string): string {
+  const file = path.join(wiki.knowledgeDir, DRAFTS_FOLDER, relative);
+  if (realPath(file) === file) return file;
+  throw new UserError(`${file} leads through a symlink. Remove ${DRAFTS_FOLDER} from the wiki folder.`);
+}
+
+function readManifest(wiki: Wiki): Manifest | undefined {
+  const value = readJson(draftPath(wiki, path.basename(manifestPath(wiki))));
+  if (value === undefined) return undefined;
+  const parsed = manifestSchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new UserError(
+    `${manifestPath(wiki)} is not a manifest that this cwm can read. Update cwm, or remove its folder and compile again.`,
+  );
+}
+
+/** A draft that a person deleted is left out; a page that they added counts as a new article. */
+export function readDrafts(wiki: WikiFiles): Drafts | undefined {
+  const manifest = readManifest(wiki);
+  if (!manifest) return undefined;
+  const present = listArticles({ ...wiki, knowledgeDir: path.dirname(manifestPath(wiki)) });
+  const drafts = present.map((relative) => {
+    if (toArticlePath(wiki, relative) !== relative) {
+      throw new UserError(`The draft ${relative} does not stand for an article. Remove it.`);
+    }
+    const draftFile = draftPath(wiki, relative);
+    const file = path.join(wiki.knowledgeDir, relative);
+    return { file, draftFile, before: manifest.bases[relative] ?? null, after: readNoSymlink(draftFile) ?? "" };
+  });
+  const marks = Object.entries(manifest.entries).map(([key, result]): [string, Mark] => [
+    key,
+    { result, written: manifest.written[key] },
+  ]);
+  return { drafts, marks: new Map(marks) };
+}
+
+/** Adds changes to articles to the set, with the marks that their entries get once they are accepted. */
+export function changesToDraft(wiki: Wiki, changes: Change[], marks: Marks): Change[] {
+  const manifest = readManifest(wiki) ?? { format: 1, entries: {}, written: {}, bases: {} };
+  for (const [key, { result, written }] of marks) {
+    manifest.entries[key] = result === "used" ? result : "skipped";
+    if (written) manifest.written[key] = written;
+  }
+  const drafts = changes.map(({ file, before, after }) => {
+    const relative = relativePath(wiki.knowledgeDir, file);
+    if (!(relative in manifest.bases)) manifest.bases[relative] = before;
+    return changeTo(draftPath(wiki, relative), after);
+  });
+  return [withRules(wiki.knowledgeDir, ".gitignore", WIKI_IGNORES), ...drafts, manifestChange(wiki, manifest)];
+}
+
+function manifestChange(wiki: Wiki, manifest: Manifest): Change {
+  return changeTo(manifestPath(wiki), `${JSON.stringify(manifest, null, 2)}\n`);
+}
+
+/** Puts other drafts in the place of the present ones. Their entries stay. A draft of null is dropped. */
+export function changesToRedraft(wiki: WikiFiles, edit: (draft: Draft) => Change): Change[] {
+  const manifest = readManifest(wiki);
+  if (!manifest) return [];
+  const old = readDrafts(wiki)?.drafts ?? [];
+  const edited = old.map(edit).map((draft) => ({ ...draft, relative: relativePath(wiki.knowledgeDir, draft.file) }));
+  manifest.bases = Object.fromEntries(edited.map(({ relative, before }) => [relative, before]));
+  return foldChanges([
+    ...old.map(({ draftFile }) => changeTo(draftFile, null)),
+    ...edited.map(({ relative, after }) => changeTo(draftPath(wiki, relative), after)),
+    manifestChange(wiki, manifest),
+  ]);
+}
+
+export function changesToDiscard(wiki: Wiki, { drafts }: Drafts): Change[] {
+  return [...drafts.map(({ draftFile }) => draftFile), manifestPath(wiki)].map((file) => changeTo(file, null));
+}

@@ -1,0 +1,159 @@
+// The two edits that put new words into an article. Code ends each block with its labels and sources.
+
+import type { LineRange, Splice } from "../base/text.ts";
+import { escapeRegExp, lettersOf, oneLine, spliceAll } from "../base/text.ts";
+import type { Article, Block } from "./article.ts";
+import { parseArticle, rangeOf, textOf } from "./article.ts";
+import { addToSection, findHeading } from "./article-edit.ts";
+import { removeRanges } from "./removal.ts";
+import type { Labels, Source } from "./sources.ts";
+import {
+  AMENDED,
+  findLabels,
+  findSources,
+  renderLabels,
+  renderSources,
+  STATUS_LABEL,
+  stripLabels,
+  stripSources,
+} from "./sources.ts";
+import { LINE_LEAD } from "./wording.ts";
+
+/** A bare cross-link has no sources. */
+export type Citation = { labels: Labels; sources: Source[] };
+/** `wasCompiled` says whether all of a block's words came from its sources. */
+export type Replacement = { old: string; text: string; citation: Citation; wasCompiled: (block: Block) => boolean };
+
+/** An edit that cannot be made as it was asked for. The message says how to mend it. */
+export class EditFault extends Error {}
+
+const CURATED = "that text is curated, and no edit may touch it";
+/** Above this many shared letters the old wording survives, so the block is labelled (amended). */
+const COINCIDENCE_LETTERS = 20;
+/** These say how sure the old words were, so they go when all of the words go. */
+const HEDGES: (keyof Labels)[] = ["planned", "unverified", "doubted", "unmerged"];
+
+/** With `amended`, words from no entry stay in the block, so that retracting its sources must not remove it. */
+function cite(text: string, { labels, sources }: Citation, amended = false): string {
+  const all = [...findSources(text), ...sources];
+  const bare = stripSources(text).trimEnd();
+  const present = findLabels(bare);
+  const isNew = (name: string): boolean =>
+    !(name in present) && !(STATUS_LABEL.test(`(${name})`) && STATUS_LABEL.test(bare));
+  const added = renderLabels(Object.fromEntries(Object.entries(labels).filter(([name]) => isNew(name))));
+  const tail = all.length > 0 ? [amended ? AMENDED : "", renderSources(all)] : [];
+  return [bare, added, ...tail].filter(Boolean).join(" ");
+}
+
+export function applyAdd(article: Article, heading: string, text: string, citation: Citation): string {
+  if (findHeading(article, heading)?.curated) throw new EditFault(CURATED);
+  const { blocks } = parseArticle(text.trim());
+  if (blocks.length === 0 || blocks.some(({ kind }) => kind === "heading" || kind === "html")) {
+    throw new EditFault("the text must be sentences, list items, a table or a code block, with no heading or HTML");
+  }
+  const lines = blocks.flatMap((block, index) => {
+    const inOneList = index === 0 || (block.kind === "paragraph" && blocks[index - 1]?.kind === "paragraph");
+    return [...(inOneList ? [] : [""]), ...citedLines(block, citation)];
+  });
+  const after = addToSection(article, heading, lines);
+  const sourced = (target: Article): number => target.blocks.filter((block) => block.sources.length > 0).length;
+  const expected = citation.sources.length > 0 ? sourced(article) + blocks.length : 0;
+  // An open code fence, in the text or at the end of the article, would swallow the sources.
+  if (sourced(parseArticle(after)) < expected) throw new EditFault("a code fence is left open");
+  return after;
+}
+
+function citedLines({ kind, depth, text }: Block, citation: Citation): string[] {
+  if (kind !== "paragraph") return [...text.split("\n"), "", cite("", citation)];
+  const lead = depth > 0 ? (LINE_LEAD.exec(text)?.[0] ?? "") : "- ";
+  return [lead + cite(oneLine(text.replace(LINE_LEAD, "")), citation)];
+}
+
+/** The one block that holds `old`, which an edit may touch, and the pattern that finds `old` in it. */
+export function findBlock(article: Article, old: string): { block: Block; pattern: RegExp } {
+  const wanted = stripSources(old).trim().replace(LINE_LEAD, "");
+  if (!wanted) throw new EditFault("`old` is empty");
+  // A formatter may have wrapped the line, and an editor may have saved its accents decomposed.
+  const forms = [wanted, wanted.normalize("NFD")].map((form) => form.split(/\s+/).map(escapeRegExp).join("\\s+"));
+  const pattern = new RegExp(forms.join("|"), "g");
+  const holders = article.blocks.flatMap((each) => (stripSources(each.text).match(pattern) ?? []).map(() => each));
+  const [block] = holders;
+  if (!block) {
+    throw new EditFault("`old` was not found within one paragraph, list item, table or code block. Copy it exactly");
+  }
+  if (holders.length > 1) {
+    throw new EditFault(`\`old\` occurs ${holders.length} times. Give enough text to name one place`);
+  }
+  if (block.curated) throw new EditFault(CURATED);
+  if (block.kind === "html") throw new EditFault("`old` is inside HTML, which only a person may edit");
+  return { block, pattern };
+}
+
+export function applyReplace(article: Article, replacement: Replacement): string {
+  const { old, text } = replacement;
+  const { block, pattern } = findBlock(article, old);
+  const quotesLead = stripSources(old).trim().replace(LINE_LEAD, "") !== old.trim();
+  const given = quotesLead ? text.replace(LINE_LEAD, "") : text;
+  const inline = block.kind === "paragraph" || block.kind === "heading";
+  if (inline && parseArticle(given).blocks.length > 1) {
+    throw new EditFault("`text` must be one paragraph. Use `add` for more");
+  }
+  const changed = inline
+    ? stripSources(block.text).replace(pattern, () => oneLine(given))
+    : block.text.replace(pattern, () => given);
+  if (inline && saysNothing(changed)) return removeBlock(article, block);
+
+  const untouched = stripSources(block.text).replace(pattern, "");
+  const splices = inline
+    ? [rewriteProse(block, changed, saysNothing(untouched), replacement)]
+    : rewriteTableOrCode(article, block, changed, replacement);
+  const after = spliceAll(article.exact, splices);
+  if (shapeOf(parseArticle(after)) !== shapeOf(article)) {
+    throw new EditFault("`text` would break the block that it is in");
+  }
+  return after;
+}
+
+function saysNothing(text: string): boolean {
+  return !lettersOf(stripLabels(text.replace(LINE_LEAD, "")));
+}
+
+function shapeOf({ blocks }: Article): string {
+  return blocks.map(({ kind, depth }) => kind + depth).join();
+}
+
+const put = ({ start, end }: LineRange, text: string): Splice => ({ start, end, lines: text.split("\n") });
+
+/** `whole`: the edit leaves none of the block's words. */
+function rewriteProse(block: Block, changed: string, whole: boolean, { citation, wasCompiled }: Replacement): Splice {
+  if (block.kind === "heading") return put(block, changed);
+  const text = whole ? stripLabels(changed, HEDGES) : changed;
+  const amended = !wasCompiled(block) && (!whole || repeats(text, block.words));
+  return put(block, cite(text, { ...citation, sources: [...block.sources, ...citation.sources] }, amended));
+}
+
+function rewriteTableOrCode(article: Article, block: Block, changed: string, replacement: Replacement): Splice[] {
+  const { citation, wasCompiled } = replacement;
+  const body = block.kind === "table" ? changed.replace(/^\s*\n|\n\s*$/gm, "") : changed;
+  const { sourceLine } = block;
+  if (sourceLine) {
+    return [put(block, body), put(sourceLine, cite(textOf(article, sourceLine), citation, !wasCompiled(block)))];
+  }
+  const indent = block.depth > 0 ? /^[ \t>]*/.exec(body)?.[0] : "";
+  const gapBelow = article.lines[block.end]?.trim() ? "\n" : "";
+  return [put(block, `${body}\n\n${indent}${cite("", citation, true)}${gapBelow}`)];
+}
+
+/** A model may quote a whole block to change one word of it. */
+function repeats(text: string, before: string): boolean {
+  const wordsOf = (words: string): Set<string> => new Set(words.normalize().match(/\p{L}+/gu));
+  const old = wordsOf(before);
+  return [...wordsOf(text)].filter((word) => old.has(word)).join("").length > COINCIDENCE_LETTERS;
+}
+
+export function removeBlock(article: Article, block: Block): string {
+  if (block.children.some(({ depth }) => depth > block.depth)) {
+    throw new EditFault("that list item has items below it. Remove those first");
+  }
+  return removeRanges(article, [rangeOf(block)]);
+}

@@ -1,0 +1,94 @@
+// What becomes of an article when an entry is forgotten or rejected. Readers hide just what writers remove.
+
+import { toLf } from "../base/text.ts";
+import type { Article, Block } from "./article.ts";
+import { articleOf, everyBlock, parseArticle, rangeOf } from "./article.ts";
+import type { Page } from "./layout.ts";
+import type { Entry } from "./log.ts";
+import { splitFrontmatter } from "./page.ts";
+import type { Provenance } from "./provenance.ts";
+import { isCompiled, printOfHead, provenanceOf } from "./provenance.ts";
+import { findEmptied, removeRanges } from "./removal.ts";
+import { findSources } from "./sources.ts";
+import { fingerprint } from "./wording.ts";
+
+/** By entry id. Unless `whole`, only some notes were forgotten, and `prints` names the blocks that came from those. */
+export type Retractions = Map<string, Provenance & { whole: boolean }>;
+
+export type Retracted = {
+  /** Compiled from retracted entries alone, with the headings that compile made for them. */
+  removed: Block[];
+  /** They cite a retracted entry, but are curated, or hold other sources or a person's words. */
+  kept: Block[];
+  /** Nothing is left but a title and summary that compile wrote, which would still tell the fact. */
+  emptied: boolean;
+};
+
+/** To reject a new wording of an entry leaves the blocks from the wording before. */
+export function retractionsOf(entries: Entry[]): Retractions {
+  const used = new Set(entries.flatMap(({ id, result, usedBefore }) => (result === "used" || usedBefore ? id : [])));
+  const retractions: Retractions = new Map();
+  for (const entry of entries) {
+    const { id, result, withdrawn, written } = entry;
+    if (result === "forgotten" || (result === "rejected" && !used.has(id))) {
+      retractions.set(id, { ...provenanceOf(entry), whole: true });
+    } else if (withdrawn.length > 0) {
+      const gone = written?.filter(({ notes }) => notes.every((number) => withdrawn.includes(number)));
+      retractions.set(id, { prints: new Set(gone?.map(({ print }) => print)), said: "", whole: false });
+    }
+  }
+  return retractions;
+}
+
+/** A quick test that spares most pages the parser. */
+export function citesRetracted(text: string, retractions: Retractions): boolean {
+  return retractions.size > 0 && findSources(text).some(({ id }) => retractions.has(id));
+}
+
+export function findRetracted(article: Article, retractions: Retractions): Retracted {
+  const withdraws = (block: Block, id: string): boolean => {
+    const retraction = retractions.get(id);
+    return retraction?.whole || retraction?.prints?.has(fingerprint(block.words)) === true;
+  };
+  const goes = (block: Block): boolean =>
+    !block.curated &&
+    block.sources.every(({ id }) => withdraws(block, id)) &&
+    isCompiled(block, (id) => retractions.get(id)) &&
+    // Without it, what is nested in it would come to hang under the item above.
+    block.children.every((child) => child.kind === "row" || goes(child));
+
+  const citing = everyBlock(article).filter((block) => block.sources.some(({ id }) => withdraws(block, id)));
+  const blocks = article.curated.fault || article.conflict !== undefined ? [] : citing.filter(goes);
+  const unrecorded = blocks.some(({ sources }) => sources.some(({ id }) => !retractions.get(id)?.prints));
+  const wasCompiled = (print: string): boolean =>
+    unrecorded || [...retractions.values()].some(({ prints }) => prints?.has(print));
+  const removed = [...blocks, ...findEmptied(article, blocks, ({ words }) => wasCompiled(fingerprint(words)))];
+  return {
+    removed,
+    kept: citing.filter((block) => !blocks.includes(block)),
+    emptied: blocks.length > 0 && holdsOnlyHead(article, removed) && wasCompiled(printOfHead(article.exact)),
+  };
+}
+
+function holdsOnlyHead(article: Article, removed: Block[]): boolean {
+  const { yaml = "", body } = splitFrontmatter(toLf(removeRanges(article, removed.map(rangeOf))));
+  return !/^(?!title:|summary:)\S/m.test(yaml) && body.replace(/^# .*/m, "").trim() === "";
+}
+
+/** The exact text without what was retracted; null where the page goes too. */
+export function retractFrom(exact: string | null, retractions: Retractions): string | null {
+  if (exact === null || !citesRetracted(exact, retractions)) return exact;
+  const article = parseArticle(exact);
+  const { removed, emptied } = findRetracted(article, retractions);
+  return emptied ? null : removeRanges(article, removed.map(rangeOf));
+}
+
+/** The page for reading: retracted lines are blank, so line numbers stay true. Undefined where the page goes too. */
+export function hideRetracted(page: Page, retractions: Retractions): Page | undefined {
+  if (!citesRetracted(page.text, retractions)) return page;
+  const article = articleOf(page);
+  const { removed, emptied } = findRetracted(article, retractions);
+  const lines = [...article.lines];
+  for (const { start, end } of removed.map(rangeOf)) lines.fill("", start, end);
+  return emptied ? undefined : { ...page, text: lines.join("\n") };
+}
