@@ -21,6 +21,8 @@ export type StaleLine = {
   file: string;
   line: number;
   span: string;
+  /** A few words, for the mark beside the line. `message` is for a report. */
+  reason: string;
   message: string;
   commit?: string;
   renamedTo?: string;
@@ -94,7 +96,9 @@ function judge(repository: Repository, misses: Miss[]): StaleLine[] {
     const message = renamedTo
       ? `\`${id.slice(1)}\` was renamed in ${where}, and is now \`${renamedTo}\`. Update the path.`
       : `\`${id.replace(/^\//, "")}\` was removed in ${where}. Correct the line, or delete it.`;
-    return [{ file, line, span, message, commit, renamedTo }];
+    const name = `\`${id.replace(/^\//, "")}\``;
+    const reason = renamedTo ? `${name} is now \`${renamedTo}\`` : `${name} was removed`;
+    return [{ file, line, span, reason, message, commit, renamedTo }];
   });
 }
 
