@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import * as z from "zod";
-import { callClaude } from "../agents/claude/call.ts";
+import { CALLERS } from "../agents/model-callers.ts";
 import { writeAtomic } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { redactAll } from "../base/redact/redact.ts";

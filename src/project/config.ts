@@ -1,3 +1,5 @@
+import type { BackendName } from "../agents/model.ts";
+import { BACKENDS } from "../agents/model.ts";
 import { UserError } from "../base/errors.ts";
 
 export type Language = "en" | "ru";
@@ -17,6 +19,8 @@ export type Config = {
   maxCompileTurns: number;
   language: Language;
   model: string;
+  /** Whose client calls the model. */
+  backend: BackendName | "auto";
   modelTimeoutSeconds: number;
   maxCallsPerDay: number;
   capture: Capture;
@@ -61,9 +65,9 @@ export function readConfig(lookup: Lookup): Config {
       /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max ? Number(text) : undefined,
     );
   };
-  const either = <T extends string>(name: string, fallback: T, other: T): T =>
-    read(lookup, name, fallback, `${fallback} or ${other}`, (text) =>
-      [fallback, other].find((choice) => choice === text.toLowerCase()),
+  const either = <T extends string>(name: string, fallback: T, ...others: T[]): T =>
+    read(lookup, name, fallback, [fallback, ...others].join(" or "), (text) =>
+      [fallback, ...others].find((choice) => choice === text.toLowerCase()),
     );
   return {
     maxContextChars: whole("CWM_MAX_CONTEXT_CHARS", 30_000, 1000, 60_000),
@@ -81,6 +85,7 @@ export function readConfig(lookup: Lookup): Config {
     model: read(lookup, "CWM_MODEL", "sonnet", "a model name such as sonnet, or none", (text) =>
       /^\w[\w.:/@[\]-]*$/.test(text) ? text.replace(/^none$/i, "none") : undefined,
     ),
+    backend: either<Config["backend"]>("CWM_BACKEND", "auto", ...BACKENDS.map(({ name }) => name)),
     modelTimeoutSeconds: whole("CWM_MODEL_TIMEOUT_SECONDS", 300, 1, 3000),
     maxCallsPerDay: whole("CWM_MAX_CALLS_PER_DAY", 50, 0),
     capture: readCapture(lookup),

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { BACKENDS } from "../agents/model.ts";
 import { UserError } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { isInside, realPath, relativePath } from "../base/files.ts";
@@ -13,14 +14,19 @@ import { findStanding } from "./state/places.ts";
 export type Project = Location &
   WikiFiles & {
     config: Config;
-    /** The name or path of the client's program. */
-    claudeBin: string;
+    /** A person's journal, in a folder where the logs would be. Nothing in it is read or written. */
+    journalDir?: string;
     env: Env;
     /** Values in the settings that were not taken. */
     warnings: string[];
   };
 
-const NEVER_FROM_SETTINGS = ["CWM_CLAUDE_BIN", "CWM_SCRIPTS_DIR", "CWM_PROJECT_ROOT"];
+const NEVER_FROM_SETTINGS = [
+  ...BACKENDS.map(({ variable }) => variable),
+  "CWM_BACKEND",
+  "CWM_SCRIPTS_DIR",
+  "CWM_PROJECT_ROOT",
+];
 
 export function findProject(start: string, env: Env): Project {
   return openProject(findLocation(start, env), env);
@@ -76,19 +82,10 @@ export function openProject(location: Location, env: Env): Project {
         `Run cwm init to keep it so. If those pages are logs, set CWM_DAILY_DIR=${relativePath(root, journalDir)}.`,
     );
   }
-  const bin = ownValue("CWM_CLAUDE_BIN", env, settings[0]) ?? "claude";
-  const claudeBin = path.basename(bin) === bin ? bin : path.resolve(root, bin);
-  return {
-    ...location,
-    knowledgeDir,
-    dailyDir,
-    journalDir,
-    files: diskTree(root),
-    config: readConfig(lookup),
-    claudeBin,
-    env,
-    warnings,
-  };
+  const config = readConfig((name) =>
+    NEVER_FROM_SETTINGS.includes(name) && !ownValue(name, env, settings[0]) ? undefined : lookup(name),
+  );
+  return { ...location, knowledgeDir, dailyDir, journalDir, config, env, warnings };
 }
 
 function ignoredValues(location: Location, env: Env): string[] {

@@ -2,9 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { configDir, homeDir } from "../agents/claude/folders.ts";
 import { LOCAL_SETTINGS, readSettings, type Settings, SHARED_SETTINGS } from "../agents/claude/settings.ts";
+import { DEFAULT_HOST, HOSTS } from "../agents/host.ts";
 import { UserError } from "../base/errors.ts";
 import { fieldsOf } from "../base/fields.ts";
-import { isInside, realPath } from "../base/files.ts";
+import { isInside, readIfThere, realPath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { findCheckout, inMainWorktree, submodulesOf, superprojectOf } from "./checkout.ts";
 import { findState } from "./state/identity.ts";
@@ -34,7 +35,13 @@ export function usesPlugin({ settings }: Settled): boolean {
 
 /** Whether the project's own settings, for any agent, name our hooks or plugin. */
 export function isSetUp(location: Settled): boolean {
-  return location.settings.some(({ text }) => namesHooks(text)) || usesPlugin(location);
+  if (location.settings.some(({ text }) => namesHooks(text)) || usesPlugin(location)) return true;
+  return namesOtherHooks(location.root);
+}
+
+function namesOtherHooks(root: string): boolean {
+  const files = HOSTS.flatMap((host) => (host === DEFAULT_HOST ? [] : host.settingsFiles));
+  return files.some((name) => namesHooks(readIfThere(path.join(root, name))));
 }
 
 export function locate(root: string, env: Env): Location {
@@ -103,7 +110,8 @@ export function isRootBySettings(dir: string, env: Env): boolean {
 
 function choosesWiki(dir: string): boolean {
   const settings = readProjectSettings(dir, dir);
-  return namesHooks(settings[0].text) || settings.some((file) => settingsValue(file, "CWM_KNOWLEDGE_DIR"));
+  const namesFolder = settings.some((file) => settingsValue(file, "CWM_KNOWLEDGE_DIR"));
+  return namesFolder || namesHooks(settings[0].text) || namesOtherHooks(dir);
 }
 
 /** The checked-out submodules, at any depth, that have no wiki of their own and so use this project's. */

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { findModel } from "../../src/project/model.ts";
 import { findProject } from "../../src/project/project.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree, scratchDir, writeFiles } from "../support/world.ts";
@@ -65,10 +66,10 @@ test("a repository cannot lead out by a symlink, or choose the program, engine o
   const { root, project } = open({ ".claude/settings.json": settings(chosen) }, chosen);
   expect(project).toMatchObject({
     root,
-    claudeBin: "claude",
     scriptsDir: path.join(root, "home/.claude/memory-scripts"),
     warnings: { length: 3 },
   });
+  expect(findModel(project).absent).toMatch(/^"claude" was not found/);
   fs.symlinkSync(scratchDir(), path.join(root, "daily"));
   expect(() => findProject(root, { HOME: root })).toThrow(/CWM_DAILY_DIR .* not a folder inside/);
 

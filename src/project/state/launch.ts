@@ -1,13 +1,15 @@
 import path from "node:path";
 import type { Env } from "../../base/process.ts";
 import { engineDir } from "../command.ts";
+import { rememberClient } from "../model.ts";
 import { isLocked } from "./lock.ts";
 import { ensureState, type Store } from "./store.ts";
 
 /** Starts the detached worker, unless one runs: whoever holds the lock looks for jobs again after letting it go. */
 export function startWorker(project: Store & { root: string }, env: Env): void {
-  if (isLocked(project, "worker")) return;
   ensureState(project);
+  rememberClient(project, env);
+  if (isLocked(project, "worker")) return;
   // Loaded here, because most session starts need no worker and cannot spare the milliseconds.
   const { spawn } = require("node:child_process") as typeof import("node:child_process");
   // Its folder is the state's, so that it never keeps a worktree from being removed.

@@ -1,0 +1,105 @@
+// The user's own `codex`. Their configuration is loaded, because it names their provider and login: without it an
+// excerpt meant for a company's gateway would go to OpenAI. All that it could add to the call is switched off.
+import fs from "node:fs";
+import path from "node:path";
+import { fieldsOf, isRecord } from "../../base/fields.ts";
+import { readIfThere } from "../../base/files.ts";
+import { homeDir } from "../claude/folders.ts";
+import type { Client, Payer, Reply, Request } from "../model.ts";
+import { classifyExit } from "../model-failure.ts";
+import { type Run, runClient } from "../model-run.ts";
+import { LOGIN, parseJson, readEvents } from "./call-reply.ts";
+import { fromStrict, toStrict } from "./call-schema.ts";
+
+/** The call's folder may lie in someone's repository, whose AGENTS.md and `.codex/` must not be found. */
+const NO_PROJECT = ["-c", "project_root_markers=[]", "-c", "project_doc_max_bytes=0"];
+const OVERRIDES = [
+  ...["web_search=disabled", "agents.enabled=false", "tools.experimental_request_user_input.enabled=false"],
+  ...["skills.include_instructions=false", "include_environment_context=false"],
+  ...["include_permissions_instructions=false", 'developer_instructions=""', "notify=[]", "approval_policy=never"],
+];
+/** Features that decide how the provider is reached. Any other may bring a tool, a hook or a memory. */
+const KEPT_FEATURES = /auth|proxy|api_key/;
+const NO_TOOLS = { tool_mode: "direct", apply_patch_tool_type: null, experimental_supported_tools: [] };
+/** A team's CWM_MODEL may name one of Claude's. Codex then uses the model that its user has chosen. */
+const CLAUDE_MODEL = /^(?:sonnet|opus|haiku|fable|best|default)|claude/i;
+/** `$name` in a prompt would pull in that skill, even after a backslash. A character of no width stops it. */
+const DISARMED = "$\u200b";
+
+export async function callCodex(client: Client, request: Request): Promise<Reply> {
+  const lists = await Promise.all([
+    runClient(client, [...NO_PROJECT, "features", "list"]),
+    runClient(client, [...NO_PROJECT, "mcp", "list", "--json"]),
+    runClient(client, ["debug", "models", "--bundled"]),
+  ]);
+  const failed = lists.find(({ code }) => code !== 0);
+  if (failed) return { ...(failed.failure ?? classifyExit(failed, LOGIN)), tokens: 0, costUsd: 0 };
+
+  const [features, servers, models] = lists;
+  const strict = toStrict(request.schema);
+  const files = path.join(client.dir, `codex-${process.pid}`);
+  const save = (name: string, value: unknown): string => {
+    fs.writeFileSync(path.join(files, name), JSON.stringify(value));
+    return path.join(files, name);
+  };
+  fs.mkdirSync(files, { recursive: true });
+  try {
+    const overrides = [
+      ...OVERRIDES,
+      `model_instructions_file=${JSON.stringify(request.systemFile)}`,
+      `model_catalog_json=${JSON.stringify(save("models.json", withoutTools(models)))}`,
+      `mcp_servers={${serverNames(servers).map((name) => `${JSON.stringify(name)}={enabled=false}`)}}`,
+    ];
+    const args = [
+      ...["exec", "-", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--json", ...NO_PROJECT],
+      ...["--output-schema", save("schema.json", strict.schema)],
+      ...(CLAUDE_MODEL.test(request.model) ? [] : ["--model", request.model]),
+      ...enabledFeatures(features).map((name) => `--disable=${name}`),
+      ...overrides.flatMap((override) => ["-c", override]),
+    ];
+    const run = await runClient(
+      client,
+      args,
+      request.prompt.replace(/\$(?=[\w:-])/g, () => DISARMED),
+    );
+    return readEvents(run, (text) => {
+      const output = parseJson(text.replace(/\$(?:\u200b|\\u200b)/gi, "$$"));
+      return isRecord(output) ? fromStrict(output, strict) : undefined;
+    });
+  } finally {
+    fs.rmSync(files, { recursive: true, force: true });
+  }
+}
+
+/** Each line holds a name, a stage, and whether it is on. Codex refuses to disable one that it does not know. */
+function enabledFeatures({ stdout }: Run): string[] {
+  return [...stdout.matchAll(/^(\S+) +(.+?) +true\s*$/gm)]
+    .filter(([, name = "", stage]) => stage !== "removed" && !KEPT_FEATURES.test(name))
+    .map(([, name = ""]) => name);
+}
+
+function serverNames({ stdout }: Run): unknown[] {
+  return [parseJson(stdout)].flat().flatMap((server) => fieldsOf(server).name ?? []);
+}
+
+/** Some tools come with the model's entry in the catalogue, and no setting removes them. */
+function withoutTools({ stdout }: Run): unknown {
+  const models = [fieldsOf(parseJson(stdout)).models ?? []].flat();
+  return { models: models.map((model) => ({ ...fieldsOf(model), ...NO_TOOLS })) };
+}
+
+export async function findCodexPayer(client: Client): Promise<Payer> {
+  const paidBy = (payer: string): Payer => ({
+    status: "ok",
+    message: `Model calls go to Codex, and are paid by ${payer}`,
+  });
+  const config = path.join(client.env.CODEX_HOME || path.join(homeDir(client.env), ".codex"), "config.toml");
+  const [topLevel = ""] = readIfThere(config).split(/^\s*\[/m);
+  const provider = /^\s*model_provider\s*=\s*["']([\w.-]+)/m.exec(topLevel)?.[1];
+  if (provider && provider !== "openai") return paidBy(`your account with the provider "${provider}" in ${config}`);
+  if (client.env.CODEX_API_KEY) return paidBy("the API key in CODEX_API_KEY, at the API's prices");
+  const { code, stdout, stderr } = await runClient(client, ["login", "status"]);
+  if (code !== 0) return { status: "fault", message: "Codex CLI is not logged in.", cure: "Run codex login." };
+  // Its own words hold part of the key.
+  return paidBy(/using ChatGPT/i.test(stdout + stderr) ? "your ChatGPT plan" : "the key that it is logged in with");
+}

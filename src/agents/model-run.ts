@@ -1,0 +1,76 @@
+// Runs a client under a deadline. Neither it nor a child of it outlives the run, or this process.
+import { type ChildProcess, spawn } from "node:child_process";
+import path from "node:path";
+import { normalizeSpawnCommand } from "tinyexec";
+import type { Client, Failed } from "./model.ts";
+
+/** With a `failure` the client did not start, or did not end by itself. */
+export type Run = { stdout: string; stderr: string; code: number | null; failure?: Failed };
+
+const MAX_OUTPUT_CHARS = 16_000_000;
+const IS_WINDOWS = process.platform === "win32";
+
+export function runClient(client: Client, args: string[], input = ""): Promise<Run> {
+  const line = normalizeSpawnCommand(client.program, args, {
+    cwd: client.dir,
+    // Our hooks leave at once under this variable, should a client run them in spite of its flags.
+    env: { ...client.env, CWM_IN_MODEL_CALL: "1" },
+    // A process group of its own, so that its children can be ended with it.
+    detached: !IS_WINDOWS,
+    windowsHide: true,
+  });
+  const child = spawn(line.command, line.args, line.options);
+  const guard = startGuard(child);
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name]?.setEncoding("utf8").on("data", (text: string) => {
+      if (output[name].length < MAX_OUTPUT_CHARS) output[name] += text;
+    });
+  }
+  // A client that fails at once closes its input; its output says why.
+  child.stdin?.on("error", () => {}).end(input);
+
+  return new Promise((resolve) => {
+    const finish = (code: number | null, failure?: Failed): void => {
+      clearTimeout(deadline);
+      guard?.kill("SIGKILL");
+      resolve({ ...output, code, failure });
+    };
+    const fail = (cause: string, timedOut = false): void => {
+      killTree(child);
+      for (const stream of child.stdio) stream?.destroy();
+      finish(null, { kind: "outage", cause, timedOut });
+    };
+    const late = `timed out after ${client.timeoutSeconds} s (CWM_MODEL_TIMEOUT_SECONDS) and was ended.`;
+    const deadline = setTimeout(fail, client.timeoutSeconds * 1000, `${path.basename(client.program)} ${late}`, true);
+    child.on("error", (error) => fail(`${client.program} could not be started: ${error.message}.`));
+    child.on("exit", () => killTree(child));
+    child.on("close", (code) => finish(code));
+  });
+}
+
+/**
+ * A shell that waits on a pipe from this process. However this process ends, even by SIGKILL, the pipe closes and the
+ * shell ends the client's group. Windows needs none: there Node's children end with it.
+ */
+function startGuard({ pid }: ChildProcess): ChildProcess | undefined {
+  if (IS_WINDOWS || pid === undefined) return undefined;
+  const script = `read -r _; kill -s KILL -- -${pid}`;
+  return spawn("/bin/sh", ["-c", script], { detached: true, stdio: ["pipe", "ignore", "ignore"], cwd: "/" }).on(
+    "error",
+    () => {},
+  );
+}
+
+function killTree({ pid, exitCode }: ChildProcess): void {
+  if (pid === undefined) return;
+  if (IS_WINDOWS) {
+    if (exitCode === null) spawn("taskkill", ["/pid", String(pid), "/T", "/F"], { windowsHide: true });
+    return;
+  }
+  try {
+    process.kill(-pid, "SIGKILL");
+  } catch {
+    // The group has already gone.
+  }
+}
