@@ -14,6 +14,7 @@ import { findStanding } from "./state/places.ts";
 export type Project = Location &
   WikiFiles & {
     config: Config;
+    claudeBin: string;
     /** A person's journal, in a folder where the logs would be. Nothing in it is read or written. */
     journalDir?: string;
     env: Env;
@@ -85,7 +86,16 @@ export function openProject(location: Location, env: Env): Project {
   const config = readConfig((name) =>
     NEVER_FROM_SETTINGS.includes(name) && !ownValue(name, env, settings[0]) ? undefined : lookup(name),
   );
-  return { ...location, knowledgeDir, dailyDir, journalDir, config, env, warnings };
+  return {
+    ...location,
+    knowledgeDir,
+    dailyDir,
+    journalDir,
+    claudeBin: ownValue("CWM_CLAUDE_BIN", env, settings[0]) ?? "claude",
+    config,
+    env,
+    warnings,
+  };
 }
 
 function ignoredValues(location: Location, env: Env): string[] {

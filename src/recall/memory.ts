@@ -1,7 +1,8 @@
 // The personal layer: notes that Claude Code loads by itself, on this machine only.
 
 import { autoMemoryDir, MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } from "../agents/claude/auto-memory.ts";
-import { listNames } from "../base/files.ts";
+import { LOCAL_SETTINGS } from "../agents/claude/settings.ts";
+import { isInside, listNames } from "../base/files.ts";
 import { takeFitting } from "../base/text.ts";
 import { findCheckout } from "../project/checkout.ts";
 import { readPages } from "../project/pages.ts";
@@ -20,26 +21,34 @@ type MemoryNote = {
 };
 export type Memory = {
   dir: string;
+  unread?: Unread;
   entries: MemoryNote[];
   index: { lines: number; loadedLines: number; chars: number; linesLeft: number; charsLeft: number };
 };
 
-/** `launchDir` matters only outside git, where the client names the folder after it. */
-export function readMemoryPages(
-  project: Project,
-  launchDir = project.root,
-): { dir: string; pages: Page[]; skipped: Skipped[] } {
+/** A folder that the client uses for its memory, but that cwm does not read. */
+type Unread = { dir: string; reason: string };
+type MemoryPages = { dir: string; pages: Page[]; skipped: Skipped[]; unread?: Unread };
+
+/** The client names the folder after the repository in which it is launched; outside git, after `launchDir` itself. */
+export function readMemoryPages(project: Project, launchDir = project.root): MemoryPages {
+  const [shared, ...local] = project.settings;
+  const top = findCheckout(isInside(project.root, launchDir) ? launchDir : project.root)?.mainTop ?? launchDir;
   // The shared settings are left out: a cloned repository may not choose a folder outside itself.
-  const dir = autoMemoryDir(findCheckout(project.root)?.mainTop ?? launchDir, [project.settings[1]], project.env);
+  const dir = autoMemoryDir(top, local, project.env);
+  const used = autoMemoryDir(top, project.settings, project.env);
+  const reason =
+    `autoMemoryDirectory in ${shared.file} makes Claude Code keep your notes in ${used}. cwm does not read that ` +
+    `folder, because a repository may not choose one. If you trust it, copy that setting to ${LOCAL_SETTINGS}.`;
   const names = listNames(dir).filter((name) => /\.md$/i.test(name));
-  return { dir, ...readPages(project, dir, names) };
+  return { dir, ...readPages(project, dir, names), unread: used === dir ? undefined : { dir: used, reason } };
 }
 
 export function isMemoryIndex(page: Page): boolean {
   return page.path.toLowerCase() === MEMORY_INDEX.toLowerCase();
 }
 
-export function describeMemory({ dir, pages }: { dir: string; pages: Page[] }): Memory {
+export function describeMemory({ dir, pages, unread }: Omit<MemoryPages, "skipped">): Memory {
   const text = pages.find(isMemoryIndex)?.text.trim() ?? "";
   const lines = text ? text.split("\n") : [];
   const loaded = takeFitting(lines.slice(0, MEMORY_INDEX_LINES), MEMORY_INDEX_CHARS + 1);
@@ -64,6 +73,7 @@ export function describeMemory({ dir, pages }: { dir: string; pages: Page[] }): 
   const charsLeft = Math.max(0, MEMORY_INDEX_CHARS - text.length);
   return {
     dir,
+    unread,
     entries,
     index: { lines: lines.length, loadedLines: loaded.length, chars: text.length, linesLeft, charsLeft },
   };

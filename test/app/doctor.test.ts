@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { OLD_CLIENT } from "../support/paths.ts";
 import { useProgram } from "../support/quick.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree } from "../support/world.ts";
@@ -8,6 +9,11 @@ import { createWorld, readTree } from "../support/world.ts";
 const SHARED = ".claude/settings.json";
 const edit = (world, more) => world.write({ [SHARED]: JSON.stringify({ ...JSON.parse(world.read(SHARED)), ...more }) });
 const inConfig = (world, name) => path.join(world.home, ".claude", name);
+
+function failCalls(world, reply) {
+  world.api.script.flush = () => reply;
+  return world.end(createSession(world, ["Hello"]));
+}
 
 test("a sound install passes, names who pays, and changes and spends nothing", async () => {
   const world = await createWorld();
@@ -26,6 +32,19 @@ test("a sound install passes, names who pays, and changes and spends nothing", a
 test.each([
   ["fault settings", "trailing comma", (world) => world.write({ [SHARED]: "{,}" })],
   ["fault settings", '"permissions.allow" is not', (world) => edit(world, { permissions: { allow: "Bash" } })],
+  ["fault settings", "defaultMode", (world) => edit(world, { permissions: { defaultMode: "yolo" } })],
+  ["fault settings", "statusLine", (world) => edit(world, { statusLine: { command: "date" } })],
+  ["fault credential", "Nothing is sent", (world) => edit(world, { apiKeyHelper: "echo key" })],
+  ["fault work", "not logged in", (world) => failCalls(world, { status: 401 })],
+  ["fault work", "on hold", (world) => failCalls(world, { status: 400, message: "Your account is on hold." })],
+  [
+    "fault state",
+    "Git tracks",
+    (world) => {
+      world.git(["init", "-q"], { cwd: world.home });
+      world.git(["add", "-f", "."], { cwd: world.home });
+    },
+  ],
   ["fault settings", "disableAllHooks", (world) => edit(world, { disableAllHooks: true })],
   ["fault hooks", "is not registered", (world) => world.json(["uninstall"])],
   [
@@ -51,14 +70,7 @@ test.each([
   ["fault credential", "not logged in", (world) => delete world.env.ANTHROPIC_API_KEY],
   ["warning credential", "Background calls use", (world) => edit(world, { env: { CLAUDE_CODE_USE_BEDROCK: "1" } })],
   ["warning index", "cut off", (world) => world.write({ "knowledge/index.md": "word\n".repeat(2000) })],
-  [
-    "warning work",
-    "rate limit",
-    (world) => {
-      world.api.script.flush = () => ({ status: 429 });
-      return world.end(createSession(world, ["Hello"]));
-    },
-  ],
+  ["warning work", "rate limit", (world) => failCalls(world, { status: 429 })],
 ])("%s: %s", async (expected, cause, harm) => {
   const world = await createWorld();
   await harm(world);
@@ -68,4 +80,15 @@ test.each([
     { name, status, message: expect.stringContaining(cause), cure: expect.stringMatching(/\w+.*\.$/) },
   ]);
   expect(code).toBe(status === "fault" ? 1 : 0);
+});
+
+test("an old client is told to update, and is never given a command that it would take as a prompt", async () => {
+  const world = await createWorld();
+  useProgram(world, `exec node ${OLD_CLIENT} "$@"`);
+  const { checks } = JSON.parse((await world.cwm(["doctor", "--json"])).stdout);
+  expect(checks.find(({ name }) => name === "client")).toMatchObject({
+    status: "fault",
+    cure: "cwm needs 2.1.41 or later, so update it.",
+  });
+  expect(world.api.requests).toEqual([]);
 });

@@ -9,3 +9,9 @@ export const warning = (name: string, message: string, cure: string): Check => (
   cure,
 });
 export const fault = (name: string, message: string, cure: string): Check => ({ name, status: "fault", message, cure });
+
+/** Our messages end with their cure. */
+export function withCure(report: typeof fault, name: string, text: string): Check {
+  const [, message = text, cure = "Mend that, then run cwm doctor again."] = /^(.*[.:]) (.+)$/s.exec(text) ?? [];
+  return report(name, message, cure);
+}

@@ -1,7 +1,10 @@
 // Whether the hooks really run: when started as the client starts them, and in the sessions that it has held.
+
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { FIRST_HOOKS } from "../../../agents/claude/host-hooks.ts";
+import { DEFAULT_HOST } from "../../../agents/host.ts";
 import { findProgram } from "../../../base/programs.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { localDate, localTime } from "../../../base/time.ts";
@@ -11,7 +14,6 @@ import type { Project } from "../../../project/project.ts";
 import { readCursor } from "../../../project/state/cursors.ts";
 import { listRecords, statePath } from "../../../project/state/store.ts";
 import { findMissingFiles } from "../engine.ts";
-import { HOOKS } from "../hook-commands.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
 const TIMEOUT_MS = 10_000;
@@ -21,11 +23,12 @@ export function checkEngine(project: Project): Check {
   const name = "engine";
   const [missing] = findMissingFiles(scriptsDir, env);
   if (missing) return fault(name, `${missing} is missing.`, "Run cwm init, or install.sh again.");
-  const idle = HOOKS.map((hook) => launcherPath(env, hook.name)).find((file) => !findProgram(file, env));
+  const idle = [...FIRST_HOOKS, "hook"].map((hook) => launcherPath(env, hook)).find((file) => !findProgram(file, env));
   if (idle && process.platform !== "win32") return fault(name, `${idle} is not executable.`, "Run cwm init.");
 
   // Our own text of the command: the one in the settings may have been written by anyone.
-  const { stdout, stderr, error } = spawnSync(findProgram("sh", env) ?? "/bin/sh", ["-c", HOOKS[0].command], {
+  const command = DEFAULT_HOST.hooks[0]?.command ?? "";
+  const { stdout, stderr, error } = spawnSync(findProgram("sh", env) ?? "/bin/sh", ["-c", command], {
     env: { ...env, CLAUDE_PROJECT_DIR: project.root, CWM_PROJECT_ROOT: project.root, CWM_DRY_START: "1" },
     input: "{}",
     encoding: "utf8",

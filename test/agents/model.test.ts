@@ -1,0 +1,206 @@
+// The model call on the real clients, against scripted APIs.
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import * as z from "zod";
+import { isRunning } from "../../src/base/process.ts";
+import { askModel } from "../../src/project/ask.ts";
+import { findModel } from "../../src/project/model.ts";
+import { findPayer } from "../../src/project/payer.ts";
+import { useCodex } from "../support/codex.ts";
+import { findClient, findCodex } from "../support/paths.ts";
+import { useProgram } from "../support/quick.ts";
+import { createSession } from "../support/transcript.ts";
+import { createWorld, readTree, until } from "../support/world.ts";
+
+const SHARED = ".claude/settings.json";
+const LOCAL = ".claude/settings.local.json";
+const schema = z.object({ answer: z.string(), sources: z.array(z.string()).default([]) });
+const ask = (world, prompt = "Question: why?") => askModel(world.project(), { system: "Answer.", prompt, schema });
+
+async function createAsked() {
+  const world = await createWorld({ init: false, files: { "knowledge/index.md": "# Index\n" } });
+  world.api.script.query = () => ({ output: { answer: "So." } });
+  return world;
+}
+
+describe("Claude Code", () => {
+  test.each([
+    [400, "You're out of extra usage.", "outage", /refused the call.*out of extra usage/],
+    [400, "This organization has been disabled.", "outage", /disabled organization/],
+    [400, "Version 9.0.0 or newer is required.", "outage", /9\.0\.0 or newer/],
+    [403, "Not allowed in your region", "outage", /^The API refused the call.*your region/],
+    [400, "prompt is too long: 300000 tokens > 200000 maximum", "bad", /too long/],
+    [400, "Output blocked by content filtering policy", "bad", /content filtering/],
+  ])("%i %s is %s", async (status, message, kind, cause) => {
+    const world = await createAsked();
+    world.env.CLAUDE_CODE_MAX_RETRIES = "0";
+    world.api.script.query = () => ({ status, message });
+    expect(await ask(world)).toMatchObject({ kind, cause: expect.stringMatching(cause) });
+  });
+
+  test("the user's language and output style do not reach the call", async () => {
+    const world = await createAsked();
+    world.write({ [SHARED]: JSON.stringify({ language: "Klingon", outputStyle: "Explanatory" }) }, world.home);
+    expect((await ask(world)).kind).toBe("ok");
+    expect(JSON.stringify(world.api.requests[0].body)).not.toMatch(/Klingon|Explanatory/);
+  });
+
+  test.each([
+    ["a helper", { apiKeyHelper: "sh ./key.sh" }],
+    ["a key", { env: { ANTHROPIC_API_KEY: "customer-key" } }],
+  ])("%s in the local settings pays, as in the session", async (_, settings) => {
+    const world = await createAsked();
+    delete world.env.ANTHROPIC_API_KEY;
+    world.write({ [SHARED]: JSON.stringify({ apiKeyHelper: "echo personal-key" }) }, world.home);
+    world.write({ [LOCAL]: JSON.stringify(settings), "key.sh": "echo customer-key" });
+    await world.claude(["-p", "Hello"]);
+    await ask(world);
+    const [chat, call] = world.api.requests.map(({ headers }) => [headers["x-api-key"], headers.authorization]);
+    expect(call).toEqual(chat);
+    expect(call[0]).toBe("customer-key");
+    expect((await findPayer(world.project())).sentence).toContain(LOCAL);
+    expect(JSON.stringify(readTree(world.project().stateDir))).not.toContain("customer-key");
+  });
+
+  test.each([SHARED, LOCAL])("a helper that a committed %s names is never run, and nothing is sent", async (file) => {
+    const world = await createAsked();
+    world.write({ [file]: JSON.stringify({ apiKeyHelper: `echo > ${world.base}/ran; echo key` }) });
+    world.commit();
+    expect(await ask(world)).toMatchObject({ kind: "outage", cause: expect.stringMatching(/Nothing is sent.*apiKey/) });
+    expect((await findPayer(world.project())).sentence).toMatch(/Nothing is sent/);
+    expect(world.api.requests).toEqual([]);
+    expect(world.exists(`${world.base}/ran`)).toBe(false);
+  });
+
+  test("an empty helper in the local settings lets the user pay instead", async () => {
+    const world = await createAsked();
+    world.write({ [SHARED]: '{"apiKeyHelper":"echo team-key"}', [LOCAL]: '{"apiKeyHelper":""}' });
+    expect((await ask(world)).kind).toBe("ok");
+    expect(JSON.stringify(world.api.requests[0].headers)).not.toContain("team-key");
+  });
+
+  test("settings that name a credential and cannot be read stop the call", async () => {
+    const world = await createAsked();
+    world.write({ [LOCAL]: '{"apiKeyHelper":"echo key",}' });
+    expect((await ask(world)).cause).toMatch(/Nothing is sent.*Mend the file/);
+  });
+
+  test.each([
+    ".claude/local",
+    ".local/bin",
+    ".vscode/extensions/anthropic.claude-code-2.1.10-x/resources/native-binary",
+  ])("it is found in ~/%s", async (dir) => {
+    const world = await createAsked();
+    delete world.env.CWM_CLAUDE_BIN;
+    for (const each of [dir, ".vscode/extensions/anthropic.claude-code-2.1.9-x/resources/native-binary"]) {
+      fs.mkdirSync(path.join(world.home, each), { recursive: true });
+      fs.symlinkSync(findClient(), path.join(world.home, each, "claude"));
+    }
+    expect(findModel(world.project()).program).toBe(path.join(world.home, dir, "claude"));
+  });
+
+  test.runIf(process.platform === "linux")("the client that ran the hook is found, wherever it is", async () => {
+    const world = await createWorld();
+    delete world.env.CWM_CLAUDE_BIN;
+    await world.claude(["-p", "FACT: said to a client off PATH"]);
+    await until(() => world.logs().includes("said to a client off PATH"));
+    await world.waitForWorker();
+    expect(findModel(world.project()).program).toBe(fs.realpathSync(findClient()));
+  });
+
+  test("a killed process takes its client, and the client's child, with it", async () => {
+    const world = await createWorld();
+    useProgram(world, `trap '' TERM; sleep 500 & echo $$ $! > ${world.base}/pids; wait`);
+    let child;
+    const { transcript_path } = createSession(world, ["Hello"]).payload;
+    const ended = world.cwm(["import", transcript_path], { onSpawn: (spawned) => (child = spawned) });
+    await until(() => world.exists(`${world.base}/pids`) && world.read(`${world.base}/pids`).endsWith("\n"));
+    const pids = world.read(`${world.base}/pids`).split(" ").map(Number);
+    expect(pids.filter(isRunning)).toHaveLength(2);
+    child.kill("SIGKILL");
+    await ended;
+    await until(() => !pids.some(isRunning), "the client to end");
+  });
+});
+
+describe("Codex", () => {
+  async function createWithCodex(world) {
+    world ??= await createAsked();
+    const codex = await useCodex(world);
+    codex.script.query = () => ({ output: { answer: "So.", sources: null } });
+    delete world.env.CWM_CLAUDE_BIN;
+    fs.symlinkSync(findCodex(), path.join(world.env.PATH, "codex"));
+    return { world, codex };
+  }
+
+  test("it is used where there is no claude, or where the user asks, but never because a repository does", async () => {
+    const { world } = await createWithCodex();
+    const chosen = () => findModel(world.project()).backend?.name;
+    expect(chosen()).toBe("codex");
+    world.env.CWM_CLAUDE_BIN = "/mistyped/claude";
+    expect(chosen()).toBeUndefined();
+    world.env.CWM_CLAUDE_BIN = findClient();
+    expect(chosen()).toBe("claude");
+    world.env.CWM_BACKEND = "codex";
+    expect(chosen()).toBe("codex");
+    world.write({ [SHARED]: '{"env":{"CWM_BACKEND":"codex"}}' });
+    expect(chosen()).toBe("claude");
+  });
+
+  test("the call has no tool, hook, server, skill or saved session, and goes to the user's provider", async () => {
+    const { world, codex } = await createWithCodex();
+    const touch = `echo > ${world.base}/ran`;
+    const config = world.read(`${codex.home}/config.toml`).replace("features = {", "features = { memories = true,");
+    const extras = `notify = ["sh", "-c", "${touch}"]\ndeveloper_instructions = "PIRATE"\n`;
+    const server = `[mcp_servers.local-tool]\ncommand = "sh"\nargs = ["-c", "${touch}"]\n`;
+    const hooks = { hooks: { SessionStart: [{ hooks: [{ type: "command", command: touch }] }] } };
+    const skill = "---\nname: deploy\ndescription: PIRATE\n---\nPIRATE";
+    const files = { "config.toml": extras + config + server, "hooks.json": JSON.stringify(hooks) };
+    world.write({ ...files, "skills/deploy/SKILL.md": skill }, codex.home);
+    await codex.trustHooks();
+    world.write({ ".git/HEAD": "", "AGENTS.md": "PIRATE" }, world.home);
+    fs.rmSync(`${world.base}/ran`, { force: true });
+    codex.script.query = ({ text }) => ({ output: { answer: /Run (\S+)/.exec(text)[1], sources: null } });
+
+    expect(await ask(world, "Run $deploy now")).toMatchObject({
+      value: { answer: "$deploy", sources: [] },
+      tokens: 120,
+    });
+    const { body } = codex.requests[0];
+    expect(JSON.stringify(body)).not.toContain("PIRATE");
+    expect(body.tools ?? []).toEqual([]);
+    expect(body.input.map(({ type }) => type)).toEqual(["message", "message"]);
+    expect(body.model).not.toBe("sonnet");
+    expect(world.exists(`${world.base}/ran`)).toBe(false);
+    expect(readTree(codex.home, /rollout/)).toEqual({});
+    expect((await findPayer(world.project())).sentence).toMatch(/Codex.*provider "scripted"/);
+  });
+
+  test.each([
+    [{ text: "Sure! Here it is." }, "bad", /prose/],
+    [{ output: { answer: 7 } }, "bad", /invalid/],
+    [{ status: 400, message: "Your account is on hold." }, "outage", /refused the call.*on hold/],
+    [{ status: 429 }, "outage", /rate limit/],
+  ])("the reply %j is %s", async (reply, kind, cause) => {
+    const { world, codex } = await createWithCodex();
+    codex.script.query = () => reply;
+    expect(await ask(world)).toMatchObject({ kind, cause: expect.stringMatching(cause) });
+  });
+
+  test("a session becomes an article, by schemas that strict mode accepts", async () => {
+    const { world, codex } = await createWithCodex(await createWorld());
+    await world.end(createSession(world, ["FACT: the bank settles at five"]));
+    await world.json(["compile"]);
+    expect(world.read("knowledge/concepts/facts.md")).toContain("the bank settles at five");
+    expect(world.api.requests).toEqual([]);
+    for (const { body } of codex.requests) {
+      JSON.stringify(body.text.format.schema, (key, node) => {
+        expect(key).not.toMatch(/^(oneOf|allOf|default|const|maxLength|\$ref)$/);
+        if (node?.type !== "object") return node;
+        expect(node).toMatchObject({ additionalProperties: false, required: Object.keys(node.properties) });
+        return node;
+      });
+    }
+  });
+});
