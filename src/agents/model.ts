@@ -1,5 +1,5 @@
 // Calling a model: one question to an agent's own client, with no tools, hooks, memory or saved session.
-// Hooks read this file to learn whether there is a model. The calls themselves are in model-callers.ts.
+// Hooks read this file to learn whether there is a model. The calls themselves are in model-drivers.ts.
 import type { Env } from "../base/process.ts";
 import { findClaudeOffPath, findRunningClaude } from "./claude/program.ts";
 import type { Settings } from "./claude/settings.ts";
@@ -57,7 +57,7 @@ export type Reply = Spent & ({ kind: "ok"; output: unknown } | Failed);
 /** Who pays for the calls, as a sentence. Anything but `ok` comes with a cure. */
 export type Payer = { status: "ok" | "warning" | "fault"; message: string; cure?: string };
 
-export type Caller = {
+export type Driver = {
   /** Why nothing may be sent, where the call would not be paid by the credential that the project's sessions use. */
   findRefusal?: (client: Client) => string | undefined;
   call: (client: Client, request: Request) => Promise<Reply>;

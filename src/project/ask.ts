@@ -2,18 +2,20 @@
 
 import fs from "node:fs";
 import * as z from "zod";
-import { CALLERS } from "../agents/model-callers.ts";
+import type { Failed, Spent } from "../agents/model.ts";
+import { DRIVERS } from "../agents/model-drivers.ts";
 import { writeAtomic } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { redactAll } from "../base/redact/redact.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
+import { clientFor } from "./client.ts";
 import type { Caller } from "./may-call.ts";
 import { whyNoCall } from "./may-call.ts";
 import { findModel } from "./model.ts";
 import type { Project } from "./project.ts";
 import type { Failure } from "./state/retry.ts";
 import { recordAttempt } from "./state/retry.ts";
-import { ensureState, statePath } from "./state/store.ts";
+import { statePath } from "./state/store.ts";
 import { addUsage } from "./state/usage.ts";
 
 export type Question<T> = {
@@ -24,7 +26,7 @@ export type Question<T> = {
   /** It decides which cap applies. By default a person asks, and none does. */
   caller?: Caller;
 };
-export type Answer<T> = { tokens: number; costUsd: number } & ({ kind: "ok"; value: T } | Failure);
+export type Answer<T> = Spent & ({ kind: "ok"; value: T } | Failure);
 
 const FREE = { tokens: 0, costUsd: 0 };
 
@@ -34,7 +36,11 @@ export async function askModel<T>(project: Project, question: Question<T>): Prom
   const { caller = "person" } = question;
   const refusal = whyNoCall(project, caller);
   if (refusal) return { ...refusal, ...FREE };
-  ensureState(project);
+  const driver = DRIVERS[model.backend.name];
+  const client = clientFor(project, model.program);
+  const wrongPayer = driver.findRefusal?.(client);
+  if (wrongPayer) return recordFailure(project, { kind: "outage", cause: wrongPayer, ...FREE });
+
   const systemFile = statePath(project, "model", `${hash(question.system)}.txt`);
   if (!fs.existsSync(systemFile)) writeAtomic(systemFile, question.system);
   // The client refuses a `$schema` key.
@@ -46,23 +52,10 @@ export async function askModel<T>(project: Project, question: Question<T>): Prom
     backgroundCalls: Number(caller !== "person"),
     headlessCalls: Number(caller === "headless"),
   });
-  const reply = await callClaude({
-    program: model.program,
-    dir: statePath(project, "model"),
-    env: project.env,
-    model: project.config.model,
-    timeoutSeconds: project.config.modelTimeoutSeconds,
-    systemFile,
-    prompt,
-    schema,
-  });
+  const reply = await driver.call(client, { model: project.config.model, systemFile, prompt, schema });
   const spent = { tokens: reply.tokens, costUsd: reply.costUsd };
   addUsage(project, spent);
-  if (reply.kind !== "ok") {
-    const failure = { ...reply, cause: (await redactAll([reply.cause]))[0] ?? "" };
-    recordAttempt(project, { of: "call", failure });
-    return failure;
-  }
+  if (reply.kind !== "ok") return recordFailure(project, reply);
   recordAttempt(project, { of: "call" });
 
   const parsed = question.schema.safeParse(await cleanStrings(reply.output));
@@ -72,6 +65,13 @@ export async function askModel<T>(project: Project, question: Question<T>): Prom
     cause: `The model's reply is invalid: ${clip(oneLine(z.prettifyError(parsed.error)), 500)}`,
     ...spent,
   };
+}
+
+async function recordFailure(project: Project, failed: Failed & Spent): Promise<Failed & Spent> {
+  const [cause = ""] = await redactAll([failed.cause]);
+  const failure = { ...failed, cause };
+  recordAttempt(project, { of: "call", failure });
+  return failure;
 }
 
 async function cleanStrings(output: unknown): Promise<unknown> {

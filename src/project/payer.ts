@@ -1,6 +1,6 @@
 // What `init` and `doctor` learn by asking the client. No model is called.
 import { BACKENDS, type BackendName, type Client, type Payer } from "../agents/model.ts";
-import { CALLERS } from "../agents/model-callers.ts";
+import { DRIVERS } from "../agents/model-drivers.ts";
 import { runClient } from "../agents/model-run.ts";
 import { clientFor } from "./client.ts";
 import { findClient, findModel, type Model } from "./model.ts";
@@ -31,7 +31,7 @@ export async function examineClient(project: Project, { backend, program }: Mode
   const client = briefly(project, program);
   const version = await versionOf(client);
   if (!version || version.localeCompare(backend.minVersion, "en", { numeric: true }) < 0) return { version };
-  return { version, payer: await CALLERS[backend.name].findPayer(client) };
+  return { version, payer: await DRIVERS[backend.name].findPayer(client) };
 }
 
 /** Whose model is called, if any, and a sentence on who pays for it. */

@@ -15,8 +15,6 @@ export type Project = Location &
   WikiFiles & {
     config: Config;
     claudeBin: string;
-    /** A person's journal, in a folder where the logs would be. Nothing in it is read or written. */
-    journalDir?: string;
     env: Env;
     /** Values in the settings that were not taken. */
     warnings: string[];
@@ -92,6 +90,7 @@ export function openProject(location: Location, env: Env): Project {
     dailyDir,
     journalDir,
     claudeBin: ownValue("CWM_CLAUDE_BIN", env, settings[0]) ?? "claude",
+    files: diskTree(root),
     config,
     env,
     warnings,

@@ -1,9 +1,9 @@
 import { callClaude, findClaudePayer } from "./claude/call.ts";
 import { findClaudeRefusal } from "./claude/credential.ts";
 import { callCodex, findCodexPayer } from "./codex/call.ts";
-import type { BackendName, Caller } from "./model.ts";
+import type { BackendName, Driver } from "./model.ts";
 
-export const CALLERS: Record<BackendName, Caller> = {
+export const DRIVERS: Record<BackendName, Driver> = {
   claude: { findRefusal: findClaudeRefusal, call: callClaude, findPayer: findClaudePayer },
   codex: { call: callCodex, findPayer: findCodexPayer },
 };
