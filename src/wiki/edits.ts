@@ -21,8 +21,9 @@ import { LINE_LEAD } from "./wording.ts";
 
 /** A bare cross-link has no sources. */
 export type Citation = { labels: Labels; sources: Source[] };
-/** `wasCompiled` says whether all of a block's words came from its sources. */
-export type Replacement = { old: string; text: string; citation: Citation; wasCompiled: (block: Block) => boolean };
+/** What a change to a block rests on. `wasCompiled` says whether all of a block's words came from its sources. */
+export type Grounds = { citation: Citation; wasCompiled: (block: Block) => boolean };
+export type Replacement = Grounds & { old: string; text: string };
 
 /** An edit that cannot be made as it was asked for. The message says how to mend it. */
 export class EditFault extends Error {}
@@ -104,10 +105,7 @@ export function applyReplace(article: Article, replacement: Replacement): string
   if (inline && saysNothing(changed)) return removeBlock(article, block);
 
   const untouched = stripSources(block.text).replace(pattern, "");
-  const splices = inline
-    ? [rewriteProse(block, changed, saysNothing(untouched), replacement)]
-    : rewriteTableOrCode(article, block, changed, replacement);
-  const after = spliceAll(article.exact, splices);
+  const after = spliceAll(article.exact, rewriteBlock(article, block, changed, replacement, saysNothing(untouched)));
   if (shapeOf(parseArticle(after)) !== shapeOf(article)) {
     throw new EditFault("`text` would break the block that it is in");
   }
@@ -124,24 +122,37 @@ function shapeOf({ blocks }: Article): string {
 
 const put = ({ start, end }: LineRange, text: string): Splice => ({ start, end, lines: text.split("\n") });
 
-/** `whole`: the edit leaves none of the block's words. */
-function rewriteProse(block: Block, changed: string, whole: boolean, { citation, wasCompiled }: Replacement): Splice {
-  if (block.kind === "heading") return put(block, changed);
+/** `changed` is the block's new text, without sources. `whole`: it leaves none of the block's words. */
+export function rewriteBlock(
+  article: Article,
+  block: Block,
+  changed: string,
+  grounds: Grounds,
+  whole = false,
+): Splice[] {
+  if (block.kind === "heading") return [put(block, changed)];
+  if (block.kind === "paragraph") return [rewriteProse(block, changed, whole, grounds)];
+  return rewriteTableOrCode(article, block, changed, grounds);
+}
+
+function rewriteProse(block: Block, changed: string, whole: boolean, { citation, wasCompiled }: Grounds): Splice {
   const text = whole ? stripLabels(changed, HEDGES) : changed;
   const amended = !wasCompiled(block) && (!whole || repeats(text, block.words));
   return put(block, cite(text, { ...citation, sources: [...block.sources, ...citation.sources] }, amended));
 }
 
-function rewriteTableOrCode(article: Article, block: Block, changed: string, replacement: Replacement): Splice[] {
-  const { citation, wasCompiled } = replacement;
+function rewriteTableOrCode(article: Article, block: Block, changed: string, grounds: Grounds): Splice[] {
+  const { citation, wasCompiled } = grounds;
   const body = block.kind === "table" ? changed.replace(/^\s*\n|\n\s*$/gm, "") : changed;
   const { sourceLine } = block;
   if (sourceLine) {
     return [put(block, body), put(sourceLine, cite(textOf(article, sourceLine), citation, !wasCompiled(block)))];
   }
+  const tail = cite("", citation, true);
+  if (!tail) return [put(block, body)];
   const indent = block.depth > 0 ? /^[ \t>]*/.exec(body)?.[0] : "";
   const gapBelow = article.lines[block.end]?.trim() ? "\n" : "";
-  return [put(block, `${body}\n\n${indent}${cite("", citation, true)}${gapBelow}`)];
+  return [put(block, `${body}\n\n${indent}${tail}${gapBelow}`)];
 }
 
 /** A model may quote a whole block to change one word of it. */

@@ -1,16 +1,46 @@
 // The notes of an entry, one list item each.
 import { oneLine, stripControls } from "../base/text.ts";
 
-export const NOTE_KINDS = ["decision", "gotcha", "pattern", "fact", "todo"] as const;
+export const NOTE_KINDS = ["decision", "gotcha", "pattern", "fact", "todo", "rule"] as const;
 export const NOTE_STATUSES = ["confirmed", "unverified", "planned"] as const;
 
+/** An entry, or one note of it. */
+export type NoteRef = { id: string; number?: number };
+
 export type Note = {
+  /** A `rule` is a standing order that the user gave. */
   kind: (typeof NOTE_KINDS)[number];
   status: (typeof NOTE_STATUSES)[number];
   /** The user said it, as against the assistant. */
   byUser: boolean;
+  /** It may end with a symptom and files: see `withDetails`. */
   text: string;
+  /** The earlier notes that this one shows to be wrong. */
+  corrects?: NoteRef[];
 };
+
+/** A note's text in its parts. `symptom` is how a trap shows itself, and `files` are those that the note is about. */
+export type Details = { claim: string; symptom?: string; files: string[] };
+
+const DETAILS = /(?: Symptom: `([^`]+)`\.)?(?: Files?: ((?:`[^`]+`(?:, )?)+)\.)?$/;
+
+/** As in "Claim. Symptom: `text`. Files: `a`, `b`." Code spans keep them from Markdown, and from formatters. */
+export function withDetails({ claim, symptom, files }: Details): string {
+  const paths = files.map((file) => `\`${file}\``).join(", ");
+  return [
+    claim,
+    symptom && `Symptom: \`${oneLine(symptom.replaceAll("`", ""))}\`.`,
+    paths && `${files.length > 1 ? "Files" : "File"}: ${paths}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function detailsOf(text: string): Details {
+  const match = DETAILS.exec(text);
+  const files = [...(match?.[2] ?? "").matchAll(/`([^`]+)`/g)].map(([, file = ""]) => file);
+  return { claim: text.slice(0, match?.index), symptom: match?.[1], files };
+}
 
 /** Text from a model or a transcript, made unable to open a comment or an anchor, and so to forge a mark. */
 export function escapeMarks(text: string): string {
@@ -19,9 +49,11 @@ export function escapeMarks(text: string): string {
   });
 }
 
-export function renderNote({ kind, status, byUser, text }: Note): string {
-  const tags = [byUser && "user", status !== "confirmed" && status].filter(Boolean).join(", ");
-  return `- **${kind[0]?.toUpperCase()}${kind.slice(1)}**${tags && ` (${tags})`}: ${escapeMarks(oneLine(text))}`;
+export function renderNote({ kind, status, byUser, text, corrects = [] }: Note): string {
+  const corrections = corrects.map(({ id, number }) => `corrects ${id}${number ? ` note ${number}` : ""}`);
+  const tags = [byUser && "user", status !== "confirmed" && status, ...corrections].filter(Boolean).join(", ");
+  const name = allowedKind(kind, byUser);
+  return `- **${name[0]?.toUpperCase()}${name.slice(1)}**${tags && ` (${tags})`}: ${escapeMarks(oneLine(text))}`;
 }
 
 /** What opens each note's first line. */
@@ -31,15 +63,28 @@ export function parseNotes(body: string): Note[] {
   const items = stripControls(body)
     .split(NOTE_START)
     .map((item) => item.replace(/\s+/g, " ").trim());
-  return items.filter(Boolean).map((item) => {
-    const match = /^[*_]{2}(\w+):?[*_]{2} ?(?:\(([\w, ]*)\))?:? (.*)/.exec(item);
-    const kind = NOTE_KINDS.find((name) => name === match?.[1]?.toLowerCase());
-    const tags = (kind && match?.[2]?.toLowerCase()) || "";
-    return {
-      kind: kind ?? "fact",
-      status: NOTE_STATUSES.find((status) => tags.includes(status)) ?? "confirmed",
-      byUser: tags.includes("user"),
-      text: (kind && match?.[3]) || item,
-    };
-  });
+  return items.filter(Boolean).map(parseNote);
+}
+
+function parseNote(item: string): Note {
+  const [, name = "", written = "", text] = /^[*_]{2}(\w+):?[*_]{2} ?(?:\(([\w, ]*)\))?:? (.*)/.exec(item) ?? [];
+  const kind = NOTE_KINDS.find((each) => each === name.toLowerCase());
+  if (!kind || !text) return { kind: "fact", status: "confirmed", byUser: false, text: item };
+  const tags = written.toLowerCase();
+  const byUser = tags.includes("user");
+  const corrects = [...tags.matchAll(/corrects ([0-9a-f]{8})(?: note (\d+))?/g)].map(([, id = "", number]) =>
+    number ? { id, number: Number(number) } : { id },
+  );
+  return {
+    kind: allowedKind(kind, byUser),
+    status: NOTE_STATUSES.find((status) => tags.includes(status)) ?? "confirmed",
+    byUser,
+    text,
+    ...(corrects.length > 0 && { corrects }),
+  };
+}
+
+/** Only the user's own words make a rule. */
+function allowedKind(kind: Note["kind"], byUser: boolean): Note["kind"] {
+  return kind === "rule" && !byUser ? "decision" : kind;
 }

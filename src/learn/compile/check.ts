@@ -144,7 +144,9 @@ function applyEdit(context: Context, { file, after: text }: Change, edit: FileEd
 
 function citationOf(notes: BatchNote[], file: string): Citation {
   const status = notes.find((note) => note.status !== "confirmed")?.status;
-  return { labels: status ? { [status]: "" } : {}, sources: notes.map(({ entry }) => sourceOf(entry, file)) };
+  const isRule = notes.length > 0 && notes.every(({ kind }) => kind === "rule");
+  const labels = { ...(status && { [status]: "" }), ...(isRule && { rule: "" }) };
+  return { labels, sources: notes.map(({ entry }) => sourceOf(entry, file)) };
 }
 
 function isCrossLink(text: string): boolean {
