@@ -1,6 +1,7 @@
 // Moments out of what every agent has: a prompt, a tool that names a file, and a shell.
 import fs from "node:fs";
 import path from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import type { Moment } from "./host.ts";
 import { splitCommands } from "./host-shell.ts";
 
@@ -22,6 +23,7 @@ const FAILURE_SIGNS = [
   /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b/,
   /\b(?:ERR_[A-Z_]{3,}|E(?:NOENT|ACCES|PERM|ADDRINUSE|CONN[A-Z]+|TIMEDOUT|LIFECYCLE))\b/,
   /command not found|no such file or directory|permission denied|segmentation fault|(?:build|command) failed/i,
+  /^make(?:\[\d+\])?: \*{3} |^\w*sh: .*: not found$/m,
   /\bexit(?:ed with)? (?:code|status):? [1-9]/i,
 ];
 
@@ -42,7 +44,7 @@ export function fileMoments(names: string[], cwd: string): Moment[] {
 export function shellMoments(run: { command: string; output: string; failed: boolean }, cwd: string): Moment[] {
   const commands = splitCommands(run.command.slice(0, MAX_COMMAND_CHARS));
   const files = fileMoments(namedFiles(commands, cwd), cwd);
-  const text = bothEnds(run.output).trim();
+  const text = stripVTControlCharacters(bothEnds(run.output)).trim();
   const failed = run.failed || (!commands.every(printsData) && FAILURE_SIGNS.some((sign) => sign.test(text)));
   return failed && text ? [{ kind: "error", text }, ...files] : files;
 }

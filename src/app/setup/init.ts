@@ -96,7 +96,7 @@ function planProject(project: Project, { agents, local, version }: InitOptions, 
   const wishes = { hosts: hostsNamed(agents), local, version, env, cwm: installedCommand(project) };
   const settings = planSettings(root, submodulesUsing(project, project.env), wishes);
   return [
-    ...scaffoldChanges(project),
+    ...scaffoldChanges(project, wishes.hosts.includes(DEFAULT_HOST)),
     ...settings.flatMap((planned) => changesToInstall(project, planned, planned.additions)),
     ...changesToHide(project, settings),
     ...(agents.includes(AGENTS_MD) ? [changeToBlock(root, relativePath(root, project.knowledgeDir))] : []),

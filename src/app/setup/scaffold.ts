@@ -14,7 +14,8 @@ import type { Project } from "../../project/project.ts";
 const INDEXES = { en: indexEn, ru: indexRu };
 const EXAMPLES = { en: examplesEn, ru: examplesRu };
 
-export function scaffoldChanges(project: Project): Change[] {
+/** The examples are of Claude Code's auto-memory. */
+export function scaffoldChanges(project: Project, withExamples: boolean): Change[] {
   const { knowledgeDir, dailyDir } = project;
   const create = (file: string, after: string): Change[] =>
     fs.lstatSync(file, { throwIfNoEntry: false }) ? [] : [{ file, before: null, after }];
@@ -25,7 +26,7 @@ export function scaffoldChanges(project: Project): Change[] {
   const examples = realPath(path.join(project.root, ".claude", "memory-examples"));
   return [
     ...(readIndex(project) ? [] : create(path.join(knowledgeDir, "index.md"), INDEXES[project.config.language])),
-    ...Object.entries(isInside(project.root, examples) ? EXAMPLES[project.config.language] : {}).flatMap(
+    ...Object.entries(withExamples && isInside(project.root, examples) ? EXAMPLES[project.config.language] : {}).flatMap(
       ([name, text]) => create(path.join(examples, name), text),
     ),
     ...ignores,
