@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { configDir } from "../agents/claude/folders.ts";
+import { configDir, homeDir } from "../agents/claude/folders.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import type { Project } from "./project.ts";
@@ -27,6 +27,6 @@ export function commandFor(project: Installation): string {
 /** The home folder is a tilde, because the client's permission rules cannot match a path with quotes or brackets. */
 export function installedCommand({ scriptsDir, env }: Installation): string {
   const installed = path.join(scriptsDir, "cwm");
-  const home = env.HOME || env.USERPROFILE;
-  return home && isInside(home, installed) ? `~/${shellQuote(relativePath(home, installed))}` : shellQuote(installed);
+  const home = homeDir(env);
+  return isInside(home, installed) ? `~/${shellQuote(relativePath(home, installed))}` : shellQuote(installed);
 }

@@ -10,8 +10,9 @@ import { fill } from "../../base/template.ts";
 import { engineDir, launcherPath, shellQuote } from "../../project/command.ts";
 
 const BUNDLED = ["cwm.cjs", "hook.cjs", "THIRD-PARTY-NOTICES.txt"];
-/** Earlier releases installed these. */
-const OBSOLETE = ["start.cjs", "hook.cache"];
+/** Earlier releases installed these. Their launchers, which another config folder may still have, run the first. */
+const OLD_START = "start.cjs";
+const OLD_CACHE = "hook.cache";
 const EXECUTABLE = 0o755;
 
 type EngineFile = { file: string; content: () => Buffer; mode?: number };
@@ -19,6 +20,7 @@ type EngineFile = { file: string; content: () => Buffer; mode?: number };
 /** In the order of writing: each file comes after those that it needs. */
 function engineFiles(scriptsDir: string, env: Env): EngineFile[] {
   const bundled = (name: string): Buffer => fs.readFileSync(path.join(engineDir(), name));
+  const oldStart = path.join(scriptsDir, OLD_START);
   const script = (file: string, program: string): EngineFile => ({
     file,
     content: () => Buffer.from(launcherText(file, program, scriptsDir, env)),
@@ -26,6 +28,7 @@ function engineFiles(scriptsDir: string, env: Env): EngineFile[] {
   });
   return [
     ...BUNDLED.map((name) => ({ file: path.join(scriptsDir, name), content: () => bundled(name) })),
+    ...(fs.existsSync(oldStart) ? [{ file: oldStart, content: () => Buffer.from('require("./hook.cjs");\n') }] : []),
     script(path.join(scriptsDir, "cwm"), "cwm.cjs"),
     script(launcherPath(env, "hook"), "hook.cjs"),
     ...FIRST_HOOKS.map((name) => script(launcherPath(env, name), `hook.cjs ${name}`)),
@@ -60,7 +63,7 @@ export function installEngine(scriptsDir: string, env: Env): string[] {
     writeAtomic(file, bytes, mode);
     return file;
   });
-  for (const name of OBSOLETE) removeFile(path.join(scriptsDir, name));
+  removeFile(path.join(scriptsDir, OLD_CACHE));
   return changed;
 }
 
@@ -71,9 +74,7 @@ export function findMissingFiles(scriptsDir: string, env: Env): string[] {
 /** The state stays. */
 export function removeEngine(scriptsDir: string, env: Env): string[] {
   const current = engineFiles(scriptsDir, env).map(({ file }) => file);
-  const files = [...current, ...OBSOLETE.map((name) => path.join(scriptsDir, name))].filter((file) =>
-    fs.existsSync(file),
-  );
+  const files = [...current, path.join(scriptsDir, OLD_CACHE)].filter((file) => fs.existsSync(file));
   for (const file of files) removeFile(file);
   return files;
 }

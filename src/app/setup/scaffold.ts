@@ -26,9 +26,9 @@ export function scaffoldChanges(project: Project, withExamples: boolean): Change
   const examples = realPath(path.join(project.root, ".claude", "memory-examples"));
   return [
     ...(readIndex(project) ? [] : create(path.join(knowledgeDir, "index.md"), INDEXES[project.config.language])),
-    ...Object.entries(withExamples && isInside(project.root, examples) ? EXAMPLES[project.config.language] : {}).flatMap(
-      ([name, text]) => create(path.join(examples, name), text),
-    ),
+    ...Object.entries(
+      withExamples && isInside(project.root, examples) ? EXAMPLES[project.config.language] : {},
+    ).flatMap(([name, text]) => create(path.join(examples, name), text)),
     ...ignores,
     withRules(dailyDir, ".gitattributes", [
       dailyDir === knowledgeDir ? "/????-??-??*.md merge=union" : "*.md merge=union",
