@@ -4,10 +4,12 @@ set -euo pipefail
 
 usage() {
   cat <<'END'
-Usage: install.sh [--from SOURCE] [--local] [PROJECT]
+Usage: install.sh [--from SOURCE] [--agent NAME]... [--team] [--local] [PROJECT]
 
   PROJECT        the folder to set up; by default the current one
   --from SOURCE  a git URL, or a tarball's path or URL (or set CWM_SOURCE); by default the clone that holds this script
+  --agent NAME   claude, codex, gemini or agents-md; by default claude
+  --team         keep the wiki's changes on a branch of their own, to be shared in a pull request
   --local        for you alone: leave the project's shared settings as they are
 END
 }
@@ -60,14 +62,17 @@ build() {
 main() {
   local source=${CWM_SOURCE:-} project="" flags=() dir
   while (($#)); do
+    [[ $1 != --from || $# -gt 1 ]] || fail "--from needs a git URL or a tarball." 2
+    [[ $1 != --agent || $# -gt 1 ]] || fail "--agent needs an agent's name." 2
     case $1 in
-      --from) source=${2:-} && shift ;;
-      --local) flags+=("$1") ;;
+      --from) source=$2 && shift ;;
+      --agent) flags+=("$1" "$2") && shift ;;
+      --local | --team | --agent=*) flags+=("$1") ;;
       -h | --help) usage && return ;;
       -*) usage >&2 && fail "$1 is not an option." 2 ;;
       *) if [[ -z $project ]]; then project=$1; else fail "Give one project at a time." 2; fi ;;
     esac
-    shift || fail "--from needs a git URL or a tarball." 2
+    shift
   done
   [[ -d ${project:-.} ]] || fail "$project is not a folder. Give the project's root."
   check_node

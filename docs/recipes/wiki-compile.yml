@@ -1,4 +1,7 @@
 # Copy to .github/workflows/. Each night it compiles the logs' new entries, and opens a pull request.
+#
+# GitHub runs no checks on a pull request that github.token opened or pushed to. To have them run, put a token that may
+# write contents and pull requests into the secret WIKI_TOKEN. Without one, close the pull request and reopen it.
 name: Wiki compile
 on:
   schedule:
@@ -8,36 +11,46 @@ permissions:
   contents: write
   pull-requests: write
 concurrency: wiki-compile
+defaults:
+  run:
+    shell: bash
 jobs:
   compile:
     runs-on: ubuntu-latest
     env:
       BRANCH: wiki-compile
       SOURCE: ${{ vars.CWM_SOURCE }}
+      # In team mode too: this job makes the branch itself.
+      CWM_WRITE_TO: tree
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
+          submodules: recursive
+          token: ${{ secrets.WIKI_TOKEN || github.token }}
       - uses: actions/setup-node@v4
         with:
           node-version: 24
       # Entries are marked only when the pull request is merged, so a second run would pay for them again.
       - name: Look for an open pull request
         id: open
-        run: echo "count=$(gh pr list --head "$BRANCH" --json number --jq length)" >> "$GITHUB_OUTPUT"
+        run: |
+          count=$(gh pr list --head "$BRANCH" --json number --jq length)
+          echo "count=$count" >> "$GITHUB_OUTPUT"
         env:
           GH_TOKEN: ${{ github.token }}
       - if: steps.open.outputs.count == '0'
-        run: npm install --global @anthropic-ai/claude-code
+        run: npm install --global --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code
       - name: Compile
         if: steps.open.outputs.count == '0'
         run: |
-          cwm() { npx --yes "${SOURCE:?Set the repository variable CWM_SOURCE}" "$@"; }
+          cwm() { npx --yes --allow-git=root "${SOURCE:?Set the repository variable CWM_SOURCE}" "$@"; }
           status=0
           cwm compile > "$RUNNER_TEMP/report.txt" || status=$?
           cat "$RUNNER_TEMP/report.txt"
           # Git ignores drafts, and here the pull request is the review.
-          if [ -f knowledge/_pending/manifest.json ]; then cwm review --accept; fi
+          drafts=$(cwm review --json | node -p 'JSON.parse(fs.readFileSync(0)).drafts.length')
+          if [ "$drafts" != 0 ]; then cwm review --accept; fi
           exit "$status"
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
@@ -45,11 +58,12 @@ jobs:
       - name: Open a pull request
         if: ${{ !cancelled() && steps.open.outputs.count == '0' }}
         run: |
-          git add knowledge daily
+          # Only the wiki and the logs have changed, wherever the project keeps them.
+          git add --all
           if git diff --cached --quiet; then exit 0; fi
           git -c user.name="github-actions[bot]" -c user.email="github-actions[bot]@users.noreply.github.com" \
             commit -m "Compile the wiki"
           git push --force origin "HEAD:refs/heads/$BRANCH"
           sed 's/^/    /' "$RUNNER_TEMP/report.txt" | gh pr create --head "$BRANCH" --title "Compile the wiki" --body-file -
         env:
-          GH_TOKEN: ${{ github.token }}
+          GH_TOKEN: ${{ secrets.WIKI_TOKEN || github.token }}

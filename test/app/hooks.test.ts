@@ -53,7 +53,7 @@ describe("old clients", () => {
 
 describe("the parts of the start text", () => {
   const { files, marks } = sentenceWiki(200);
-  const missingIn = (text) => marks.filter((mark) => times(text, mark) !== 1);
+  const missingIn = (text) => marks.filter((mark) => times(text, mark) !== 1).join(" ");
   const partsAt = (world, launchDir) =>
     findShare(DEFAULT_HOST, { launchDir, root: world.root, plugin: false }, world.env).parts;
 
@@ -74,7 +74,7 @@ describe("the parts of the start text", () => {
       path.join(world.root, "lib"),
     ]) {
       await world.claude(["-p", "Hello"], { cwd });
-      expect(missingIn(toldIn(world)), cwd).toEqual([]);
+      expect(missingIn(toldIn(world)), cwd).toBe("");
     }
     expect(world.git(["-C", "lib", "status", "--porcelain"])).toBe("");
     await world.json(["uninstall"]);

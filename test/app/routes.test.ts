@@ -97,6 +97,7 @@ test("install.sh names what is wrong, and writes nothing", async () => {
   };
   expect(await refusal("my shop")).toMatch(/^2 .*needs a source/);
   expect(await refusal("--from")).toMatch(/^2 .*--from needs/);
+  expect(await refusal("--agent")).toMatch(/^2 .*--agent needs/);
   expect(await refusal("--from", tarball, "nowhere")).toMatch(/^1 .*nowhere is not a folder/);
   expect(await refusal("--from", "my shop/README.md")).toMatch(/^1 .*is not a tarball/s);
   const node = path.join(world.env.PATH, "node");
@@ -124,7 +125,7 @@ test("npx from a git URL, whose cache may then go", SLOW, async () => {
   const cache = path.join(world.base, "npm-cache");
   fs.mkdirSync(cache);
   fs.symlinkSync(path.join(npmEnv.npm_config_cache, "_cacache"), path.join(cache, "_cacache"));
-  const args = ["--yes", `git+${pathToFileURL(repository)}`, "init", "my shop"];
+  const args = ["--yes", "--allow-git=root", `git+${pathToFileURL(repository)}`, "init", "my shop"];
   expectSuccess(await world.sh("npx", args, { env: { npm_config_cache: cache } }));
   fs.rmSync(path.join(cache, "_npx"), { recursive: true });
   await expectLoop(world);
