@@ -11,8 +11,8 @@ import { hasBlock } from "./agents-md.ts";
 import { listCommands } from "./commands.ts";
 import { type Check, fault, ok, warning } from "./doctor/check.ts";
 import { hostsInUse } from "./hosts-in-use.ts";
-import { findOurHooks, parseSettings, valueAt } from "./settings-edit.ts";
-import { knows } from "./settings-plan.ts";
+import { findOurHooks, parseSettings, valueAt } from "./settings/edit.ts";
+import { knows } from "./settings/plan.ts";
 
 const NAME = "hooks";
 

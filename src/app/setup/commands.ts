@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import templates from "../../../templates/commands?folder";
 import plainTemplates from "../../../templates/commands-plain?folder";
-import { type Command, DEFAULT_HOST, type Host } from "../../agents/host.ts";
+import type { Command, Host } from "../../agents/host.ts";
 import { ifExists, readText, removeFile, writeAtomic } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
@@ -31,7 +31,7 @@ export function renderCommands(cwm: string): Command[] {
 /** `own`: the command is the user's. */
 type Listed = { name: string; file: string; state: "missing" | "ours" | "own"; files: [string, string][] };
 
-export function listCommands(env: Env, host: Host = DEFAULT_HOST, cwm = "cwm"): Listed[] {
+export function listCommands(env: Env, host: Host, cwm = "cwm"): Listed[] {
   return renderCommands(cwm).map((command) => {
     const files = host.commandFiles(command, env);
     const file = files[0]?.[0] ?? "";

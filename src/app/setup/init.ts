@@ -15,10 +15,10 @@ import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { installCommands } from "./commands.ts";
 import { installEngine } from "./engine.ts";
 import { hostsInUse } from "./hosts-in-use.ts";
-import { changesToInstall, LAYOUT, WRITE_TO } from "./installs.ts";
-import { changesToHide } from "./personal.ts";
 import { scaffoldChanges } from "./scaffold.ts";
-import { planSettings } from "./settings-plan.ts";
+import { changesToInstall, LAYOUT, WRITE_TO } from "./settings/installs.ts";
+import { changesToHide } from "./settings/personal.ts";
+import { planSettings } from "./settings/plan.ts";
 
 export type InitOptions = {
   /** With none: those that are set up here, and Claude Code if it is on this machine or there is no other. */

@@ -6,8 +6,8 @@ import { type Location, submodulesUsing } from "../../project/root.ts";
 import { transact } from "../../project/state/journal.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { hostsInUse } from "./hosts-in-use.ts";
-import { changesToUninstall } from "./installs.ts";
-import type { Target } from "./settings-edit.ts";
+import type { Target } from "./settings/edit.ts";
+import { changesToUninstall } from "./settings/installs.ts";
 
 /** Takes cwm out of these agents' files, or with none out of all, and returns the files that changed. Content stays. */
 export function uninstall(location: Location, agents: string[], env: Env): string[] {

@@ -5,15 +5,16 @@ import { count } from "../../../base/text.ts";
 import { findPastSessions } from "../../../maintain/import/sessions.ts";
 import { commandFor, shellQuote } from "../../../project/command.ts";
 import { git } from "../../../project/git.ts";
-import { findModel } from "../../../project/model.ts";
+import { findPayer } from "../../../project/payer.ts";
 import type { Project } from "../../../project/project.ts";
 import { lookupIn } from "../../../project/project.ts";
 import { readCursor } from "../../../project/state/cursors.ts";
 import { listCommands } from "../../setup/commands.ts";
+import { hostsInUse } from "../../setup/hosts-in-use.ts";
 import type { Installed } from "../../setup/init.ts";
 import { hostsNamed } from "../../setup/init.ts";
-import { LAYOUT, WRITE_TO } from "../../setup/installs.ts";
-import { knows } from "../../setup/settings-plan.ts";
+import { LAYOUT, WRITE_TO } from "../../setup/settings/installs.ts";
+import { knows } from "../../setup/settings/plan.ts";
 import { type Line, styled } from "../output.ts";
 
 export type Survey = {
@@ -36,9 +37,19 @@ export async function surveyProject(project: Project, installed: Installed, befo
   };
 }
 
+/** Who pays, and whose sessions go to another provider than the one that held them. */
 async function modelNotices(project: Project): Promise<string[]> {
-  const model = findModel(project);
-  return "absent" in model ? [`Until there is a model, sessions are kept raw. ${model.absent}`] : [];
+  const { agent, sentence } = await findPayer(project);
+  const [model] = hostsNamed(agent ? [agent] : []);
+  if (!model) return [sentence];
+  const crossing = hostsInUse(project.root).filter(({ provider }) => provider !== model.provider);
+  return [
+    sentence,
+    ...crossing.map(
+      ({ title, provider }) =>
+        `What you say in ${title} (${provider}) will be sent to ${model.provider}'s model too, because ${model.title} makes those calls. CWM_BACKEND chooses which agent makes them, and CWM_MODEL=none sends nothing.`,
+    ),
+  ];
 }
 
 function setupNotices(project: Project, { agents, variables }: Installed, { version, journalDir }: Before): string[] {
@@ -117,7 +128,8 @@ function nextSteps(project: Project, { agents, toCommit, held, importable }: Ins
     ...hosts.map(({ trustStep }) => trustStep),
     `Write what the code cannot tell in ${relativePath(project.root, project.knowledgeDir)}/index.md.`,
     toCommit.length > 0 && `Commit what the team shares: git add ${toCommit.map(shellQuote).join(" ")}`,
-    hosts.length > 0 && "Work as usual. What a session learns is logged when it ends, and the next one is told.",
+    hosts.length > 0 &&
+      'Work as usual. What a session learns is logged when it ends, unless you type "cwm: off the record" in it.',
     held > 0 &&
       `Older logs hold ${count(held, "section")}, which wait for you: cwm compile works them in, and cwm compile --mark-done leaves them be.`,
     importable > 0 &&

@@ -4,8 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { HOSTS } from "../../../agents/host.ts";
 import { UserError } from "../../../base/errors.ts";
 import { realPath } from "../../../base/files.ts";
-import { findProgram } from "../../../base/programs.ts";
-import type { Project } from "../../../project/project.ts";
+import { clientVersion } from "../../../project/payer.ts";
 import { openProject } from "../../../project/project.ts";
 import { findLocation, type Location, locate } from "../../../project/root.ts";
 import { AGENTS_MD } from "../../setup/agents-md.ts";
@@ -87,11 +86,4 @@ async function runUninstall(dir: string | undefined, flags: Flags): Promise<void
     ...removed.map((file) => `Removed ${file}`),
     `The wiki, the logs and any cwm/ branch are kept, and so is the state in ${location.stateDir}`,
   ]);
-}
-
-async function clientVersion(project: Project): Promise<string | undefined> {
-  const { spawnSync } = await import("node:child_process");
-  const program = findProgram(project.claudeBin, project.env);
-  const options = { cwd: "/", env: project.env, encoding: "utf8", timeout: 20_000, input: "" } as const;
-  return program && /\d+\.\d+\.\d+/.exec(spawnSync(program, ["--version"], options).stdout ?? "")?.[0];
 }

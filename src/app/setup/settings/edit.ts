@@ -1,10 +1,10 @@
 // Our hooks, variables and allow rules, spliced into and out of the text of a settings file. Every other byte stays.
 import { findNodeAtLocation, type JSONPath, type Node, parseTree, stripComments } from "jsonc-parser";
-import type { Hook } from "../../agents/host.ts";
-import { isOurCommand } from "../../agents/host-launch.ts";
-import { UserError } from "../../base/errors.ts";
-import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
-import { toLf } from "../../base/text.ts";
+import type { Hook } from "../../../agents/host.ts";
+import { isOurCommand } from "../../../agents/host-launch.ts";
+import { UserError } from "../../../base/errors.ts";
+import { type Fields, fieldsOf, isRecord, stringOf } from "../../../base/fields.ts";
+import { toLf } from "../../../base/text.ts";
 import { insertAt, removeAt, replaceAt } from "./json-splice.ts";
 
 /** A settings file. `comments`: its agent allows them. */

@@ -1,9 +1,9 @@
 // Which settings file is given what.
 import path from "node:path";
-import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
-import type { Hook, Host } from "../../agents/host.ts";
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../../agents/claude/settings.ts";
+import type { Hook, Host } from "../../../agents/host.ts";
+import type { Additions, Target } from "./edit.ts";
 import { READ_ONLY } from "./installs.ts";
-import type { Additions, Target } from "./settings-edit.ts";
 
 export type Wishes = {
   hosts: Host[];

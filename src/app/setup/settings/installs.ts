@@ -1,15 +1,15 @@
 // The record of what init did to a settings file, by which uninstall gives the file back.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Change } from "../../base/changes.ts";
-import { type Fields, fieldsOf } from "../../base/fields.ts";
-import { readExact, readJson } from "../../base/files.ts";
-import { hash } from "../../base/hash.ts";
-import { type Location, namesHooks } from "../../project/root.ts";
-import { changeTo } from "../../project/state/journal.ts";
-import { currentPath } from "../../project/state/places.ts";
-import { listRecords, recordPath } from "../../project/state/store.ts";
-import { type Additions, parseSettings, type Target, withOurs, withoutOurs } from "./settings-edit.ts";
+import type { Change } from "../../../base/changes.ts";
+import { type Fields, fieldsOf } from "../../../base/fields.ts";
+import { readExact, readJson } from "../../../base/files.ts";
+import { hash } from "../../../base/hash.ts";
+import { type Location, namesHooks } from "../../../project/root.ts";
+import { changeTo } from "../../../project/state/journal.ts";
+import { currentPath } from "../../../project/state/places.ts";
+import { listRecords, recordPath } from "../../../project/state/store.ts";
+import { type Additions, parseSettings, type Target, withOurs, withoutOurs } from "./edit.ts";
 
 export const LAYOUT = "CWM_DAILY_LAYOUT";
 export const WRITE_TO = "CWM_WRITE_TO";

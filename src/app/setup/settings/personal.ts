@@ -1,12 +1,12 @@
 import path from "node:path";
-import { LOCAL_SETTINGS } from "../../agents/claude/settings.ts";
-import type { Change } from "../../base/changes.ts";
-import { UserError } from "../../base/errors.ts";
-import { relativePath } from "../../base/files.ts";
-import { git } from "../../project/git.ts";
-import { withRules } from "../../project/git-files.ts";
-import type { Project } from "../../project/project.ts";
-import type { Planned } from "./settings-plan.ts";
+import { LOCAL_SETTINGS } from "../../../agents/claude/settings.ts";
+import type { Change } from "../../../base/changes.ts";
+import { UserError } from "../../../base/errors.ts";
+import { relativePath } from "../../../base/files.ts";
+import { git } from "../../../project/git.ts";
+import { withRules } from "../../../project/git-files.ts";
+import type { Project } from "../../../project/project.ts";
+import type { Planned } from "./plan.ts";
 
 /** The lines for `.git/info/exclude` that keep a person's own settings out of git. */
 export function changesToHide({ env }: Project, planned: Planned[]): Change[] {
