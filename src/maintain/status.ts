@@ -59,7 +59,7 @@ export function readStatus(project: Project, now: Date): Status {
     waiting: [
       ...blockers.messages,
       ...(idle ? ["Work is due. It goes on when a session starts or ends, or now with cwm flush."] : []),
-      ...(waits
+      ...(waits && !blockers.messages.includes(`${waits}.`)
         ? [`${count(backlog.length, "entry", "entries")} not compiled: ${waits}. To do it now, run cwm compile.`]
         : []),
       ...skipped.map(({ file, reason }) => `${file} is not read: ${reason}.`),

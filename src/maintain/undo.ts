@@ -1,3 +1,4 @@
+import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
@@ -8,14 +9,17 @@ import { editFile, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { changeTo, transact } from "../project/state/journal.ts";
 import { listSnapshots } from "../project/state/snapshots.ts";
+import { isDated } from "../wiki/layout.ts";
 import type { Marks } from "../wiki/marks.ts";
+import { merge } from "../wiki/merge.ts";
 import { wordingOf } from "../wiki/wording.ts";
 
 /** Reverts this worktree's last change to the wiki, and marks the entries that it used as rejected. */
 export function undo(project: Project): { reverted: string[]; rejected: number } {
   const { reverted, rejected } = transact(project, () => {
     const last = listSnapshots(project).findLast(({ root }) => root === project.root);
-    if (!last) throw new UserError("There is no compile to undo on this machine. Use git to go back further.");
+    if (!last)
+      throw new UserError("There is no compile or other change to undo on this machine. Use git to go back further.");
     const reverts = last.changes.map((change) => revert(project, change));
     const marks: Marks = new Map(last.used.map((key) => [key, { result: "rejected" }]));
     const undone = withChanges(project, reverts);
@@ -33,9 +37,12 @@ export function undo(project: Project): { reverted: string[]; rejected: number }
 function revert(project: Project, { file, before, after }: Change): Change {
   return editFile(project, file, (current) => {
     if (current === after) return before;
+    // Flush goes on adding to a log.
+    const merged = isDated(path.basename(file)) && before && after && current && merge(after, current, before);
+    if (merged) return merged;
     if (current === null || after === null || wordingOf(current) !== wordingOf(after)) {
       throw new UserError(
-        `${file} has changed since the last compile, so nothing was undone. Edit it by hand, or retract one entry with cwm forget.`,
+        `${file} has changed since cwm last changed it, so nothing was undone. Edit it by hand, or retract one entry with cwm forget.`,
       );
     }
     return before?.replace(/\r?\n/g, current.includes("\r\n") ? "\r\n" : "\n") ?? null;

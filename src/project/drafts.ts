@@ -84,11 +84,13 @@ function manifestChange(wiki: Wiki, manifest: Manifest): Change {
 }
 
 /** Puts other drafts in the place of the present ones. Their entries stay. A draft of null is dropped. */
-export function changesToRedraft(wiki: WikiFiles, edit: (draft: Draft) => Change): Change[] {
+export function changesToRedraft(wiki: WikiFiles, edit: (draft: Draft) => Change | Change[]): Change[] {
   const manifest = readManifest(wiki);
   if (!manifest) return [];
   const old = readDrafts(wiki)?.drafts ?? [];
-  const edited = old.map(edit).map((draft) => ({ ...draft, relative: relativePath(wiki.knowledgeDir, draft.file) }));
+  const edited = old
+    .flatMap(edit)
+    .map((draft) => ({ ...draft, relative: relativePath(wiki.knowledgeDir, draft.file) }));
   manifest.bases = Object.fromEntries(edited.map(({ relative, before }) => [relative, before]));
   return foldChanges([
     ...old.map(({ draftFile }) => changeTo(draftFile, null)),

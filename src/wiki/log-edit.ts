@@ -37,7 +37,7 @@ export function appendEntry(log: string | null, entry: NewEntry): string {
   ]);
 }
 
-function insertMarks(entry: Entry, marks: string[]): Splice {
+export function insertMarks(entry: Entry, marks: string[]): Splice {
   return { start: entry.markLine, end: entry.markLine, lines: entry.anchored ? marks : [anchorOf(entry.id), ...marks] };
 }
 
@@ -63,7 +63,7 @@ export function forgetEntry(file: string, log: string, id: string, written?: Wri
   const lines = toLf(log).split("\n");
   const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id);
   const ours = new Set(copies.flatMap(({ start, end }) => lines.slice(start, end).map((line) => line.trim())));
-  const kept = [...ours].filter((line) => /^<!-- cwm:(?:compiled|forgotten) /.test(line));
+  const kept = [...ours].filter((line) => /^<!-- cwm:(?:compiled|mended|forgotten) /.test(line));
   const verdict = kept.some((line) => line.includes(":forgotten"))
     ? []
     : [renderComment("forgotten", { wrote: renderWritten(written) })];

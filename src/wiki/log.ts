@@ -45,6 +45,8 @@ export type Entry = LineRange & {
   anchored: boolean;
 };
 
+type Hashes = Pick<Entry, "hash" | "wording">;
+
 const HEADING = /^ {0,3}#{1,3}[ \t]+(.*)/;
 const ANCHOR = /<a id="([0-9a-f]{8})"><\/a>/;
 const END = /^\s*<!-- cwm:end (\w+)/m;
@@ -117,7 +119,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
   const date = dateOfLog(file);
   const anchor = ANCHOR.exec(ours)?.[1] ?? END.exec(ours)?.[1];
   const meta = comments.find(({ name }) => name === "")?.fields;
-  const hashes = { hash: hash(letters, 12), wording: hash(wordingOf(body), 8) };
+  const hashes = beforeRelinking({ hash: hash(letters, 12), wording: hash(wordingOf(body), 8) }, comments);
   const whole: Note = { kind: "fact", status: "confirmed", byUser: false, text: body.trim() };
   const entry: Entry = {
     id: anchor ?? hash(`${date} ${letters}`, 8),
@@ -135,6 +137,12 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
     anchored: anchor !== undefined,
   };
   return forgotten ? { ...asForgotten(entry), remnant: letters !== "" } : entry;
+}
+
+/** To make a link follow a move is no edit, so the entry keeps the hashes that it had. */
+function beforeRelinking(own: Hashes, comments: LogComment[]): Hashes {
+  const mark = comments.find(({ name, fields }) => name === "relinked" && fields.text === own.wording)?.fields;
+  return mark?.hash && mark.was ? { hash: mark.hash, wording: mark.was } : own;
 }
 
 /** An entry that is known to be forgotten, whatever its log says. */
@@ -158,10 +166,7 @@ function numberNotes(all: Note[], comments: LogComment[]): Pick<Entry, "notes" |
   return { notes, withdrawn, remnant: standing.length < all.length };
 }
 
-function readResult(
-  comments: LogComment[],
-  entry: Pick<Entry, "hash" | "wording">,
-): Pick<Entry, "result" | "usedBefore"> {
+function readResult(comments: LogComment[], entry: Hashes): Pick<Entry, "result" | "usedBefore"> {
   const own = { hash: entry.hash, text: entry.wording };
   const marks = comments.filter(({ name }) => name === "compiled").map(({ fields }) => fields);
   const covers = (mark: LogComment["fields"], hashes: LogComment["fields"]): boolean =>

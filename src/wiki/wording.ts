@@ -14,6 +14,7 @@ const AUTOLINK = /<((?:\w+:|[\w.+-]+@)[^\s<>]+)>/g;
 const MARKUP = /[\s*_`|\\]|(?<=~)~/g;
 /** Formatters rewrite the code in a fence too. */
 const CODE_STYLE = /[;,"()]/g;
+const LINK_TARGET = /(?<=\]\()(?:[^()]|\([^()]*\))*|(?<=\[\[)[^[\]|]*(?=\||\]\])/g;
 
 /** The words and signs of a Markdown text, without all that a formatter is free to change. */
 export function wordingOf(markdown: string): string {
@@ -33,5 +34,5 @@ export function wordingOf(markdown: string): string {
 
 /** A short name for the words of a block. It ignores where links lead, so that moving an article keeps it. */
 export function fingerprint(words: string): string {
-  return hash(wordingOf(words.replace(/\]\([^()]*\)/g, "]")), 6);
+  return hash(wordingOf(words.replace(LINK_TARGET, "")), 6);
 }
