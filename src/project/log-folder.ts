@@ -24,7 +24,7 @@ export function chooseLogFolder(roots: Roots, knowledgeDir: string, env: Env): {
   const beside = path.join(roots.root, BESIDE_A_JOURNAL);
   const journals = usual.filter((dir) => isJournal(roots, dir, env));
   const standing = [beside, ...usual].find((dir) => !journals.includes(dir) && fs.existsSync(dir));
-  return { dir: standing ?? (journals.includes(usual[0]) ? beside : usual[0]), journalDir: journals.at(-1) };
+  return { dir: standing ?? (journals.length > 0 ? beside : usual[0]), journalDir: journals.at(-1) };
 }
 
 /** A linked worktree has no ignored files, so the main one is asked too. */
