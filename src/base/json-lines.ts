@@ -46,7 +46,8 @@ export function* readLines(file: string, offset: number): Generator<Line> {
   }
 }
 
-function parseLine(line: string): unknown {
+/** Undefined where it is not JSON, and null where it is blank. */
+export function parseLine(line: string): unknown {
   const text = line.trim();
   try {
     return text ? JSON.parse(text) : null;

@@ -3,7 +3,8 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readDialogue } from "../../src/agents/claude/dialogue.ts";
-import { captureSession, loadCaptured } from "../../src/learn/capture/capture.ts";
+import { captureSession } from "../../src/learn/capture/capture.ts";
+import { loadKnown } from "../../src/learn/capture/known.ts";
 import { findProject } from "../../src/project/project.ts";
 import { readCursor } from "../../src/project/state/cursors.ts";
 import { listQueue, readExcerpt } from "../../src/project/state/queue.ts";
@@ -43,7 +44,7 @@ function createCapturer(transcript = undefined) {
     async capture(more = "", options = {}) {
       if (!transcript) fs.appendFileSync(file, more);
       const session = { id: "s", transcript: file, root: home };
-      await captureSession(project, session, await loadCaptured(project), {
+      await captureSession(project, session, loadKnown(project), {
         minTurns: 0,
         ended: true,
         origin: {},
@@ -216,9 +217,7 @@ test("no JSON at all makes the reader throw", () => {
   fc.assert(
     fc.property(fc.array(fc.oneof(odd, line)), (lines) => {
       fs.writeFileSync(file, [...lines, userLine("the last word")].map((each) => JSON.stringify(each)).join("\n"));
-      expect([...readDialogue(file, { offset: 0, unreadable: 0 }, true)].map(({ text }) => text)).toContain(
-        "the last word",
-      );
+      expect(readDialogue(file, undefined, true).messages.map(({ text }) => text)).toContain("the last word");
     }),
   );
 });
@@ -246,7 +245,8 @@ test("a 50 MB image, an 800 KB message and a torn last line", async () => {
 
 test("after the state is lost, a logged stretch is skipped wherever it falls in a long transcript", async () => {
   const { capture, said, project } = createCapturer();
-  const lines = Array.from({ length: 60 }, (_, n) => userLine(`${n} ${"word ".repeat(2000)}`));
+  const timestamp = "2026-01-01T10:00:00Z";
+  const lines = Array.from({ length: 60 }, (_, n) => userLine(`${n} ${"word ".repeat(2000)}`, { timestamp }));
   const notes = [{ kind: "fact", status: "confirmed", text: "Logged." }];
   const entry = {
     id: "00000001",
@@ -279,11 +279,15 @@ describe.skipIf(!HAS_DATA)("real transcripts", () => {
       const { capture, said, file } = createCapturer(path.join(dir, name));
       await capture();
       const all = said().join("\n");
+      const rewound = new Set(
+        readDialogue(file, undefined, true).messages.flatMap((each) => (each.rewound ? each.id : [])),
+      );
       const lines = fs
         .readFileSync(file, "utf8")
         .split("\n")
         .filter((line) => /^\{.*\}$/.test(line))
-        .map((line) => JSON.parse(line));
+        .map((line) => JSON.parse(line))
+        .filter(({ uuid }) => !rewound.has(uuid));
       const own = JSON.stringify(
         lines.filter(({ type }) => type === "assistant").map(({ message }) => message?.content),
       );

@@ -22,7 +22,7 @@ test("what one session learns, the next one knows", async () => {
   });
   await talk(world, `FACT: ${FACT}`);
   expect(world.logs()).toMatch(
-    /^# (\d{4}-\d\d-\d\d)\n\n## \d\d:\d\d Facts\n<a id="(\w{8})"><\/a><!-- cwm session=\S+ until=\S+ by="Dev One" commit=\w+ from=\S+ -->\n<!-- cwm:compiled hash=\w+ result=used -->\n\n- \*\*Fact\*\* \(user\): retryCharge.*\n\n<!-- cwm:end \2 -->\n$/,
+    /^# (\d{4}-\d\d-\d\d)\n\n## \d\d:\d\d Facts\n<a id="(\w{8})"><\/a><!-- cwm session=\S+ until=\S+ by="Dev One" commit=\w+ from=\S+ branch=main agent=claude -->\n<!-- cwm:compiled hash=\w+ result=used[^>]* -->\n\n- \*\*Fact\*\*: retryCharge.*\n\n<!-- cwm:end \2 -->\n$/,
   );
   expect(world.read("knowledge/concepts/facts.md")).toMatch(
     /- retryCharge .* \(\[[\d-]+\]\(\.\.\/\.\.\/daily\/[\d-]+\.md#\w{8}\)\)\n$/,
@@ -160,5 +160,6 @@ test("a repository's settings cannot name the program that the worker or the CLI
   await talk(world, `FACT: ${FACT}`);
   expect((await world.cwm(["flush"])).stderr).toMatch(/CWM_CLAUDE_BIN in .*settings.json is ignored/);
   expect(world.exists(path.join(world.base, "planted-ran"))).toBe(false);
-  expect(await world.json(["status"])).toMatchObject({ queued: 1 });
+  // The client that ran the hook distils the session instead.
+  expect(world.logs()).toContain(FACT);
 });

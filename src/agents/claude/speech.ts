@@ -1,20 +1,29 @@
 // What one transcript line says. New line types keep appearing, so this lists what it takes and leaves the rest.
 import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
+import { answered, commitMessage, type Said } from "../transcript-parts.ts";
 
-/** `user` and `command` are the human's words; `plan` is one that the human approved. */
-export type Role = "user" | "command" | "assistant" | "plan" | "commit" | "edit";
 /** `toolUse` is set on what counts only if that tool call does not fail. */
-export type Utterance = { role: Role; text: string; toolUse?: string };
+export type Utterance = Said & { toolUse?: string };
 
-const CLIENT_TAGS =
-  "system-reminder|local-command-[a-z]+|bash-[a-z]+|ide_[a-z_]+|task-notification|teammate-message|user-prompt-submit-hook";
-const CLIENT_SPAN = new RegExp(`<(${CLIENT_TAGS})\\b[^>]*>[\\s\\S]*?</\\1>`, "g");
-const CLIENT_TEXT = new RegExp(
-  `^(?:<(?:${CLIENT_TAGS})\\b|\\[Request interrupted[^\\]]*\\]$|Warmup$|Caveat: The messages below|` +
-    "This session is being continued from a previous conversation)",
-);
+/** What the client puts before or after a person's words. */
+const WRAPPERS = "system-reminder|ide_[a-z_]+|user-prompt-submit-hook|browser_instruction";
+const WRAPPER = new RegExp(`<(${WRAPPERS})\\b[^>]*>[\\s\\S]*?</\\1>`, "g");
+/** How the client's own messages start. Newer clients mark most of them; older ones give only this to go by. */
+const CLIENT_OPENINGS = [
+  new RegExp(`^<(?:${WRAPPERS}|local-command-[a-z]+|bash-[a-z-]+|[a-z-]+-notification|teammate-message)\\b`),
+  /^<(?:tick>|channel source=|terminal name=|browser tabGroupId=|cross-session-message|background-task)/,
+  /^<(?!command-|pasted_content|user-memory-input)([a-z]+(?:[_-][a-z]+)+)\b[^>]*>[\s\S]*<\/\1>$/,
+  /^[A-Z][\w:|*]* (?:[\w ]{1,20} )?hook (?:feedback|blocking error|additional context|success|stopped continuation)\b/,
+  /^(?:\[Request interrupted[^\]]*\]|\[Image[^\]]*\]|Warmup|Tool loaded\.|Continue from where you left off\.)$/,
+  /^(?:Caveat: The messages below|This session is being continued from a previous|Base directory for this skill:)/,
+  /^(?:Unknown (?:slash command|skill): |Operation (?:stopped|blocked) by hook|Background (?:agent|command) ")/,
+];
+/** The prompt with which the client starts a fresh context on an approved plan. */
+const PLAN_PROMPT =
+  /^Implement the following plan:\s+([\s\S]*?)(?:\s*If you need specific details from before exiting plan mode[\s\S]*?)?(?:\s*User feedback on this plan: ([\s\S]*))?$/;
 /** Commands that steer the client and say nothing of the project. */
-const HOUSEKEEPING = /^\/(?:clear|exit|quit|compact|model|resume|branch|cost|context|status|config|help|login|logout)$/;
+const HOUSEKEEPING =
+  /^\/(?:clear|exit|quit|compact|model|resume|rewind|branch|plan|cost|context|status|config|help|login|logout)$/;
 const EDIT_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
 
 export function blocksOf(content: unknown): Fields[] {
@@ -26,53 +35,84 @@ function textsOf(content: unknown): string[] {
   return blocksOf(content).flatMap((block) => (block.type === "text" ? [stringOf(block.text)] : []));
 }
 
+export const textOf = (content: unknown): string => textsOf(content).join("\n");
+
 export function utterancesOf(line: Fields): Utterance[] {
   if (line.isSidechain || line.isMeta || line.isCompactSummary) return [];
-  const spoken = line.type === "assistant" ? fromAssistant(line) : fromHuman(line);
+  const spoken = line.type === "assistant" ? fromAssistant(line) : fromUserRole(line);
   return spoken.filter(({ text }) => text.trim() !== "");
 }
 
-function isHuman(origin: unknown): boolean {
-  return (fieldsOf(origin).kind ?? "human") === "human";
+/** Whether the line starts a turn, which is what a person can rewind to. */
+export function isPrompt(line: Fields, spoken: Utterance[]): boolean {
+  if (line.type !== "user" || spoken.length === 0) return false;
+  return !blocksOf(fieldsOf(line.message).content).some((block) => block.type === "tool_result");
 }
 
-function fromHuman(line: Fields): Utterance[] {
+/** `claude -p`, the SDKs and the CI action. An editor's extension has an entry point of its own. */
+export function isHeadless({ entrypoint, origin }: Fields): boolean {
+  return /^(?:sdk-|mcp$|claude-code-github-action$)/.test(stringOf(entrypoint)) && fieldsOf(origin).kind !== "human";
+}
+
+/** Whether the line names a speaker, but not in the form that this file reads. */
+export function isUnknownSpeech({ type, role, message, parentUuid }: Fields): boolean {
+  const { content, role: innerRole } = fieldsOf(message);
+  if (type === "user" || type === "assistant") return typeof content !== "string" && !Array.isArray(content);
+  if (type === "attachment" || type === "system" || type === "progress") return false;
+  const namesSpeaker = [type, role, innerRole].some((each) => /^(?:user|human|assistant)/i.test(stringOf(each)));
+  return namesSpeaker || (parentUuid !== undefined && message !== undefined);
+}
+
+/** By the marks of newer clients. A line with none may still be the client's, which its text then shows. */
+function isFromClient({ origin, promptSource, rowSource, sourceToolUseID }: Fields): boolean {
+  if ((fieldsOf(origin).kind ?? "human") !== "human" || promptSource === "system") return true;
+  return rowSource === "hook" || sourceToolUseID !== undefined;
+}
+
+function fromUserRole(line: Fields): Utterance[] {
   if (line.type === "attachment") {
-    const { type, prompt, origin, commandMode = "prompt", isMeta } = fieldsOf(line.attachment);
-    return type === "queued_command" && commandMode === "prompt" && isHuman(origin) && !isMeta ? typed(prompt) : [];
+    const attachment = fieldsOf(line.attachment);
+    const { type, prompt, commandMode = "prompt", isMeta } = attachment;
+    const isQueuedPrompt = type === "queued_command" && commandMode === "prompt" && !isMeta;
+    return isQueuedPrompt && !isFromClient(attachment) ? typed(prompt) : [];
   }
-  if (line.type !== "user" || !isHuman(line.origin)) return [];
+  if (line.type !== "user") return [];
   const { content } = fieldsOf(line.message);
-  return [...blocksOf(content).flatMap((block) => fromToolResult(line, block)), ...typed(content)];
+  const wasTyped = line.promptSource === "typed";
+  const [, plan, feedback] = (!wasTyped && PLAN_PROMPT.exec(textOf(content))) || [];
+  if (plan) return [{ role: "plan", text: stringOf(line.planContent) || plan }, ...typed(feedback)];
+  if (isFromClient(line)) return [];
+  return [...blocksOf(content).flatMap((block) => fromToolResult(line, block)), ...typed(content, wasTyped)];
 }
 
-/** What the human typed, less all that the client wraps round it. */
-export function typed(content: unknown): Utterance[] {
+/** A person's words, less all that the client adds. `wasTyped` says that the client vouches for the keyboard. */
+export function typed(content: unknown, wasTyped = false): Utterance[] {
   const text = textsOf(content)
-    .map((part) => part.replace(CLIENT_SPAN, "").trim())
-    .filter((part) => part !== "" && !CLIENT_TEXT.test(part))
+    .map((part) => part.replace(WRAPPER, "").trim())
+    .filter((part) => part !== "" && (wasTyped || !CLIENT_OPENINGS.some((opening) => opening.test(part))))
     .join("\n\n");
   const name = text.startsWith("<command-") && /<command-name>(.*?)<\/command-name>/.exec(text)?.[1];
-  if (!name) return text ? [{ role: "user", text: text.replace(/<\/?pasted_content\b[^>]*>/g, "").trim() }] : [];
+  if (!name) {
+    const words = text.replace(/<\/?(?:pasted_content|user-memory-input)\b[^>]*>/g, "").trim();
+    return words ? [{ role: "user", text: words }] : [];
+  }
   const command = `${name} ${/<command-args>([\s\S]*)<\/command-args>/.exec(text)?.[1] ?? ""}`.trim();
   return HOUSEKEEPING.test(command) ? [] : [{ role: "command", text: command }];
 }
 
 function fromToolResult(line: Fields, block: Fields): Utterance[] {
   if (block.type !== "tool_result") return [];
-  const output = textsOf(block.content).join("\n");
+  const output = textOf(block.content);
   if (line.userFeedback) return typed(line.userFeedback);
   if (block.is_error && output.startsWith("The user doesn't want to")) {
     return typed(/the user said:\s*([\s\S]*)/.exec(output)?.[1]);
   }
-  const { answers, annotations, plan } = fieldsOf(line.toolUseResult);
+  const { answers, annotations, plan, questions } = fieldsOf(line.toolUseResult);
   if (output.startsWith("User has approved")) return [{ role: "plan", text: stringOf(plan) }];
-  if (!/^(?:User has answered|Your questions have been)/.test(output) && !fieldsOf(line.toolUseResult).questions)
-    return [];
-  const answered = Object.entries(fieldsOf(answers)).map(([question, answer]) => {
-    return `Asked "${question}": ${answer} ${stringOf(fieldsOf(fieldsOf(annotations)[question]).notes)}`.trim();
-  });
-  return [{ role: "user", text: answered.join("\n") }];
+  if (!questions && !/^(?:User has answered|Your questions have been)/.test(output)) return [];
+  const notesOn = (question: string): string => stringOf(fieldsOf(fieldsOf(annotations)[question]).notes);
+  const pairs = Object.entries(fieldsOf(answers));
+  return [answered(pairs.map(([question, answer]) => [question, `${answer} ${notesOn(question)}`]))];
 }
 
 function fromAssistant(line: Fields): Utterance[] {
@@ -87,13 +127,4 @@ function fromAssistant(line: Fields): Utterance[] {
     if (!EDIT_TOOLS.has(stringOf(block.name))) return [];
     return [{ role: "edit", text: stringOf(input.file_path ?? input.notebook_path), toolUse }];
   });
-}
-
-function commitMessage(command: string): string {
-  const rest = /\bgit(?: -[cC] \S+)* commit\b([\s\S]*)/.exec(command)?.[1] ?? "";
-  const heredoc = /^[^\n;&|]*<<-?\s*['"]?(\w+)['"]?\n([\s\S]*?)\n\s*\1\b/.exec(rest)?.[2];
-  const own = /^(?:"(?:[^"\\]|\\[\s\S])*"|'[^']*'|[^"';&|\n])*/.exec(rest)?.[0] ?? "";
-  const flags = own.matchAll(/\s(?:-[a-z]*m|--message)[ =]?(?:"((?:[^"\\]|\\[\s\S])*)"|'([^']*)')/g);
-  const message = heredoc ?? [...flags].map((match) => match[1] ?? match[2]).join("\n\n");
-  return message.replace(/^.*(?:Co-Authored-By:|Generated with \[?Claude).*$/gim, "").trim();
 }

@@ -1,21 +1,21 @@
 // Transcript to excerpts: all that follows a session's cursor goes to the queue, with no model.
 import fs from "node:fs";
-import { type Message, type Progress, readDialogue } from "../../agents/claude/dialogue.ts";
-import { findTranscript, readHead } from "../../agents/claude/transcripts.ts";
+import { type Dialogue, type Message, type Recognised, recognise } from "../../agents/transcript.ts";
+import { describeFormat, firstLine } from "../../agents/transcript-parts.ts";
 import { isInside } from "../../base/files.ts";
-import { hash } from "../../base/hash.ts";
 import { localDate, localTime } from "../../base/time.ts";
-import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
-import { moveCursor, readCursor, readSeen } from "../../project/state/cursors.ts";
-import { logFlush } from "../../project/state/flush-log.ts";
+import { addSeen, type Cursor, moveCursor, readCursor } from "../../project/state/cursors.ts";
 import { transact } from "../../project/state/journal.ts";
+import { markPrivate } from "../../project/state/private.ts";
 import { type Excerpt, enqueue } from "../../project/state/queue.ts";
-import { isPrivate, listPrivate, type Session } from "../../project/state/sessions.ts";
-import { cleanMessages, groupMessages, isTurn, reachOf, withoutLogged } from "./excerpts.ts";
+import type { Session } from "../../project/state/sessions.ts";
+import { withBranches } from "./branches.ts";
+import { isOffTheRecord } from "./consent.ts";
+import { cleanMessages, groupMessages, isTurn } from "./excerpts.ts";
+import { addPacked, findLogged, type Known, marksOf } from "./known.ts";
+import { withdrawPrivate, withdrawRewound } from "./withdraw.ts";
 
-/** What has been captured already, in any session: hashes of message ids, and the stretches in the logs. */
-export type AlreadyCaptured = { seen: Set<string>; logged: Map<string, string> };
 export type CaptureOptions = {
   /** With fewer new turns than this, they are left for the next capture. */
   minTurns: number;
@@ -24,106 +24,136 @@ export type CaptureOptions = {
   origin: Pick<Excerpt, "by" | "commit">;
   dryRun?: boolean;
 };
-export type Captured = { excerpts: number; chars: number; unreadable: number };
+export type Captured = {
+  excerpts: number;
+  chars: number;
+  /** Lines that are not JSON, and were passed over. */
+  unreadable: number;
+  /** Describes a format that no reader knows. The cursor stays before it. */
+  unknownFormat?: string;
+  /** The session holds no dialogue at all. */
+  empty?: boolean;
+};
+/** One capture of one session. */
+type Capture = { project: Project; session: Session; head: Recognised; known: Known; options: CaptureOptions };
 
+const NOTHING: Captured = { excerpts: 0, chars: 0, unreadable: 0 };
 /** How much dialogue is redacted and queued at a time. */
 const BATCH_CHARS = 500_000;
-
-/** Private sessions are read first, so that a fork of one finds their messages already seen. */
-export async function loadCaptured(project: Project, dryRun = false): Promise<AlreadyCaptured> {
-  const stretches = readEntries(project).entries.map(({ meta }) => [meta?.from ?? "", meta?.until ?? ""] as const);
-  const known = { seen: readSeen(project), logged: new Map(stretches) };
-  const options = { minTurns: 0, ended: true, origin: {}, dryRun };
-  const sessions = listPrivate(project).map((session) => ({
-    ...session,
-    transcript: findTranscript(session.id, session.transcript, project.env) ?? "",
-  }));
-  // One that was deleted unread may be the parent of any fork, and then none of a fork's messages is known to be public.
-  const unread = sessions.some(({ id, transcript }) => !transcript && !readCursor(project, id));
-  for (const session of sessions.filter(({ transcript }) => transcript)) {
-    await captureSession(project, unread ? { ...session, forkedAt: 0 } : session, known, options);
-  }
-  return known;
-}
 
 export async function captureSession(
   project: Project,
   session: Session,
-  known: AlreadyCaptured,
+  known: Known,
   options: CaptureOptions,
 ): Promise<Captured> {
-  const captured: Captured = { excerpts: 0, chars: 0, unreadable: 0 };
-  const { size, mtimeMs } = fs.statSync(session.transcript);
-  let cursor = readCursor(project, session.id) ?? { transcript: session.transcript, offset: 0, messages: 0 };
-  const resumable = cursor.transcript === session.transcript && cursor.offset <= size;
-  if (resumable && cursor.offset === size) return captured;
-  const progress: Progress = { offset: resumable ? cursor.offset : 0, unreadable: 0 };
-  const discard = isPrivate(project, session.id);
-  const roots = rootsOf(session);
+  const { transcript } = session;
+  const { size } = fs.statSync(transcript);
+  const cursor = readCursor(project, session.id);
+  const from = cursor?.transcript === transcript && cursor.offset <= size ? cursor : undefined;
+  if (from?.offset === size) return NOTHING;
+  const head = recognise(transcript);
+  if (!head) return unrecognised(transcript);
 
-  let first = true;
-  for (const batch of readBatches(readDialogue(session.transcript, progress, options.ended), known, session)) {
-    const enough = !first || !batch.last || batch.messages.filter(isTurn).length >= options.minTurns;
-    if (!enough && !discard && batch.messages.length > 0) break;
-    first = false;
-    const messages = discard ? [] : withoutLogged(await cleanMessages(batch.messages, roots), known.logged);
-    const excerpts = groupMessages(messages).map((group) => toExcerpt(session, group, mtimeMs, options));
-    const moved = {
-      transcript: session.transcript,
-      offset: progress.offset,
-      messages: cursor.messages + batch.marks.length,
-      queuedAt: excerpts.length > 0 ? Date.now() : cursor.queuedAt,
-    };
+  const dialogue = head.reader.read(transcript, from, options.ended);
+  const capture = { project, session, head, known, options };
+  if (dialogue.messages.some(({ role, text }) => role === "user" && isOffTheRecord(text))) return keepPrivate(capture);
+  const queued = await queueDialogue(capture, dialogue, cursor);
+  const unknownFormat = dialogue.unknown === undefined ? undefined : describeFormat(dialogue.unknown);
+  const empty = !cursor?.messages && !unknownFormat && dialogue.messages.length === 0;
+  return { ...queued, unreadable: dialogue.unreadable, unknownFormat, empty };
+}
+
+function unrecognised(transcript: string): Captured {
+  const line = firstLine(transcript);
+  return line === null ? { ...NOTHING, empty: true } : { ...NOTHING, unknownFormat: describeFormat(line) };
+}
+
+function keepPrivate({ project, session, known, options }: Capture): Captured {
+  if (options.dryRun) return NOTHING;
+  markPrivate(project, { ...session, at: Date.now() });
+  withdrawPrivate(project, session, known);
+  return NOTHING;
+}
+
+/** Each batch lands with the marks of its messages, and the last moves the cursor. So a kill repeats nothing. */
+async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Cursor | undefined): Promise<Captured> {
+  const { project, session, known, options } = capture;
+  addPacked(project, known, dialogue.messages.flatMap(marksOf));
+  if (!options.dryRun) withdrawRewound(project, session, dialogue.messages, known);
+  const fresh = freshOf(dialogue.messages, known);
+  if (fresh.length > 0 && fresh.filter(isTurn).length < options.minTurns) return NOTHING;
+
+  const writtenAt = fs.statSync(session.transcript).mtimeMs;
+  const logged = findLogged(project, fresh.length > 0 ? dialogue.messages : [], writtenAt);
+  const peopleOnly = session.peopleOnly ?? project.config.capture === "interactive";
+  const isWanted = (message: Message): boolean => !logged.has(message) && !(peopleOnly && message.headless);
+  const moved: Cursor = { messages: 0, ...cursor, ...dialogue.position, transcript: session.transcript };
+  const queued = { ...NOTHING };
+  const batches = inBatches(fresh);
+  for (const batch of batches) {
+    const excerpts = await toExcerpts(capture, batch.filter(isWanted), writtenAt);
+    const marks = batch.flatMap(marksOf);
+    const order = moved.messages;
+    moved.messages += batch.length;
+    if (excerpts.length > 0) moved.queuedAt = Date.now();
     if (!options.dryRun) {
       transact(project, () => [
-        ...excerpts.map((excerpt, index) => enqueue(project, excerpt, cursor.messages + index)),
-        ...moveCursor(project, session.id, moved, batch.marks),
+        ...excerpts.map((excerpt, index) => enqueue(project, excerpt, order + index)),
+        ...addSeen(project, session.id, marks),
+        ...(batch === batches.at(-1) ? [moveCursor(project, session.id, moved)] : []),
       ]);
     }
-    cursor = moved;
-    for (const mark of batch.marks) known.seen.add(mark);
-    captured.excerpts += excerpts.length;
-    captured.chars += messages.reduce((sum, { text }) => sum + text.length, 0);
+    for (const mark of marks) known.add(mark);
+    queued.excerpts += excerpts.length;
+    queued.chars += excerpts.flatMap(({ messages }) => messages).reduce((sum, { text }) => sum + text.length, 0);
   }
-  if (progress.unreadable > 0 && !options.dryRun) {
-    const detail = `unreadable lines passed over: ${progress.unreadable}, in ${session.transcript}`;
-    logFlush(project, { session: session.id, outcome: "MISSED", detail });
-  }
-  return { ...captured, unreadable: progress.unreadable };
+  return queued;
 }
 
-/** A transcript from elsewhere, or from behind a symlink, names files under its own launch folder. */
-function rootsOf({ root, transcript }: Session): string[] {
-  const { cwd } = readHead(transcript);
-  return cwd && !isInside(cwd, root) ? [root, cwd] : [root];
+function freshOf(messages: Message[], known: Known): Message[] {
+  const met = new Set<string>();
+  return messages.filter((message) => {
+    const marks = marksOf(message);
+    if (message.rewound || marks.some((mark) => known.has(mark) || met.has(mark))) return false;
+    for (const mark of marks) met.add(mark);
+    return true;
+  });
 }
 
-function* readBatches(
-  dialogue: Iterable<Message>,
-  known: AlreadyCaptured,
-  { forkedAt = 0 }: Session,
-): Generator<{ messages: Message[]; marks: string[]; last: boolean }> {
-  let fresh = new Map<string, Message>();
+/** There is always one, though it may be empty. */
+function inBatches(messages: Message[]): Message[][] {
+  const batches: Message[][] = [[]];
   let chars = 0;
-  const reach = reachOf(known.logged);
-  let awaited: string | undefined;
-  for (const message of dialogue) {
-    const mark = hash(message.id, 14);
-    if (known.seen.has(mark) || fresh.has(mark) || message.at < forkedAt) continue;
-    fresh.set(mark, message);
+  for (const message of messages) {
+    if (chars >= BATCH_CHARS) {
+      batches.push([]);
+      chars = 0;
+    }
+    batches.at(-1)?.push(message);
     chars += message.text.length;
-    // A stretch that the logs hold is only recognised whole, so a batch waits for its end.
-    awaited = reach.get(message.id) ?? (message.id === awaited ? undefined : awaited);
-    if (chars < (awaited ? 2 : 1) * BATCH_CHARS) continue;
-    yield { messages: [...fresh.values()], marks: [...fresh.keys()], last: false };
-    fresh = new Map();
-    chars = 0;
   }
-  yield { messages: [...fresh.values()], marks: [...fresh.keys()], last: true };
+  return batches;
 }
 
-function toExcerpt(session: Session, group: Message[], fallbackAt: number, { origin }: CaptureOptions): Excerpt {
-  const at = new Date(group.findLast((message) => message.at > 0)?.at ?? fallbackAt);
-  const messages = group.map(({ id, role, text }) => ({ id, role, text }));
-  return { session: session.id, root: session.root, date: localDate(at), time: localTime(at), ...origin, messages };
+async function toExcerpts(capture: Capture, said: Message[], fallbackAt: number): Promise<Excerpt[]> {
+  const { project, session, head, options } = capture;
+  // A transcript from elsewhere, or from behind a symlink, names files under its own launch folder.
+  const elsewhere = head.cwd && !isInside(head.cwd, project.root) ? [head.cwd] : [];
+  const branches = [...(head.started ? [head.started] : []), ...(session.branches ?? [])];
+  const cleaned = await cleanMessages(withBranches(said, branches), [project.root, session.root, ...elsewhere]);
+  return groupMessages(cleaned).map((group) => {
+    const at = new Date(group.findLast((message) => message.at > 0)?.at ?? fallbackAt);
+    return {
+      session: session.id,
+      root: session.root,
+      date: localDate(at),
+      time: localTime(at),
+      ...options.origin,
+      branch: group[0]?.branch || undefined,
+      agent: head.reader.agent,
+      headless: group[0]?.headless || undefined,
+      messages: group.map(({ id, role, text }) => ({ id, role, text })),
+    };
+  });
 }

@@ -1,58 +1,134 @@
 // The capture half of the worker: the hooks' jobs, and the sessions that never ended.
 import fs from "node:fs";
-import { findTranscript } from "../../agents/claude/transcripts.ts";
+import { findTranscript, isNamedFor } from "../../agents/transcript.ts";
 import { removeFile } from "../../base/files.ts";
-import { authorName, headCommit } from "../../project/git.ts";
+import { authorName, git, headCommit } from "../../project/git.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
-import { readCursor } from "../../project/state/cursors.ts";
+import { packCaptured, readCursor } from "../../project/state/cursors.ts";
 import { logFlush } from "../../project/state/flush-log.ts";
+import { findPrivate, releaseHeld } from "../../project/state/private.ts";
 import {
+  addJob,
   findAbandoned,
   type Job,
   listJobs,
+  listOpenSessions,
+  type OpenSession,
   readOrDiscard,
   registerSession,
-  type Session,
   unregisterSession,
 } from "../../project/state/sessions.ts";
-import { type AlreadyCaptured, captureSession, loadCaptured } from "./capture.ts";
+import {
+  addUncaptured,
+  forgetOldUncaptured,
+  listUncaptured,
+  removeUncaptured,
+} from "../../project/state/uncaptured.ts";
+import { lookAtHead } from "./branches.ts";
+import { type Captured, captureSession } from "./capture.ts";
+import { type Known, loadKnown } from "./known.ts";
+import { withdrawPrivate } from "./withdraw.ts";
 
 /** Runs one step of the work. A step that throws is reported, and is not run again by this worker. */
 export type RunStep = (name: string, step: () => Promise<void>) => Promise<void>;
+/** `known` is loaded when the first session needs it. */
+type Round = { project: Project; known?: Known };
 
-export async function captureDue(project: Project, attempt: RunStep): Promise<void> {
-  let known: AlreadyCaptured | undefined;
-  const capture = async (session: Session, ended: boolean): Promise<boolean> => {
-    const transcript = findTranscript(session.id, session.transcript, project.env);
-    if (!transcript) return false;
-    if (readCursor(project, session.id)?.offset === fs.statSync(transcript).size) return true;
-    const home = inWorktree(project, session.root);
-    const minTurns = ended ? home.config.minTurnsSessionEnd : home.config.minTurnsPreCompact;
-    const origin = { by: authorName(home), commit: headCommit(home) };
-    known ??= await loadCaptured(home);
-    await captureSession(home, { id: session.id, root: session.root, transcript }, known, { minTurns, ended, origin });
-    return true;
-  };
+const NO_DIALOGUE = "the session has no dialogue, so there was nothing to capture";
 
+export async function captureDue(project: Project, runStep: RunStep): Promise<void> {
+  const round: Round = { project };
   for (const file of listJobs(project)) {
-    await attempt(file, async () => {
+    await runStep(file, async () => {
       const job = readOrDiscard<Job>(file);
-      if (!job) return;
-      registerSession(project, job);
-      const sinceLast = job.at - (readCursor(project, job.id)?.queuedAt ?? 0);
-      const { flushDedupSeconds } = project.config;
-      const tooSoon = job.event === "pre-compact" && flushDedupSeconds > 0 && sinceLast < flushDedupSeconds * 1000;
-      if (!tooSoon && !(await capture(job, job.event === "session-end"))) {
-        const detail = `no transcript of this session at "${job.transcript}"; an empty session has none`;
-        logFlush(project, { session: job.id, outcome: "MISSED", detail });
-      }
+      if (job) await runJob(round, job);
       removeFile(file);
     });
   }
   for (const session of findAbandoned(project, Date.now())) {
-    await attempt(session.id, async () => {
-      await capture(session, true);
+    await runStep(session.id, async () => {
+      const transcript = findTranscript(session.id, session.transcript, project.env);
+      if (transcript) await capture(round, { ...session, transcript }, "session-end");
       if (session.gone) unregisterSession(project, session);
     });
+  }
+}
+
+/** For `cwm flush`: a job for each open session, and each in an unknown format. With `held`, for each held one too. */
+export function requestCapture(project: Project, options: { held?: boolean }): void {
+  const waiting = listUncaptured(project).filter(({ doubt }) => !doubt || options.held);
+  const gone = findAbandoned(project, Date.now()).filter((session) => session.gone);
+  for (const session of waiting) {
+    releaseHeld(project, session.id);
+    removeUncaptured(project, session.id);
+    addJob(project, { ...session, event: "session-end" });
+  }
+  for (const session of listOpenSessions(project)) {
+    if (gone.some((each) => each.id === session.id && each.pid === session.pid) || findPrivate(project, session.id))
+      continue;
+    // What is checked out now says nothing of earlier words, so it counts only beside what a hook saw.
+    const now = session.branches?.length ? lookAtHead(inWorktree(project, session.root).root) : {};
+    const branches = [...(session.branches ?? []), ...(now.branches ?? [])];
+    addJob(project, { ...session, ...now, branches, at: Date.now(), event: "request" });
+  }
+}
+
+/** Keeps the state from growing by files for each session. The caller holds the worker lock. */
+export function tidyCaptured(project: Project): void {
+  packCaptured(project, new Set(listOpenSessions(project).map(({ id }) => id)));
+  forgetOldUncaptured(project, Date.now());
+}
+
+async function runJob(round: Round, job: Job): Promise<void> {
+  const { project } = round;
+  const session = job.event === "request" ? job : registerSession(project, job);
+  const sinceLast = job.at - (readCursor(project, job.id)?.queuedAt ?? 0);
+  const { flushDedupSeconds } = project.config;
+  if (job.event === "pre-compact" && flushDedupSeconds > 0 && sinceLast < flushDedupSeconds * 1000) return;
+  const transcript = findTranscript(job.id, job.transcript, project.env);
+  const captured = transcript ? await capture(round, { ...session, transcript }, job.event) : undefined;
+  if (job.event === "request") return;
+  // An agent writes no transcript until the first prompt.
+  if (captured ? captured.empty : isNamedFor(job.id, job.transcript)) {
+    logFlush(project, { session: job.id, outcome: "EMPTY", detail: NO_DIALOGUE });
+  } else if (!captured) {
+    const detail = `no transcript of this session at "${job.transcript}"`;
+    logFlush(project, { session: job.id, outcome: "MISSED", detail });
+  }
+}
+
+async function capture(round: Round, session: OpenSession, event: Job["event"]): Promise<Partial<Captured>> {
+  const mark = findPrivate(round.project, session.id);
+  const cursor = readCursor(round.project, session.id);
+  const isRead = cursor?.transcript === session.transcript && cursor.offset === fs.statSync(session.transcript).size;
+  if (mark ? event !== "request" || mark.held : isRead) return {};
+  const project = inWorktree(round.project, session.root);
+  round.known ??= loadKnown(project);
+  if (mark) {
+    withdrawPrivate(project, session, round.known);
+    return {};
+  }
+  const { minTurnsSessionEnd, minTurnsPreCompact } = project.config;
+  const captured = await captureSession(project, session, round.known, {
+    minTurns: event === "pre-compact" ? minTurnsPreCompact : minTurnsSessionEnd,
+    ended: event === "session-end",
+    origin: { by: authorName(project), commit: shortCommit(project, session.commit) },
+  });
+  reportUnread(project, session, captured);
+  return captured;
+}
+
+function shortCommit(project: Project, commit: string | undefined): string | undefined {
+  return commit ? git(project, ["rev-parse", "--short", commit])?.trim() : headCommit(project);
+}
+
+function reportUnread(project: Project, session: OpenSession, { unreadable, unknownFormat }: Captured): void {
+  const missed = (detail: string): void => logFlush(project, { session: session.id, outcome: "MISSED", detail });
+  if (unreadable > 0) missed(`unreadable lines passed over: ${unreadable}, in ${session.transcript}`);
+  if (unknownFormat) {
+    missed(`unknown format (${unknownFormat}) in ${session.transcript}`);
+    addUncaptured(project, { ...session, format: unknownFormat });
+  } else {
+    removeUncaptured(project, session.id);
   }
 }

@@ -1,39 +1,56 @@
 // What the hooks write down for capture. Nothing here reads a transcript.
-
 import type { HookCall } from "../../agents/host.ts";
-import type { Env } from "../../base/process.ts";
-import { readCapture } from "../../project/config.ts";
-import { lookupIn } from "../../project/project.ts";
+import { UserError } from "../../base/errors.ts";
+import { type Env, processSpace } from "../../base/process.ts";
 import type { Location } from "../../project/root.ts";
 import { startWorker } from "../../project/state/launch.ts";
-import {
-  addJob,
-  isPrivate,
-  type Job,
-  markPrivate,
-  type OpenSession,
-  registerSession,
-  safeId,
-} from "../../project/state/sessions.ts";
+import { findPrivate, markPrivate } from "../../project/state/private.ts";
+import { addJob, type Job, type OpenSession, registerSession, safeId } from "../../project/state/sessions.ts";
+import { addUncaptured, removeUncaptured } from "../../project/state/uncaptured.ts";
+import { lookAtHead } from "./branches.ts";
+import { isOffTheRecord, readConsent } from "./consent.ts";
 
+/** For a session that it has to hold, it throws the sentence that the user must see. */
 export function recordStart(location: Location, call: HookCall, env: Env): void {
-  const session = publicSession(location, call, env);
+  const { session, doubt } = admit(location, call, env);
   if (session) registerSession(location, session);
+  if (doubt) throw new UserError(`This session is held, and will not be captured: ${doubt}`);
 }
 
 export function recordBoundary(location: Location, call: HookCall, event: Job["event"], env: Env): void {
-  const session = publicSession(location, call, env);
+  const { session } = admit(location, call, env);
   if (!session) return;
   addJob(location, { ...session, event });
   startWorker(location, env);
 }
 
-function publicSession(location: Location, call: HookCall, env: Env): OpenSession | undefined {
-  if (!call.session) return undefined;
-  const { transcript, pid } = call;
-  const session = { id: safeId(call.session), transcript, root: location.root, at: Date.now(), pid };
-  if (readCapture(lookupIn(location, env)) === "none") {
-    markPrivate(location, { ...session, forkedAt: call.source === "fork" ? session.at : undefined });
+/** Gives a sentence for the user where the prompt makes its session private. The worker withdraws what is queued. */
+export function recordPrompt(location: Location, call: HookCall, prompt: string, env: Env): string | undefined {
+  if (!call.session || !isOffTheRecord(prompt)) return undefined;
+  const session = sessionOf(location, call);
+  markPrivate(location, session);
+  addJob(location, { ...session, event: "request" });
+  startWorker(location, env);
+  return "This session is now private. If any of it was already logged, the next start says how to forget it.";
+}
+
+function sessionOf({ root }: Location, { session, transcript, pid }: HookCall): OpenSession {
+  return { id: safeId(session), transcript, root, at: Date.now(), pid, space: processSpace(), ...lookAtHead(root) };
+}
+
+/** Gives the session if it may be captured, and otherwise marks it. */
+function admit(location: Location, call: HookCall, env: Env): { session?: OpenSession; doubt?: string } {
+  if (!call.session) return {};
+  const session = sessionOf(location, call);
+  const consent = readConsent(location, env);
+  const mark = findPrivate(location, session.id);
+  if (!mark && "capture" in consent && consent.capture !== "none") {
+    return { session: { ...session, peopleOnly: consent.capture === "interactive" } };
   }
-  return isPrivate(location, session.id) ? undefined : session;
+  const isPrivate = ("capture" in consent && consent.capture === "none") || (mark !== undefined && !mark.held);
+  markPrivate(location, { ...session, forkedAt: call.source === "fork" ? session.at : undefined, held: !isPrivate });
+  if (isPrivate) removeUncaptured(location, session.id);
+  if (isPrivate || "capture" in consent) return {};
+  addUncaptured(location, { ...session, doubt: consent.doubt });
+  return { doubt: consent.doubt };
 }

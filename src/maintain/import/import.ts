@@ -1,6 +1,7 @@
 // Past sessions go the same way as live ones: into the queue, then through flush. So it can stop anywhere and resume.
 import path from "node:path";
-import { captureSession, loadCaptured } from "../../learn/capture/capture.ts";
+import { captureSession } from "../../learn/capture/capture.ts";
+import { loadKnown } from "../../learn/capture/known.ts";
 import { addEntry } from "../../learn/flush/entry.ts";
 import { authorName, git } from "../../project/git.ts";
 import { readEntries } from "../../project/logs.ts";
@@ -11,8 +12,18 @@ import { retractedHere } from "../../project/state/verdicts.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import type { PastSession } from "./sessions.ts";
 
-/** `sessions` counts those with something new. `unreadable` lists transcripts with lines that had to be passed over. */
-export type Imported = { sessions: number; excerpts: number; chars: number; unreadable: string[] };
+export type Imported = {
+  /** Those with something new. */
+  sessions: number;
+  excerpts: number;
+  chars: number;
+  /** Sessions with no dialogue. */
+  empty: number;
+  /** Transcripts with lines that had to be passed over. */
+  unreadable: string[];
+  /** Transcripts that were left, in whole or in part, because no reader knows their format. */
+  unknown: { file: string; format: string }[];
+};
 
 export async function captureAll(
   project: Project,
@@ -20,8 +31,8 @@ export async function captureAll(
   dryRun: boolean,
   onProgress: (message: string) => void,
 ): Promise<Imported> {
-  const total: Imported = { sessions: 0, excerpts: 0, chars: 0, unreadable: [] };
-  const known = await loadCaptured(project, dryRun);
+  const total: Imported = { sessions: 0, excerpts: 0, chars: 0, empty: 0, unreadable: [], unknown: [] };
+  const known = loadKnown(project, dryRun);
   const options = {
     minTurns: project.config.minTurnsSessionEnd,
     ended: true,
@@ -30,11 +41,18 @@ export async function captureAll(
   };
   for (const [index, session] of sessions.entries()) {
     onProgress(`Reading session ${index + 1} of ${sessions.length}`);
-    const { excerpts, chars, unreadable } = await captureSession(project, session, known, options);
+    const { excerpts, chars, empty, unreadable, unknownFormat } = await captureSession(
+      project,
+      session,
+      known,
+      options,
+    );
     total.sessions += Math.min(1, excerpts);
     total.excerpts += excerpts;
     total.chars += chars;
     if (unreadable > 0) total.unreadable.push(session.transcript);
+    if (unknownFormat) total.unknown.push({ file: session.transcript, format: unknownFormat });
+    if (empty) total.empty++;
   }
   return total;
 }

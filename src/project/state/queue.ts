@@ -1,4 +1,4 @@
-import type { Message } from "../../agents/claude/dialogue.ts";
+import type { Message } from "../../agents/transcript.ts";
 import type { Change } from "../../base/changes.ts";
 import { readJson } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";

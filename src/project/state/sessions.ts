@@ -1,18 +1,28 @@
-// What the hooks tell the worker: which sessions are open, which have turns to capture, and which are private.
+// What the hooks tell the worker: which sessions are open, and which have turns to capture.
 import fs from "node:fs";
-import path from "node:path";
 import { UserError } from "../../base/errors.ts";
-import { makeFolder, readJson, removeFile, temporaryOf } from "../../base/files.ts";
+import { readJson, removeFile, writeWithoutFsync } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { isRunning } from "../../base/process.ts";
+import { isRunning, processSpace } from "../../base/process.ts";
 import { DAY_MS, HOUR_MS } from "../../base/time.ts";
-import { ensureState, listRecords, readRecords, recordPath, type Store, writeState } from "./store.ts";
+import { ensureState, listRecords, recordPath, type Store } from "./store.ts";
 
-/** `forkedAt`, in epoch milliseconds, is known of a private fork: the messages before it are its parent's. */
-export type Session = { id: string; transcript: string; root: string; forkedAt?: number };
-/** `at` is in epoch milliseconds, and `pid` is the client's. */
-export type OpenSession = Session & { at: number; pid?: number };
-export type Job = OpenSession & { event: "session-end" | "pre-compact" };
+/** A branch, empty for a detached HEAD, and when it was checked out. Times are in epoch milliseconds. */
+export type BranchSeen = { branch: string; since: number };
+export type Session = {
+  id: string;
+  transcript: string;
+  root: string;
+  /** What the session's hooks saw in git. */
+  branches?: BranchSeen[];
+  commit?: string;
+  /** Whether CWM_CAPTURE was `interactive` for this session. */
+  peopleOnly?: boolean;
+};
+/** `at` is the time of the hook. `pid` is the client's, and means something only in the process space `space`. */
+export type OpenSession = Session & { at: number; pid?: number; space?: string };
+/** `request` is a person's: `cwm flush`, or the phrase that makes a session private. */
+export type Job = OpenSession & { event: "session-end" | "pre-compact" | "request" };
 
 /** A session's id, made safe as a file's name. */
 export function safeId(id: string): string {
@@ -20,16 +30,13 @@ export function safeId(id: string): string {
 }
 
 const IDLE_MS = HOUR_MS;
-/** For a client that gave no process id. */
+/** For a client whose process is not known. */
 const FORGET_MS = 7 * DAY_MS;
 
-/** A hook cannot wait for the disk. A job that a power cut empties is made up for by the session's registration. */
-function writeWithoutFsync(store: Store, file: string, record: OpenSession): void {
+/** Skips fsync for speed. If a job is lost, `findAbandoned` still captures the session. */
+export function writeSession(store: Store, folder: string, name: string, record: OpenSession): void {
   ensureState(store);
-  const temporary = `${temporaryOf(file)}${process.pid}`;
-  makeFolder(path.dirname(file));
-  fs.writeFileSync(temporary, JSON.stringify(record));
-  fs.renameSync(temporary, file);
+  writeWithoutFsync(recordPath(store, folder, name), JSON.stringify(record));
 }
 
 /** Undefined where the record has gone or is damaged; a damaged one is removed. */
@@ -43,27 +50,42 @@ export function readOrDiscard<T extends OpenSession>(file: string): T | undefine
   }
 }
 
+export function readSessions<T extends OpenSession>(store: Store, folder: string): T[] {
+  return listRecords(store, folder).flatMap((name) => readOrDiscard<T>(recordPath(store, folder, name)) ?? []);
+}
+
 /** A resumed session has a new client, and so a record of its own. */
 const nameOf = (session: OpenSession): string => `${session.id}-${session.pid ?? 0}`;
 
-/** A session stays registered until its client is gone, because turns can follow a SessionEnd. */
-export function registerSession(store: Store, session: OpenSession): void {
-  writeWithoutFsync(store, recordPath(store, "sessions", nameOf(session)), session);
+/**
+ * A session stays registered until its client is gone, because turns can follow a SessionEnd. Gives the record, which
+ * keeps the branches that the session's earlier hooks saw.
+ */
+export function registerSession(store: Store, session: OpenSession): OpenSession {
+  const before = readOrDiscard(recordPath(store, "sessions", nameOf(session)));
+  const seen = [...(before?.branches ?? []), ...(session.branches ?? [])];
+  const record = { ...session, branches: [...new Map(seen.map((each) => [each.since, each])).values()] };
+  writeSession(store, "sessions", nameOf(session), record);
+  return record;
 }
 
 export function unregisterSession(store: Store, session: OpenSession): void {
   removeFile(recordPath(store, "sessions", nameOf(session)));
 }
 
+export function listOpenSessions(store: Store): OpenSession[] {
+  return readSessions(store, "sessions");
+}
+
 /** Registered sessions whose client is gone, or that have been idle for an hour since they last grew. */
 export function findAbandoned(store: Store, now: number): (OpenSession & { gone: boolean })[] {
-  return listRecords(store, "sessions").flatMap((name) => {
-    const session = readOrDiscard<OpenSession>(recordPath(store, "sessions", name));
-    if (!session) return [];
+  return listOpenSessions(store).flatMap((session) => {
     const written = modifiedAt(session.transcript);
     const quietFor = now - (written || session.at);
-    const gone = session.pid === undefined ? quietFor > FORGET_MS : !isRunning(session.pid);
-    const idle = quietFor > IDLE_MS && written > modifiedAt(recordPath(store, "cursors", session.id));
+    const pid = (session.space ?? processSpace()) === processSpace() ? session.pid : undefined;
+    const gone = pid === undefined ? quietFor > FORGET_MS : !isRunning(pid);
+    const isUnread = (folder: string): boolean => written > modifiedAt(recordPath(store, folder, session.id));
+    const idle = quietFor > IDLE_MS && isUnread("cursors") && isUnread("uncaptured");
     return gone || idle ? [{ ...session, gone }] : [];
   });
 }
@@ -73,27 +95,10 @@ function modifiedAt(file: string): number {
 }
 
 export function addJob(store: Store, job: Job): void {
-  writeWithoutFsync(store, recordPath(store, "jobs", `${job.at}-${process.pid}-${job.id}`), job);
+  writeSession(store, "jobs", `${job.at}-${process.pid}-${job.id}`, job);
 }
 
 /** The files of the waiting jobs, oldest first. */
 export function listJobs(store: Store): string[] {
   return listRecords(store, "jobs").map((name) => recordPath(store, "jobs", name));
-}
-
-/** The mark outlives the session, so that neither a resume, a fork nor an import captures it. */
-export function markPrivate(store: Store, session: Session): void {
-  const before = readOrDiscard<OpenSession>(recordPath(store, "private", session.id));
-  writeState(store, `private/${session.id}.json`, {
-    ...(before ?? session),
-    transcript: session.transcript || before?.transcript || "",
-  });
-}
-
-export function isPrivate(store: Store, id: string): boolean {
-  return fs.existsSync(recordPath(store, "private", id));
-}
-
-export function listPrivate(store: Store): Session[] {
-  return readRecords<Session>(store, "private");
 }

@@ -1,36 +1,36 @@
 import type { Command } from "commander";
 import { count } from "../../../base/text.ts";
-import { openProject } from "../../../project/project.ts";
-import { locate } from "../../../project/root.ts";
+import { reopenProject } from "../../../project/project.ts";
 import { listQueue } from "../../../project/state/queue.ts";
+import { describeUncaptured } from "../../../project/state/uncaptured.ts";
 import { currentProject, define, type Json } from "../command.ts";
 import { whenIdle } from "../locked.ts";
-import { printResult, progress } from "../output.ts";
+import { printResult, progress, warn } from "../output.ts";
 
 export function addCaptureCommands(program: Command): void {
-  define(program, "flush", "do the background worker's job now, parked work too", ["cwm flush"]).action(
-    async (options: Json) => {
-      const { work } = await import("../../../learn/worker.ts");
-      const { showWork } = await import("../reports.ts");
-      const project = currentProject();
-      const report = await whenIdle(project, () => work(project, { manual: true, onProgress: progress }));
-      const { value, lines, failed } = showWork(project, report);
-      const queued = listQueue(project).length;
-      const rest =
-        queued > 0
-          ? [`${count(queued, "excerpt")} still queued; cwm status says why.`]
-          : lines.length > 0
-            ? []
-            : ["Nothing to flush."];
-      printResult(options, { ...value, queued }, () => [...lines, ...rest]);
-      if (failed) process.exitCode = 1;
-    },
-  );
+  define(program, "flush", "do the background worker's job now, for open sessions and parked work too", ["cwm flush"])
+    .option("--held", "also capture the sessions that are held because an opt-out could not be read")
+    .action(flush);
 
-  program.command("worker <root>", { hidden: true }).action(async (root: string) => {
+  program.command("worker <root> [state]", { hidden: true }).action(async (root: string, state?: string) => {
     const { runWorker } = await import("../../../learn/worker.ts");
-    await runWorker(openProject(locate(root, process.env), process.env), {
-      manual: false,
-    });
+    await runWorker(reopenProject(root, state, process.env), { manual: false });
   });
+}
+
+async function flush(options: Json & { held?: boolean }): Promise<void> {
+  const { requestCapture } = await import("../../../learn/capture/jobs.ts");
+  const { work } = await import("../../../learn/worker.ts");
+  const { showWork } = await import("../reports.ts");
+  const project = currentProject();
+  const report = await whenIdle(project, () => {
+    requestCapture(project, options);
+    return work(project, { manual: true, onProgress: progress });
+  });
+  const { value, lines, failed } = showWork(project, report);
+  const queued = listQueue(project).length;
+  if (queued > 0) lines.push(`${count(queued, "excerpt")} still queued; cwm status says why.`);
+  for (const sentence of describeUncaptured(project)) warn(sentence);
+  printResult(options, { ...value, queued }, () => (lines.length > 0 ? lines : ["Nothing to flush."]));
+  if (failed) process.exitCode = 1;
 }

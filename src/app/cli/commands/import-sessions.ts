@@ -20,6 +20,8 @@ export async function importSessions(paths: string[], options: ImportOptions): P
   const capture = async (dryRun: boolean): Promise<Imported> => {
     const found = await captureAll(project, sessions, dryRun, progress);
     for (const file of found.unreadable) warn(`${file} has lines that are not JSON, which are passed over.`);
+    for (const { file, format } of found.unknown)
+      warn(`${file} has ${format}: an unknown format, which is not imported.`);
     return found;
   };
 
@@ -28,6 +30,7 @@ export async function importSessions(paths: string[], options: ImportOptions): P
     const calls = found.excerpts + listQueue(project).length;
     return printResult(options, { ...found, calls, restored: lost.length, dryRun: true }, () => [
       `${count(found.sessions, "session")} to import, with ${found.chars} characters of dialogue.`,
+      ...describeEmpty(found),
       `That takes ${count(calls, "model call")}, and at most ${calls * project.config.maxFlushTurns} if replies need repair.`,
       ...(options.again ? [`${entries} would be restored, with no model call.`, ...listed] : []),
     ]);
@@ -42,6 +45,7 @@ export async function importSessions(paths: string[], options: ImportOptions): P
     printResult(options, { ...found, entries: saved, restored: lost.length, queued, ...value }, () => [
       ...lines,
       `Imported ${count(found.sessions, "new session")}, and wrote ${count(saved, "entry", "entries")}.`,
+      ...describeEmpty(found),
       ...(options.again ? [`Restored ${entries}.`, ...listed] : []),
       ...(lost.length > 0 ? ["Each is as first written. If you had deleted one on purpose, run cwm forget <id>."] : []),
       ...(queued > 0 ? [`${count(queued, "excerpt")} still queued; cwm status says why, and cwm flush goes on.`] : []),
@@ -49,4 +53,8 @@ export async function importSessions(paths: string[], options: ImportOptions): P
     ]);
     if (failed) process.exitCode = 1;
   });
+}
+
+function describeEmpty({ empty }: Imported): string[] {
+  return empty > 0 ? [`${count(empty, "session")} had no dialogue, so there was nothing to capture.`] : [];
 }
