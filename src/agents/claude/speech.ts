@@ -54,12 +54,12 @@ export function isHeadless({ entrypoint, origin }: Fields): boolean {
   return /^(?:sdk-|mcp$|claude-code-github-action$)/.test(stringOf(entrypoint)) && fieldsOf(origin).kind !== "human";
 }
 
-/** Whether the line names a speaker, but not in the form that this file reads. */
+/** Whether the line seems to be dialogue, but not in the form that this file reads. A copy of a request has no parent. */
 export function isUnknownSpeech({ type, role, message, parentUuid }: Fields): boolean {
-  const { content, role: innerRole } = fieldsOf(message);
+  const { content } = fieldsOf(message);
   if (type === "user" || type === "assistant") return typeof content !== "string" && !Array.isArray(content);
   if (type === "attachment" || type === "system" || type === "progress") return false;
-  const namesSpeaker = [type, role, innerRole].some((each) => /^(?:user|human|assistant)/i.test(stringOf(each)));
+  const namesSpeaker = [type, role].some((each) => /^(?:user|human|assistant)/i.test(stringOf(each)));
   return namesSpeaker || (parentUuid !== undefined && message !== undefined);
 }
 
