@@ -1,12 +1,16 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+/** Whole sessions of Codex CLI and Gemini CLI are slow, so they have a command of their own: npm run test:agents. */
+const AGENTS = "test/clients/**/*.test.ts";
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.ts"],
+    include: [mode === "agents" ? AGENTS : "test/**/*.test.ts"],
+    exclude: ["**/node_modules/**", ...(mode === "agents" ? [] : [AGENTS])],
     globalSetup: "test/support/global-setup.ts",
     setupFiles: "test/support/seed.ts",
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: "100%",
   },
-});
+}));

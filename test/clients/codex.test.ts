@@ -1,0 +1,77 @@
+// The real Codex CLI with our hooks, against a scripted model.
+import { expect, test } from "vitest";
+import { useCodex } from "../support/codex.ts";
+import { largeWiki, sentenceWiki } from "../support/hooks.ts";
+import { inTurn } from "../support/loopback.ts";
+import { times } from "../support/quick.ts";
+import { createWorld } from "../support/world.ts";
+
+async function createCodexWorld(options) {
+  const world = await createWorld({ init: ["--agent", "codex"], ...options });
+  const codex = await useCodex(world);
+  await codex.trustHooks();
+  return { world, codex, told: () => codex.of("chat").at(-1).text };
+}
+
+test("nothing runs until the user trusts the hooks, and doctor says which is so", async () => {
+  const world = await createWorld({ init: ["--agent", "codex"], files: sentenceWiki(1).files });
+  const codex = await useCodex(world);
+  const hooksCheck = async () =>
+    JSON.parse((await world.cwm(["doctor", "--json"])).stdout).checks.find(({ name }) => name === "hooks");
+  await codex.run(["exec", "Hello"]);
+  expect(codex.requests[0].text).not.toContain("INDEX-MARK");
+  expect((await hooksCheck()).cure).toContain("/hooks");
+  await codex.trustHooks();
+  await world.json(["init", "--agent", "codex"]);
+  await codex.run(["exec", "Hello"]);
+  expect(codex.requests[1].text).toContain("INDEX-MARK");
+  expect((await hooksCheck()).status).toBe("ok");
+  await world.waitForWorker();
+});
+
+test("a wiki of two-byte letters arrives whole, from a subfolder too, and again on a resume", async () => {
+  const { files, marks } = sentenceWiki(
+    200,
+    "действует для каждого заказа, что бы ни лежало в корзине и кто бы ни платил",
+  );
+  const { world, codex, told } = await createCodexWorld({
+    files: { ...files, "src/a.ts": "" },
+    env: { CWM_CAPTURE: "0" },
+  });
+  await codex.run(["exec", "Hello"], { cwd: `${world.root}/src` });
+  expect(marks.filter((mark) => times(told(), mark) !== 1).join(" ")).toBe("");
+  world.write({ "knowledge/index.md": "NEWER-INDEX" });
+  await codex.run(["exec", "resume", "--last", "Again"], { cwd: `${world.root}/src` });
+  expect(told()).toContain("NEWER-INDEX");
+});
+
+test("the start text comes again after a compaction", async () => {
+  const { codex, told } = await createCodexWorld({ files: sentenceWiki(1).files, env: { CWM_CAPTURE: "0" } });
+  codex.script.chat = inTurn({ shell: "echo BEFORE-$((1+1))", tokens: 5_000_000 });
+  await codex.run(["exec", "Hello"]);
+  expect(told()).not.toContain("BEFORE-2");
+  expect(times(told(), "INDEX-MARK")).toBe(1);
+});
+
+test("a prompt, a read, an edit and a failing command each get their line once, and none is learnt back", async () => {
+  const { world, codex, told } = await createCodexWorld({ files: largeWiki() });
+  codex.script.chat = inTurn(
+    { shell: "sed -n 1,5p src/refund.ts" },
+    { shell: "cat src/refund.ts" },
+    { patch: "*** Begin Patch\n*** Update File: src/ledger.ts\n@@\n+// Cents\n*** End Patch" },
+    { shell: `node -e 'throw new Error("ERR_ZEBRA_LOCKED in zebraLock")'` },
+  );
+  await codex.run(["exec", "-s", "workspace-write", "When does a quokkaVoucher expire? FACT: the sale is in May"]);
+  await world.waitForWorker();
+  expect(codex.of("chat")[0].text).not.toMatch(/(FILE|OTHER|ERROR)-LINE/);
+  expect(told().match(/[A-Z]+-LINE/g)).toEqual(["PROMPT-LINE", "FILE-LINE", "OTHER-LINE", "ERROR-LINE"]);
+  expect(world.api.of("flush")).toHaveLength(1);
+  expect(world.api.of("flush")[0].text).not.toMatch(/-LINE|INDEX-MARK/);
+});
+
+test("the everyday commands are skills that only the user can call", async () => {
+  const { codex, told } = await createCodexWorld({ env: { CWM_CAPTURE: "0" } });
+  await codex.run(["exec", "$remember refunds"]);
+  expect(told()).toContain("~/.claude/memory-scripts/cwm search --or-list");
+  expect(told()).not.toContain("flush-status");
+});

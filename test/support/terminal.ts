@@ -1,0 +1,33 @@
+import { createRequire } from "node:module";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { onTestFinished } from "vitest";
+import { CLIENT_DIR } from "./paths.ts";
+import { until } from "./world.ts";
+
+/** Runs a program in a real terminal, by the library that Gemini CLI brings. */
+export function openTerminal(world, program, args) {
+  const pty = createRequire(path.join(CLIENT_DIR, "package.json"))("@lydell/node-pty");
+  const child = pty.spawn(program, args, { cwd: world.root, env: world.env, cols: 160, rows: 50 });
+  let screen = "";
+  let running = true;
+  child.onData((text) => (screen += text));
+  child.onExit(() => (running = false));
+  onTestFinished(() => running && child.kill("SIGKILL"));
+  /** Waits for text that was drawn since the last key. */
+  const waitFor = (text) => until(() => stripVTControlCharacters(screen).includes(text), `"${text}" on the screen`);
+  return {
+    waitFor,
+    async enter(line) {
+      screen = "";
+      child.write(line);
+      await waitFor(line);
+      // An Enter that comes at once counts as part of a paste.
+      await sleep(700);
+      screen = "";
+      child.write("\r");
+    },
+    closed: () => until(() => !running, "the program to end"),
+  };
+}
