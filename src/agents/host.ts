@@ -71,8 +71,8 @@ export type HookRunner = {
   writeReply: (reply: HookReply, event: string) => Fields;
   /** The settings files whose hooks run after a launch in `launchDir`. Needed where the start text has several parts. */
   loadedFiles?: (launchDir: string, checkout: { top: string; mainTop: string } | undefined, env: Env) => string[];
-  /** For an agent that drops the start text: after which kinds of start, and what in its transcript shows a loss. */
-  drops?: { after: string[]; signs: string[] };
+  /** Set for an agent that is given the start text with a prompt: what in its transcript shows that the text is gone. */
+  lossSigns?: string[];
   /** It names no transcript, so its sessions cannot be captured. */
   readsOnly?: boolean;
 };

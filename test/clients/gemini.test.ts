@@ -27,7 +27,9 @@ test("a whole wiki arrives once, with settings that hold comments", async () => 
 test("in the terminal the start text comes once, and again after /compress, /clear and a resume", async () => {
   const { world, gemini, told } = await createGeminiWorld({ env: { CWM_CAPTURE: "0" } });
   const setIndex = (text) => world.write({ "knowledge/index.md": text });
-  gemini.script.chat = () => ({ text: `${"A long reply. ".repeat(100)}\n\nReply ${gemini.of("chat").length} ends.` });
+  gemini.script.chat = () => ({
+    text: `${Array.from({ length: 600 }, (_, number) => number * number).join(" ")}\n\nReply ${gemini.of("chat").length} ends.`,
+  });
   const open = async (...args) => {
     const terminal = openTerminal(world, process.execPath, [GEMINI, ...args]);
     await terminal.waitFor("Type your message");

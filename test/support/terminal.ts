@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { CLIENT_DIR } from "./paths.ts";
 import { until } from "./world.ts";
 
@@ -16,7 +16,8 @@ export function openTerminal(world, program, args) {
   child.onExit(() => (running = false));
   onTestFinished(() => running && child.kill("SIGKILL"));
   /** Waits for text that was drawn since the last key. */
-  const waitFor = (text) => until(() => stripVTControlCharacters(screen).includes(text), `"${text}" on the screen`);
+  const waitFor = (text) =>
+    expect.poll(() => stripVTControlCharacters(screen).slice(-20_000), { timeout: 40_000 }).toContain(text);
   return {
     waitFor,
     async enter(line) {

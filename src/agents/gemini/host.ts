@@ -32,8 +32,9 @@ export const geminiHost: Host = {
     return { ...facts, moments: momentsOf(payload, facts.cwd) };
   },
   writeReply: writeCommonReply,
-  // A compaction's summary, and a rewind. With their quotes bare, neither can stand inside a message's text.
-  drops: { after: ["resume", "clear"], signs: ['"text":"<state_snapshot>', '"removeIds":[', '{"$rewindTo"'] },
+  // What SessionStart gives is lost on a resume and on /clear, and under -p it keeps any slash command from running.
+  // The signs are of a compaction and a rewind. With their quotes bare, none can stand inside a message's text.
+  lossSigns: ['"text":"<state_snapshot>', '"removeIds":[', '{"$rewindTo"'],
   commandFiles({ name, description, prose }, env) {
     const file = path.join(env.GEMINI_CLI_HOME || homeDir(env), ".gemini", "commands", `${name}.toml`);
     const prompt = `${prose}\nARGUMENTS: {{args}}\n`.replace(/\\|"""/g, "\\$&");
@@ -56,7 +57,7 @@ function momentsOf(payload: Fields, cwd: string): Moment[] {
   return shellMoments(run, path.resolve(cwd, stringOf(input.dir_path)));
 }
 
-/** The client puts the start text before the prompt, and the text of each file that it mentions after it. */
+/** The client puts other hooks' text before the prompt, and the text of each file that it mentions after it. */
 function typedPart(prompt: string): string {
   const [typed = ""] = prompt
     .replace(/^<hook_context>[\s\S]*?<\/hook_context>/, "")

@@ -6,9 +6,9 @@ import { DEFAULT_HOST, HOSTS, type HookCall, type HookReply } from "../../agents
 import { explain } from "../../base/errors.ts";
 import { stringOf } from "../../base/fields.ts";
 import type { Env } from "../../base/process.ts";
-import { recordBoundary, recordStart } from "../../learn/capture/record.ts";
+import { recordBoundary, recordPrompt, recordStart } from "../../learn/capture/record.ts";
 import { findLocation, isSetUp, type Location } from "../../project/root.ts";
-import { markDropped, markHeld, wasDropped } from "./dropped.ts";
+import { markLost, takeLoss } from "./lost-start.ts";
 import { readPayload } from "./payload.ts";
 import { sessionStart } from "./session-start.ts";
 import { findShare } from "./share.ts";
@@ -31,7 +31,7 @@ export function runHook(invocation: Invocation, env: Env): void {
     reply = dispatch(invocation, host, host.readPayload(payload, env), env);
   } catch (error) {
     // The user is told once, at the start, and not again at each tool call.
-    if (invocation.job === "session-start") reply = { message: `cwm: ${explain(error)}` };
+    if (invocation.job === "session-start") reply = { message: prefixed(explain(error)) };
     else fs.writeFileSync(2, `cwm: ${explain(error)}\n`);
   }
   if (reply.context === undefined && reply.message === undefined) return;
@@ -65,30 +65,59 @@ function dispatch(
 }
 
 function onStart({ host, location, call, env, withIndex }: Run): HookReply {
-  if (call.part > 1 || call.subagent) return {};
-  const output = JSON.parse(
-    sessionStart(location, env, () => host.readsOnly || recordStart(location, call, env), withIndex),
-  );
-  const reply = { context: output.hookSpecificOutput.additionalContext, message: output.systemMessage };
-  if (host.drops?.after.includes(call.source)) {
-    markDropped(location, call);
-    return { message: reply.message };
-  }
-  if (host.drops) markHeld(location, call);
-  return reply;
+  if (call.part > 1 || call.subagent) return answerStart(location, call, env, withIndex);
+  const registered = attempt(() => {
+    if (isCaptured(host, call) && !env.CWM_DRY_START) recordStart(location, call, env);
+    if (host.lossSigns && call.source !== "startup") markLost(location, call);
+    return {};
+  });
+  if (host.lossSigns) return registered;
+  return join([registered, attempt(() => answerStart(location, call, env, withIndex))]);
 }
 
 function onMoment({ host, location, call, env }: Run): HookReply {
-  if (!host.drops || call.moments[0]?.kind !== "prompt") return {};
-  const dropped = wasDropped(location, call, host.drops);
-  markHeld(location, call);
-  return dropped
-    ? { context: JSON.parse(sessionStart(location, env, () => {}, true)).hookSpecificOutput.additionalContext }
-    : {};
+  const [first] = call.moments;
+  const replies: HookReply[] = [];
+  if (first?.kind === "prompt" && isCaptured(host, call)) {
+    // The user must hear of it if this fails: they may have asked for privacy.
+    replies.push(attempt(() => ({ message: prefixed(recordPrompt(location, call, first.text, env)) })));
+    const source = host.lossSigns && takeLoss(location, call, host.lossSigns);
+    if (source) replies.push(attempt(() => answerStart(location, { ...call, source }, env, true)));
+  }
+  // A push that fails is not worth a word at each tool call. The start tells of the fault.
+  return join([...replies, { context: attempt(() => answerMoment(location, call, env)).context }]);
 }
 
 function onBoundary({ host, location, call, env }: Run, job: "session-end" | "pre-compact"): HookReply {
-  if (!host.readsOnly) recordBoundary(location, call, job, env);
-  if (host.drops && job === "session-end") markDropped(location, call);
+  if (isCaptured(host, call)) recordBoundary(location, call, job, env);
+  if (host.lossSigns && job === "session-end") markLost(location, call);
   return {};
 }
+
+const isCaptured = (host: HookRunner, call: HookCall): boolean => !host.readsOnly && !call.subagent;
+const prefixed = (sentence: string | undefined): string | undefined => sentence && `cwm: ${sentence}`;
+
+/** A step that fails becomes a message, and costs the agent nothing that the other steps give. */
+function attempt(step: () => HookReply): HookReply {
+  try {
+    return step();
+  } catch (error) {
+    return { message: prefixed(explain(error)) };
+  }
+}
+
+function join(replies: HookReply[]): HookReply {
+  const joined = (field: keyof HookReply, gap: string): string | undefined => {
+    const texts = replies.flatMap((reply) => reply[field] ?? []);
+    return texts.length > 0 ? [...new Set(texts)].join(gap) : undefined;
+  };
+  return { context: joined("context", "\n\n"), message: joined("message", "\n") };
+}
+
+function answerStart(location: Location, call: HookCall, env: Env, withIndex: boolean): HookReply {
+  if (call.part > 1 || call.subagent) return {};
+  const output = JSON.parse(sessionStart(location, env, () => {}, withIndex));
+  return { context: output.hookSpecificOutput.additionalContext, message: output.systemMessage };
+}
+
+const answerMoment = (_location: Location, _call: HookCall, _env: Env): HookReply => ({});
