@@ -1,7 +1,11 @@
 // Runs a client under a deadline. Neither it nor a child of it outlives the run, or this process.
+
 import { type ChildProcess, spawn } from "node:child_process";
+import fs from "node:fs";
 import path from "node:path";
 import { normalizeSpawnCommand } from "tinyexec";
+import { listNames } from "../base/files.ts";
+import { isRunning, processSpace } from "../base/process.ts";
 import type { Client, Failed } from "./model.ts";
 
 /** With a `failure` the client did not start, or did not end by itself. */
@@ -47,6 +51,17 @@ export function runClient(client: Client, args: string[], input = ""): Promise<R
     child.on("exit", () => killTree(child));
     child.on("close", (code) => finish(code));
   });
+}
+
+/** Lends a folder for one run's files, which may hold a key. What a killed process left is removed first. */
+export async function withRunFolder<T>({ dir }: Client, run: (folder: string) => Promise<T>): Promise<T> {
+  const remove = (folder: string): void => fs.rmSync(folder, { recursive: true, force: true });
+  for (const name of listNames(dir)) {
+    const [, space, pid] = /^run-(\d+)-(\d+)-/.exec(name) ?? [];
+    if (space === processSpace() && !isRunning(Number(pid))) remove(path.join(dir, name));
+  }
+  const folder = fs.mkdtempSync(path.join(dir, `run-${processSpace()}-${process.pid}-`));
+  return run(folder).finally(() => remove(folder));
 }
 
 /**

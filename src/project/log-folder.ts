@@ -28,20 +28,23 @@ export function chooseLogFolder(roots: Roots, knowledgeDir: string, env: Env): {
 }
 
 /** A linked worktree has no ignored files, so the main one is asked too. */
-export function isJournal({ root, mainRoot }: Roots, dir: string, env: Env): boolean {
+function isJournal({ root, mainRoot }: Roots, dir: string, env: Env): boolean {
   return [...new Set([root, mainRoot])].some((each) => {
     const folder = path.join(each, path.relative(root, dir));
     return fs.existsSync(folder) && isPersonal(folder, env) && !holdsOnlyLogs(folder);
   });
 }
 
-/** Kept out of git, or Obsidian's folder for daily notes, or a vault or repository of its own. */
+/** Kept out of git, or a vault or repository of its own, or in use by Obsidian. */
 function isPersonal(dir: string, env: Env): boolean {
-  if ([".obsidian", ".git"].some((name) => fs.existsSync(path.join(dir, name)))) return true;
-  const dailyNotes = readIfThere(path.join(path.dirname(dir), ".obsidian", "daily-notes.json"));
-  return (
-    /"folder"\s*:\s*"\/?daily\/?"/i.test(dailyNotes) || isIgnored(path.join(dir, `${localDate(new Date())}.md`), env)
-  );
+  const has = (name: string): boolean => fs.existsSync(path.join(dir, name));
+  if (has(".obsidian") || has(".git")) return true;
+  if (has("../.obsidian")) {
+    // People also open a project's wiki in Obsidian. Once `init` has taken the folder, only this setting counts.
+    const dailyNotes = readIfThere(path.join(dir, "../.obsidian/daily-notes.json"));
+    if (!has(".gitattributes") || /"folder"\s*:\s*"\/?daily\/?"/i.test(dailyNotes)) return true;
+  }
+  return isIgnored(path.join(dir, `${localDate(new Date())}.md`), env);
 }
 
 /** Only the form of a page is looked at, and nothing of it is kept. */

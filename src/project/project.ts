@@ -14,7 +14,6 @@ import { findStanding } from "./state/places.ts";
 export type Project = Location &
   WikiFiles & {
     config: Config;
-    claudeBin: string;
     env: Env;
     /** Values in the settings that were not taken. */
     warnings: string[];
@@ -89,7 +88,6 @@ export function openProject(location: Location, env: Env): Project {
     knowledgeDir,
     dailyDir,
     journalDir,
-    claudeBin: ownValue("CWM_CLAUDE_BIN", env, settings[0]) ?? "claude",
     files: diskTree(root),
     config,
     env,

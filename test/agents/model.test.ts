@@ -173,7 +173,11 @@ describe("Codex", () => {
     expect(body.input.map(({ type }) => type)).toEqual(["message", "message"]);
     expect(body.model).not.toBe("sonnet");
     expect(world.exists(`${world.base}/ran`)).toBe(false);
-    expect(readTree(codex.home, /rollout/)).toEqual({});
+    expect(
+      Object.entries(readTree(codex.home))
+        .filter(([, text]) => text.includes("deploy now"))
+        .map(([name]) => name),
+    ).toEqual([]);
     expect((await findPayer(world.project())).sentence).toMatch(/Codex.*provider "scripted"/);
   });
 
@@ -181,6 +185,7 @@ describe("Codex", () => {
     [{ text: "Sure! Here it is." }, "bad", /prose/],
     [{ output: { answer: 7 } }, "bad", /invalid/],
     [{ status: 400, message: "Your account is on hold." }, "outage", /refused the call.*on hold/],
+    [{ status: 400, message: "Your input exceeds the context window." }, "bad", /too long/],
     [{ status: 429 }, "outage", /rate limit/],
   ])("the reply %j is %s", async (reply, kind, cause) => {
     const { world, codex } = await createWithCodex();

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { OLD_CLIENT } from "../support/paths.ts";
+import { useCodex } from "../support/codex.ts";
+import { findCodex, OLD_CLIENT } from "../support/paths.ts";
 import { useProgram } from "../support/quick.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree } from "../support/world.ts";
@@ -66,6 +67,24 @@ test.each([
     "without the hooks",
     (world) => world.claude(["-p", "Hi", "--settings", '{"disableAllHooks":true}']),
   ],
+  [
+    "warning work",
+    "unknown format",
+    (world) => {
+      world.write({ "other.jsonl": '{"speaker":"me","said":"Hello"}\n' }, world.base);
+      return world.end({ payload: { session_id: "other", transcript_path: path.join(world.base, "other.jsonl") } });
+    },
+  ],
+  [
+    "warning state",
+    "left 1 excerpt",
+    async (world) => {
+      await failCalls(world, { status: 529 });
+      fs.renameSync(world.root, path.join(world.home, "moved"));
+      fs.cpSync(path.join(world.home, "moved"), world.root, { recursive: true });
+      fs.rmSync(path.join(world.root, ".git/cwm-state"));
+    },
+  ],
   ["fault client", "does not run", (world) => useProgram(world, "exit 1")],
   ["fault credential", "not logged in", (world) => delete world.env.ANTHROPIC_API_KEY],
   ["warning credential", "Background calls use", (world) => edit(world, { env: { CLAUDE_CODE_USE_BEDROCK: "1" } })],
@@ -91,4 +110,20 @@ test("an old client is told to update, and is never given a command that it woul
     cure: "cwm needs 2.1.41 or later, so update it.",
   });
   expect(world.api.requests).toEqual([]);
+});
+
+test("in a project with no Claude Code, it notices a Codex session whose hooks were skipped", async () => {
+  const world = await createWorld({ init: ["--agent", "codex"] });
+  const codex = await useCodex(world);
+  Object.assign(world.env, { CWM_CLAUDE_BIN: undefined, CWM_CODEX_BIN: findCodex() });
+  const troubles = async () => (await world.json(["doctor"])).checks.filter(({ status }) => status !== "ok");
+  await codex.run(["exec", "Hello"]);
+  expect(await troubles()).toMatchObject([
+    { name: "hooks" },
+    { message: expect.stringContaining("without the hooks") },
+  ]);
+  await codex.trustHooks();
+  await codex.run(["exec", "Hello again"]);
+  await world.waitForWorker();
+  expect(await troubles()).toEqual([]);
 });

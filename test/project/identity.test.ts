@@ -81,6 +81,8 @@ test.each([true, false])("a new project at the old path does not get the state (
   expect(second).not.toBe(first);
   expect(use("far/store")).toBe(first);
   expect(use("shop")).toBe(second);
+  move("shop", "third");
+  expect(formerRoots(world.project(at("far/store")))).toEqual([]);
   expect(currentPath(world.project(at("far/store")), at("shop/daily/x.md"))).toBe(at("far/store/daily/x.md"));
 });
 

@@ -33,6 +33,8 @@ test.each([
     "knowledge/daily",
   ],
   ["our own ignored logs", { ...IGNORED, ...page(`\uFEFF${OURS.replaceAll("\n", "\r\n")}`) }, "daily"],
+  ["pages in a vault", { ".obsidian/app.json": "{}", ...page(JOURNAL) }, "cwm-daily"],
+  ["a peer tool's logs in a vault", { ".obsidian/app.json": "{}", ...page(PEER) }, "daily"],
   ["a peer tool's ignored logs", { ...IGNORED, ...page(PEER), ...page("About", "README.md") }, "daily"],
   ["logs by hand that git sees", { "daily/.gitignore": "*.raw.md\n", ...page(JOURNAL) }, "daily"],
 ])("with %s, the logs go to their folder", (_, files, expected) => {

@@ -1,10 +1,10 @@
 // The user's own `claude`, with their login and none of their hooks, memory, tools or style.
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
-import { removeFile } from "../../base/files.ts";
 import type { Client, Payer, Reply, Request } from "../model.ts";
-import { type Run, runClient } from "../model-run.ts";
+import { type Run, runClient, withRunFolder } from "../model-run.ts";
 import { describePayer, readCredential } from "./credential.ts";
 import { readReply } from "./reply.ts";
 
@@ -51,7 +51,9 @@ async function runClaude(client: Client, args: string[], input?: string): Promis
     runClient({ ...client, env }, ["--setting-sources", "user", "--settings", settings, ...args], input);
   if (credential.sources.length === 0) return run(text);
   // Other users can read a command line, so a key goes by a file in the private state.
-  const file = path.join(client.dir, `settings-${process.pid}.json`);
-  fs.writeFileSync(file, text, { mode: 0o600 });
-  return run(file).finally(() => removeFile(file));
+  return withRunFolder(client, async (folder) => {
+    const file = path.join(folder, "settings.json");
+    fs.writeFileSync(file, text);
+    return run(file);
+  });
 }

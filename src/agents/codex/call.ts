@@ -1,5 +1,6 @@
 // The user's own `codex`. Their configuration is loaded, because it names their provider and login: without it an
 // excerpt meant for a company's gateway would go to OpenAI. All that it could add to the call is switched off.
+
 import fs from "node:fs";
 import path from "node:path";
 import { fieldsOf, isRecord } from "../../base/fields.ts";
@@ -7,7 +8,7 @@ import { readIfThere } from "../../base/files.ts";
 import { homeDir } from "../claude/folders.ts";
 import type { Client, Payer, Reply, Request } from "../model.ts";
 import { classifyExit } from "../model-failure.ts";
-import { type Run, runClient } from "../model-run.ts";
+import { type Run, runClient, withRunFolder } from "../model-run.ts";
 import { LOGIN, parseJson, readEvents } from "./call-reply.ts";
 import { fromStrict, toStrict } from "./call-schema.ts";
 
@@ -37,13 +38,11 @@ export async function callCodex(client: Client, request: Request): Promise<Reply
 
   const [features, servers, models] = lists;
   const strict = toStrict(request.schema);
-  const files = path.join(client.dir, `codex-${process.pid}`);
-  const save = (name: string, value: unknown): string => {
-    fs.writeFileSync(path.join(files, name), JSON.stringify(value));
-    return path.join(files, name);
-  };
-  fs.mkdirSync(files, { recursive: true });
-  try {
+  const run = await withRunFolder(client, async (folder) => {
+    const save = (name: string, value: unknown): string => {
+      fs.writeFileSync(path.join(folder, name), JSON.stringify(value));
+      return path.join(folder, name);
+    };
     const overrides = [
       ...OVERRIDES,
       `model_instructions_file=${JSON.stringify(request.systemFile)}`,
@@ -57,18 +56,16 @@ export async function callCodex(client: Client, request: Request): Promise<Reply
       ...enabledFeatures(features).map((name) => `--disable=${name}`),
       ...overrides.flatMap((override) => ["-c", override]),
     ];
-    const run = await runClient(
+    return runClient(
       client,
       args,
       request.prompt.replace(/\$(?=[\w:-])/g, () => DISARMED),
     );
-    return readEvents(run, (text) => {
-      const output = parseJson(text.replace(/\$(?:\u200b|\\u200b)/gi, "$$"));
-      return isRecord(output) ? fromStrict(output, strict) : undefined;
-    });
-  } finally {
-    fs.rmSync(files, { recursive: true, force: true });
-  }
+  });
+  return readEvents(run, (text) => {
+    const output = parseJson(text.replace(/\$(?:\u200b|\\u200b)/gi, "$$"));
+    return isRecord(output) ? fromStrict(output, strict) : undefined;
+  });
 }
 
 /** Each line holds a name, a stage, and whether it is on. Codex refuses to disable one that it does not know. */

@@ -14,7 +14,7 @@ export function startWorker(project: Store & { root: string }, env: Env): void {
   const { spawn } = require("node:child_process") as typeof import("node:child_process");
   // Its folder is the state's, so that it never keeps a worktree from being removed.
   const options = { cwd: project.stateDir, env, detached: true, stdio: "ignore", windowsHide: true } as const;
-  spawn(process.execPath, [path.join(engineDir(), "cwm.cjs"), "worker", project.root], options)
+  spawn(process.execPath, [path.join(engineDir(), "cwm.cjs"), "worker", project.root, project.stateDir], options)
     .on("error", () => {})
     .unref();
 }

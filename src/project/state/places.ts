@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
-import { isInside } from "../../base/files.ts";
+import { isInside, listNames } from "../../base/files.ts";
 import { findCheckout, isWorkFolder, linkedWorktrees } from "../checkout.ts";
 import { findFolder, findState, type Place, readPlaces } from "./identity.ts";
 import type { Store } from "./store.ts";
@@ -32,9 +32,18 @@ export function findStanding(project: Rooted, roots: string[]): string {
   throw new UserError(`${project.root} is gone. Its work waits for the next session in the project, wherever that is.`);
 }
 
-/** The paths that the project and its worktrees once had, and that nothing has now. */
-export function formerRoots(store: Store): string[] {
-  return [...new Set(readPlaces(store.stateDir).map(({ root }) => root))].filter((root) => !fs.existsSync(root));
+/** The paths that the project and its worktrees once had, that are free now, and that no other project has had. */
+export function formerRoots({ stateDir }: Store): string[] {
+  const rootsOf = (dir: string): string[] => readPlaces(dir).map(({ root }) => root);
+  const former = [...new Set(rootsOf(stateDir))].filter((root) => !fs.existsSync(root));
+  // Containers mount many projects at one path.
+  const others = former.length > 0 ? otherStates({ stateDir }).flatMap(rootsOf) : [];
+  return former.filter((root) => !others.includes(root));
+}
+
+export function otherStates({ stateDir }: Store): string[] {
+  const dir = path.dirname(stateDir);
+  return listNames(dir).flatMap((name) => (name === path.basename(stateDir) ? [] : path.join(dir, name)));
 }
 
 /** Whether a folder exists, and is this project's root in one of its worktrees. */

@@ -13,14 +13,15 @@ import { checkCommands, checkHooks } from "../checks.ts";
 import { hostsInUse } from "../hosts-in-use.ts";
 import { type Check, fault, ok, warning, withCure } from "./check.ts";
 import { checkClient } from "./client.ts";
-import { checkEngine, checkSessions } from "./running.ts";
+import { checkEngine } from "./running.ts";
+import { checkSessions } from "./sessions.ts";
 import { checkSettings } from "./settings.ts";
 import { checkState, checkWork } from "./work.ts";
 
 /** Checks the install end to end. */
 export async function doctor(location: Location, env: Env): Promise<Check[]> {
-  const inUse = hostsInUse(location.root);
-  const usesDefault = inUse.length === 0 || inUse.includes(DEFAULT_HOST) || usesPlugin(location);
+  const inUse = [...new Set([...(usesPlugin(location) ? [DEFAULT_HOST] : []), ...hostsInUse(location.root)])];
+  const usesDefault = inUse.length === 0 || inUse.includes(DEFAULT_HOST);
   const checks = [checkNode(), ...(usesDefault ? checkSettings(location, env) : [])];
   let project: Project;
   try {
@@ -33,7 +34,7 @@ export async function doctor(location: Location, env: Env): Promise<Check[]> {
     hooks: async () => checkHooks(location, env, usesDefault ? await clientVersion(project) : undefined),
     variables: () => checkVariables(project),
     ...(needsEngine && { engine: () => checkEngine(project), commands: () => checkCommands(location, env) }),
-    sessions: () => checkSessions(project),
+    sessions: () => checkSessions(project, inUse),
     client: () => checkClient(project),
     index: () => checkIndex(project),
     state: () => checkState(project),

@@ -1,4 +1,4 @@
-// Whether the hooks really run: when started as the client starts them, and in the sessions that it has held.
+// Whether the hooks run when they are started as the client starts them.
 
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -7,12 +7,8 @@ import { FIRST_HOOKS } from "../../../agents/claude/host-hooks.ts";
 import { DEFAULT_HOST } from "../../../agents/host.ts";
 import { findProgram } from "../../../base/programs.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import { localDate, localTime } from "../../../base/time.ts";
-import { findPastSessions } from "../../../maintain/import/sessions.ts";
 import { engineDir, launcherPath } from "../../../project/command.ts";
 import type { Project } from "../../../project/project.ts";
-import { readCursor } from "../../../project/state/cursors.ts";
-import { listRecords, statePath } from "../../../project/state/store.ts";
 import { findMissingFiles } from "../engine.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
@@ -44,18 +40,4 @@ export function checkEngine(project: Project): Check {
     return warning(name, "The hooks use another build of cwm than this one.", "Run init from the newer of the two.");
   }
   return ok(name, `The SessionStart hook runs from ${scriptsDir}`);
-}
-
-/** Sessions that began before the project was set up prove nothing. */
-export function checkSessions(project: Project): Check {
-  const since = fs.statSync(statePath(project, "format"), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-  const last = findPastSessions(project, []).findLast(({ transcript }) => fs.statSync(transcript).birthtimeMs > since);
-  if (!last) return ok("sessions", "None has begun here since cwm was set up");
-  const at = `${localDate(new Date(last.lastAt))} ${localTime(new Date(last.lastAt))}`;
-  const records = [...listRecords(project, "sessions"), ...listRecords(project, "jobs")];
-  if (readCursor(project, last.id) || records.some((name) => name.includes(last.id))) {
-    return ok("sessions", `The hooks ran in the last one (${at})`);
-  }
-  const cure = "Look for cwm under /hooks in Claude Code; a managed policy can block it. cwm import catches up.";
-  return warning("sessions", `The last session here (${at}) ran without the hooks.`, cure);
 }

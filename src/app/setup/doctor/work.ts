@@ -1,8 +1,8 @@
 // Whether the state is private and writable, and whether any work in it is stuck.
+
 import fs from "node:fs";
 import path from "node:path";
 import { isPassing } from "../../../agents/model-failure.ts";
-import { listNames } from "../../../base/files.ts";
 import { count } from "../../../base/text.ts";
 import { readStatus } from "../../../maintain/status.ts";
 import { findCheckout } from "../../../project/checkout.ts";
@@ -11,9 +11,11 @@ import { findModel } from "../../../project/model.ts";
 import type { Project } from "../../../project/project.ts";
 import { findBlockers } from "../../../project/state/blockers.ts";
 import { findFolder, readPlaces } from "../../../project/state/identity.ts";
-import { listQueue } from "../../../project/state/queue.ts";
+import { otherStates } from "../../../project/state/places.ts";
+import { listQueue, readExcerpt } from "../../../project/state/queue.ts";
 import { readRetryState } from "../../../project/state/retry.ts";
 import { ensureState, privateRoot } from "../../../project/state/store.ts";
+import { describeUncaptured } from "../../../project/state/uncaptured.ts";
 import { type Check, fault, ok, warning, withCure } from "./check.ts";
 
 export function checkState(project: Project): Check {
@@ -30,21 +32,23 @@ export function checkState(project: Project): Check {
   const left = findLeftBehind(project);
   if (!left) return ok(name, `It is in ${project.stateDir}`);
   const waiting = count(listQueue({ stateDir: left }).length, "excerpt");
-  const message = `An earlier folder at this path left ${waiting} in ${left}.`;
+  const message = `An earlier folder of this project, or one at its path, left ${waiting} in ${left}.`;
   const cure = `If it was moved, run cwm flush there. If this project replaces it, move the files in queue/ to ${path.join(project.stateDir, "queue")}.`;
   return warning(name, message, cure);
 }
 
-/** The state of a folder that stood here before this one, and that is nowhere in sight, if work waits in it. */
+/** A state with queued work, whose folder is nowhere in sight, and that stood at this path or knew this history. */
 function findLeftBehind(project: Project): string | undefined {
-  const states = privateRoot(project);
-  return listNames(states)
-    .map((name) => path.join(states, name))
-    .find((stateDir) => {
-      const places = stateDir === project.stateDir ? [] : readPlaces(stateDir);
-      const wasHere = places.some(({ root }) => root === project.mainRoot);
-      return wasHere && !places.some(findFolder) && listQueue({ stateDir }).length > 0;
-    });
+  return otherStates(project).find((stateDir) => {
+    const [key] = listQueue({ stateDir });
+    const excerpt = key && readExcerpt({ stateDir }, key);
+    if (!excerpt) return false;
+    const places = readPlaces(stateDir);
+    // The first release recorded no places.
+    if (places.length > 0 ? places.some(findFolder) : fs.existsSync(excerpt.root)) return false;
+    if (places.some(({ root }) => root === project.mainRoot)) return true;
+    return excerpt.commit !== undefined && git(project, ["cat-file", "-e", excerpt.commit]) !== undefined;
+  });
 }
 
 export function checkWork(project: Project): Check[] {
@@ -56,7 +60,7 @@ export function checkWork(project: Project): Check[] {
   const needsPerson = (message: string): boolean =>
     (parked > 0 && message.includes(" parked: ")) ||
     (cause !== undefined && message.includes(cause) && !isPassing(cause));
-  const checks = messages
+  const checks = [...new Set([...messages, ...describeUncaptured(project)])]
     .filter((message) => !("absent" in model && message.endsWith(model.absent)))
     .map((message) => withCure(needsPerson(message) ? fault : warning, "work", message));
   if (queued > 0 && !workerRunning && !modelBlocked && checks.length === 0) {
