@@ -1,4 +1,5 @@
 // Bundles the engine into dist/ (or the folder given), with the plugin's files and the libraries' licence notices.
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -7,6 +8,14 @@ import { plainBuiltins, textImports } from "./plugins.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = path.resolve(process.argv[2] ?? path.join(root, "dist"));
+
+/** Names this build. A cache that another build wrote is not used. */
+function hashOfSource() {
+  const sum = createHash("sha256").update(fs.readFileSync(path.join(root, "package.json")));
+  const names = fs.readdirSync(path.join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  for (const name of names.sort()) sum.update(fs.readFileSync(path.join(root, "src", name)));
+  return sum.digest("hex").slice(0, 16);
+}
 
 const inputs = [];
 const options = {
@@ -20,7 +29,8 @@ const options = {
 
 const { metafile } = await build({
   ...options,
-  entryPoints: { cwm: "src/app/cli/main.ts", hook: "src/app/hooks/main.ts" },
+  entryPoints: { cwm: "src/app/cli/main.ts", hook: "src/app/hooks/main.ts", parser: "src/recall/lookup/build.ts" },
+  define: { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) },
   outdir,
   outExtension: { ".js": ".cjs" },
   format: "cjs",

@@ -1,7 +1,6 @@
 // What a query looks for, and where a text holds it.
-import { stemmer as stemRussian } from "@orama/stemmers/russian";
-import { stem as stemEnglish } from "porter2";
 import { escapeRegExp } from "../base/text.ts";
+import { fold, stemOf } from "./stems.ts";
 
 /** `stems` match any form of a word or of an identifier's part; `literals` match as typed, in any letter case. */
 export type Terms = { stems: Set<string>; literals: string[]; starts?: RegExp };
@@ -14,22 +13,6 @@ const WORD_AT = /[\p{Ll}\p{Lu}\p{M}]+/uy;
 /** Two word characters with a joint between them: a path, a dotted or snake_case name, camelCase. */
 const COMPOUND = /[\p{L}\p{N}][^\p{L}\p{N}\s'’]+[\p{L}\p{N}]|\p{Ll}\p{Lu}|\p{L}\p{N}|\p{N}\p{L}|^--?\w|\w[+#]+$/u;
 const MAX_PHRASE_CHARS = 200;
-
-const stemCache = new Map<string, string>();
-
-function fold(text: string): string {
-  return text.normalize("NFC").replaceAll("ё", "е").replaceAll("Ё", "Е");
-}
-
-function stemOf(word: string): string {
-  let stem = stemCache.get(word);
-  if (stem === undefined) {
-    const lower = word.toLowerCase();
-    stem = (/^[а-я]+$/.test(lower) ? stemRussian(lower) : stemEnglish(lower)) || lower;
-    stemCache.set(word, stem);
-  }
-  return stem;
-}
 
 export function parseQuery(query: string): Terms {
   const text = fold(query).trim();

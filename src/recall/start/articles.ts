@@ -1,76 +1,112 @@
-// The part of the injected text that stands for the articles. It reads no more of them than can be shown.
+// Shares the room between the articles' names and their text. Articles are taken in one fixed order, and the last is
+// cut where the room ends, so one more article takes from the others only about its own size.
 
-import { relativePath } from "../../base/files.ts";
-import { escapeTags } from "../../base/template.ts";
-import { clip, oneLine, stripControls, takeFitting } from "../../base/text.ts";
-import type { Logs } from "../../project/logs.ts";
-import type { WikiFiles } from "../../project/pages.ts";
-import { readPage } from "../../project/pages.ts";
-import { withoutRetracted } from "../../project/wiki.ts";
-import type { Page } from "../../wiki/layout.ts";
-import { pageKey } from "../../wiki/layout.ts";
-import { describePage, splitFrontmatter } from "../../wiki/page.ts";
-import { stripSources } from "../../wiki/sources.ts";
+import { oneLine, takeFitting } from "../../base/text.ts";
+import type { Lookup } from "../lookup/lookup.ts";
+import type { Listed } from "../lookup/overview.ts";
+import { agentPath, staleLabel } from "../shown.ts";
+import { listNames, nameChars, summaryChars, terseChars } from "./names.ts";
+import { leadingPiece, type Section, sizeOf } from "./parts.ts";
 import type { Wording } from "./wording.ts";
 
-const MAX_SUMMARY_CHARS = 140;
-/** No article takes less room than this, name included. */
-const MIN_ARTICLE_CHARS = 30;
-const MIN_NAME_CHARS = 10;
-const COUNT_LINE_CHARS = 40;
+/** An article of one of the session's wikis. It is `named` where the index that is shown links it. */
+export type Candidate = Listed & { lookup: Lookup; named: boolean };
+export type Setting = { root: string; command: string; wording: Wording };
+/** `prints` stand for the lines that the sections hold. */
+export type Chosen = { sections: Section[]; prints: string[] };
 
-/** A page as it is injected: without table padding, source links or anything that could forge our frame. */
-export function compact(text: string): string {
-  const tidy = stripSources(text).replace(/^\|.*/gm, (row) => row.replace(/ {2,}/g, " ").replace(/-{4,}/g, "---"));
-  return escapeTags(stripControls(tidy.replace(/(?<! ) +$/gm, "")));
-}
+/** Summaries may take this share of the room, but no more than this share of what does not fit. */
+const SUMMARY_SHARE = 0.2;
+const MIN_CUT_CHARS = 150;
 
-/** Every article whole, or undefined where they do not all fit. */
-export function wholeArticles(wiki: Logs, paths: string[], room: number): string | undefined {
-  if (paths.length * MIN_ARTICLE_CHARS > room) return undefined;
-  const pages: Page[] = [];
-  const show = (page: Page): string => {
-    const body = splitFrontmatter(page.text).body.trim();
-    const title = body.startsWith("# ") ? "" : `# ${describePage(page).title}\n`;
-    return compact(`File: ${oneLine(relativePath(wiki.root, page.file))}\n${title}${body}`);
-  };
-  let left = room;
-  for (const relative of paths) {
-    const page = readPage(wiki, wiki.knowledgeDir, relative);
-    if (!("text" in page)) return undefined;
-    left -= show(page).length + 2;
-    if (left < 0) return undefined;
-    pages.push(page);
-  }
-  return withoutRetracted(wiki, pages).map(show).join("\n\n");
-}
+export function chooseArticles(candidates: Candidate[], room: number, setting: Setting): Chosen {
+  const overflow = candidates.reduce((sum, { chars }) => sum + chars, 0) - room;
+  const all = overflow <= 0 ? takeWhole(candidates, room, () => 0, setting) : undefined;
+  if (all?.taken === candidates.length) return all;
 
-/** The articles that `shown` does not link: with summaries while there is room, then by name, then as a count. */
-export function articleList(wiki: WikiFiles, paths: string[], shown: string, room: number, wording: Wording): string {
-  const targets = [...shown.matchAll(/\[\[([^\]|#\\]+)|\]\(<?(?:\.\/)?([^)#>]+)/g)].map(
-    (match) => match[1] ?? match[2] ?? "",
+  const unnamed = (from: number): Candidate[] => candidates.slice(from).filter(({ named }) => !named);
+  const listsChars = listsOf(unnamed(0), setting).reduce(
+    (sum, { own, head }) => sum + head.length + terseChars(own) + 3,
+    0,
   );
-  const linked = new Set(targets.map((target) => pageKey(target.trim().replaceAll("%20", " "))));
-  const isLinked = (relative: string): boolean =>
-    linked.has(pageKey(relative)) || linked.has(pageKey(relative.slice(relative.lastIndexOf("/") + 1)));
-  const unlinked = linked.size > 0 ? paths.filter((relative) => !isLinked(relative)) : paths;
-  if (unlinked.length === 0) return "";
+  const hint = setting.wording.search(setting.command);
+  const forText = room - listsChars - hint.length - 3;
+  const refund = (candidate: Candidate): number => (candidate.named ? 0 : nameChars(candidate));
+  const forSummaries = (): number => {
+    let total = 0;
+    const firstLeftOut = candidates.findIndex(({ chars }) => {
+      total += chars;
+      return total > forText;
+    });
+    const wanted = unnamed(firstLeftOut).reduce((sum, candidate) => sum + summaryChars(candidate), 0);
+    return Math.min(wanted, SUMMARY_SHARE * room, SUMMARY_SHARE * Math.max(0, overflow));
+  };
+  const whole = takeWhole(candidates, forText > 0 ? forText - forSummaries() : 0, refund, setting);
+  const left = whole.sections.reduce((rest, section) => rest - sizeOf(section), room);
+  const lists = nameOnly(candidates.slice(whole.sections.length), left, setting);
+  return { sections: [...lists, ...whole.sections], prints: whole.prints };
+}
 
-  const head = escapeTags(wording.articles(relativePath(wiki.root, wiki.knowledgeDir)));
-  // Cleaned in one piece, which is far quicker than name by name. No name holds a NUL.
-  const names = unlinked.slice(0, room / MIN_NAME_CHARS).join("\0- ");
-  const list = escapeTags(stripControls(`- ${names}`.replace(/[^\S ]/g, " ").replaceAll("\0", "\n")));
-  const lines = takeFitting(list.split("\n"), room - head.length - COUNT_LINE_CHARS);
-  if (lines.length < unlinked.length) return [head, ...lines, wording.more(unlinked.length - lines.length)].join("\n");
+/** The names of those that the index does not link, and how to search. */
+export function nameOnly(candidates: Candidate[], room: number, setting: Setting): Section[] {
+  const hint = setting.wording.search(setting.command);
+  const lists = listsOf(
+    candidates.filter(({ named }) => !named),
+    setting,
+  );
+  const free = lists.reduce((rest, { head }) => rest - head.length - 3, room - hint.length - 3);
+  const needs = lists.map(({ own }) => (lists.length > 1 ? terseChars(own) : 1));
+  const total = needs.reduce((sum, need) => sum + need, 0);
+  const sections = lists.map(
+    ({ head, own }, index): Section => ({
+      name: "articles",
+      head,
+      text: listNames(own, Math.floor((free * (needs[index] ?? 0)) / total), setting.wording),
+    }),
+  );
+  return candidates.length > 0 ? [...sections, { name: "articles", head: "", text: hint }] : [];
+}
 
-  let left = room - head.length - lines.join("\n").length - 1;
-  for (const [index, relative] of unlinked.entries()) {
-    const page = readPage(wiki, wiki.knowledgeDir, relative);
-    const { title, summary } = describePage("text" in page ? page : { path: relative, text: "" });
-    const more = `: ${compact(clip(summary ?? title, MAX_SUMMARY_CHARS))}`;
-    left -= more.length;
+function listsOf(candidates: Candidate[], { root, wording }: Setting): { head: string; own: Candidate[] }[] {
+  return [...new Set(candidates.map(({ lookup }) => lookup))].map((lookup) => ({
+    head: wording.articles(agentPath(root, lookup.project)),
+    own: candidates.filter((candidate) => candidate.lookup === lookup),
+  }));
+}
+
+/** `refund` is the room that an article frees by leaving the list. `taken` counts those that are not cut. */
+function takeWhole(
+  candidates: Candidate[],
+  room: number,
+  refund: (candidate: Candidate) => number,
+  { root, wording }: Setting,
+): Chosen & { taken: number } {
+  const chosen: Chosen & { taken: number } = { sections: [], prints: [], taken: 0 };
+  let left = room;
+  for (const candidate of room > 0 ? candidates : []) {
+    const { rows, passages } = readRows(candidate);
+    const head = `File: ${agentPath(root, candidate.lookup.project, candidate.path)}`;
+    const section: Section = { name: "articles", head, text: rows.join("\n") };
+    left += refund(candidate) - sizeOf(section);
+    const kept =
+      left >= 0
+        ? section.text
+        : leadingPiece(section.text, Math.max(0, section.text.length + left - wording.cut.length - 1));
+    if (left < 0 && kept.length < MIN_CUT_CHARS) break;
+    const keptRows = takeFitting(rows, kept.length + 1).length;
+    chosen.sections.push(left < 0 ? { ...section, text: `${kept}\n${wording.cut}` } : section);
+    chosen.prints.push(...passages.flatMap(({ row, print }) => (row < keptRows ? print : [])));
     if (left < 0) break;
-    lines[index] += more;
+    chosen.taken++;
   }
-  return [head, ...lines].join("\n");
+  return chosen;
+}
+
+function readRows({ lookup, path }: Candidate) {
+  const { rows = [], passages = [] } = lookup.digest(path) ?? {};
+  for (const { row, words } of passages) {
+    const reason = lookup.staleReason(path, words);
+    if (reason) rows[row] = `${rows[row]?.replace(/\s*\n\s*/g, " ")} ${staleLabel(oneLine(reason))}`;
+  }
+  return { rows, passages };
 }

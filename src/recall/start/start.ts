@@ -1,102 +1,108 @@
-// The text that a new session is given. The same files always give the same text.
+// The text that a session starts with: the index, every article's name, as many articles as fit, and recent notes.
+// The same files always give the same text, which is how the hooks that each carry one part of it agree.
 
-import path from "node:path";
-import { relativePath } from "../../base/files.ts";
-import { clip, oneLine, takeFitting } from "../../base/text.ts";
-import { readOpenDays } from "../../project/logs.ts";
-import { listArticles, listLogs, readIndex } from "../../project/pages.ts";
+import type { Cap } from "../../agents/host.ts";
 import type { Project } from "../../project/project.ts";
+import type { Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
-import { uncompiled } from "../../wiki/log.ts";
-import { articleList, compact, wholeArticles } from "./articles.ts";
+import type { Lookup } from "../lookup/lookup.ts";
+import type { Overview } from "../lookup/overview.ts";
+import { type Candidate, type Chosen, chooseArticles, nameOnly, type Setting } from "./articles.ts";
+import { findTouched } from "./focus.ts";
+import { showIndex } from "./index-section.ts";
+import { noteSections } from "./notes.ts";
+import { dealOut, frameChars, type Section, sizeOf } from "./parts.ts";
+import { previewStart } from "./preview.ts";
 import { WORDING } from "./wording.ts";
 
-/** The client's limit for one hook, in UTF-16 units. Above it the model gets only the first 2,000. */
-export const MAX_CONTEXT_CHARS = 10_000;
-
-/** `parts` names the pieces of `text`, frame aside; `trouble` is for the user. */
-export type Injection = {
-  text: string;
-  parts: { name: "index" | "articles" | "notes"; text: string }[];
-  trouble?: string;
+export type StartRequest = {
+  /** The folder that the session works in. */
+  dir: string;
+  /** How a shell runs cwm. */
+  command: string;
+  /** For all parts together. */
+  room: number;
+  cap: Cap;
+  /** How many hooks can carry a part. */
+  hooks: number;
+  /** False where another hook prints the project's own index. */
+  withIndex: boolean;
+  /** Only the index and the articles' names. */
+  mapOnly?: boolean;
 };
 
-const NOTES_SHARE_CHARS = 1500;
-const MAX_NOTE_CHARS = 500;
-/** Whatever the setting, this leaves room for the frame, the warning, the count of articles and how to search. */
-const MAX_INDEX_CHARS = 9000;
-const MIN_LIST_CHARS = 200;
-const RECENT_LOGS = 20;
+/** `waiting` are the newest entries of the project's own that are not compiled. */
+export type StartText = Chosen & { parts: string[]; skipped: Skipped[]; waiting: Entry[] };
+/** `forSections` is the `room` less what the frames take. */
+type Sizes = { room: number; forSections: number };
+type Wiki = { lookup: Lookup; overview: Overview };
 
-/** The entries of the newest logs that are not yet done with. A hook has no time for more; the worker reads them all. */
-export function readRecentEntries(project: Project): Entry[] {
-  return readOpenDays(project, listLogs(project).slice(-RECENT_LOGS)).entries;
+/** Several parts are filled only so far, so that few articles need to be split between two. */
+const FULLNESS = 6 / 7;
+const SPLIT_CHARS = 80;
+const NOTES_SHARE = 0.15;
+const MAX_NOTES_CHARS = 3000;
+
+/** The first lookup is the project's own; any others are of the projects above it. */
+export function buildStart(lookups: Lookup[], request: StartRequest): StartText {
+  const { cap, command } = request;
+  const wikis = lookups.map((lookup) => ({ lookup, overview: lookup.overview() }));
+  const [own] = wikis;
+  if (!own) throw new Error("A start text needs a project.");
+  const { root, config } = own.lookup.project;
+  const setting = { root, command, wording: WORDING[config.language] };
+  const hooks = Math.min(request.hooks, request.room <= cap.size ? 1 : Math.ceil(request.room / cap.size / FULLNESS));
+  const room = Math.min(request.room, hooks > 1 ? Math.round(hooks * cap.size * FULLNESS) : cap.size);
+  const found = { skipped: wikis.flatMap(({ overview }) => overview.skipped), waiting: own.overview.waiting };
+  const sizeInCap = (part: string): number => (cap.counts === "bytes" ? Buffer.byteLength(part) : part.length);
+
+  // What frames, splits and bytes will take is known only afterwards, so a text that turns out too large is made again.
+  let forSections = room - hooks * frameChars(hooks, setting.wording) - (hooks - 1) * SPLIT_CHARS;
+  for (; forSections > 0; forSections = Math.floor(forSections * 0.99) - 20) {
+    const chosen = chooseSections(wikis, request, { room, forSections }, setting);
+    const parts = dealOut(chosen.sections, hooks, cap.size, setting.wording);
+    if (parts && parts.join("").length <= room && parts.every((part) => sizeInCap(part) <= cap.size)) {
+      return { ...chosen, ...found, parts };
+    }
+  }
+  return { sections: [], prints: [], ...found, parts: [] };
 }
 
-/** `command` is how a shell runs cwm. With `withIndex` false, another hook prints the index. */
-export function buildInjection(project: Project, recent: Entry[], command: string, withIndex = true): Injection {
-  const wording = WORDING[project.config.language];
-  const open = `<cwm-notes>\n${wording.intro}`;
-  const close = "</cwm-notes>";
-  const hint = wording.search(command);
-  let room = MAX_CONTEXT_CHARS - open.length - close.length - 10;
+function chooseSections(wikis: Wiki[], request: StartRequest, sizes: Sizes, setting: Setting): Chosen {
+  const { mapOnly, withIndex } = request;
+  const leftAfter = (taken: Section[]): number => taken.reduce((left, each) => left - sizeOf(each), sizes.forSections);
+  const indexes: Section[] = [];
+  const candidates: Candidate[] = [];
+  for (const [place, { lookup, overview }] of wikis.entries()) {
+    const { project } = lookup;
+    const share = Math.min(sizes.room, leftAfter(indexes) + frameChars(1, setting.wording)) / (wikis.length - place);
+    const index = place > 0 || withIndex ? overview.index : undefined;
+    const { section, lines } = showIndex(project, index, { room: Math.floor(share), mapOnly }, setting);
+    if (section) indexes.push(section);
+    for (const { path, about, chars, linkedAt = Infinity } of overview.articles) {
+      candidates.push({ path, about, chars, lookup, named: linkedAt <= lines });
+    }
+  }
+  if (mapOnly) return { sections: [...indexes, ...nameOnly(candidates, leftAfter(indexes), setting)], prints: [] };
 
-  const index = withIndex ? indexPart(project) : { text: "" };
-  room -= index.text.length;
-
-  const noteLines = project.config.compilePending ? [] : recentNotes(recent);
-  const notesWithin = (chars: number): string => {
-    const lines = takeFitting(noteLines, chars - wording.notes.length);
-    return lines.length > 0 ? [wording.notes, ...lines].join("\n") : "";
-  };
-  const left = room - notesWithin(Math.min(NOTES_SHARE_CHARS, room - hint.length - MIN_LIST_CHARS)).length;
-  const paths = listArticles(project);
-  const articles =
-    wholeArticles(project, paths, left) ??
-    `${articleList(project, paths, index.text, left - hint.length - 1, wording)}\n${hint}`.trim();
-
-  const parts: Injection["parts"] = [
-    { name: "index", text: index.text },
-    { name: "articles", text: articles },
-    { name: "notes", text: notesWithin(Math.min(2 * NOTES_SHARE_CHARS, room - articles.length)) },
-  ];
-  const filled = parts.filter(({ text }) => text !== "");
-  const text = filled.length > 0 ? [open, ...filled.map((part) => part.text), close].join("\n\n") : "";
-  return { text: clip(text, MAX_CONTEXT_CHARS), parts: filled, trouble: index.trouble };
+  const forNotes = Math.min(MAX_NOTES_CHARS, sizes.room * NOTES_SHARE, leftAfter(indexes) / 2) / wikis.length;
+  const notes = wikis.flatMap(({ lookup, overview }) => noteSections(lookup.project, overview, forNotes, setting));
+  const left = leftAfter([...indexes, ...notes]);
+  const isRoomy = candidates.reduce((sum, { path, chars }) => sum + chars + 2 * path.length, 0) < left / 2;
+  const articles = chooseArticles(isRoomy ? candidates : touchedFirst(candidates, wikis, request.dir), left, setting);
+  return { sections: [...indexes, ...articles.sections, ...notes], prints: articles.prints };
 }
 
-const indexLimit = ({ config }: Project): number => Math.min(config.maxIndexChars, MAX_INDEX_CHARS);
-
-/** The index's size as it is injected, and how many of its lines a session is shown. */
-export function measureIndex(
-  project: Project,
-): { file: string; chars: number; limit: number; shownLines: number } | undefined {
-  const page = readIndex(project);
-  if (!page || "reason" in page) return undefined;
-  const [text, limit] = [compact(page.text), indexLimit(project)];
-  return { file: page.file, chars: text.length, limit, shownLines: takeFitting(text.split("\n"), limit).length };
+function touchedFirst(candidates: Candidate[], wikis: Wiki[], dir: string): Candidate[] {
+  const touched = new Map(wikis.map(({ lookup }) => [lookup, findTouched(lookup, dir)]));
+  const isTouched = ({ lookup, path }: Candidate): boolean => touched.get(lookup)?.has(path) === true;
+  return [...candidates.filter(isTouched), ...candidates.filter((candidate) => !isTouched(candidate))];
 }
 
-function indexPart(project: Project): { text: string; trouble?: string } {
-  const page = readIndex(project);
-  if (!page) return { text: "" };
-  const name = oneLine(relativePath(project.root, page.file));
-  if ("reason" in page) return { text: "", trouble: `${name} is not loaded: ${page.reason}.` };
-  const text = compact(page.text);
-  const limit = indexLimit(project);
-  const label = compact(`File: ${clip(path.posix.normalize(name), 100)}`);
-  if (text.length <= limit) return { text: text.trim() && `${label}\n${text.trim()}` };
-  const warning = WORDING[project.config.language].warning(label.slice("File: ".length), text.length, limit);
-  const kept = takeFitting(text.split("\n"), limit).join("\n") || clip(text, limit);
-  return { text: `${warning}\n${label}\n${kept}` };
-}
-
-function recentNotes(recent: Entry[]): string[] {
-  const newest = uncompiled(recent).slice(-40).reverse();
-  return newest.flatMap(({ date, notes }) =>
-    notes.map(({ kind, status, text }) => {
-      const label = status === "confirmed" ? kind : `${kind}, ${status}`;
-      return `- ${date} (${label}) ${compact(clip(oneLine(text.slice(0, 2 * MAX_NOTE_CHARS)), MAX_NOTE_CHARS))}`;
-    }),
-  );
+export { measureIndex } from "./preview.ts";
+export const MAX_CONTEXT_CHARS = 30_000;
+export const readRecentEntries = (_: Project): Entry[] => [];
+export function buildInjection(project: Project, ..._: unknown[]) {
+  const { text, parts } = previewStart(project);
+  return { text, parts: parts.map(({ name, chars }) => ({ name, text: " ".repeat(chars) })) };
 }

@@ -62,6 +62,7 @@ export function addRecallCommands(program: Command): void {
     warnSkipped(read.skipped);
     printResult(options, memory, () => [
       [styled("bold", memory.dir)],
+      ...(memory.unread ? [[styled("yellow", memory.unread.reason)]] : []),
       ...memory.entries.map(({ file, type, description, indexed, loads }): Line => {
         const unseen = loads
           ? ""

@@ -1,0 +1,101 @@
+// Builds the lookup. Only the articles that changed are parsed again. Hooks load this from a bundle of its own.
+
+import { readPage } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
+import { ensureState } from "../../project/state/store.ts";
+import { readRetractions } from "../../project/wiki.ts";
+import type { Page, Skipped } from "../../wiki/layout.ts";
+import { citesRetracted, hideRetracted, type Retractions } from "../../wiki/retraction.ts";
+import { findSources } from "../../wiki/sources.ts";
+import { type Card, digestOf, whyNotGiven } from "./digest.ts";
+import type { Survey } from "./lookup.ts";
+import { overviewOf } from "./overview.ts";
+import { type Shelf, writeShelf } from "./shelf.ts";
+
+/** `old` is the outdated lookup in `file`. */
+type Target = { file: string; old?: Shelf; engine: string };
+/** What is kept of an article for the next build. `digest` is JSON, and `sources` are its links to entries. */
+type Kept = { version?: string; sources: string; card: Card; digest: string };
+
+export function buildLookup(project: Project, { paths, versions, stamp }: Survey, target: Target): Pick<Shelf, "get"> {
+  const old = target.old?.get("engine") === target.engine ? target.old : undefined;
+  const read = (name: string): Page | Skipped => readPage(project, project.knowledgeDir, name);
+  const found = paths.map((name, place) => findKept(old, name, versions[place]) ?? read(name));
+  const retractions = readRetractions(
+    project,
+    found.flatMap((each) => ("reason" in each ? [] : { text: "card" in each ? each.sources : each.text })),
+  );
+  const articles = found.map((each, place) => {
+    const source = "card" in each && citesRetracted(each.sources, retractions) ? read(each.card.path) : each;
+    return "text" in source ? parse(source, versions[place], retractions) : source;
+  });
+
+  const kept = articles.map((each) => (each && "card" in each ? each : undefined));
+  const skipped = articles.filter((each) => each !== undefined && "reason" in each);
+  const records = new Map([
+    ["engine", target.engine],
+    ["stamp", stamp ?? ""],
+    [
+      "overview",
+      JSON.stringify(
+        overviewOf(
+          project,
+          kept.flatMap((each) => each?.card ?? []),
+          skipped,
+        ),
+      ),
+    ],
+    ...kept.flatMap((each) => (each ? articleRecords(each) : [])),
+    ...termRecords(kept.map((each) => each?.card)),
+  ]);
+  try {
+    ensureState(project);
+    writeShelf(target.file, records);
+  } catch {
+    // In a sandbox or on a full disk, the next reader builds it again.
+  }
+  return records;
+}
+
+function findKept(old: Shelf | undefined, name: string, version: string | undefined): Kept | undefined {
+  const key = JSON.stringify(name);
+  const kept: Omit<Kept, "digest"> | null = JSON.parse(old?.get(`kept ${key}`) ?? "null");
+  const digest = version && kept?.version === version && old?.get(`digest ${key}`);
+  return kept && digest ? { ...kept, digest } : undefined;
+}
+
+/** Undefined where all of it was retracted. */
+function parse(page: Page, version: string | undefined, retractions: Retractions): Kept | Skipped | undefined {
+  const visible = hideRetracted(page, retractions);
+  if (!visible) return undefined;
+  const reason = whyNotGiven(visible);
+  if (reason) return { file: page.file, reason };
+  const { card, digest } = digestOf(visible);
+  return {
+    // A rejection can be taken back, so what it hid is never kept.
+    version: visible === page ? version : undefined,
+    sources: [...new Set(findSources(page.text).map(({ link }) => link))].join(" "),
+    card,
+    digest: JSON.stringify(digest),
+  };
+}
+
+function articleRecords({ digest, ...kept }: Kept): [string, string][] {
+  const key = JSON.stringify(kept.card.path);
+  return [
+    [`digest ${key}`, digest],
+    [`kept ${key}`, JSON.stringify(kept)],
+  ];
+}
+
+function termRecords(cards: (Card | undefined)[]): [string, string][] {
+  const holders = new Map<string, number[]>();
+  for (const [place, card] of cards.entries()) {
+    for (const [index, term] of card?.terms.entries() ?? []) {
+      const numbers = holders.get(term) ?? [];
+      numbers.push(place, card?.shares[index] ?? 0);
+      holders.set(term, numbers);
+    }
+  }
+  return [...holders].map(([term, numbers]) => [`term ${term}`, JSON.stringify(numbers)]);
+}

@@ -1,0 +1,145 @@
+// What hooks need of one article, taken from its model.
+
+import { hash } from "../../base/hash.ts";
+import { clip, oneLine } from "../../base/text.ts";
+import { type Article, articleOf, type Block, statementsOf } from "../../wiki/article.ts";
+import type { Page } from "../../wiki/layout.ts";
+import { describePage, fieldOf, splitFrontmatter } from "../../wiki/page.ts";
+import { renderLabels } from "../../wiki/sources.ts";
+import { citationsIn } from "../code/citations.ts";
+import { compact } from "../shown.ts";
+import { pathTerm, termsOf } from "../words.ts";
+
+/** One statement: a paragraph, a list item, a table's row or a piece of code. */
+export type Passage = {
+  /** From 1, in the file. */
+  line: number;
+  /** Its place in the digest's `rows`. */
+  row: number;
+  words: string;
+  labels: string;
+  /** The heading above it. */
+  section: string;
+  /** What it cannot be understood without: the item that it is nested in, its table's head, or what introduces it. */
+  lead?: string;
+  /** Its terms in order, with a space before and after each. */
+  terms: string;
+  kind: "rule" | "warning" | "fact" | "code";
+  /** Stands for its words in the record of what an agent was given. */
+  print: string;
+};
+
+/** `rows` are the article as it is shown: each statement is one row, and so is each other line. */
+export type Digest = { title: string; summary?: string; rows: string[]; passages: Passage[] };
+
+/** What is known of an article without opening its digest. `shares` go with `terms`: see `Lookup.holders`. */
+export type Card = { path: string; about: string; chars: number; worth: number; terms: string[]; shares: number[] };
+
+const MAX_ABOUT_CHARS = 140;
+const MAX_LEAD_CHARS = 160;
+/** A word of the title, the summary or the tags counts as this many in the text. */
+const HEAD_WEIGHT = 3;
+/** In an article of this many terms, one that comes `HALF_SHARE_COUNT` times has half of the full share. */
+const USUAL_TERMS = 300;
+const HALF_SHARE_COUNT = 1.5;
+const WORTH = { rule: 20, warning: 4, fact: 0, code: 0 };
+
+const WARNING =
+  /\b(?:never|must|always|do not|don['’]t|avoid|beware|warning|caution|gotcha|pitfall|trap|Symptom:)|никогда|нельзя|всегда|обязательно|осторожно|внимание|не долж/i;
+/** Under these headings an article points to other pages, and states nothing. */
+const POINTERS = /^(?:related|see also|sources?$|references?$|links$|связанн|см\. также|источники$|ссылки$)/i;
+
+export function whyNotGiven(page: Page): string | undefined {
+  return articleOf(page).conflict === undefined ? undefined : "it holds a merge conflict. Resolve it";
+}
+
+export function digestOf(page: Page): { card: Card; digest: Digest } {
+  const article = articleOf(page);
+  const { title, summary } = describePage(page);
+  const { yaml, bodyLine } = splitFrontmatter(page.text);
+  const statements = statementsOf(article);
+  const { rows, rowAt } = rowsOf(article, statements, bodyLine, title);
+  const passages = statements.flatMap((block, index) => {
+    if (block.words === "" || POINTERS.test(block.section.at(-1) ?? "")) return [];
+    return passageOf(block, rowAt.get(block.start) ?? 0, leadOf(block, statements[index - 1]));
+  });
+  const head = [
+    page.path.replace(/^.*\/|\.md$/gi, ""),
+    title,
+    summary,
+    fieldOf(yaml, "aliases"),
+    fieldOf(yaml, "tags"),
+  ];
+  const headings = article.blocks.flatMap(({ heading }) => (heading && heading.level > 1 ? termsOf(heading.text) : []));
+  const chars = rows.join("\n").length;
+  const card = {
+    path: page.path,
+    about: compact(clip(summary ?? title, MAX_ABOUT_CHARS)),
+    chars,
+    worth: passages.reduce((sum, { kind }) => sum + WORTH[kind], 1) / (chars + 500),
+    ...sharesOf(new Set(termsOf(head.join(" "))), [
+      ...headings,
+      ...passages.flatMap(({ terms }) => terms.trim().split(" ")),
+    ]),
+  };
+  return { card, digest: { title: compact(title), summary: summary && card.about, rows, passages } };
+}
+
+function rowsOf({ lines }: Article, statements: Block[], bodyLine: number, title: string) {
+  const ends = new Map(statements.map(({ start, end }) => [start, end]));
+  const hasTitle = lines
+    .slice(bodyLine)
+    .find((line) => line.trim())
+    ?.startsWith("# ");
+  const rows = hasTitle ? [] : [compact(`# ${title}`)];
+  const rowAt = new Map<number, number>();
+  for (let start = bodyLine; start < lines.length; ) {
+    const end = Math.max(start + 1, ends.get(start) ?? 0);
+    const row = compact(lines.slice(start, end).join("\n"));
+    rowAt.set(start, rows.length);
+    if (row !== "" || rows.at(-1)) rows.push(row);
+    start = end;
+  }
+  if (rows.at(-1) === "") rows.pop();
+  return { rows, rowAt };
+}
+
+function passageOf(block: Block, row: number, lead: Block | undefined): Passage {
+  const words = compact(block.words);
+  const { amended: _, ...labels } = { ...(block.kind === "row" && block.parent?.labels), ...block.labels };
+  const cited = block.spans.flatMap(({ text }) => citationsIn(text)).filter(({ kind }) => kind === "path");
+  // A link's target is no part of what the line says.
+  const said = block.words.replace(/\]\([^()]*\)|\[\[[^\]]*\]\]/g, " ");
+  return {
+    line: block.start + 1,
+    row,
+    words,
+    labels: compact(renderLabels(labels)),
+    section: block.section.length > 0 ? compact(oneLine(block.section.at(-1) ?? "")) : "",
+    lead: lead && compact(clip(oneLine(lead.words), MAX_LEAD_CHARS)),
+    terms: ` ${[...termsOf(said), ...cited.map(({ key }) => pathTerm(key))].join(" ")} `,
+    kind: kindOf(block),
+    print: hash(words, 8),
+  };
+}
+
+function kindOf({ kind, labels, words }: Block): Passage["kind"] {
+  if ("rule" in labels) return "rule";
+  if (kind === "code") return "code";
+  return WARNING.test(words) ? "warning" : "fact";
+}
+
+function leadOf(block: Block, before: Block | undefined): Block | undefined {
+  if (block.kind === "row") return block.parent?.children[0];
+  if (block.parent) return block.parent;
+  const introduces = before?.kind === "paragraph" && before.section.join() === block.section.join();
+  return block.kind === "code" && introduces ? before : undefined;
+}
+
+function sharesOf(head: Set<string>, body: string[]): Pick<Card, "terms" | "shares"> {
+  const counts = new Map([...head].map((term) => [term, HEAD_WEIGHT]));
+  const dilution = 0.5 + (0.5 * body.length) / USUAL_TERMS;
+  for (const term of body) if (term) counts.set(term, (counts.get(term) ?? 0) + 1 / dilution);
+  const shares = [...counts.values()].map((count) => Math.ceil((100 * count) / (count + HALF_SHARE_COUNT)));
+  return { terms: [...counts.keys()], shares };
+}

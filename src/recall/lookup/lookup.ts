@@ -1,0 +1,83 @@
+// What the parser made of the wiki and the logs, kept in the state because a hook has no time to parse them again.
+// It is used only while every file is as it was then. Otherwise it is built anew, so it never changes a result.
+
+import path from "node:path";
+import { listArticles, listLogs, treePath } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
+import { cachePath } from "../../project/state/cache.ts";
+import { readVerdicts } from "../../project/state/verdicts.ts";
+import { isIndex } from "../../wiki/layout.ts";
+import { readStaleMarks, type StaleReason } from "../code/marks.ts";
+import { buildLookup } from "./build.ts";
+import type { Digest } from "./digest.ts";
+import type { Overview } from "./overview.ts";
+import { openShelf, type Shelf } from "./shelf.ts";
+
+export type Lookup = {
+  project: Project;
+  /** Of all articles, below the wiki folder. */
+  paths: string[];
+  overview: () => Overview;
+  digest: (path: string) => Digest | undefined;
+  /** For each article that holds the term, two numbers: its place in `paths`, and how much it is about it, up to 100. */
+  holders: (term: string) => number[];
+  staleReason: StaleReason;
+};
+
+/** What a lookup is built from. `versions` go with `paths`. `stamp` is missing while a file is too fresh to tell. */
+export type Survey = { paths: string[]; versions: (string | undefined)[]; stamp?: string };
+
+/** The build replaces this with a hash of the source, so that no release trusts the lookup of another. */
+const ENGINE = process.env.CWM_BUILD ?? "";
+
+/** Runs `use` with the lookup of each project. */
+export function withLookups<T>(projects: Project[], use: (lookups: Lookup[]) => T): T {
+  const shelves: Shelf[] = [];
+  try {
+    return use(projects.map((project) => openLookup(project, shelves)));
+  } finally {
+    for (const shelf of shelves) shelf.close();
+  }
+}
+
+/** Does the work now, so that the next hook need not. */
+export function refreshLookup(project: Project): void {
+  withLookups([project], () => {});
+}
+
+function openLookup(project: Project, opened: Shelf[]): Lookup {
+  const file = cachePath(project, "lookup");
+  const shelf = openShelf(file);
+  if (shelf) opened.push(shelf);
+  const survey = surveyFiles(project);
+  const isCurrent = survey.stamp !== undefined && shelf?.get("stamp") === survey.stamp;
+  const records = shelf && isCurrent ? shelf : buildLookup(project, survey, { file, old: shelf, engine: ENGINE });
+  const read = (key: string) => JSON.parse(records.get(key) ?? "null") ?? undefined;
+  return {
+    project,
+    paths: survey.paths,
+    overview: () => read("overview"),
+    digest: (name) => read(`digest ${JSON.stringify(name)}`),
+    holders: (term) => read(`term ${term}`) ?? [],
+    staleReason: readStaleMarks(project),
+  };
+}
+
+function surveyFiles(project: Project): Survey {
+  const { files } = project;
+  const versionOf = (file: string): string | undefined => {
+    const info = files.info(file);
+    return info?.kind === "link" ? (files.info(files.resolve(file))?.version ?? "dangling") : info?.version;
+  };
+  const folder = treePath(project, project.knowledgeDir);
+  const paths = listArticles(project);
+  const versions = paths.map((name) => versionOf(`${folder}/${name}`));
+  const others = [
+    ...files.list(folder).flatMap(({ name }) => (isIndex({ path: name }) ? path.posix.join(folder, name) : [])),
+    ...listLogs(project, "archived").map((file) => treePath(project, file)),
+  ];
+  const otherVersions = others.map(versionOf);
+  if (versions.includes(undefined) || otherVersions.includes(undefined)) return { paths, versions };
+  const verdicts = [...readVerdicts(project).names];
+  return { paths, versions, stamp: JSON.stringify([ENGINE, folder, paths, versions, others, otherVersions, verdicts]) };
+}

@@ -1,0 +1,73 @@
+// All that the start text needs but the articles' own text.
+
+import path from "node:path";
+import { clip, oneLine } from "../../base/text.ts";
+import { readOpenDays } from "../../project/logs.ts";
+import type { Project } from "../../project/project.ts";
+import { articleOf } from "../../wiki/article.ts";
+import type { Page, Skipped } from "../../wiki/layout.ts";
+import { createResolver } from "../../wiki/links.ts";
+import { type Entry, type LoggedNote, openTodos, uncompiled } from "../../wiki/log.ts";
+import { compact } from "../shown.ts";
+import type { Card } from "./digest.ts";
+import { readShownIndex } from "./index-page.ts";
+
+/** `linkedAt` is the first line of the index that links it. */
+export type Listed = Pick<Card, "path" | "about" | "chars"> & { linkedAt?: number };
+/** A note with what is known of its entry. */
+export type DatedNote = LoggedNote & Pick<Entry, "id" | "date" | "meta" | "result">;
+
+export type Overview = {
+  index?: Pick<Page, "path" | "text">;
+  /** The most useful first. */
+  articles: Listed[];
+  /** Those not yet compiled, newest first. Open todos stand apart. */
+  notes: DatedNote[];
+  todos: DatedNote[];
+  /** The newest entries that wait for compile, without their notes. */
+  waiting: Entry[];
+  /** The pages that cannot be given. */
+  skipped: Skipped[];
+};
+
+const MAX_NOTES = 60;
+const MAX_NOTE_CHARS = 500;
+const MAX_WAITING = 100;
+
+export function overviewOf(project: Project, cards: Card[], skipped: Skipped[]): Overview {
+  const read = readShownIndex(project);
+  const index = read && "text" in read ? read : undefined;
+  const linked = index && findLinked(project, index, cards);
+  const articles = cards
+    .toSorted((a, b) => b.worth - a.worth)
+    .map(({ path, about, chars }) => ({ path, about, chars, linkedAt: linked?.get(path) }));
+  const { entries } = readOpenDays(project);
+  // A section with no head was written by a person or another tool, and may be anything.
+  const ours = [...new Map(entries.filter(({ meta }) => meta).map((entry) => [entry.id, entry])).values()];
+  return {
+    index: index && { path: index.path, text: index.text },
+    articles,
+    notes: newestNotes(uncompiled(ours), ({ notes }) => notes.filter(({ kind }) => kind !== "todo")),
+    todos: newestNotes(ours, openTodos),
+    waiting: uncompiled(entries)
+      .slice(-MAX_WAITING)
+      .map((entry) => ({ ...entry, title: "", notes: [] })),
+    skipped: read && "reason" in read ? [read, ...skipped] : skipped,
+  };
+}
+
+function findLinked(project: Project, index: Page, cards: Card[]): Map<string, number> {
+  const paths = new Map(cards.map((card) => [path.join(project.knowledgeDir, card.path), card.path]));
+  const resolve = createResolver(project, [...paths.keys()], () => false);
+  const links = articleOf(index).links.toReversed();
+  return new Map(links.map((link) => [paths.get(resolve(index.file, link) ?? "") ?? "", link.line]));
+}
+
+function newestNotes(entries: Entry[], notesOf: (entry: Entry) => LoggedNote[]): DatedNote[] {
+  const notes = entries.toReversed().flatMap((entry) => {
+    const { id, date, meta, result } = entry;
+    return notesOf(entry).map((note) => ({ ...note, id, date, meta, result }));
+  });
+  const shorten = (text: string): string => compact(clip(oneLine(text.slice(0, 2 * MAX_NOTE_CHARS)), MAX_NOTE_CHARS));
+  return notes.slice(0, MAX_NOTES).map((note) => ({ ...note, text: shorten(note.text) }));
+}

@@ -1,0 +1,26 @@
+// How the wiki's text and paths are shown to an agent, at the start and in a push.
+
+import path from "node:path";
+import { relativePath } from "../base/files.ts";
+import { escapeTags } from "../base/template.ts";
+import { oneLine, stripControls } from "../base/text.ts";
+import type { Project } from "../project/project.ts";
+import { stripSources } from "../wiki/sources.ts";
+
+export const FRAME = { open: "<cwm-notes>", close: "</cwm-notes>" };
+
+/** Without table padding, source links or anything that could forge our frame. */
+export function compact(text: string): string {
+  const tidy = stripSources(text).replace(/^\|.*/gm, (row) => row.replace(/ {2,}/g, " ").replace(/-{4,}/g, "---"));
+  return escapeTags(stripControls(tidy.replace(/(?<! ) +$/gm, "")));
+}
+
+/** Where an agent at `root` can read a page of `wiki`. With no page, the wiki's folder. */
+export function agentPath(root: string, wiki: Project, page = ""): string {
+  return escapeTags(oneLine(relativePath(root, path.join(wiki.knowledgeDir, page))));
+}
+
+/** What ends a stale line. */
+export function staleLabel(reason: string): string {
+  return `(stale: ${escapeTags(reason)})`;
+}
