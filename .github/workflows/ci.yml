@@ -27,7 +27,7 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - if: runner.os != 'Windows'
-        run: npm test
+        run: npm test && npm run test:agents
       # The other tests need POSIX signals, modes and symlinks.
       - if: runner.os == 'Windows'
         run: npx vitest run test/wiki test/base

@@ -29,6 +29,7 @@ test("in the terminal the start text comes once, and again after /compress, /cle
   const setIndex = (text) => world.write({ "knowledge/index.md": text });
   gemini.script.chat = () => ({
     text: `${Array.from({ length: 600 }, (_, number) => number * number).join(" ")}\n\nReply ${gemini.of("chat").length} ends.`,
+    tokens: 50_000,
   });
   const open = async (...args) => {
     const terminal = openTerminal(world, process.execPath, [GEMINI, ...args]);
@@ -64,6 +65,7 @@ test("in the terminal the start text comes once, and again after /compress, /cle
 
   setIndex("AFTER-RESUME");
   const resumed = await open("--resume", "latest");
+  await resumed.waitFor("Reply 5 ends.");
   await say(resumed);
   await say(resumed);
   expect(times(told(), "AFTER-RESUME")).toBe(1);
