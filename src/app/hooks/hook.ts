@@ -9,8 +9,9 @@ import type { Env } from "../../base/process.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../../learn/capture/record.ts";
 import { findLocation, isSetUp, type Location } from "../../project/root.ts";
 import { markLost, takeLoss } from "./lost-start.ts";
+import { answerMoment } from "./moment.ts";
 import { readPayload } from "./payload.ts";
-import { sessionStart } from "./session-start.ts";
+import { answerStart } from "./session-start.ts";
 import { findShare } from "./share.ts";
 
 /** `start-part` gives a further part of the start text, where one hook cannot carry it all. */
@@ -113,11 +114,3 @@ function join(replies: HookReply[]): HookReply {
   };
   return { context: joined("context", "\n\n"), message: joined("message", "\n") };
 }
-
-function answerStart(location: Location, call: HookCall, env: Env, withIndex: boolean): HookReply {
-  if (call.part > 1 || call.subagent) return {};
-  const output = JSON.parse(sessionStart(location, env, () => {}, withIndex));
-  return { context: output.hookSpecificOutput.additionalContext, message: output.systemMessage };
-}
-
-const answerMoment = (_location: Location, _call: HookCall, _env: Env): HookReply => ({});
