@@ -9,7 +9,7 @@ import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
 import { engineDir, launcherPath, shellQuote } from "../../project/command.ts";
 
-const BUNDLED = ["cwm.cjs", "hook.cjs", "THIRD-PARTY-NOTICES.txt"];
+const BUNDLED = ["cwm.cjs", "parser.cjs", "hook.cjs", "THIRD-PARTY-NOTICES.txt"];
 /** Earlier releases installed these. Their launchers, which another config folder may still have, run the first. */
 const OLD_START = "start.cjs";
 const OLD_CACHE = "hook.cache";

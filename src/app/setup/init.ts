@@ -1,5 +1,6 @@
 import path from "node:path";
 import { DEFAULT_HOST, HOSTS, type Host } from "../../agents/host.ts";
+import { BACKENDS } from "../../agents/model.ts";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { makeFolder, relativePath } from "../../base/files.ts";
@@ -7,6 +8,8 @@ import { findCheckout } from "../../project/checkout.ts";
 import { installedCommand } from "../../project/command.ts";
 import { git } from "../../project/git.ts";
 import { readEntries } from "../../project/logs.ts";
+import { findClient } from "../../project/model.ts";
+import { clientVersion } from "../../project/payer.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
 import { submodulesUsing } from "../../project/root.ts";
 import { holdForeign } from "../../project/state/held.ts";
@@ -18,6 +21,7 @@ import { hostsInUse } from "./hosts-in-use.ts";
 import { scaffoldChanges } from "./scaffold.ts";
 import { changesToInstall, LAYOUT, WRITE_TO } from "./settings/installs.ts";
 import { changesToHide } from "./settings/personal.ts";
+import type { Wishes } from "./settings/plan.ts";
 import { planSettings } from "./settings/plan.ts";
 
 export type InitOptions = {
@@ -25,12 +29,12 @@ export type InitOptions = {
   agents: string[];
   local: boolean;
   team: boolean;
-  /** The version of Claude Code, if one was found. */
-  version: string | undefined;
 };
 
 export type Installed = {
   agents: string[];
+  /** The version of Claude Code, where it is one of them and was found. */
+  clientVersion?: string;
   /** Absolute paths of what changed: outside the project, and inside it. */
   engine: string[];
   project: string[];
@@ -45,19 +49,22 @@ export type Installed = {
 
 export const hostsNamed = (agents: string[]): Host[] => HOSTS.filter(({ name }) => agents.includes(name));
 
-export function init(project: Project, options: InitOptions): Installed {
-  const agents = chooseAgents(project.root, options);
+export async function init(project: Project, options: InitOptions): Promise<Installed> {
+  const agents = chooseAgents(project, options);
   const variables = chooseVariables(project, options.team);
-  const plan = (): Change[] => planProject(project, { ...options, agents }, variables);
+  const wishes = { hosts: hostsNamed(agents), local: options.local, env: variables, cwm: installedCommand(project) };
+  const plan = (version?: string): Change[] => planProject(project, { ...wishes, version }, agents.includes(AGENTS_MD));
   // Anything that must be refused is refused before the first write.
   plan();
 
+  const version = wishes.hosts.includes(DEFAULT_HOST) ? await clientVersion(project) : undefined;
   const engine = installEngine(project.scriptsDir, project.env);
-  const commands = installCommands(hostsNamed(agents), installedCommand(project), project.env);
-  const written = transact(project, plan);
+  const commands = installCommands(wishes.hosts, wishes.cwm, project.env);
+  const written = transact(project, () => plan(version));
   for (const name of ["concepts", "connections"]) makeFolder(path.join(project.knowledgeDir, name));
   return {
     agents,
+    clientVersion: version,
     engine: [...engine, ...commands.written],
     keptCommands: commands.kept,
     project: written.map(({ file }) => file).filter((file) => !file.startsWith(project.stateDir)),
@@ -67,12 +74,13 @@ export function init(project: Project, options: InitOptions): Installed {
   };
 }
 
-function chooseAgents(root: string, { agents, version, local }: InitOptions): string[] {
+function chooseAgents(project: Project, { agents, local }: InitOptions): string[] {
+  const { root } = project;
   if (agents.length > 0) return [...new Set(agents)];
   const present = [...hostsInUse(root).map(({ name }) => name), ...(hasBlock(root) ? [AGENTS_MD] : [])];
   // The other agents have only files that the team shares.
   if (local || present.length === 0) return [DEFAULT_HOST.name];
-  return version ? [...new Set([DEFAULT_HOST.name, ...present])] : present;
+  return findClient(project, BACKENDS[0]) ? [...new Set([DEFAULT_HOST.name, ...present])] : present;
 }
 
 function chooseVariables(project: Project, team: boolean): Record<string, string> {
@@ -89,16 +97,15 @@ function chooseVariables(project: Project, team: boolean): Record<string, string
   return variables;
 }
 
-function planProject(project: Project, { agents, local, version }: InitOptions, env: Record<string, string>): Change[] {
+function planProject(project: Project, wishes: Wishes, withBlock: boolean): Change[] {
   const { root } = project;
-  if (local && agents.includes(AGENTS_MD))
+  if (wishes.local && withBlock)
     throw new UserError("AGENTS.md is shared, so --local cannot go with --agent agents-md.");
-  const wishes = { hosts: hostsNamed(agents), local, version, env, cwm: installedCommand(project) };
   const settings = planSettings(root, submodulesUsing(project, project.env), wishes);
   return [
     ...scaffoldChanges(project, wishes.hosts.includes(DEFAULT_HOST)),
     ...settings.flatMap((planned) => changesToInstall(project, planned, planned.additions)),
     ...changesToHide(project, settings),
-    ...(agents.includes(AGENTS_MD) ? [changeToBlock(root, relativePath(root, project.knowledgeDir))] : []),
+    ...(withBlock ? [changeToBlock(root, relativePath(root, project.knowledgeDir))] : []),
   ];
 }

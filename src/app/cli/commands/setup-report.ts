@@ -26,13 +26,11 @@ export type Survey = {
   toCommit: string[];
 };
 
-/** What was so before `init` ran. */
-type Before = { version: string | undefined; journalDir: string | undefined };
-
-export async function surveyProject(project: Project, installed: Installed, before: Before): Promise<Survey> {
+/** `journalDir` is someone's journal, which stood where the logs would have gone. */
+export async function surveyProject(project: Project, installed: Installed, journalDir?: string): Promise<Survey> {
   return {
     importable: findPastSessions(project, []).filter(({ id }) => !readCursor(project, id)).length,
-    notices: [...(await modelNotices(project)), ...setupNotices(project, installed, before)],
+    notices: [...(await modelNotices(project)), ...setupNotices(project, installed, journalDir)],
     toCommit: filesToCommit(project, installed),
   };
 }
@@ -52,7 +50,11 @@ async function modelNotices(project: Project): Promise<string[]> {
   ];
 }
 
-function setupNotices(project: Project, { agents, variables }: Installed, { version, journalDir }: Before): string[] {
+function setupNotices(
+  project: Project,
+  { agents, variables, clientVersion }: Installed,
+  journalDir?: string,
+): string[] {
   const shown = (dir: string): string => `${relativePath(project.root, dir)}/`;
   const notices: string[] = [];
   if (journalDir) {
@@ -61,7 +63,7 @@ function setupNotices(project: Project, { agents, variables }: Installed, { vers
     );
   }
   for (const { title, hooks } of hostsNamed(agents)) {
-    const left = hooks.find((hook) => !knows(version, hook));
+    const left = hooks.find((hook) => !knows(clientVersion, hook));
     if (left)
       notices.push(
         `Subagents and failed commands get no lines from the wiki until init finds ${title} ${left.since} or later.`,

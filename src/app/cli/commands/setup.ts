@@ -4,7 +4,6 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { HOSTS } from "../../../agents/host.ts";
 import { UserError } from "../../../base/errors.ts";
 import { realPath } from "../../../base/files.ts";
-import { clientVersion } from "../../../project/payer.ts";
 import { openProject } from "../../../project/project.ts";
 import { findLocation, type Location, locate } from "../../../project/root.ts";
 import { AGENTS_MD } from "../../setup/agents-md.ts";
@@ -59,15 +58,10 @@ async function runInit(dir: string | undefined, flags: Flags): Promise<void> {
   const { agent: agents = [], local = false, team = false } = flags;
   const project = openProject(locationOf(dir), process.env);
   for (const warning of project.warnings) warn(warning);
-  const version = await clientVersion(project);
-  const installed = init(project, { agents, local, team, version });
+  const installed = await init(project, { agents, local, team });
   // The settings have changed.
   const ready = openProject(locate(project.root, process.env), process.env);
-  const report = {
-    root: project.root,
-    ...installed,
-    ...(await surveyProject(ready, installed, { version, journalDir: project.journalDir })),
-  };
+  const report = { root: project.root, ...installed, ...(await surveyProject(ready, installed, project.journalDir)) };
   printResult(flags, report, () => describeInit(ready, report));
 }
 
