@@ -52,7 +52,8 @@ function holdsOnlyLogs(dir: string): boolean {
   if (!fs.statSync(dir).isDirectory()) return false;
   const names = listNames(dir);
   const dated = names.filter(isDated);
-  if (dated.length === 0) return names.length === 0;
+  // An empty folder is ours only if `init` made it.
+  if (dated.length === 0) return names.length === 0 && fs.existsSync(path.join(dir, ".gitattributes"));
   const pages = dated.filter((name) => !OUR_NAME.test(name));
   return [...new Set([...pages.slice(-SAMPLE), ...pages.slice(0, SAMPLE)])].every((name) => {
     const file = path.join(dir, name);

@@ -74,11 +74,18 @@ test.each(Object.keys(LAYOUTS))("the commands work from %s", async (name) => {
     run("status"),
     run("lint", "--structural-only"),
     run("view"),
+    run("memory"),
+    run("flush"),
+    run("review"),
     run("import", "--dry-run"),
   ]);
   expect(search.hits.map((hit) => hit.path)).toContain("knowledge/concepts/left.md");
   expect(why.articles).toHaveLength(2);
   expect(status.uncompiled).toBe(0);
+  expect(JSON.parse((await world.cwm(["doctor", "--json"], { cwd })).stdout).checks).toContainEqual(
+    expect.objectContaining({ name: "engine", status: "ok" }),
+  );
+  await run("undo");
   await run("forget", id);
   expect(Object.keys(readTree(world.base, /daily\/\d/)).map((file) => path.dirname(at(file)))).toEqual([
     `${root}/daily`,
@@ -162,6 +169,7 @@ test("a memory folder that the shared settings choose is named, and read only on
   world.write({ "team-notes/a.md": "A note." }, world.home);
   const memory = () => describeMemory(readMemoryPages(world.project()));
   expect(memory()).toMatchObject({ entries: [], unread: { dir: at("home/team-notes") } });
+  expect((await world.cwm(["memory"])).stdout).toMatch(/team-notes\. cwm does not read that folder, because/);
   world.write({ ".claude/settings.local.json": chosen });
   expect(memory()).toMatchObject({ entries: [{ file: "a.md" }], unread: undefined });
 });

@@ -17,6 +17,7 @@ const page = (text, name = "2026-01-02.md") => ({ [`daily/${name}`]: text });
 
 test.each([
   ["an ignored journal", { ...IGNORED, ...page(JOURNAL) }, "cwm-daily"],
+  ["a journal with no page yet", { ...IGNORED, "daily/.keep": "" }, "cwm-daily"],
   ["a journal in year folders", { ...IGNORED, ...page(JOURNAL, "2026/01-02.md") }, "cwm-daily"],
   ["a journal that info/exclude hides", { ".git/info/exclude": "/daily\r\n", ...page(JOURNAL) }, "cwm-daily"],
   ["a journal that the user's own rules hide", { "home/.config/git/ignore": "daily", ...page(JOURNAL) }, "cwm-daily"],

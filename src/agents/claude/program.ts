@@ -12,7 +12,7 @@ const EDITORS = [".vscode", ".vscode-server", ".vscode-insiders", ".cursor", ".c
 export function findRunningClaude(env: Env): string | undefined {
   const link = `/proc/${Number(env.CLAUDE_PID)}/exe`;
   const program = fs.existsSync(link) ? fs.readlinkSync(link) : "";
-  return /\/claude(?:\.exe|\/versions\/[^/]+)?$/.test(program) ? program : undefined;
+  return /\/claude[^/]*(?:\/versions\/[^/]+)?$/.test(program) ? program : undefined;
 }
 
 export function findClaudeOffPath(env: Env): string | undefined {

@@ -7,7 +7,7 @@ import { readIndex } from "../../../project/pages.ts";
 import { clientVersion } from "../../../project/payer.ts";
 import { openProject, type Project } from "../../../project/project.ts";
 import { type Location, usesPlugin } from "../../../project/root.ts";
-import { measureIndex } from "../../../recall/start/start.ts";
+import { measureIndex } from "../../../recall/start/preview.ts";
 import { displayPath } from "../../../wiki/layout.ts";
 import { checkCommands, checkHooks } from "../checks.ts";
 import { hostsInUse } from "../hosts-in-use.ts";
