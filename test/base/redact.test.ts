@@ -9,28 +9,11 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { dropPrivate } from "../../src/base/redact/private.ts";
 import { findSecrets, redactAll } from "../../src/base/redact/redact.ts";
+import { expectRedacted, fake, lines, R, redact } from "../support/redact.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 const WIKIS = join(ROOT, "../shared/data/wikis");
 const SEEDED = { seed: 1, numRuns: 500 };
-const R = "[REDACTED]";
-
-/** Fake secrets are put together at run time, so that no scanner finds one in this file. */
-function fake(length: number, alphabet = "aB3dE7gH1jK9mN5pQ2sT8vW4yZ6"): string {
-  return Array.from({ length }, (_, i) => alphabet[(i * 7) % alphabet.length]).join("");
-}
-
-async function redact(text: string): Promise<string | undefined> {
-  return (await redactAll([text]))[0];
-}
-
-function lines(text: TemplateStringsArray): string[] {
-  return text.raw
-    .join("")
-    .trim()
-    .split("\n")
-    .map((line) => line.replaceAll("⏎", "\n").replaceAll("´", "`").replaceAll("＄", "$"));
-}
 
 /** `§` is the value. */
 const UNQUOTED = lines`
@@ -210,12 +193,6 @@ const TOKENS = [
   `eyJhbGci${fake(12)}.eyJ${fake(40)}.${fake(43)}`,
 ];
 
-async function expectRedacted(template: string, value: string): Promise<void> {
-  for (const saved of [template, `\uFEFFBefore.\n${template}\nAfter.`.replaceAll("\n", "\r\n")]) {
-    expect.soft(await redact(saved.replace("§", () => value))).toBe(saved.replace("§", R));
-  }
-}
-
 describe("credentials as people paste them", () => {
   test.each(UNQUOTED)("%j", async (template) => {
     for (const value of [fake(32), "hunter2", "swordfish", "p@s$/w0#r:d!", `${fake(900)}==`]) {
@@ -270,7 +247,7 @@ describe("tokens", () => {
   });
 
   test("are found by a CommonJS bundle", () => {
-    const contents = `import { findSecrets } from "../src/redact/redact.ts";
+    const contents = `import { findSecrets } from "./src/base/redact/redact.ts";
       findSecrets(["${PRESET_TOKENS[0]}"]).then((found) => console.log(found[0][0].kind));`;
     const { outputFiles } = buildSync({
       stdin: { contents, resolveDir: ROOT },

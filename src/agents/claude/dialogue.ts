@@ -1,4 +1,5 @@
 // The dialogue of a Claude Code transcript. speech.ts reads one line; this file settles what takes several.
+
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { hash } from "../../base/hash.ts";
 import { type Line, readLines } from "../../base/json-lines.ts";
@@ -9,6 +10,7 @@ import {
   isHeadless,
   isPrompt,
   isUnknownSpeech,
+  mayHoldWords,
   textOf,
   typed,
   type Utterance,
@@ -33,6 +35,8 @@ type Reading = {
   /** As the latest lines that say so give them. */
   setting: Pick<Message, "branch" | "headless">;
   unknown?: Line;
+  /** The first line of a kind that we do not know, and that has words in it; null once a line of speech has come. */
+  stranger?: Line | null;
   unreadable: number;
   end: number;
 };
@@ -43,7 +47,8 @@ export function readDialogue(file: string, from: ClaudePosition | undefined, end
   let reading = readFrom(file, offset, from?.leaf);
   // The person may have gone back to before the position, and only the whole tree can tell.
   if (offset > 0 && reading.turns.leftTheTree) reading = readFrom(file, 0, undefined);
-  const { found, tried, typedAhead, unknown, unreadable } = reading;
+  const { found, tried, typedAhead, unreadable } = reading;
+  const unknown = reading.unknown ?? (offset === 0 && reading.stranger ? reading.stranger : undefined);
   const messages = [...found, ...tried, ...typedAhead.filter(({ taken }) => taken || ended)]
     .filter(({ start, turn }) => start >= offset || turn.rewound)
     .map(({ message, turn }) => (turn.rewound ? { ...message, rewound: true } : message));
@@ -71,6 +76,8 @@ function followSpeech(reading: Reading, line: Line, fields: Fields): void {
   const prompt = isPrompt(fields, spoken);
   const turn = placeLine(reading.turns, fields, prompt);
   if (prompt) reading.unknown = undefined;
+  if (fields.type === "user" || fields.type === "assistant") reading.stranger = null;
+  else if (reading.stranger === undefined && mayHoldWords(fields)) reading.stranger = line;
   if (typeof fields.gitBranch === "string") reading.setting.branch = fields.gitBranch.replace(/^HEAD$/, "");
   if (prompt || (fields.entrypoint && !reading.setting.headless)) reading.setting.headless = isHeadless(fields);
   settleTypedAhead(reading, fields);

@@ -24,6 +24,7 @@ const PLAN_PROMPT =
 /** Commands that steer the client and say nothing of the project. */
 const HOUSEKEEPING =
   /^\/(?:clear|exit|quit|compact|model|resume|rewind|branch|plan|cost|context|status|config|help|login|logout)$/;
+const NOT_SPEECH = new Set(["attachment", "system", "progress"]);
 const EDIT_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
 
 export function blocksOf(content: unknown): Fields[] {
@@ -58,9 +59,15 @@ export function isHeadless({ entrypoint, origin }: Fields): boolean {
 export function isUnknownSpeech({ type, role, message, parentUuid }: Fields): boolean {
   const { content } = fieldsOf(message);
   if (type === "user" || type === "assistant") return typeof content !== "string" && !Array.isArray(content);
-  if (type === "attachment" || type === "system" || type === "progress") return false;
+  if (NOT_SPEECH.has(stringOf(type))) return false;
   const namesSpeaker = [type, role].some((each) => /^(?:user|human|assistant)/i.test(stringOf(each)));
   return namesSpeaker || (parentUuid !== undefined && message !== undefined);
+}
+
+/** A weaker sign than `isUnknownSpeech`. It counts only in a transcript that has no speech that this file reads. */
+export function mayHoldWords(line: Fields): boolean {
+  const hasWords = ["text", "content", "message", "parts", "payload", "data"].some((name) => line[name] !== undefined);
+  return hasWords && !NOT_SPEECH.has(stringOf(line.type));
 }
 
 /** By the marks of newer clients. A line with none may still be the client's, which its text then shows. */

@@ -2,7 +2,7 @@
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 
 /** A prompt, with all that follows it up to the next. */
-export type Turn = { before?: Turn; next?: Turn; rewound?: boolean; answered?: boolean };
+export type Turn = { session?: unknown; before?: Turn; next?: Turn; rewound?: boolean; answered?: boolean };
 
 export type Turns = {
   /** The turn of each line so far, by its uuid. */
@@ -34,20 +34,20 @@ export function placeLine(turns: Turns, line: Fields, isPrompt: boolean): Turn {
   // A rewind to the very start leaves the next prompt with no parent.
   const restarts = isPrompt && line.parentUuid === null && turns.current.answered;
   const place = parent ?? (restarts ? turns.first : turns.current);
-  const turn = isPrompt ? startTurn(turns, place) : place;
+  const turn = isPrompt ? startTurn(turns, place, line.sessionId) : place;
   if (!isReusedAsParent(line)) turns.ofLine.set(uuid, turn);
   turns.leaf = uuid;
   return turn;
 }
 
-function startTurn(turns: Turns, before: Turn): Turn {
+function startTurn(turns: Turns, before: Turn, session: unknown): Turn {
   if (before.rewound) {
     // A branch that goes on was never left: the session is open in two terminals.
     for (let turn: Turn | undefined = before; turn?.rewound; turn = turn.before) turn.rewound = false;
-  } else {
+  } else if (before.next?.session === session) {
     for (let turn = before.next; turn; turn = turn.next) turn.rewound = true;
   }
-  turns.current = { before };
+  turns.current = { session, before };
   before.next = turns.current;
   return turns.current;
 }

@@ -1,6 +1,6 @@
 import { type Certainty, LEAD_START, LEADS } from "./names.ts";
 import { anyOf, type Secret, sequence } from "./secret.ts";
-import { isCode, isLocation, isPlaceholder, isProse, isTerm, looksRandom } from "./values.ts";
+import { isCode, isHeaderName, isLocation, isName, isPlaceholder, isProse, isTerm, looksRandom } from "./values.ts";
 
 /** A value is judged by this much of its start, so that a line full of names is not read again for each. */
 const JUDGED_CHARS = 160;
@@ -80,21 +80,32 @@ function isSecret(text: string, lead: RegExpExecArray, certainty: Certainty): bo
   if (!read) return false;
   const value = nearby.slice(read.start, read.end);
   const line = nearby.slice(read.start).split(/[\r\n`]/, 1)[0] ?? "";
-  if (isPlaceholder(value) || isLocation(value)) return false;
-  if ((read.form === "bare" || read.form === "marked" || read.form === "below") && isCode(value, line)) {
-    // In a shell or `.env` line, only a call is code.
-    if (!/[A-Z]=$/.test(lead[0]) || /[([]|env\b|^[A-Z_]+$/.test(value)) return false;
-  }
+  if (isPlaceholder(value) || isLocation(value) || namesSomethingElse(lead[0], value)) return false;
+  if (["bare", "marked", "below"].includes(read.form) && readsAsCode(lead[0], value, line)) return false;
   if (certainty === "possible") return isGenerated(value);
   if (certainty === "likely" || read.form === "below") return looksRandom(read.form === "block" ? line : value);
   if (read.form === "quoted" || read.form === "marked") return !isMessage(value);
-  if (read.form !== "bare" || looksRandom(value) || /[^ ]=$|-p$|\w:$/.test(lead[0])) return true;
-  if (isTerm(value)) return false;
+  return read.form !== "bare" || isBareSecret(lead[0], value, line);
+}
+
+/** A token may be a design token, and a key may be said to go in a header. A password may be anything. */
+function namesSomethingElse(lead: string, value: string): boolean {
+  if (/^(?:token|токен)/i.test(lead)) return isName(value);
+  return !/^(?:p|пар| -)/i.test(lead) && isHeaderName(value);
+}
+
+/** In a shell or `.env` line, only a call is code. */
+function readsAsCode(lead: string, value: string, line: string): boolean {
+  return isCode(value, line) && (!/[A-Z]=$/.test(lead) || /[([]|env\b|^[A-Z_]+$/.test(value));
+}
+
+/** For a value with no quotes, after a name that leaves no doubt. */
+function isBareSecret(lead: string, value: string, line: string): boolean {
+  if (looksRandom(value) || /[^ ]=$|-p$|\w:$/.test(lead)) return true;
+  if (isTerm(value) || isProse(value) || !/[\p{L}\d]{3}/u.test(value)) return false;
   // A plain word is the value if it is an argument or nothing follows it; otherwise a sentence goes on.
-  const isArgument = /^ -|^\w+(?: -p)? +$/.test(lead[0]);
-  return (
-    /[\p{L}\d]{3}/u.test(value) && !isProse(value) && (isArgument || !/^ [\p{L}\d`(]/u.test(line.slice(value.length)))
-  );
+  const isArgument = /^ -|^\w+(?: -p)? +$/.test(lead);
+  return isArgument || !/^ [\p{L}\d`(]/u.test(line.slice(value.length));
 }
 
 /** A long run of letters and digits that is not a commit hash or a checksum. */

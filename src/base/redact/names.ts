@@ -78,7 +78,12 @@ export const LEADS: Lead[] = [
   lead("credential", "sure", /authorization/, anyOf("", SEPARATOR, /["'], /), SCHEME),
   lead("credential", "likely", /authorization/, SEPARATOR),
   // SQL and .netrc.
-  lead("password", "sure", /identified (?:with \w+ )?by|(?<=with |encrypted |login )password/, / (?=')/),
+  lead(
+    "password",
+    "sure",
+    /identified (?:with \w+ )?by|(?<=with |encrypted |login |(?:user|role) \w{1,40} )password/,
+    / (?=')/,
+  ),
   lead("password", "sure", /password(?<=\blogin \S{1,100}\s{1,40}password) +(?=\S{1,2000}[ \t]*(?:$|[\r\n]|machine))/),
   // Command lines.
   lead(

@@ -1,3 +1,5 @@
+import { findInColumns } from "./columns.ts";
+import { findBelowLabels } from "./labels.ts";
 import { findNamed } from "./named.ts";
 import { findByPreset } from "./preset.ts";
 import { REDACTED, type Secret } from "./secret.ts";
@@ -29,7 +31,13 @@ async function redact(text: string, passes: number): Promise<string> {
 }
 
 async function find(text: string): Promise<Secret[]> {
-  const found = [...(await findByPreset(text)), ...findShaped(text), ...findNamed(text)];
+  const found = [
+    ...(await findByPreset(text)),
+    ...findShaped(text),
+    ...findNamed(text),
+    ...findInColumns(text),
+    ...findBelowLabels(text),
+  ];
   const merged: Secret[] = [];
   for (const secret of found.sort((a, b) => a.start - b.start)) {
     const last = merged.at(-1);

@@ -1,8 +1,6 @@
-import { anyOf, type Secret, sequence } from "./secret.ts";
+import { placedShapesFor } from "./placed.ts";
+import { anyOf, type Secret, type Shape, sequence } from "./secret.ts";
 import { isPlaceholder, looksRandom } from "./values.ts";
-
-/** A secret known by its own form. The value is the group of `pattern` that matched, or else the whole match. */
-type Shape = { kind: string; pattern: RegExp; accepts?: (value: string) => boolean };
 
 const KEY_BEGIN = /BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-{0,5}/;
 const KEY_END = /-{4,5} ?END [A-Z\d ]{0,30}PRIVATE KEY/;
@@ -95,10 +93,10 @@ const SHAPES: Shape[] = [
   },
 ];
 
-/** The secrets that are known by their own form: keys, tokens, and passwords in URLs. */
+/** The secrets that are known by their own form, such as keys, tokens and passwords in URLs, or by their place. */
 export function findShaped(text: string): Secret[] {
   const found: Secret[] = [];
-  for (const { kind, pattern, accepts } of SHAPES) {
+  for (const { kind, pattern, accepts } of [...SHAPES, ...placedShapesFor(text)]) {
     // Not `matchAll`, which copies the pattern: on short texts that costs more than the scan.
     for (let match = pattern.exec(text); match?.indices; match = pattern.exec(text)) {
       const [start, end] = match.indices.findLast(Boolean) ?? [0, 0];

@@ -11,7 +11,7 @@ const VARIABLE = anyOf(
 const BLANK =
   /^(?:[a-z]{1,8}\d{0,2}[_-]){0,3}(?:[*•.…_#?—–-]*|x{3}[x._-]*|(?:your|ваш|insert|replace|example|placeholder|dummy|redacted)[\p{L}_ .-]*|[a-z_-]*[_-]here)$/iu;
 const KEYWORD =
-  /^(?:&?str(?:ing)?|secretstr(?:ing)?|text|bytes|int(?:eger)?|number|bool(?:ean)?|any|unknown|object|true|false|yes|no|on|off|null|nil|none|n\/a|undefined|await|new|async|function|lambda|required|optional|value|inherit|include|omit|same-origin|read|write|bearer|basic|pass(?:word)?|pwd?|secret|token|key|пароль)$/i;
+  /^(?:&?str(?:ing)?|secretstr(?:ing)?|text|bytes|int(?:eger)?|number|bool(?:ean)?|any|unknown|object|true|false|yes|no|on|off|null|nil|none|n\/a|undefined|await|new|async|function|lambda|required|optional|value|inherit|include|omit|same-origin|read|write|bearer|basic|headers?|auth(?:entication)?|scheme|pass(?:word)?|pwd?|secret|token|key|пароль)$/i;
 
 /** Whether a value only stands in for a secret: a variable, a blank, a type or a setting. */
 export function isPlaceholder(value: string): boolean {
@@ -36,6 +36,30 @@ const TERM =
 /** Whether a value is a term of art with digits in it: `sha256`, `base64-encoded`, `32-byte`. */
 export function isTerm(value: string): boolean {
   return TERM.test(value);
+}
+
+const HEADER_NAME =
+  /^(?:[Xx](?:-[A-Za-z]{1,16}\d{0,3}){1,5}(?:-\d{1,3})?|(?:[A-Z][A-Za-z]{1,15}-){1,4}(?:Key|Token|Signature|Id|Auth\w*)|Content-\w+|Authorization|Cookie):?$/;
+const DESIGN_WORD = anyOf(
+  "i",
+  /colou?rs?|gr[ae]y|red|orange|amber|yellow|green|teal|cyan|blue|indigo|violet|purple|pink|slate|zinc|neutral|black|white/,
+  /primary|secondary|accent|brand|surface|bg|fg|background|foreground|border|text|font|heading|body|icon|elevation|shadow/,
+  /spac(?:e|ing)|size|radius|gap|padding|margin|opacity|duration|breakpoint|layer|index|weight|height|width/,
+);
+const HAS_DESIGN_WORD = new RegExp(`(?:^|[^a-z])(?:${DESIGN_WORD.source})(?![a-z])`, "i");
+/** Words and steps of a scale: `color-primary-500`, `$gray-10`, `fontSize.2xl`, `blue500`. */
+const WORDS_AND_STEPS =
+  /^(?:--|[$@{])?[A-Za-z]{1,24}\d{0,3}(?:[-._/](?:[A-Za-z]{1,24}\d{0,3}|\d{1,4}(?:x[sl]|px)?)){0,7}\}?$/;
+
+export const isHeaderName = (value: string): boolean => HEADER_NAME.test(value);
+
+/** Whether a value is the name of a header or of a design token, which is what "token" and "key" often stand before. */
+export function isName(value: string): boolean {
+  if (isHeaderName(value)) return true;
+  return (
+    WORDS_AND_STEPS.test(value) &&
+    (/^--|[-.]\d?[05]0$/.test(value) || HAS_DESIGN_WORD.test(value.replace(/(?<=[a-z])(?=[A-Z])/g, "-")))
+  );
 }
 
 /** Whether a value is one word that was generated or made hard to guess, unlike names, numbers and terms of art. */

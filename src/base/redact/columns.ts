@@ -1,0 +1,86 @@
+// Secrets that are known by their column: in CSV, Markdown, a database client's output or an SQL INSERT.
+import { isSecretUnder, labelCertainty, MAY_NAME_A_SECRET } from "./labels.ts";
+import type { Certainty } from "./names.ts";
+import type { Secret } from "./secret.ts";
+
+/** A cell's text, less its padding, quotes and emphasis. */
+type Cell = { text: string; start: number };
+type Table = { cell: RegExp; columns: (Certainty | undefined)[] };
+
+/** The cells of a row, for each way to separate them. The group is the cell. */
+const CELLS: [sign: RegExp, cell: RegExp][] = [
+  [/[|│]/, /((?:\\\||[^|│])*)(?:[|│]|$)/g],
+  [/\t/, /([^\t]*)(?:\t|$)/g],
+  [/,/, /( *"(?:[^"]|"")*"|[^,]*)(?:,|$)/g],
+  [/;/, /( *"(?:[^"]|"")*"|[^;]*)(?:;|$)/g],
+  [/\S {2,}\S/, /(\S+(?: \S+)*)/g],
+];
+/** A heading is a few words. Code that lists its variables has brackets and signs. */
+const HEADING = /^[\p{L}\d_ #./()-]{0,40}$/u;
+const RULE = /^[\s|+:=─-╿-]+$/;
+const MAX_ROW_CHARS = 4000;
+const INSERT = /\binsert\s+into\s+\S{1,100}\s*\(([^()]{1,2000})\)\s*values\s*/gi;
+const SQL_ROW = /\s*,?\s*\(((?:'(?:[^']|'')*'|\([^()']*\)|[^()']){1,4000})\)/dy;
+const SQL_CELL = /(\s*'(?:[^']|'')*'|(?:\([^()]*\)|[^,])*)(?:,|$)/g;
+
+export function findInColumns(text: string): Secret[] {
+  return MAY_NAME_A_SECRET.test(text) ? [...findInTables(text), ...findInInserts(text)] : [];
+}
+
+function findInTables(text: string): Secret[] {
+  const found: Secret[] = [];
+  let table: Table | undefined;
+  for (const { 1: row = "", index } of text.matchAll(/([^\r\n]*)\r?(?:\n|$)/g)) {
+    if (row.length > MAX_ROW_CHARS || (row.trim() !== "" && RULE.test(row))) continue;
+    const cells = table ? cellsOf(row, index, table.cell) : [];
+    if (table && isRowOf(table, cells)) found.push(...secretsIn(cells, table.columns));
+    else table = tableUnder(row);
+  }
+  return found;
+}
+
+/** A row may leave its last cells out, but not those that make it a row. */
+function isRowOf({ columns }: Table, cells: Cell[]): boolean {
+  return cells.length > 1 && cells.length <= columns.length && cells.length > columns.findIndex(Boolean);
+}
+
+function tableUnder(row: string): Table | undefined {
+  const cell = MAY_NAME_A_SECRET.test(row) && CELLS.find(([sign]) => sign.test(row))?.[1];
+  // A list in code goes on after a comma; a heading does not.
+  if (!cell || /[,;]\s*$/.test(row)) return undefined;
+  const headings = cellsOf(row, 0, cell).map(({ text }) => text);
+  const columns = headings.map(labelCertainty);
+  const isHeadingRow = headings.every((heading) => HEADING.test(heading)) && columns.some(Boolean);
+  return isHeadingRow ? { cell, columns } : undefined;
+}
+
+function cellsOf(row: string, offset: number, cell: RegExp): Cell[] {
+  const matches = [...row.matchAll(cell)].filter(({ index }) => index < row.length);
+  return matches.map(({ 1: whole = "", index }) => {
+    const padded = whole.trim();
+    const text = /^(\*\*|["'`])(.*)\1$/.exec(padded)?.[2] ?? padded;
+    return { text, start: offset + index + whole.indexOf(text) };
+  });
+}
+
+function secretsIn(cells: Cell[], columns: Table["columns"]): Secret[] {
+  return cells.flatMap(({ text, start }, column) => {
+    const certainty = columns[column];
+    return certainty && isSecretUnder(certainty, text)
+      ? { start, end: start + text.length, kind: "secret column" }
+      : [];
+  });
+}
+
+function findInInserts(text: string): Secret[] {
+  const found: Secret[] = [];
+  for (const insert of text.matchAll(INSERT)) {
+    const columns = cellsOf(insert[1] ?? "", 0, SQL_CELL).map((cell) => labelCertainty(cell.text));
+    SQL_ROW.lastIndex = insert.index + insert[0].length;
+    for (let row = SQL_ROW.exec(text); row; row = SQL_ROW.exec(text)) {
+      const cells = cellsOf(row[1] ?? "", row.indices?.[1]?.[0] ?? 0, SQL_CELL);
+      found.push(...secretsIn(cells, columns).filter(({ start }) => text[start - 1] === "'"));
+    }
+  }
+  return found;
+}
