@@ -43,7 +43,8 @@ export function valuesIn(file: string, key: string): string[] {
 
 /** The same folder in the main worktree. */
 export function inMainWorktree(dir: string, checkout = findCheckout(dir)): string {
-  return checkout ? path.join(checkout.mainTop, path.relative(checkout.top, dir)) : dir;
+  if (!checkout || checkout.top === checkout.mainTop) return dir;
+  return path.join(checkout.mainTop, path.relative(checkout.top, dir));
 }
 
 /** The tops of the linked worktrees, by the names that git knows them by. A name outlasts `git worktree move`. */

@@ -73,6 +73,7 @@ export function findLocation(start: string, env: Env): Location {
 }
 
 function findRoot(start: string, env: Env): string {
+  if (holdsWiki(start)) return start;
   const checkout = findCheckout(start);
   const folders = foldersUp(start, checkout);
   // Outside git nothing bounds the search, and a `knowledge` folder further up may be anything.

@@ -67,6 +67,7 @@ function seemsSame(place: Place, mainRoot: string, { folder, note }: Identity): 
 /** Whether a folder that had the state before this one still exists, in another repository or part of it. */
 function hasOriginal(places: Place[], { folder, note }: Identity, find: typeof findFolder): boolean {
   const first = places.findIndex((place) => place.folder === folder);
+  if (first === 0) return false;
   const earlier = new Set(places.slice(0, first < 0 ? undefined : first).map((place) => place.folder));
   return places.some((place) => {
     const dir = earlier.has(place.folder) && find(place);
@@ -132,7 +133,8 @@ function notedNames(note: Note | undefined): string[] {
   return lines.flatMap(([, name = "", below]) => (below === note?.below ? name : []));
 }
 
-const isNoted = (name: string, note: Note | undefined): boolean => !note || notedNames(note).includes(name);
+const lineFor = (name: string, { below }: Note): string => `${name} ${below}\n`;
+const isNoted = (name: string, note?: Note): boolean => !note || readIfThere(note.file).includes(lineFor(name, note));
 
 function includesPlace(places: Place[], { root, folder, worktree }: Place): boolean {
   return places.some((place) => place.root === root && place.folder === folder && place.worktree === worktree);
@@ -155,7 +157,7 @@ export function recordIdentity(stateDir: string, { places, folder, note }: Ident
   const pointer = path.join(path.dirname(stateDir), FOLDERS, folder);
   if (readIfThere(pointer) !== name) writeWithoutFsync(pointer, name);
   try {
-    if (note && !isNoted(name, note)) fs.appendFileSync(note.file, `${name} ${note.below}\n`);
+    if (note && !isNoted(name, note)) fs.appendFileSync(note.file, lineFor(name, note));
   } catch {
     // The git folder is read-only. The folder's own identity still serves.
   }
