@@ -81,6 +81,16 @@ export function overlay(below: FileTree, texts: Map<string, string | null>): Fil
   };
 }
 
+/** Asks for the tree at each read, so that it need not be made before, and may change. */
+export function lazyTree(current: () => FileTree): FileTree {
+  return {
+    read: (file) => current().read(file),
+    list: (folder) => current().list(folder),
+    info: (file) => current().info(file),
+    resolve: (file) => current().resolve(file),
+  };
+}
+
 export const EMPTY_TREE: FileTree = {
   read: () => undefined,
   list: () => [],

@@ -1,21 +1,30 @@
 // The worker's last step: compile, if it is due.
 
 import { count } from "../base/text.ts";
+import { switchDrafts, withoutShelved } from "../project/draft-shelf.ts";
 import { authorName } from "../project/git.ts";
+import type { ReadEntries } from "../project/logs.ts";
 import { readOpenDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import { planAutoCompile } from "../project/state/backlog.ts";
 import { addNotice, logFlush } from "../project/state/flush-log.ts";
 import { holdForeign, readHeld } from "../project/state/held.ts";
 import { recordAttempt } from "../project/state/retry.ts";
+import { adoptEntries } from "../project/team/adopt.ts";
+import { forWriting } from "../project/team/writer.ts";
 import { uncompiled } from "../wiki/log.ts";
+import { confirmMerged, recordMerged } from "./branches.ts";
 import { compile } from "./compile/compile.ts";
 import type { CompileReport } from "./compile/report.ts";
 import { noticesOf } from "./compile/report.ts";
 import type { WorkOptions } from "./worker.ts";
+import { whyEditsWait } from "./writes.ts";
 
-export async function compileIfDue(project: Project, { manual, onProgress }: WorkOptions): Promise<CompileReport[]> {
-  const { entries } = readOpenDays(project);
+export async function compileIfDue(checkout: Project, { manual, onProgress }: WorkOptions): Promise<CompileReport[]> {
+  const project = forWriting(checkout);
+  const { entries } = readBacklog(project);
+  recordMerged(project, entries);
+  if (project.config.autoCompile && !project.config.compilePending) confirmMerged(project);
   // In a clone where `init` never ran, older logs wait for a person just the same.
   if (!readHeld(project)) holdForeign(project, entries);
   // A person who asks wants the parked entries tried too.
@@ -23,7 +32,7 @@ export async function compileIfDue(project: Project, { manual, onProgress }: Wor
   const caller = manual ? "person" : "compile";
   const me = authorName(project);
   const { take } = planAutoCompile(project, entries, (author) => author === me, new Date(), caller);
-  if (take.length === 0) return [];
+  if (take.length === 0 || whyEditsWait(project)) return [];
 
   const report = await compile(project, take, { caller, onProgress });
   const { compiled, changes, tokens, costUsd, stopped, calls } = report;
@@ -33,4 +42,12 @@ export async function compileIfDue(project: Project, { manual, onProgress }: Wor
   }
   if (!manual) for (const notice of noticesOf(project, report)) addNotice(project, notice);
   return [report];
+}
+
+/** The entries that compile may take here, among others of their days. It first puts drafts and entries where they belong. */
+export function readBacklog(project: Project): ReadEntries {
+  switchDrafts(project);
+  if (project.writer) adoptEntries(project);
+  const { entries, skipped } = readOpenDays(project);
+  return { entries: withoutShelved(project, entries), skipped };
 }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../base/errors.ts";
 import type { Caller } from "../project/may-call.ts";
 import { whyNoCall } from "../project/may-call.ts";
-import { inWorktree, type Project } from "../project/project.ts";
+import { inWorktree, type Project, reopenProject } from "../project/project.ts";
 import { packCopies } from "../project/state/entry-copies.ts";
 import { logFlush } from "../project/state/flush-log.ts";
 import { completeJournal, transact } from "../project/state/journal.ts";
@@ -14,10 +14,13 @@ import { isHeadless, listQueue } from "../project/state/queue.ts";
 import { isExcerptParked, isExcerptReady, readRetryState, recordAttempt } from "../project/state/retry.ts";
 import { listJobs } from "../project/state/sessions.ts";
 import { packUsage } from "../project/state/usage.ts";
+import { refreshStaleMarks } from "../recall/code/refresh.ts";
+import { refreshLookup } from "../recall/lookup/lookup.ts";
 import { compileIfDue } from "./auto-compile.ts";
-import { captureDue } from "./capture/jobs.ts";
+import { captureDue, tidyCaptured } from "./capture/jobs.ts";
 import type { CompileReport } from "./compile/report.ts";
 import { type Flushed, flushExcerpt } from "./flush/flush.ts";
+import { keepOrphans } from "./restore.ts";
 
 export type WorkOptions = {
   /** A person asked: no cap applies, and parked and delayed excerpts are tried too. */
@@ -63,9 +66,11 @@ export async function work(project: Project, options: WorkOptions, failed = new 
   const shift = { project, options, report, failed };
   await step(shift, "journal", () => completeJournal(project));
   if (!failed.has("journal")) {
+    await step(shift, "orphans", () => keepOrphans(project));
     const drained = await captureAndFlush(shift);
     if (drained && !options.flushOnly) await compileWorktrees(shift);
     await step(shift, "tidy", () => tidy(project));
+    await step(shift, "recall", () => prepareRecall(project));
   }
   await step(shift, "report", () => {
     const [error] = report.errors;
@@ -148,4 +153,12 @@ function tidy(project: Project): void {
   const now = new Date();
   const home = inWorktree(project, project.root);
   transact(home, () => [...packCopies(home, now), ...packUsage(home, now)]);
+  tidyCaptured(home);
+}
+
+/** Works out now what the hooks have no time for. The project is opened anew, as the wiki has changed. */
+function prepareRecall({ root, stateDir, env }: Project): void {
+  const project = reopenProject(root, stateDir, env);
+  refreshStaleMarks(project);
+  refreshLookup(project);
 }

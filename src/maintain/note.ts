@@ -5,11 +5,15 @@ import { redactAll } from "../base/redact/redact.ts";
 import { clip, lettersOf, oneLine, toLf } from "../base/text.ts";
 import { localDate, localTime } from "../base/time.ts";
 import { addEntry } from "../learn/flush/entry.ts";
+import { whyEntriesWait } from "../learn/writes.ts";
+import { currentBranch } from "../project/branches.ts";
 import { authorName, headCommit } from "../project/git.ts";
 import { readDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import { transact } from "../project/state/journal.ts";
+import { enqueue } from "../project/state/queue.ts";
 import { retractedHere } from "../project/state/verdicts.ts";
+import { forWriting } from "../project/team/writer.ts";
 import type { Note } from "../wiki/notes.ts";
 import { retractionsOf } from "../wiki/retraction.ts";
 
@@ -18,14 +22,15 @@ const MAX_TITLE_CHARS = 60;
 
 /** Adds an entry by hand. `file` is undefined where the same note was already added that day. */
 export async function addNote(
-  project: Project,
+  checkout: Project,
   given: string,
   kind: Note["kind"],
   now: Date,
-): Promise<{ id: string; file?: string; hadPrivate: boolean }> {
+): Promise<{ id: string; file?: string; waits?: string; hadPrivate: boolean }> {
   if (given.length > MAX_NOTE_CHARS) {
     throw new UserError(`A note holds at most ${MAX_NOTE_CHARS} characters. Split it, or write an article by hand.`);
   }
+  const project = forWriting(checkout);
   const whole = toLf(given);
   const open = dropPrivate(whole);
   const [redacted = ""] = await redactAll([open]);
@@ -43,8 +48,13 @@ export async function addNote(
     date,
     time: localTime(now),
     title: clip(text.replace(/[`*_[\]<>]/g, ""), MAX_TITLE_CHARS),
-    meta: { session: "note", by, commit: headCommit(project) },
+    meta: { session: "note", by, commit: headCommit(project), branch: currentBranch(project.root) },
     notes: [{ kind, status: "confirmed" as const, byUser: !project.env.CLAUDECODE, text }],
   };
-  return { id, file: transact(project, () => addEntry(project, entry))[0]?.file, hadPrivate: open !== whole };
+  const { changes, waits } = transact(project, () => {
+    const waits = whyEntriesWait(project);
+    const excerpt = { session: id, root: project.root, date, time: entry.time, messages: [], entry };
+    return { waits, changes: waits ? [enqueue(project, excerpt, 0)] : addEntry(project, entry) };
+  });
+  return { id, file: waits ? undefined : changes[0]?.file, waits, hadPrivate: open !== whole };
 }

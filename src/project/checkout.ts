@@ -71,10 +71,3 @@ export function superprojectOf({ top }: Checkout): Checkout | undefined {
   const outer = path.dirname(top) === top ? undefined : findCheckout(path.dirname(top));
   return outer && submodulesOf(outer.top).includes(top) ? outer : undefined;
 }
-
-/** Whether a merge, rebase, cherry-pick or revert is under way. */
-export function isMerging(dir: string): boolean {
-  const gitDir = findCheckout(dir)?.gitDir;
-  const signs = ["MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
-  return gitDir !== undefined && signs.some((name) => fs.existsSync(path.join(gitDir, name)));
-}

@@ -5,28 +5,34 @@ import * as z from "zod";
 import type { Change } from "../base/changes.ts";
 import { foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
+import { diskTree } from "../base/file-tree.ts";
 import { readJson, readNoSymlink, realPath, relativePath } from "../base/files.ts";
 import type { Wiki } from "../wiki/layout.ts";
 import { DRAFTS_FOLDER } from "../wiki/layout.ts";
 import type { Mark, Marks } from "../wiki/marks.ts";
 import { toArticlePath } from "./article-path.ts";
-import { WIKI_IGNORES, withRules } from "./git-files.ts";
+import { currentBranch } from "./branches.ts";
+import { changesToIgnore, WIKI_IGNORES } from "./git-files.ts";
 import type { WikiFiles } from "./pages.ts";
 import { listArticles } from "./pages.ts";
+import type { Project } from "./project.ts";
 import { manifestPath } from "./state/backlog.ts";
 import { changeTo } from "./state/journal.ts";
 
 const manifestSchema = z.object({
   format: z.literal(1),
+  branch: z.string().optional(),
   entries: z.record(z.string(), z.enum(["used", "skipped"])),
   written: z.record(z.string(), z.array(z.object({ print: z.string(), notes: z.array(z.number()) }))).default({}),
+  supersedes: z.record(z.string(), z.array(z.string())).default({}),
   bases: z.record(z.string(), z.string().nullable()),
 });
 type Manifest = z.infer<typeof manifestSchema>;
 
 /** A change to an article that is not made yet. `before` is the article then, and `after` the draft as it is now. */
 export type Draft = Change & { after: string; draftFile: string };
-export type Drafts = { drafts: Draft[]; marks: Marks };
+/** `branch` is the one that they were made on. In team mode they belong to none. */
+export type Drafts = { drafts: Draft[]; marks: Marks; branch?: string };
 
 function draftPath(wiki: Wiki, relative: string): string {
   const file = path.join(wiki.knowledgeDir, DRAFTS_FOLDER, relative);
@@ -48,7 +54,7 @@ function readManifest(wiki: Wiki): Manifest | undefined {
 export function readDrafts(wiki: WikiFiles): Drafts | undefined {
   const manifest = readManifest(wiki);
   if (!manifest) return undefined;
-  const present = listArticles({ ...wiki, knowledgeDir: path.dirname(manifestPath(wiki)) });
+  const present = listArticles({ ...wiki, files: diskTree(wiki.root), knowledgeDir: path.dirname(manifestPath(wiki)) });
   const drafts = present.map((relative) => {
     if (toArticlePath(wiki, relative) !== relative) {
       throw new UserError(`The draft ${relative} does not stand for an article. Remove it.`);
@@ -59,24 +65,26 @@ export function readDrafts(wiki: WikiFiles): Drafts | undefined {
   });
   const marks = Object.entries(manifest.entries).map(([key, result]): [string, Mark] => [
     key,
-    { result, written: manifest.written[key] },
+    { result, written: manifest.written[key], supersedes: manifest.supersedes[key] },
   ]);
-  return { drafts, marks: new Map(marks) };
+  return { drafts, marks: new Map(marks), branch: manifest.branch };
 }
 
 /** Adds changes to articles to the set, with the marks that their entries get once they are accepted. */
-export function changesToDraft(wiki: Wiki, changes: Change[], marks: Marks): Change[] {
-  const manifest = readManifest(wiki) ?? { format: 1, entries: {}, written: {}, bases: {} };
-  for (const [key, { result, written }] of marks) {
+export function changesToDraft(wiki: Project, changes: Change[], marks: Marks): Change[] {
+  const branch = wiki.config.writeTo === "tree" ? currentBranch(wiki.root) : undefined;
+  const manifest = readManifest(wiki) ?? { format: 1, branch, entries: {}, written: {}, supersedes: {}, bases: {} };
+  for (const [key, { result, written, supersedes }] of marks) {
     manifest.entries[key] = result === "used" ? result : "skipped";
     if (written) manifest.written[key] = written;
+    if (supersedes) manifest.supersedes[key] = supersedes;
   }
   const drafts = changes.map(({ file, before, after }) => {
     const relative = relativePath(wiki.knowledgeDir, file);
     if (!(relative in manifest.bases)) manifest.bases[relative] = before;
     return changeTo(draftPath(wiki, relative), after);
   });
-  return [withRules(wiki.knowledgeDir, ".gitignore", WIKI_IGNORES), ...drafts, manifestChange(wiki, manifest)];
+  return [...changesToIgnore(wiki, wiki.knowledgeDir, WIKI_IGNORES), ...drafts, manifestChange(wiki, manifest)];
 }
 
 function manifestChange(wiki: Wiki, manifest: Manifest): Change {

@@ -8,10 +8,10 @@ import { entriesOf, openTodos } from "../wiki/log.ts";
 import type { WikiFiles } from "./pages.ts";
 import { listLogs, readLogs, treePath } from "./pages.ts";
 import { readCache, writeCache } from "./state/cache.ts";
-import type { Store } from "./state/store.ts";
+import type { Rooted } from "./state/journal.ts";
 import { readVerdicts, withVerdicts } from "./state/verdicts.ts";
 
-export type Logs = WikiFiles & Store;
+export type Logs = WikiFiles & Rooted;
 export type ReadEntries = { entries: Entry[]; skipped: Skipped[] };
 
 /** By a log's name: its version when it was last found to need nothing. */
@@ -44,7 +44,8 @@ export function readDays(project: Logs, days: Iterable<string>): Entry[] {
  * are passed over by their files' versions, without reading them.
  */
 export function readOpenDays(project: Logs, logs = listLogs(project)): ReadEntries {
-  const known = readCache<ClosedLogs>(project, CLOSED_LOGS) ?? {};
+  const cache = project.writer ? `branch-${CLOSED_LOGS}` : CLOSED_LOGS;
+  const known = readCache<ClosedLogs>(project, cache) ?? {};
   const verdicts = hash([...readVerdicts(project).names].join());
   const closed: ClosedLogs = known.verdicts === verdicts ? known : { verdicts };
   const versions = new Map(logs.map((file) => [file, project.files.info(treePath(project, file))?.version]));
@@ -56,7 +57,7 @@ export function readOpenDays(project: Logs, logs = listLogs(project)): ReadEntri
   const openDays = new Set([...entries.filter(needsWork), ...skipped].map(({ file }) => dateOfLog(file)));
   const newlyClosed = unknown.filter((file) => !openDays.has(dateOfLog(file)) && versions.get(file));
   for (const file of newlyClosed) closed[nameOf(file)] = versions.get(file) ?? "";
-  if (newlyClosed.length > 0) writeCache(project, CLOSED_LOGS, closed);
+  if (newlyClosed.length > 0) writeCache(project, cache, closed);
   return { entries: entries.filter(({ date }) => openDays.has(date)), skipped };
 }
 

@@ -9,12 +9,17 @@ import { type Config, type Lookup, readConfig } from "./config.ts";
 import { chooseLogFolder } from "./log-folder.ts";
 import type { WikiFiles } from "./pages.ts";
 import { findLocation, type Location, locate, ownValue, settingsValue } from "./root.ts";
+import type { Writer } from "./state/journal.ts";
 import { findStanding } from "./state/places.ts";
+import { withUnmerged } from "./team/overlay.ts";
+import { inheritsTeamMode } from "./team/record.ts";
 
 export type Project = Location &
   WikiFiles & {
     config: Config;
     env: Env;
+    /** Set where the wiki is written somewhere other than the disk. */
+    writer?: Writer;
     /** Values in the settings that were not taken. */
     warnings: string[];
   };
@@ -35,6 +40,12 @@ export function inWorktree(project: Project, root: string): Project {
   const standing = findStanding(project, [root, project.mainRoot, project.root]);
   if (standing === project.root) return project;
   return openProject({ ...locate(standing, project.env), stateDir: project.stateDir }, project.env);
+}
+
+/** The project as its work tree holds it, also in team mode. */
+export function onDisk(project: Project): Project {
+  const config: Config = { ...project.config, writeTo: "tree" };
+  return { ...project, config, files: diskTree(project.root), standIn: undefined, writer: undefined };
 }
 
 /** The project that a hook saw at `root`. Its folder may have been renamed, or its worktree removed, since then. */
@@ -83,12 +94,13 @@ export function openProject(location: Location, env: Env): Project {
   const config = readConfig((name) =>
     NEVER_FROM_SETTINGS.includes(name) && !ownValue(name, env, settings[0]) ? undefined : lookup(name),
   );
+  if (!lookup("CWM_WRITE_TO") && inheritsTeamMode(location)) config.writeTo = "branch";
   return {
     ...location,
     knowledgeDir,
     dailyDir,
     journalDir,
-    files: diskTree(root),
+    ...(config.writeTo === "branch" ? withUnmerged(location) : { files: diskTree(root) }),
     config,
     env,
     warnings,

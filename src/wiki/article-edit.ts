@@ -8,7 +8,7 @@ import { textOf } from "./article.ts";
 import type { Stretch } from "./markdown.ts";
 import { splitFrontmatter } from "./page.ts";
 
-const CLOSING_HEADING = /^(?:related|see also|sources?|references|связанн|см\. также|источники)/i;
+export const CLOSING_HEADING = /^(?:related|see also|sources?|references|связанн|см\. также|источники)/i;
 
 export function curatedTexts(article: Article): string[] {
   return article.curated.ranges.map((range) => textOf(article, range));

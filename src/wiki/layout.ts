@@ -3,7 +3,14 @@ import path from "node:path";
 import { isInside, relativePath } from "../base/files.ts";
 
 /** Real, absolute paths. `journalDir` is someone's personal journal, which cwm never reads. */
-export type Wiki = { root: string; knowledgeDir: string; dailyDir: string; journalDir?: string };
+export type Wiki = {
+  root: string;
+  knowledgeDir: string;
+  dailyDir: string;
+  journalDir?: string;
+  /** Where to read a page whose text is not the one on disk. */
+  standIn?: (file: string) => string | undefined;
+};
 /**
  * `path` is relative to the wiki folder, with forward slashes, and `file` is absolute. `text` is for reading, and
  * has LF line ends. `exact` is for editing; a page that is not UTF-8 has none.
@@ -45,8 +52,9 @@ export function isIndex(page: Pick<Page, "path">): boolean {
   return page.path.toLowerCase() === "index.md";
 }
 
-/** From the root; for a file outside the project, such as auto-memory, absolute. */
-export function displayPath(wiki: Wiki, file: string): string {
+/** The path that leads to a page's text: from the root, or for a file outside the project, absolute. */
+export function displayPath(wiki: Wiki, page: string): string {
+  const file = wiki.standIn?.(page) ?? page;
   return isInside(wiki.root, file) ? relativePath(wiki.root, file) : file;
 }
 

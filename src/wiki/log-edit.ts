@@ -41,8 +41,14 @@ export function insertMarks(entry: Entry, marks: string[]): Splice {
   return { start: entry.markLine, end: entry.markLine, lines: entry.anchored ? marks : [anchorOf(entry.id), ...marks] };
 }
 
-function renderMark({ hash, wording }: Entry, { result, written }: Mark): string {
-  return renderComment("compiled", { hash, result, text: wording, wrote: renderWritten(written) });
+function renderMark({ hash, wording }: Entry, { result, written, supersedes }: Mark): string {
+  return renderComment("compiled", {
+    hash,
+    result,
+    text: wording,
+    wrote: renderWritten(written),
+    supersedes: supersedes?.join(),
+  });
 }
 
 /** The log with a mark on each entry whose key is in `marks`. */

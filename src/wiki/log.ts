@@ -36,6 +36,8 @@ export type Entry = LineRange & {
   usedBefore: boolean;
   /** The blocks that compile wrote from it, where its marks record them. */
   written?: Written[];
+  /** The fingerprints of the blocks that go once its branch is merged. */
+  supersedes: string[];
   /** The numbers of the notes that were forgotten one by one. */
   withdrawn: number[];
   /** Forgotten words still stand in the log, as after a merge or a checkout. */
@@ -131,6 +133,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
     ...numberNotes(meta ? parseNotes(body) : [whole], comments),
     ...readResult(comments, hashes),
     written: parseWritten(comments),
+    supersedes: comments.flatMap(({ fields }) => fields.supersedes?.split(",") ?? []),
     start,
     end: start + lines.findLastIndex((line) => line.trim() !== "") + 1,
     markLine: start + Math.max(first, lines.findLastIndex((line) => isOurLine(line) && !END.test(line)) + 1),

@@ -5,7 +5,7 @@ import type { Written } from "./provenance.ts";
 
 export type Result = "used" | "skipped" | "rejected";
 /** What compile or review made of an entry. */
-export type Mark = { result: Result; written?: Written[] };
+export type Mark = { result: Result; written?: Written[]; supersedes?: string[] };
 /** By entry key. */
 export type Marks = Map<string, Mark>;
 /** `name` is empty for the head. */

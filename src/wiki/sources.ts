@@ -69,7 +69,11 @@ export function sourceOf(entry: { date: string; id: string; file: string }, arti
 
 /** A relative link target that forges follow, whatever the names hold. */
 export function hrefTo(fromFile: string, toFile: string): string {
-  return relativePath(path.dirname(fromFile), toFile).replace(/[\s()#%<>?[\]]/g, (character) =>
+  return encodeHref(relativePath(path.dirname(fromFile), toFile));
+}
+
+export function encodeHref(target: string): string {
+  return target.replace(/[\s()#%<>?[\]]/g, (character) =>
     "()".includes(character) ? `%${character.charCodeAt(0).toString(16)}` : encodeURIComponent(character),
   );
 }

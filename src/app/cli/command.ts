@@ -25,6 +25,12 @@ export function currentProject(start = process.cwd()): Project {
   return project;
 }
 
+/** For a command that changes the wiki. In team mode its files are those of the user's branch. */
+export async function writableProject(): Promise<Project> {
+  const { forWriting } = await import("../../project/team/writer.ts");
+  return forWriting(currentProject());
+}
+
 /** For a command whose empty result, in the wrong folder, would pass for a clean one. */
 export function requireWiki(project: Project): Project {
   if (fs.existsSync(project.knowledgeDir)) return project;

@@ -38,10 +38,10 @@ export function showCompile(project: Project, report: CompileReport, dryRun: boo
       ],
     ),
     ...noticesOf(project, report).map((notice): Line => [styled("yellow", notice)]),
-    ...(report.shrank ? ["A plan would shrink an article by over a third, so it waits for you."] : []),
+    ...(report.shrank ? [report.hold ?? "A plan would shrink an article by over a third, so it waits for you."] : []),
     ...(stopped ? [`${count(report.waiting, "entry", "entries")} left waiting. ${stopped.cause}`] : []),
     report.compiled + report.calls + report.waiting + report.parked.length === 0
-      ? `${changes.length > 0 ? "Removed what forgotten or rejected entries alone supported. " : ""}Nothing to compile.`
+      ? `${changes.length > 0 ? "Removed what forgotten or rejected entries alone supported, and the labels of merged branches. " : ""}Nothing to compile.`
       : `${count(report.compiled, "entry", "entries")} compiled in ${count(report.calls, "model call")} (${spent(report.tokens, report.costUsd)}).`,
     ...(dryRun ? ["Dry run: nothing was written."] : drafted.length > 0 ? ["Drafts await you: run cwm review."] : []),
   ];

@@ -10,7 +10,7 @@ import { git } from "../../project/git.ts";
 import { readEntries } from "../../project/logs.ts";
 import { findClient } from "../../project/model.ts";
 import { clientVersion } from "../../project/payer.ts";
-import { lookupIn, type Project } from "../../project/project.ts";
+import { lookupIn, onDisk, type Project } from "../../project/project.ts";
 import { submodulesUsing } from "../../project/root.ts";
 import { holdForeign } from "../../project/state/held.ts";
 import { transact } from "../../project/state/journal.ts";
@@ -49,7 +49,8 @@ export type Installed = {
 
 export const hostsNamed = (agents: string[]): Host[] => HOSTS.filter(({ name }) => agents.includes(name));
 
-export async function init(project: Project, options: InitOptions): Promise<Installed> {
+export async function init(given: Project, options: InitOptions): Promise<Installed> {
+  const project = onDisk(given);
   const agents = chooseAgents(project, options);
   const variables = chooseVariables(project, options.team);
   const wishes = { hosts: hostsNamed(agents), local: options.local, env: variables, cwm: installedCommand(project) };

@@ -1,5 +1,6 @@
 // What becomes of a sound plan: it is written, or drafted, or in a dry run only reported.
 
+import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { foldChanges } from "../../base/changes.ts";
 import { changesToDraft } from "../../project/drafts.ts";
@@ -8,14 +9,17 @@ import type { Caller } from "../../project/may-call.ts";
 import { readForEdit, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { transact } from "../../project/state/journal.ts";
+import { savePlan } from "../../project/state/plans.ts";
 import type { RetryState } from "../../project/state/retry.ts";
+import { readVerdicts } from "../../project/state/verdicts.ts";
+import { isDated } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { entryKey, uncompiled } from "../../wiki/log.ts";
-import type { Mark, Marks } from "../../wiki/marks.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
 import { stripSources } from "../../wiki/sources.ts";
-import type { SoundPlan } from "./negotiate.ts";
-import { notesOf } from "./plan.ts";
+import { whyEditsWait } from "../writes.ts";
+import type { Decision } from "./decision.ts";
+import { deferred } from "./decision.ts";
 import { changesToPublish } from "./publish.ts";
 import type { CompileReport } from "./report.ts";
 
@@ -28,6 +32,8 @@ export type Run = {
   startedAt: number;
   retractions: Retractions;
   waiting: Entry[];
+  /** The branches that are not merged, by the ids of their entries. */
+  unmerged: Map<string, string>;
   retry: RetryState;
   /** How often in a row a batch had to be done again. */
   redos: number;
@@ -45,37 +51,62 @@ function shrinks({ before, after }: Change): boolean {
   return lost > size * SHRINK_SHARE && lost > SHRINK_CHARS;
 }
 
-/** Where an article or a log has changed since the model saw it, nothing is written, and that file is returned. */
-export function applyOrDraft(run: Run, batch: Entry[], plan: SoundPlan): string | undefined {
+/** Why nothing was written: a file has changed since the model saw it, or a write would get in git's way. */
+export type Unwritten = { changedFile: string } | { waits: string };
+
+export function applyOrDraft(run: Run, made: Decision): Unwritten | undefined {
   const { project, report } = run;
-  const { changes } = plan;
-  const marks = marksFor(batch, plan);
-  const shrank = !run.pending && changes.some(shrinks);
+  const decision = deferred(made, run.unmerged.get(made.entries[0]?.id ?? ""));
+  const { changes, entries, hold } = decision;
+  const shrank = !run.pending && (hold !== undefined || changes.some(shrinks));
   const toDrafts = (run.pending || shrank) && changes.length + report.drafted.length > 0;
-  if (!run.dryRun) {
-    const { changedFile } = transact(project, () => {
-      const changedFile = findChanged(run, batch, changes);
-      if (changedFile) return { changes: [], changedFile };
-      if (toDrafts) return { changes: changesToDraft(project, changes, marks) };
-      return { changes: changesToPublish(project, { changes, entries: batch, marks }, run.startedAt) };
-    });
-    if (changedFile) return changedFile;
-  }
+  const { unwritten } = run.dryRun
+    ? { unwritten: undefined }
+    : transact(project, () => {
+        const unwritten = findObstacle(run, decision, toDrafts);
+        const stored = isWorthStoring(project, made, unwritten)
+          ? savePlan(project, { ...made, marks: [...made.marks] })
+          : [];
+        if (unwritten) return { unwritten, changes: stored };
+        const written = toDrafts
+          ? changesToDraft(project, changes, decision.marks)
+          : changesToPublish(project, decision, run.startedAt);
+        return { unwritten, changes: [...written, ...stored] };
+      });
+  if (unwritten) return unwritten;
+
   if (toDrafts || run.dryRun) run.unwritten.push(...changes);
   if (toDrafts) report.drafted = [...new Set([...report.drafted, ...changes.map(({ file }) => file)])];
-  report.shrank ||= shrank;
+  if (shrank) Object.assign(report, { shrank, hold });
   report.changes = foldChanges([...report.changes, ...changes]);
-  report.compiled += batch.length;
-  report.leftovers.push(...plan.oldWording.filter(({ locked }) => locked));
-  report.skipped.push(...skippedNotes(batch, plan));
+  report.compiled += entries.length;
+  report.leftovers.push(...decision.leftovers);
+  report.skipped.push(...decision.skipped);
   return undefined;
 }
 
-function findChanged({ project, unwritten }: Run, batch: Entry[], changes: Change[]): string | undefined {
-  const still = stillWaiting(project, batch);
+function findObstacle(
+  { project, unwritten }: Run,
+  { entries, changes }: Decision,
+  toDrafts: boolean,
+): Unwritten | undefined {
+  const waits = whyEditsWait(project, toDrafts ? [] : [...changes, ...entries]);
+  if (waits) return { waits };
+  const still = stillWaiting(project, entries);
   const current = withChanges(project, unwritten);
   const edited = changes.find(({ file, before }) => readForEdit(current, file) !== before);
-  return (batch.find((entry) => !still.includes(entry)) ?? edited)?.file;
+  const changedFile = (entries.find((entry) => !still.includes(entry)) ?? edited)?.file;
+  return changedFile ? { changedFile } : undefined;
+}
+
+/** Where a person has edited an article during the call, the model should see that. A forgotten entry leaves no copy. */
+function isWorthStoring(project: Project, { entries, replayed }: Decision, unwritten: Unwritten | undefined): boolean {
+  const { names } = readVerdicts(project);
+  const isForgotten = ({ id, notes }: Entry): boolean =>
+    names.has(id) || notes.some(({ number }) => names.has(`${id}#${number}`));
+  const editedByHand =
+    unwritten && "changedFile" in unwritten && !project.writer && !isDated(path.basename(unwritten.changedFile));
+  return !replayed && !editedByHand && !entries.some(isForgotten);
 }
 
 /** Those of the entries that nobody has compiled, edited or forgotten since they were read. */
@@ -84,28 +115,4 @@ export function stillWaiting(project: Project, entries: Entry[]): Entry[] {
   const keyOf = (entry: Entry): string => `${entryKey(entry)} ${entry.notes.length}`;
   const waiting = new Set(uncompiled(readDays(project, days)).map(keyOf));
   return entries.filter((entry) => waiting.has(keyOf(entry)));
-}
-
-const usedNotes = ({ edits }: SoundPlan): number[] =>
-  edits.flatMap((edit) => (edit.op !== "skip" && "notes" in edit ? edit.notes : []));
-
-function marksFor(batch: Entry[], plan: SoundPlan): Marks {
-  const notes = notesOf(batch);
-  /** From numbers in the batch to numbers in the entry. */
-  const ownOf = (entry: Entry, numbers: number[]): number[] =>
-    numbers.flatMap((n) => (notes[n - 1]?.entry === entry ? (notes[n - 1]?.number ?? []) : []));
-  const markOf = (entry: Entry): Mark => {
-    if (ownOf(entry, usedNotes(plan)).length === 0) return { result: "skipped" };
-    const written = plan.written.map(({ print, notes: numbers }) => ({ print, notes: ownOf(entry, numbers) }));
-    return { result: "used", written: written.filter((each) => each.notes.length > 0) };
-  };
-  return new Map(batch.map((entry) => [entryKey(entry), markOf(entry)]));
-}
-
-function skippedNotes(batch: Entry[], plan: SoundPlan): CompileReport["skipped"] {
-  const skips = plan.edits.filter((edit) => edit.op === "skip");
-  return notesOf(batch).flatMap(({ entry, text }, index) => {
-    const skip = skips.find(({ notes }) => notes.includes(index + 1));
-    return skip && !usedNotes(plan).includes(index + 1) ? { entry: entry.id, text, reason: skip.reason } : [];
-  });
 }

@@ -19,12 +19,12 @@ function sizeOf(entries: Entry[]): number {
   return notesOf(entries).reduce((sum, { text }) => sum + text.length + FRAME_CHARS, 0);
 }
 
-/** The oldest entries that fit together. One that has failed in a batch goes alone. */
-export function nextBatch(waiting: Entry[], retry: RetryState): Entry[] {
+/** The oldest entries that fit together. One that has failed in a batch goes alone, and one with a stored plan waits its turn. */
+export function nextBatch(waiting: Entry[], retry: RetryState, isPlanned: (entry: Entry) => boolean): Entry[] {
   const batch = waiting.slice(0, 1);
   for (const entry of waiting.slice(1)) {
     const more = [...batch, entry];
-    if (more.some((each) => mustGoAlone(retry, each))) break;
+    if (isPlanned(entry) || more.some((each) => mustGoAlone(retry, each))) break;
     if (sizeOf(more) > BATCH_CHARS || notesOf(more).length > BATCH_NOTES) break;
     batch.push(entry);
   }

@@ -1,5 +1,6 @@
 // Entries to articles, oldest first, a batch at a time. The caller holds the worker lock.
 
+import { foldChanges } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { askModel } from "../../project/ask.ts";
 import type { Caller } from "../../project/may-call.ts";
@@ -7,6 +8,8 @@ import { readArticles, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { inWorktree } from "../../project/project.ts";
 import { hasDrafts } from "../../project/state/backlog.ts";
+import { atCurrentPaths } from "../../project/state/journal.ts";
+import { listPlans } from "../../project/state/plans.ts";
 import type { Attempt, Failure } from "../../project/state/retry.ts";
 import {
   afterAttempt,
@@ -15,12 +18,17 @@ import {
   readRetryState,
   recordAttempt,
 } from "../../project/state/retry.ts";
+import { forWriting } from "../../project/team/writer.ts";
 import { readRetractions } from "../../project/wiki.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { hideRetracted } from "../../wiki/retraction.ts";
+import { confirmMerged, findUnmerged } from "../branches.ts";
+import { whyEditsWait } from "../writes.ts";
 import type { Run } from "./apply.ts";
 import { applyOrDraft, stillWaiting } from "./apply.ts";
 import { findUnfit, nextBatch } from "./batches.ts";
+import type { Decision } from "./decision.ts";
+import { decide, replayStored } from "./decision.ts";
 import type { BatchOutcome, Negotiation } from "./negotiate.ts";
 import { planBatch } from "./negotiate.ts";
 import { notesOf } from "./plan.ts";
@@ -40,6 +48,7 @@ export type CompileOptions = {
 const MAX_REDOS = 3;
 const NO_EDITS: BatchOutcome = { plan: { edits: [], changes: [], written: [], oldWording: [] } };
 
+/** `project` is as `forWriting` gives it. */
 export async function compile(project: Project, entries: Entry[], options: CompileOptions): Promise<CompileReport> {
   if (hasDrafts(project)) {
     throw new UserError("Drafts await review, and no compile runs until they are settled. Run cwm review.");
@@ -51,7 +60,7 @@ export async function compile(project: Project, entries: Entry[], options: Compi
   }
   while (run.waiting.length > 0 && !report.stopped && !report.shrank) {
     options.onProgress?.(`Compiling entry ${entries.length - run.waiting.length + 1} of ${entries.length}`);
-    await compileBatch(run, nextBatch(run.waiting, run.retry));
+    await compileBatch(run);
   }
   return { ...report, waiting: run.waiting.length };
 }
@@ -61,7 +70,13 @@ function startRun(project: Project, waiting: Entry[], options: CompileOptions): 
   const pending = options.pending || project.config.compilePending;
   const report = emptyReport();
   const retractions = readRetractions(project, readArticles(project).pages);
-  if (!dryRun && !pending) Object.assign(report, removeRetracted(project, retractions));
+  const waits = !dryRun && whyEditsWait(project);
+  if (waits && waiting.length > 0) report.stopped = stoppedBy(waits);
+  if (!dryRun && !pending && !waits) {
+    const { changes, stillCited } = removeRetracted(project, retractions);
+    Object.assign(report, { stillCited, changes: foldChanges([...changes, ...confirmMerged(project)]) });
+  }
+  const unmerged = findUnmerged(project, waiting);
   const retry = readRetryState(project);
   return {
     project,
@@ -71,6 +86,7 @@ function startRun(project: Project, waiting: Entry[], options: CompileOptions): 
     startedAt: Date.now(),
     retractions,
     waiting,
+    unmerged,
     retry,
     redos: 0,
     unwritten: [],
@@ -78,27 +94,44 @@ function startRun(project: Project, waiting: Entry[], options: CompileOptions): 
   };
 }
 
-async function compileBatch(run: Run, batch: Entry[]): Promise<void> {
+function stoppedBy(waits: string): CompileReport["stopped"] {
+  return { cause: `Compile waits: ${waits}.`, failed: false };
+}
+
+async function compileBatch(run: Run): Promise<void> {
+  // A plan is labelled as a whole, so the entries of an unmerged branch go apart from all others.
+  const branch = run.unmerged.get(run.waiting[0]?.id ?? "");
+  const alike = run.waiting.filter(({ id }) => run.unmerged.get(id) === branch);
+  const decision = replayStored(withChanges(run.project, run.unwritten), alike) ?? (await askFor(run, alike));
+  if (!decision) return;
+  const { entries } = decision;
+  const unwritten = applyOrDraft(run, decision);
+  if (!unwritten) {
+    remember(run, { of: "batch", root: run.project.root, entries, badReplies: 0 });
+    run.waiting = run.waiting.filter((entry) => !entries.includes(entry));
+    run.redos = 0;
+  } else if ("waits" in unwritten) run.report.stopped = stoppedBy(unwritten.waits);
+  else redo(run, entries, unwritten.changedFile);
+}
+
+/** Asks the model about the first of the entries. Undefined where that failed. */
+async function askFor(run: Run, entries: Entry[]): Promise<Decision | undefined> {
+  const isPlanned = (entry: Entry): boolean => listPlans(run.project, entry.id).length > 0;
+  const batch = nextBatch(entries, run.retry, isPlanned);
   const outcome = notesOf(batch).length > 0 ? await planBatch(negotiationFor(run, batch)) : NO_EDITS;
   // The folder may have been renamed during the call.
-  run.project = inWorktree(run.project, run.project.root);
-  if ("failure" in outcome) {
-    const { kind, cause, timedOut } = outcome.failure;
-    const ids = batch.map(({ id }) => id).join(" ");
-    // An entry that has been parked for its timeouts must not hold up the others for ever.
-    const knownToHang = timedOut && batch.some((entry) => isEntryParked(run.retry, entry));
-    if (kind === "bad" && !run.dryRun) logRefusal(run.project, "REFUSED", `${ids}: ${cause}`);
-    if (kind !== "bad" && !knownToHang) run.report.stopped = { cause, failed: kind !== "withheld" };
-    fail(run, batch, outcome);
-    return;
-  }
-  const changedFile = applyOrDraft(run, batch, outcome.plan);
-  if (changedFile) redo(run, batch, changedFile);
-  else {
-    remember(run, { of: "batch", root: run.project.root, entries: batch, badReplies: 0 });
-    run.waiting = run.waiting.slice(batch.length);
-    run.redos = 0;
-  }
+  run.project = forWriting(inWorktree(run.project, run.project.root));
+  if ("plan" in outcome)
+    return decide(batch, { ...outcome.plan, changes: atCurrentPaths(run.project, outcome.plan.changes) });
+
+  const { kind, cause, timedOut } = outcome.failure;
+  const ids = batch.map(({ id }) => id).join(" ");
+  // An entry that has been parked for its timeouts must not hold up the others for ever.
+  const knownToHang = timedOut && batch.some((entry) => isEntryParked(run.retry, entry));
+  if (kind === "bad" && !run.dryRun) logRefusal(run.project, "REFUSED", `${ids}: ${cause}`);
+  if (kind !== "bad" && !knownToHang) run.report.stopped = { cause, failed: kind !== "withheld" };
+  fail(run, batch, outcome);
+  return undefined;
 }
 
 function remember(run: Run, attempt: Attempt): void {

@@ -1,9 +1,11 @@
 // The changes that make a plan final: the articles, the marks on the entries, and the backup.
+
 import type { Change } from "../../base/changes.ts";
 import { readDays } from "../../project/logs.ts";
 import { editFile } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { saveSnapshot } from "../../project/state/snapshots.ts";
+import { trackUncommitted } from "../../project/state/uncommitted.ts";
 import { saveVerdicts } from "../../project/state/verdicts.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { recordFor } from "../../wiki/log.ts";
@@ -26,5 +28,10 @@ export function changesToPublish(project: Project, publication: Publication, run
   const { changes, entries, marks } = publication;
   const used = [...marks].flatMap(([key, { result }]) => (result === "used" ? key : []));
   const snapshot = saveSnapshot(project, { root: project.root, changes, used }, runStartedAt);
-  return [...changes, ...changesToMark(project, entries, marks), ...snapshot];
+  return [
+    ...changes,
+    ...changesToMark(project, entries, marks),
+    ...snapshot,
+    ...trackUncommitted(project, changes, used),
+  ];
 }

@@ -12,6 +12,8 @@ export type CompileReport = {
   drafted: string[];
   /** A plan shrank an article so much that it went to drafts unasked. */
   shrank: boolean;
+  /** The reason, where it went there for another. */
+  hold?: string;
   /** How many entries are settled, and how many are left for another run. */
   compiled: number;
   waiting: number;

@@ -2,16 +2,18 @@
 
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
-import { isMerging } from "../../project/checkout.ts";
+import { operationUnderWay } from "../../project/branches.ts";
 import { readDays } from "../../project/logs.ts";
 import { editFile, readPage, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { saveCopy } from "../../project/state/entry-copies.ts";
 import { retractedHere } from "../../project/state/verdicts.ts";
+import { trackInWorktree } from "../../project/state/worktree-entries.ts";
 import { MAX_PAGE_BYTES } from "../../wiki/layout.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import { appendEntry } from "../../wiki/log-edit.ts";
 import { mayHoldConflict } from "../../wiki/markers.ts";
+import { findStashed } from "../writes.ts";
 
 /** Whether the entry is in its day's logs already, or has been forgotten. */
 export function isWritten(project: Project, { id, date }: Pick<NewEntry, "id" | "date">): boolean {
@@ -20,15 +22,21 @@ export function isWritten(project: Project, { id, date }: Pick<NewEntry, "id" | 
 
 export function addEntry(project: Project, entry: NewEntry): Change[] {
   if (isWritten(project, entry)) return [];
-  // An untracked file of its own neither blocks a merge or rebase nor is lost when one is aborted.
-  const shared = project.config.dailyLayout === "day" && !isMerging(project.root) && canAppend(project, entry.date);
-  const file = path.join(project.dailyDir, shared ? `${entry.date}.md` : `${entry.date}-${entry.id}.md`);
-  return [editFile(project, file, (log) => appendEntry(log, entry)), saveCopy(project, entry)];
+  const dayLog = path.join(project.dailyDir, `${entry.date}.md`);
+  const file = canAppend(project, dayLog) ? dayLog : path.join(project.dailyDir, `${entry.date}-${entry.id}.md`);
+  return [
+    editFile(project, file, (log) => appendEntry(log, entry)),
+    saveCopy(project, entry),
+    ...trackInWorktree(project, entry),
+  ];
 }
 
-function canAppend(project: Project, date: string): boolean {
-  const info = project.files.info(treePath(project, path.join(project.dailyDir, `${date}.md`)));
+/** An untracked file of its own blocks no merge, rebase or stash, and is not lost when one is aborted. */
+function canAppend(project: Project, dayLog: string): boolean {
+  if (project.config.dailyLayout === "entry" || project.writer) return false;
+  if (operationUnderWay(project.root) || findStashed(project, [dayLog])) return false;
+  const info = project.files.info(treePath(project, dayLog));
   if (!info) return true;
-  const log = readPage(project, project.dailyDir, `${date}.md`, MAX_PAGE_BYTES / 2);
+  const log = readPage(project, project.dailyDir, path.basename(dayLog), MAX_PAGE_BYTES / 2);
   return info.kind === "file" && "text" in log && log.exact !== undefined && !mayHoldConflict(log.text);
 }

@@ -7,10 +7,13 @@ import { inWorktree } from "../../project/project.ts";
 import type { FlushRecord } from "../../project/state/flush-log.ts";
 import { logFlush } from "../../project/state/flush-log.ts";
 import { transact } from "../../project/state/journal.ts";
+import { addNews } from "../../project/state/news.ts";
 import type { Excerpt } from "../../project/state/queue.ts";
 import { dequeue, readExcerpt, replaceExcerpt } from "../../project/state/queue.ts";
 import { isExcerptParked, recordAttempt } from "../../project/state/retry.ts";
+import { forWriting } from "../../project/team/writer.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
+import { whyEntriesWait } from "../writes.ts";
 import type { Distilled } from "./distil.ts";
 import { distil } from "./distil.ts";
 import { addEntry, isWritten } from "./entry.ts";
@@ -28,7 +31,7 @@ export function entryIdOf(excerpt: Excerpt): string {
 export async function flushExcerpt(project: Project, key: string, caller: Caller): Promise<Flushed | undefined> {
   const excerpt = readExcerpt(project, key);
   if (!excerpt) return undefined;
-  const home = inWorktree(project, excerpt.root);
+  const home = forWriting(inWorktree(project, excerpt.root));
   const result = await flushIn(home, key, excerpt, caller);
   if (!result) return undefined;
   const flushed = { session: excerpt.session, root: home.root, turns: excerpt.messages.length, ...result };
@@ -38,14 +41,12 @@ export async function flushExcerpt(project: Project, key: string, caller: Caller
 
 async function flushIn(project: Project, key: string, excerpt: Excerpt, caller: Caller): Promise<Result | undefined> {
   const id = entryIdOf(excerpt);
-  if (excerpt.entry || isWritten(project, { id, date: excerpt.date })) {
-    finishExcerpt(project, key, excerpt.entry);
-    return { outcome: excerpt.entry ? "SAVED" : "DUPLICATE", notes: excerpt.entry?.notes.length };
-  }
+  if (excerpt.entry) return finishExcerpt(project, key, excerpt.entry);
+  if (isWritten(project, { id, date: excerpt.date })) return { ...finishExcerpt(project, key), outcome: "DUPLICATE" };
   const distilled = await distil(project, excerpt, caller);
   const { failure, badReplies, notes, dropped, tokens, costUsd } = distilled;
   if (failure?.kind === "absent") {
-    const written = transact(project, () => addRaw(project, id, excerpt));
+    const written = transact(project, () => (whyEntriesWait(project) ? [] : addRaw(project, id, excerpt)));
     return written.length > 0 ? { outcome: "RAW", detail: failure.cause } : undefined;
   }
   if (failure) {
@@ -56,19 +57,21 @@ async function flushIn(project: Project, key: string, excerpt: Excerpt, caller: 
   const entry = notes.length > 0 ? toEntry(id, excerpt, distilled) : undefined;
   // Kept first, so that a log that cannot be written costs no second call.
   if (entry) transact(project, () => replaceExcerpt(project, key, { ...excerpt, entry }));
-  finishExcerpt(project, key, entry);
-  return { outcome: entry ? "SAVED" : "FLUSH_OK", notes: notes.length, dropped, tokens, costUsd };
+  return { ...finishExcerpt(project, key, entry), dropped, tokens, costUsd };
 }
 
-function finishExcerpt(project: Project, key: string, entry: NewEntry | undefined): void {
+function finishExcerpt(project: Project, key: string, entry?: NewEntry): Result {
   // The worktree may have been removed or renamed during the call.
-  const home = inWorktree(project, project.root);
-  transact(home, () => {
+  const home = forWriting(inWorktree(project, project.root));
+  const { waits } = transact(home, () => {
     // An excerpt that has left the queue meanwhile was forgotten, or made private.
-    const wanted = entry && readExcerpt(home, key);
-    return [...(wanted ? addEntry(home, entry) : []), dequeue(home, key)];
+    if (!entry || !readExcerpt(home, key)) return { changes: [dequeue(home, key)] };
+    const waits = whyEntriesWait(home);
+    return { waits, changes: waits ? [] : [...addEntry(home, entry), dequeue(home, key), addNews(home, entry)] };
   });
   recordAttempt(home, { of: "excerpt", key, badReplies: 0 });
+  if (waits) return { outcome: "DELAYED", detail: `The entry is kept, and waits: ${waits}.` };
+  return { outcome: entry ? "SAVED" : "FLUSH_OK", notes: entry?.notes.length ?? 0 };
 }
 
 function toEntry(id: string, excerpt: Excerpt, { title, notes }: Distilled): NewEntry {

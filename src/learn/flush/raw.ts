@@ -4,10 +4,11 @@ import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { readNoSymlink } from "../../base/files.ts";
 import { appendLines, spliceLines, toLf } from "../../base/text.ts";
-import { LOG_IGNORES, withRules } from "../../project/git-files.ts";
+import { changesToIgnore, LOG_IGNORES } from "../../project/git-files.ts";
 import { logsOfDays } from "../../project/logs.ts";
 import type { WikiFiles } from "../../project/pages.ts";
 import { listLogs, treePath } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
 import type { Excerpt } from "../../project/state/queue.ts";
 import { MAX_PAGE_BYTES } from "../../wiki/layout.ts";
 import { escapeMarks } from "../../wiki/notes.ts";
@@ -15,7 +16,7 @@ import { escapeMarks } from "../../wiki/notes.ts";
 const endOf = (id: string): string => `<!-- cwm:raw-end ${id} -->`;
 const isHeadOf = (id: string, line: string): boolean => line.startsWith("## ") && line.endsWith(` Raw excerpt ${id}`);
 
-export function addRaw(wiki: WikiFiles, id: string, excerpt: Excerpt): Change[] {
+export function addRaw(wiki: Project, id: string, excerpt: Excerpt): Change[] {
   const logs = logsOfDays(listLogs(wiki, "raw"), [excerpt.date]);
   if (logs.some((log) => readNoSymlink(log)?.includes(endOf(id)))) return [];
   // A day's raw log goes on in another file well before it is too large for search to read.
@@ -25,7 +26,7 @@ export function addRaw(wiki: WikiFiles, id: string, excerpt: Excerpt): Change[] 
   const quoted = excerpt.messages.map(({ role, text }) => `**${role}:** ${escapeMarks(text)}`.replace(/^/gm, "> "));
   const section = `\n## ${excerpt.time} Raw excerpt ${id}\n\n${quoted.join("\n\n")}\n\n${endOf(id)}`;
   const after = appendLines(before ?? `# ${excerpt.date}\n`, section.split("\n"));
-  return [withRules(wiki.dailyDir, ".gitignore", LOG_IGNORES), { file, before, after }];
+  return [...changesToIgnore(wiki, wiki.dailyDir, LOG_IGNORES), { file, before, after }];
 }
 
 export function removeRaw(wiki: WikiFiles, id: string): Change[] {

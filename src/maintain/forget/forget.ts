@@ -1,4 +1,5 @@
 // Retracts an entry, or one note of it, for good: in the logs, the articles, the drafts and the state.
+import fs from "node:fs";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { removeFile } from "../../base/files.ts";
@@ -6,14 +7,16 @@ import { toLf } from "../../base/text.ts";
 import type { Place } from "../../learn/compile/retracted.ts";
 import { planRemoval } from "../../learn/compile/retracted.ts";
 import { changesToRedraft, readDrafts } from "../../project/drafts.ts";
-import { entriesIn } from "../../project/logs.ts";
+import { entriesIn, readEntries } from "../../project/logs.ts";
 import { listArticles, listLogs, readIndex, readLogs, readPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
+import { onDisk } from "../../project/project.ts";
 import { clearCaches } from "../../project/state/cache.ts";
 import { listCopies } from "../../project/state/entry-copies.ts";
 import { transact } from "../../project/state/journal.ts";
 import { viewPath } from "../../project/state/store.ts";
 import { saveVerdicts } from "../../project/state/verdicts.ts";
+import { overlayFolder } from "../../project/team/overlay.ts";
 import { readProvenance, readRetractions } from "../../project/wiki.ts";
 import { articleOf } from "../../wiki/article.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
@@ -45,7 +48,15 @@ export function forget(project: Project, given: string): Forgotten {
   const forgotten = transact(project, () => planForget(project, given));
   removeFile(viewPath(project));
   clearCaches(project);
+  fs.rmSync(overlayFolder(project.root), { recursive: true, force: true });
   return forgotten;
+}
+
+/** In team mode an entry may be in the work tree alone, as after `cwm share --here`. It is then forgotten there. */
+export function holderOf(project: Project, given: string): Project {
+  const holds = (place: Project): boolean =>
+    readEntries(place).entries.some(({ id }) => given.toLowerCase().includes(id));
+  return project.writer && !holds(project) && holds(onDisk(project)) ? onDisk(project) : project;
 }
 
 function planForget(project: Project, given: string): Forgotten {

@@ -7,10 +7,13 @@ import { ERRORS_LOG } from "../../learn/compile/refusals.ts";
 import type { Place } from "../../learn/compile/retracted.ts";
 import { entryIdOf } from "../../learn/flush/flush.ts";
 import { removeRaw } from "../../learn/flush/raw.ts";
+import { listShelved } from "../../project/draft-shelf.ts";
 import { treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { dropCopy } from "../../project/state/entry-copies.ts";
 import { changeTo } from "../../project/state/journal.ts";
+import { NEWS } from "../../project/state/news.ts";
+import { listPlans } from "../../project/state/plans.ts";
 import { dequeue, listQueue, readExcerpt } from "../../project/state/queue.ts";
 import { readRetryState, retryPath } from "../../project/state/retry.ts";
 import { listSnapshots } from "../../project/state/snapshots.ts";
@@ -41,7 +44,7 @@ function quotes(text: string, { said }: Target): boolean {
 function queuedAs(project: Project, id: string): string[] {
   return listQueue(project).filter((key) => {
     const excerpt = readExcerpt(project, key);
-    return excerpt && entryIdOf(excerpt) === id;
+    return excerpt && (excerpt.entry?.id ?? entryIdOf(excerpt)) === id;
   });
 }
 
@@ -61,6 +64,7 @@ export function changesToPurge(project: Project, target: Target, articlesChange:
     path.join(project.knowledgeDir, ERRORS_LOG),
     statePath(project, "flush.log"),
     statePath(project, "notices.log"),
+    statePath(project, NEWS),
   ];
   const retry = readRetryState(project);
   const entries = Object.entries(retry.entries).filter(([key, { cause }]) => !isTainted(`${key} ${cause}`));
@@ -68,6 +72,9 @@ export function changesToPurge(project: Project, target: Target, articlesChange:
     ...removeRaw(project, id),
     ...queuedAs(project, id).map((key) => dequeue(project, key)),
     ...dropCopy(project, id),
+    ...[...listPlans(project), ...listShelved(project)].flatMap((stored) =>
+      JSON.stringify(stored).includes(id) ? changeTo(stored.file, null) : [],
+    ),
     ...(dropSnapshots ? snapshots.map(({ file }) => changeTo(file, null)) : []),
     ...lineFiles.map((file) => {
       const before = readNoSymlink(file);

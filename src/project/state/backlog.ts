@@ -7,7 +7,7 @@ import { daysSince } from "../../base/time.ts";
 import type { Wiki } from "../../wiki/layout.ts";
 import { DRAFTS_FOLDER } from "../../wiki/layout.ts";
 import { type Entry, uncompiled } from "../../wiki/log.ts";
-import { isMerging } from "../checkout.ts";
+import { operationUnderWay } from "../branches.ts";
 import type { Caller } from "../may-call.ts";
 import { whyNoCall } from "../may-call.ts";
 import type { Project } from "../project.ts";
@@ -53,7 +53,8 @@ function whyCompileWaits(project: Project, take: Entry[], now: Date): string | u
   const { autoCompile, compileAfterHour, backlogDays } = project.config;
   if (!autoCompile) return "CWM_AUTO_COMPILE is 0";
   if (hasDrafts(project)) return "drafts await review";
-  if (isMerging(project.root)) return "a merge or rebase is under way";
+  const operation = project.config.writeTo === "tree" && operationUnderWay(project.root);
+  if (operation) return `a ${operation === "merge" ? "merge or rebase" : operation} is under way`;
   if (take.length === 0) {
     return `they are parked, older than cwm, or left to their authors for ${DAYS_LEFT_TO_AUTHOR} days`;
   }

@@ -25,15 +25,23 @@ export function readCache<T>(project: Checkout, name: string): T | undefined {
 
 /** Takes no lock and never fails: in a sandbox or on a full disk, the next reader works it out again. */
 export function writeCache(project: Checkout, name: string, value: unknown): void {
-  const file = cachePath(project, name);
-  const temporary = `${file}.${process.pid}`;
   try {
     ensureState(project);
-    makeFolder(path.dirname(file));
-    fs.writeFileSync(temporary, JSON.stringify(value));
-    fs.renameSync(temporary, file);
+    writeWhole(cachePath(project, name), JSON.stringify(value));
   } catch {
-    if (fs.existsSync(temporary)) fs.rm(temporary, () => {});
+    // Nothing depends on it.
+  }
+}
+
+/** Readers see the old text or the new, even while other processes write the same file. */
+export function writeWhole(file: string, text: string): void {
+  const temporary = `${file}.${process.pid}`;
+  makeFolder(path.dirname(file));
+  try {
+    fs.writeFileSync(temporary, text);
+    fs.renameSync(temporary, file);
+  } finally {
+    fs.rmSync(temporary, { force: true });
   }
 }
 

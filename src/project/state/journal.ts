@@ -4,12 +4,14 @@ import fs from "node:fs";
 import type { Change } from "../../base/changes.ts";
 import { isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { readExact, readJson, removeFile, temporaryOf, writeAtomic } from "../../base/files.ts";
+import { isInside, readExact, readJson, removeFile, temporaryOf, writeAtomic } from "../../base/files.ts";
 import { withWriteLock } from "./lock.ts";
 import { currentPath } from "./places.ts";
 import { type Store, statePath } from "./store.ts";
 
-export type Rooted = Store & { root: string };
+/** `refresh` comes before a plan reads. `write` takes the changes that are its own, and returns the rest. */
+export type Writer = { refresh: () => void; write: (changes: Change[]) => Change[] };
+export type Rooted = Store & { root: string; writer?: Writer };
 type Journal = { root: string; changes: Change[] };
 
 const JOURNAL = "journal.json";
@@ -38,11 +40,16 @@ export function transact(project: Rooted, plan: () => Change[] | { changes: Chan
   return withWriteLock(project, () => {
     const open = readJson<Journal>(file);
     if (open) recover(file, { root: currentPath(project, open.root), changes: atCurrentPaths(project, open.changes) });
+    project.writer?.refresh();
     const planned = plan();
     const changes = (Array.isArray(planned) ? planned : planned.changes).filter(isRealChange);
-    if (changes.length > 0) {
-      writeAtomic(file, JSON.stringify({ root: project.root, changes } satisfies Journal));
-      apply(file, changes);
+    const forDisk = project.writer?.write(changes) ?? changes;
+    if (!fs.existsSync(project.root) && forDisk.some((change) => !isInside(project.stateDir, change.file))) {
+      throw new UserError(`${project.root} is gone. Its work waits for the next session in the project.`);
+    }
+    if (forDisk.length > 0) {
+      writeAtomic(file, JSON.stringify({ root: project.root, changes: forDisk } satisfies Journal));
+      apply(file, forDisk);
     }
     return Array.isArray(planned) ? changes : { ...planned, changes };
   });

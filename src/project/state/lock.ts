@@ -60,13 +60,19 @@ export function tryLock(store: Store, name: LockName): Release | undefined {
   };
 }
 
+/** The states whose write lock this process holds. */
+const held = new Set<string>();
+
 export function withWriteLock<T>(store: Store, work: () => T): T {
+  if (held.has(store.stateDir)) return work();
   for (const deadline = Date.now() + WRITE_WAIT_MS; Date.now() < deadline; ) {
     const release = tryLock(store, "write");
     if (release) {
+      held.add(store.stateDir);
       try {
         return work();
       } finally {
+        held.delete(store.stateDir);
         release();
       }
     }

@@ -9,7 +9,8 @@ type ImportOptions = Json & { since?: number; dryRun?: boolean; again?: boolean 
 
 export async function importSessions(paths: string[], options: ImportOptions): Promise<void> {
   const { findPastSessions } = await import("../../../maintain/import/sessions.ts");
-  const { captureAll, findLost, restore } = await import("../../../maintain/import/import.ts");
+  const { findLost, restore } = await import("../../../learn/restore.ts");
+  const { captureAll } = await import("../../../maintain/import/import.ts");
   const { work } = await import("../../../learn/worker.ts");
   const { showWork } = await import("../reports.ts");
   const project = currentProject();

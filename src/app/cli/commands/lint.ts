@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { relativePath } from "../../../base/files.ts";
 import { findCheckout } from "../../../project/checkout.ts";
+import { onDisk } from "../../../project/project.ts";
 import { currentProject, define, type Json, requireWiki } from "../command.ts";
 import { annotate, showFindings, summarise } from "../findings.ts";
 import { printResult, progress, warn } from "../output.ts";
@@ -16,7 +17,7 @@ export function addLintCommand(program: Command): void {
     .option("--all", "one line for each finding, none grouped or cut")
     .action(async (options: Json & { structuralOnly?: boolean; since?: string; all?: boolean }) => {
       const { lint } = await import("../../../maintain/lint/lint.ts");
-      const project = requireWiki(currentProject());
+      const project = requireWiki(onDisk(currentProject()));
       const { findings, incomplete, failed } = await lint(project, { ...options, onProgress: progress }, new Date());
       for (const message of incomplete) warn(message);
       printResult(options, { findings, incomplete }, () => [

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { relativePath } from "../../../base/files.ts";
+import { readTeamRecord } from "../../../project/team/record.ts";
 import type { Note } from "../../../wiki/notes.ts";
 import { NOTE_KINDS } from "../../../wiki/notes.ts";
 import { currentProject, define, type Json, textOf } from "../command.ts";
@@ -14,11 +15,11 @@ export function addNoteCommand(program: Command): void {
     .action(async (words: string[], options: Json & { kind: Note["kind"] }) => {
       const { addNote } = await import("../../../maintain/note.ts");
       const project = currentProject();
-      const { id, file, hadPrivate } = await addNote(project, await textOf(words), options.kind, new Date());
+      const { id, file, waits, hadPrivate } = await addNote(project, await textOf(words), options.kind, new Date());
       if (hadPrivate) warn("What followed <private>, up to </private> or the end, was left out.");
       const path = file ? relativePath(project.root, file) : null;
-      printResult(options, { id, path }, () => [
-        path ? `Added entry ${id} to ${path}` : `Entry ${id} already says that.`,
-      ]);
+      const where = project.config.writeTo === "branch" ? ` on ${readTeamRecord(project)?.branch}` : "";
+      const unwritten = waits ? `Entry ${id} is kept, and waits: ${waits}.` : `Entry ${id} already says that.`;
+      printResult(options, { id, path }, () => [path ? `Added entry ${id} to ${path}${where}` : unwritten]);
     });
 }

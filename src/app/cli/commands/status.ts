@@ -15,6 +15,7 @@ export function addStatusCommand(program: Command): void {
         `Queued ${status.queued}, parked ${status.parked}, uncompiled ${status.uncompiled}, drafts ${status.drafts}. ` +
           `The worker is ${status.workerRunning ? "running" : "not running"}.`,
         `Today: ${count(calls, "model call")} (${backgroundCalls} of ${cap} in the background), ${tokens} tokens, $${costUsd.toFixed(4)}.`,
+        `The wiki has pushed lines into sessions ${count(status.pushes, "time")}. cwm log shows what was learnt.`,
         ...section("Waiting", status.waiting),
         ...section(`Recent (${status.flushLog})`, status.recent),
       ]);

@@ -4,7 +4,6 @@ import { UserError } from "../../../base/errors.ts";
 import { realPath } from "../../../base/files.ts";
 import { clip, count, oneLine } from "../../../base/text.ts";
 import type { Place } from "../../../learn/compile/retracted.ts";
-import { readOpenDays } from "../../../project/logs.ts";
 import { listLogs } from "../../../project/pages.ts";
 import type { Project } from "../../../project/project.ts";
 import { completeJournal, transact } from "../../../project/state/journal.ts";
@@ -12,11 +11,11 @@ import { recordAttempt } from "../../../project/state/retry.ts";
 import { displayPath } from "../../../wiki/layout.ts";
 import { type Entry, entryKey, uncompiled } from "../../../wiki/log.ts";
 import type { Marks } from "../../../wiki/marks.ts";
-import { currentProject, define, type Json, warnSkipped } from "../command.ts";
+import { define, type Json, warnSkipped, writableProject } from "../command.ts";
 import { whenIdle } from "../locked.ts";
-import { printResult, progress } from "../output.ts";
+import { printResult, progress, warn } from "../output.ts";
 
-type CompileFlags = Json & { pending?: boolean; dryRun?: boolean; file?: string; markDone?: boolean };
+type CompileFlags = Json & { pending?: boolean; dryRun?: boolean; file?: string; markDone?: boolean; again?: boolean };
 type ReviewFlags = Json & { accept?: boolean; reject?: boolean; done?: boolean };
 
 const MAX_QUOTE_CHARS = 200;
@@ -33,6 +32,13 @@ export function addWikiCommands(program: Command): void {
     .option("--dry-run", "ask the model and show the diff, but write nothing")
     .option("--file <log>", "only this log's entries")
     .addOption(new Option("--mark-done", "mark the entries as skipped, with no model call").conflicts("pending"))
+    .addOption(
+      new Option("--again", "restore lines that a reset or checkout took, with no model call").conflicts([
+        "pending",
+        "markDone",
+        "file",
+      ]),
+    )
     .action(runCompile);
 
   define(program, "review", "show the drafts as diffs, or settle them", ["cwm review", "cwm review --accept"])
@@ -46,7 +52,7 @@ export function addWikiCommands(program: Command): void {
   define(program, "undo", "revert the last compile; its entries are not compiled again", ["cwm undo"]).action(
     async (options: Json) => {
       const { undo } = await import("../../../maintain/undo.ts");
-      const undone = undo(currentProject());
+      const undone = undo(await writableProject());
       printResult(options, undone, () => [
         ...undone.reverted.map((file) => `reverted ${file}`),
         `${entries(undone.rejected)} marked as rejected.`,
@@ -61,8 +67,8 @@ export function addWikiCommands(program: Command): void {
 }
 
 async function runForget(id: string, options: Json): Promise<void> {
-  const { forget } = await import("../../../maintain/forget/forget.ts");
-  const project = currentProject();
+  const { forget, holderOf } = await import("../../../maintain/forget/forget.ts");
+  const project = holderOf(await writableProject(), id);
   const { name, articles, removedLines, keptLines, unreached } = forget(project, id);
   const shown = ({ file }: { file: string }): string => displayPath(project, file);
   const changed = articles.filter(({ after }) => after !== null).map(shown);
@@ -83,8 +89,9 @@ async function runForget(id: string, options: Json): Promise<void> {
   ]);
 }
 
-function waitingEntries(project: Project, file: string | undefined): Entry[] {
-  const read = readOpenDays(project);
+async function waitingEntries(project: Project, file: string | undefined): Promise<Entry[]> {
+  const { readBacklog } = await import("../../../learn/auto-compile.ts");
+  const read = readBacklog(project);
   warnSkipped(read.skipped);
   if (file === undefined) return uncompiled(read.entries);
   const meant = [process.cwd(), project.root, project.dailyDir].flatMap((dir) =>
@@ -96,10 +103,11 @@ function waitingEntries(project: Project, file: string | undefined): Entry[] {
 }
 
 async function runCompile(options: CompileFlags): Promise<void> {
-  const project = currentProject();
+  const project = await writableProject();
+  if (options.again) return runAgain(project, options);
   if (options.markDone) {
     const { changesToMark } = await import("../../../learn/compile/publish.ts");
-    const marked = waitingEntries(project, options.file);
+    const marked = await waitingEntries(project, options.file);
     const marks: Marks = new Map(marked.map((entry) => [entryKey(entry), { result: "skipped" }]));
     const mark = async (): Promise<void> => {
       transact(project, () => changesToMark(project, marked, marks));
@@ -112,16 +120,41 @@ async function runCompile(options: CompileFlags): Promise<void> {
   }
   const { compile } = await import("../../../learn/compile/compile.ts");
   const { showCompile } = await import("../reports.ts");
-  const report = await whenIdle(project, () =>
-    compile(project, waitingEntries(project, options.file), { ...options, caller: "person", onProgress: progress }),
+  const report = await whenIdle(project, async () =>
+    compile(project, await waitingEntries(project, options.file), {
+      ...options,
+      caller: "person",
+      onProgress: progress,
+    }),
   );
   const { value, lines, failed } = showCompile(project, report, options.dryRun ?? false);
   printResult(options, value, () => lines);
   if (failed) process.exitCode = 1;
 }
 
+async function runAgain(project: Project, options: CompileFlags): Promise<void> {
+  const { restoreLines } = await import("../../../maintain/again.ts");
+  const { diffOf } = await import("../../../maintain/diff.ts");
+  const { colourDiff } = await import("../diffs.ts");
+  const dryRun = options.dryRun ?? false;
+  const { changes, restored, unrestored } = await whenIdle(project, async () => restoreLines(project, dryRun));
+  const changed = changes.map((change) => diffOf(project.root, change));
+  printResult(options, { changed, restored, unrestored, calls: 0, dryRun }, () => [
+    ...changed.flatMap(({ path, diff }) => (dryRun ? colourDiff(diff) : `updated ${path}`)),
+    ...(unrestored.length > 0
+      ? [`The lines of ${unrestored.join(", ")} no longer fit. cwm compile works them in anew.`]
+      : []),
+    changed.length > 0
+      ? `The lines of ${entries(restored.length)} ${dryRun ? "would be" : "are"} restored.`
+      : "No compiled line is lost.",
+  ]);
+}
+
 async function runReview(options: ReviewFlags): Promise<void> {
-  const project = currentProject();
+  const project = await writableProject();
+  const { listShelved, switchDrafts } = await import("../../../project/draft-shelf.ts");
+  switchDrafts(project);
+  for (const { branch } of listShelved(project)) warn(`Drafts made on ${branch} wait for you on that branch.`);
   const verdict = (["accept", "reject", "done"] as const).find((name) => options[name]);
   if (verdict) {
     const { resolveDrafts } = await import("../../../maintain/review.ts");

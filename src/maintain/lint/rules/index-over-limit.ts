@@ -1,4 +1,4 @@
-import { measureIndex } from "../../../recall/start/start.ts";
+import { measureIndex } from "../../../recall/start/preview.ts";
 import type { Rule } from "../rule.ts";
 
 export const indexOverLimit: Rule = {

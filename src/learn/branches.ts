@@ -1,0 +1,75 @@
+// What was learnt on a branch is labelled until that branch is merged, and is stated as fact from then on.
+
+import type { Change } from "../base/changes.ts";
+import { isRealChange } from "../base/changes.ts";
+import { gitLines } from "../base/run-git.ts";
+import { defaultBranch } from "../project/branches.ts";
+import { readDays } from "../project/logs.ts";
+import { createMergeCheck } from "../project/merged.ts";
+import { exactOf, readArticles, treePath } from "../project/pages.ts";
+import type { Project } from "../project/project.ts";
+import { transact } from "../project/state/journal.ts";
+import type { MergedEntries } from "../project/state/merged-entries.ts";
+import { MERGED_ENTRIES } from "../project/state/merged-entries.ts";
+import { writeState } from "../project/state/store.ts";
+import { articleOf } from "../wiki/article.ts";
+import type { Page } from "../wiki/layout.ts";
+import type { Entry } from "../wiki/log.ts";
+import { uncompiled } from "../wiki/log.ts";
+import { asMerged } from "../wiki/unmerged.ts";
+import { whyEditsWait } from "./writes.ts";
+
+const LABEL = "(unmerged:";
+
+/** The branch of each entry that must be labelled, by id. */
+export function findUnmerged(project: Project, entries: Entry[]): Map<string, string> {
+  const stateOf = createMergeCheck(project);
+  const isOnDefault = ({ id, file }: Entry): boolean =>
+    gitLines(project, ["show", `${defaultBranch(project)?.commit}:./${treePath(project, file)}`])
+      .join()
+      .includes(id);
+  const pairs = entries.flatMap((entry): [string, string][] => {
+    const { branch, commit } = entry.meta ?? {};
+    if (!branch) return [];
+    const state = stateOf(branch, commit);
+    // A teammate's branch may be long deleted. Its entry came into the default branch with it.
+    return state === "unmerged" || (state === "unknown" && !isOnDefault(entry)) ? [[entry.id, branch]] : [];
+  });
+  return new Map(pairs);
+}
+
+/** Tells the hooks which of the waiting entries need no label. */
+export function recordMerged(project: Project, entries: Entry[]): void {
+  const fromBranches = uncompiled(entries).filter(({ meta }) => meta?.branch);
+  if (fromBranches.length === 0) return;
+  const unmerged = findUnmerged(project, fromBranches);
+  const merged = fromBranches.flatMap(({ id }) => (unmerged.has(id) ? [] : id));
+  writeState(project, MERGED_ENTRIES, { defaultName: defaultBranch(project)?.name, merged } satisfies MergedEntries);
+}
+
+/** Takes the labels off the lines whose branches have been merged since, with no model call. */
+export function confirmMerged(project: Project): Change[] {
+  const readLabelled = (): Page[] =>
+    readArticles(project).pages.filter(({ text, exact }) => exact && text.includes(LABEL));
+  const sources = readLabelled().flatMap((page) =>
+    articleOf(page).blocks.flatMap((block) => (block.labels.unmerged ? block.sources : [])),
+  );
+  const cited = new Set(sources.map(({ id }) => id));
+  const entries =
+    sources.length > 0
+      ? readDays(
+          project,
+          sources.map(({ date }) => date),
+        ).filter(({ id }) => cited.has(id))
+      : [];
+  const stateOf = createMergeCheck(project);
+  const merged = entries.filter(({ meta }) => meta?.branch && stateOf(meta.branch, meta.commit) === "merged");
+  if (merged.length === 0) return [];
+  return transact(project, () => {
+    const changes = readLabelled().map((page) => {
+      const before = exactOf(page);
+      return { file: page.file, before, after: asMerged(before, merged) };
+    });
+    return whyEditsWait(project, changes.filter(isRealChange)) ? [] : changes;
+  });
+}

@@ -1,0 +1,105 @@
+// What was learnt, note by note, with where each went.
+
+import { UserError } from "../base/errors.ts";
+import { groupBy } from "../base/lists.ts";
+import { readDrafts } from "../project/drafts.ts";
+import { readEntries, readOpenDays } from "../project/logs.ts";
+import { editFile, listLogs } from "../project/pages.ts";
+import type { Project } from "../project/project.ts";
+import { transact } from "../project/state/journal.ts";
+import { readWiki } from "../project/wiki.ts";
+import { articleOf } from "../wiki/article.ts";
+import type { Page } from "../wiki/layout.ts";
+import { dateOfLog, displayPath } from "../wiki/layout.ts";
+import type { Entry, LoggedNote } from "../wiki/log.ts";
+import { entryKey, isRetracted, openTodos, recordFor } from "../wiki/log.ts";
+import { markDone } from "../wiki/log-edit.ts";
+import type { Note } from "../wiki/notes.ts";
+import { findSources } from "../wiki/sources.ts";
+import { fingerprint } from "../wiki/wording.ts";
+
+export type LoggedLine = {
+  /** `id#n`, as `cwm forget` and `cwm done` take it. */
+  id: string;
+  kind: Note["kind"];
+  status: Note["status"];
+  text: string;
+  /** A todo is `open` or `done`. Other notes are `waiting` for compile, `drafted`, `used` or `skipped`. */
+  state: "open" | "done" | "waiting" | "drafted" | "used" | "skipped";
+  /** The articles that it went into, from the root. */
+  articles: string[];
+};
+export type LoggedEntry = Pick<Entry, "id" | "date" | "title"> & {
+  path: string;
+  by?: string;
+  branch?: string;
+  notes: LoggedLine[];
+};
+
+/** Newest first. `since` is a `YYYY-MM-DD` date. What was forgotten or rejected is left out. */
+export function readLog(project: Project, since: string, onlyTodos: boolean): LoggedEntry[] {
+  const logs = listLogs(project).filter((file) => dateOfLog(file) >= since);
+  const all = (onlyTodos ? readOpenDays(project, logs) : readEntries(project, logs)).entries;
+  const entries = [
+    ...new Map(all.filter((entry) => !isRetracted(entry)).map((entry) => [entryKey(entry), entry])).values(),
+  ];
+  const pages = onlyTodos ? [] : readWiki(project).pages;
+  const citing = groupBy(
+    pages.flatMap((page) => findSources(page.text).map(({ id }) => ({ id, page }))),
+    ({ id }) => id,
+  );
+  const drafted = readDrafts(project)?.marks;
+  const shown = entries.reverse().map((entry): LoggedEntry => {
+    const { id, date, title, file, meta } = entry;
+    const own = [...new Set(citing.get(id)?.map(({ page }) => page))];
+    const notes = (onlyTodos ? openTodos(entry) : entry.notes).map((note): LoggedLine => {
+      const { number, kind, status, text } = note;
+      const articles = own
+        .filter((page) => holdsNote(page, entry, note))
+        .map((page) => displayPath(project, page.file));
+      const isDrafted = recordFor(entry, (key) => drafted?.get(key)) !== undefined;
+      return { id: `${id}#${number}`, kind, status, text, state: stateOf(entry, note, isDrafted), articles };
+    });
+    return { id, date, title, path: displayPath(project, file), by: meta?.by, branch: meta?.branch, notes };
+  });
+  return shown.filter(({ notes }) => notes.length > 0);
+}
+
+function stateOf({ result, written }: Entry, note: LoggedNote, isDrafted: boolean): LoggedLine["state"] {
+  if (note.kind === "todo") return note.done ? "done" : "open";
+  if (!result) return isDrafted ? "drafted" : "waiting";
+  const wasUsed = result === "used" && (written?.some(({ notes }) => notes.includes(note.number)) ?? true);
+  return wasUsed ? "used" : "skipped";
+}
+
+/** A block that was reworded since may have come from any note of its entry that was used. */
+function holdsNote(page: Page, entry: Entry, note: LoggedNote): boolean {
+  if (stateOf(entry, note, false) !== "used") return false;
+  const blocks = articleOf(page).blocks.filter(({ sources }) => sources.some(({ id }) => id === entry.id));
+  return blocks.some(({ words }) => {
+    const records = entry.written?.filter(({ print }) => print === fingerprint(words)) ?? [];
+    return records.length === 0 || records.some(({ notes }) => notes.includes(note.number));
+  });
+}
+
+/** `given` is `id#n`, or the id of an entry with one open todo. Returns the todo's text. */
+export function closeTodo(project: Project, given: string): { id: string; text: string } {
+  const [id, number] = given.trim().toLowerCase().split("#");
+  const { name, text } = transact(project, () => {
+    const copies = readOpenDays(project).entries.filter((entry) => entry.id === id);
+    const open = copies
+      .slice(0, 1)
+      .flatMap(openTodos)
+      .filter((todo) => number === undefined || String(todo.number) === number);
+    const [todo] = open;
+    if (!id || !todo || open.length > 1) {
+      throw new UserError(
+        `"${given}" does not name one open todo. cwm log --todos lists them, each with an id such as a1b2c3d4#2.`,
+      );
+    }
+    const logs = [...new Set(copies.map(({ file }) => file))];
+    const changes = logs.map((file) => editFile(project, file, (log) => log && markDone(file, log, id, todo.number)));
+    return { changes, name: `${id}#${todo.number}`, text: todo.text };
+  });
+  return { id: name, text };
+}

@@ -1,0 +1,70 @@
+// `cwm share --here`: the user's unmerged changes move into the work tree, to go with a feature's pull request.
+
+import path from "node:path";
+import { UserError } from "../../base/errors.ts";
+import { readJson } from "../../base/files.ts";
+import { gitLines } from "../../base/run-git.ts";
+import { toLf } from "../../base/text.ts";
+import { whyEditsWait } from "../../learn/writes.ts";
+import { logsOfDays } from "../../project/logs.ts";
+import { listLogs, readForEdit, readLogs } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
+import { onDisk } from "../../project/project.ts";
+import { changeTo, transact } from "../../project/state/journal.ts";
+import { withWriteLock } from "../../project/state/lock.ts";
+import { statePath } from "../../project/state/store.ts";
+import { PLACED_HERE } from "../../project/team/adopt.ts";
+import type { OwnBranch } from "../../project/team/branch.ts";
+import {
+  followDefault,
+  listPushed,
+  listUnshared,
+  moveBranch,
+  openBranch,
+  readUnmerged,
+} from "../../project/team/branch.ts";
+import { updateBranch } from "../../project/team/writer.ts";
+import { dateOfLog, isDated } from "../../wiki/layout.ts";
+import { parseLog } from "../../wiki/log.ts";
+import type { Replayed } from "../../wiki/replay.ts";
+import { replay } from "../../wiki/replay.ts";
+
+/** `proposed`: some of them have been pushed, and stay on the branch too. */
+export type Placed = Replayed & { branch: string; proposed: boolean };
+
+export function shareHere(project: Project, dryRun: boolean): Placed {
+  const checkout = onDisk(project);
+  const waits = whyEditsWait(checkout);
+  if (waits) throw new UserError(`Nothing is put into the work tree while ${waits}. Run the command again after that.`);
+  if (dryRun) return planPlacing(checkout, openBranch(project));
+  return withWriteLock(project, () => {
+    const branch = updateBranch(project, followDefault);
+    const placed = planPlacing(checkout, branch);
+    const ids = placed.changes.flatMap(({ file, after }) =>
+      isDated(path.basename(file)) ? parseLog(file, toLf(after ?? "")).map(({ id }) => id) : [],
+    );
+    const earlier = readJson<string[]>(statePath(project, PLACED_HERE)) ?? [];
+    transact(checkout, () => [
+      ...placed.changes,
+      changeTo(statePath(project, PLACED_HERE), JSON.stringify([...earlier, ...ids])),
+    ]);
+    updateBranch(project, (current) => moveBranch(current, listUnshared(current)[0]?.parents[0] ?? current.tip));
+    return placed;
+  });
+}
+
+function planPlacing(checkout: Project, branch: OwnBranch): Placed {
+  const [fork = branch.tip] = gitLines(branch.top, ["merge-base", branch.base.commit, branch.tip]);
+  const changes = readUnmerged(checkout, { ...branch, base: { ...branch.base, commit: fork } });
+  const replayed = replay(changes, {
+    read: (file) => readForEdit(checkout, file),
+    logsBeside: (log) => readLogs(checkout, logsOfDays(listLogs(checkout), [dateOfLog(log)])).pages,
+  });
+  if (replayed.redo.length + replayed.lost.length > 0) {
+    throw new UserError(
+      `Your changes on ${branch.name} edit text that this checkout does not have. Nothing was changed. ` +
+        `Bring it up to date with ${branch.base.name} first, or run cwm share.`,
+    );
+  }
+  return { ...replayed, branch: branch.name, proposed: listPushed(branch).size > 0 };
+}

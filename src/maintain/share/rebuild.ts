@@ -1,0 +1,73 @@
+// The user's branch as it should be pushed: on the newest default branch, with all that others have put on it.
+
+import path from "node:path";
+import { UserError } from "../../base/errors.ts";
+import type { GitPlace } from "../../base/run-git.ts";
+import { gitLines, isAncestor } from "../../base/run-git.ts";
+import type { OwnBranch } from "../../project/team/branch.ts";
+import { landedOf, listPushed } from "../../project/team/branch.ts";
+import type { Commit } from "../../project/team/commits.ts";
+import {
+  addressOf,
+  identity,
+  listCommitsBetween,
+  listDifferences,
+  makeCommit,
+  resolveRef,
+} from "../../project/team/commits.ts";
+import type { Rebased, Step } from "../../project/team/rebase.ts";
+import { changeIdOf, isMadeByCwm, newMessage, rebaseSteps, stepsOf } from "../../project/team/rebase.ts";
+import { isDated } from "../../wiki/layout.ts";
+
+/** `theirs` is the remote's copy of the branch. `reproposed`: that was deleted before any of it was merged. */
+export type Rebuilt = Rebased & { reproposed: boolean };
+
+export function rebuild(branch: OwnBranch, theirs: string | undefined): Rebuilt {
+  const { top, base } = branch;
+  const remote = theirs ? listCommitsBetween(top, base.commit, theirs) : [];
+  refuseNamesake(branch, remote);
+  const pushed = listPushed(branch);
+  const wasMerged = landedOf(branch, resolveRef(top, branch.pushedRef)) !== "none";
+  // Of what was pushed, the remote's version counts, since a reviewer may have changed or dropped it.
+  const settled = new Set([...remote.map(changeIdOf), ...(theirs || wasMerged ? pushed : [])]);
+  const own = listCommitsBetween(top, base.commit, branch.tip).filter((commit) => !settled.has(changeIdOf(commit)));
+  const shared =
+    theirs && remote.length > 0 ? rebuildRemote(branch, theirs, remote) : { tip: base.commit, redo: [], lost: [] };
+  const { tip, redo, lost } = rebaseSteps(top, stepsOf(own), shared.tip);
+  const reproposed = own.some((commit) => pushed.has(changeIdOf(commit)));
+  return { tip, redo: [...shared.redo, ...redo], lost: [...shared.lost, ...lost], reproposed };
+}
+
+function rebuildRemote(branch: OwnBranch, theirs: string, commits: Commit[]): Rebased {
+  const { top, base } = branch;
+  if (isAncestor(top, base.commit, theirs)) return { tip: theirs, redo: [], lost: [] };
+  const landed = landedOf(branch, theirs);
+  const steps = stepsOf(commits);
+  // A squash or a rebase has taken it. What came after its last entry may yet be new.
+  const open = landed === "all" ? steps.slice(steps.findLastIndex((step) => touchesLogs(top, step)) + 1) : steps;
+  const me = addressOf(identity(top));
+  const isMine = (commit: Commit): boolean => isMadeByCwm(commit) && addressOf(commit.committer) === me;
+  if (landed === "all" || commits.every(isMine)) return rebaseSteps(top, open, base.commit);
+
+  // Someone else's commit is never rewritten, so the default branch is merged in, with the replay's result as its tree.
+  const [fork = base.commit] = gitLines(top, ["merge-base", base.commit, theirs]);
+  const replayed = rebaseSteps(top, landed === "none" ? [{ from: fork, to: theirs, message: "" }] : steps, base.commit);
+  if (replayed.tip === base.commit) return replayed;
+  const files = new Map(listDifferences(top, theirs, replayed.tip).map(({ file, after }) => [file, after ?? null]));
+  const message = newMessage(`Merge ${base.name} into ${branch.name}`);
+  return { ...replayed, tip: makeCommit(top, { parent: theirs, merges: base.commit, message, files }) };
+}
+
+function touchesLogs(top: GitPlace, { from, to }: Step): boolean {
+  return listDifferences(top, from, to).some(({ file }) => isDated(path.basename(file)));
+}
+
+function refuseNamesake({ top, name }: OwnBranch, commits: Commit[]): void {
+  const me = addressOf(identity(top));
+  const other = commits.find((commit) => isMadeByCwm(commit) && addressOf(commit.author) !== me);
+  if (!other) return;
+  throw new UserError(
+    `${name} on the remote holds the work of ${addressOf(other.author)}, and you are ${me}. Nothing was pushed. ` +
+      `If that is you, use one user.email on both machines. If not, take another name: git config cwm.user NAME`,
+  );
+}

@@ -1,0 +1,130 @@
+// The user's own branch, `cwm/<user>`: the newest default branch that this clone knows, and their changes on top.
+
+import path from "node:path";
+import type { Change } from "../../base/changes.ts";
+import { UserError } from "../../base/errors.ts";
+import { isInside } from "../../base/files.ts";
+import type { GitPlace } from "../../base/run-git.ts";
+import { gitLines, isAncestor, requireGit } from "../../base/run-git.ts";
+import type { Wiki } from "../../wiki/layout.ts";
+import { DRAFTS_FOLDER } from "../../wiki/layout.ts";
+import type { DefaultBranch } from "../branches.ts";
+import { defaultBranch } from "../branches.ts";
+import { findCheckout } from "../checkout.ts";
+import type { Project } from "../project.ts";
+import type { Commit } from "./commits.ts";
+import { listCommitsBetween, listDifferences, readChanges, resolveRef } from "./commits.ts";
+import { changeIdOf, landedIn, rebaseSteps, stepsOf } from "./rebase.ts";
+import { readTeamRecord } from "./record.ts";
+
+/** `pushedRef` remembers what was last pushed, as the remote's copy may be deleted. `tip` is `base.commit` while it holds nothing. */
+export type OwnBranch = {
+  top: GitPlace;
+  name: string;
+  ref: string;
+  pushedRef: string;
+  base: DefaultBranch;
+  tip: string;
+};
+
+export function openBranch(project: Project): OwnBranch {
+  const checkout = findCheckout(project.root);
+  const top = { root: checkout?.top ?? project.root, env: project.env };
+  const base = checkout && defaultBranch(top);
+  if (!base || ![project.knowledgeDir, project.dailyDir].every((dir) => isInside(top.root, dir))) {
+    throw new UserError(
+      "Team mode needs the wiki and the logs in a git repository that has a commit. Make one, or set CWM_WRITE_TO=tree.",
+    );
+  }
+  const name = `cwm/${userSlug(top)}`;
+  const ref = `refs/heads/${name}`;
+  return {
+    top,
+    name,
+    ref,
+    pushedRef: `refs/cwm/pushed/${name}`,
+    base,
+    tip: resolveRef(top, ref) ?? takeOver(project, top, ref) ?? base.commit,
+  };
+}
+
+/** When the user's name changes, their unmerged work goes on under the new one. */
+function takeOver(project: Project, top: GitPlace, ref: string): string | undefined {
+  const record = readTeamRecord(project);
+  const tip = record?.unshared ? resolveRef(top, `refs/heads/${record.branch}`) : undefined;
+  if (tip) requireGit(top, ["update-ref", "-m", "cwm", ref, tip, ""]);
+  return tip;
+}
+
+function userSlug(top: GitPlace): string {
+  const [name = ""] = [...gitLines(top, ["config", "cwm.user"]), ...gitLines(top, ["config", "user.name"])];
+  const plain = name
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/(?<=[a-z])\p{M}+/gu, "")
+    .normalize("NFC");
+  const slug = plain.match(/[\p{L}\p{N}\p{M}]+/gu)?.join("-");
+  if (slug) return slug;
+  throw new UserError(
+    'Team mode names your branch after you, and git has no name. Run git config user.name "Your Name".',
+  );
+}
+
+export function moveBranch(branch: OwnBranch, tip: string): OwnBranch {
+  if (tip === branch.tip) return branch;
+  const { top, ref, name } = branch;
+  if (gitLines(top, ["worktree", "list", "--porcelain"]).includes(`branch ${ref}`)) {
+    throw new UserError(
+      `${name} is checked out, and cwm never moves a HEAD. Switch to another branch. The work is kept.`,
+    );
+  }
+  const exists = resolveRef(top, ref) !== undefined;
+  requireGit(top, ["update-ref", "-m", "cwm", ref, tip, exists ? branch.tip : ""]);
+  return { ...branch, tip };
+}
+
+/** The change ids of what was last pushed, as far as the default branch does not descend from it. */
+export function listPushed({ top, pushedRef, base }: OwnBranch): Set<string> {
+  const pushed = resolveRef(top, pushedRef);
+  return new Set(pushed ? listCommitsBetween(top, base.commit, pushed).map(changeIdOf) : []);
+}
+
+/** How much of all that a commit adds to the default branch has come into it since, by a squash or a rebase. */
+export function landedOf({ top, base }: OwnBranch, commit: string | undefined): ReturnType<typeof landedIn> {
+  const [from] = commit ? gitLines(top, ["merge-base", base.commit, commit]) : [];
+  return from && commit ? landedIn(top, base.commit, { from, to: commit }) : "none";
+}
+
+/**
+ * The branch on the newest default branch that has been fetched. Once a pull request is merged, all of its commits
+ * go, as what is missing of them is what the reviewer refused.
+ */
+export function followDefault(branch: OwnBranch): OwnBranch {
+  const { top, base, tip } = branch;
+  if (isAncestor(top, base.commit, tip)) return branch;
+  const merged = landedOf(branch, resolveRef(top, branch.pushedRef)) === "none" ? new Set() : listPushed(branch);
+  const commits = listCommitsBetween(top, base.commit, tip);
+  const open = commits.filter((commit) => !merged.has(changeIdOf(commit)));
+  return moveBranch(branch, rebaseSteps(top, stepsOf(open), base.commit).tip);
+}
+
+/** The commits that `cwm share` has still to push. */
+export function listUnshared(branch: OwnBranch): Commit[] {
+  const pushed = listPushed(branch);
+  const commits = listCommitsBetween(branch.top, branch.base.commit, branch.tip);
+  return commits.filter((commit) => commit.parents.length === 1 && !pushed.has(changeIdOf(commit)));
+}
+
+/** All that the branch changes in this project's wiki and logs, with absolute paths. */
+export function readUnmerged(project: Project, { top, base, tip }: OwnBranch): Change[] {
+  const changes = tip === base.commit ? [] : readChanges(top, listDifferences(top, base.commit, tip));
+  return changes
+    .map((change) => ({ ...change, file: path.join(top.root, change.file) }))
+    .filter(({ file }) => isShared(project, file));
+}
+
+/** Whether a file is one that the team reviews: a page or a log, and no draft or raw log. */
+export function isShared({ knowledgeDir, dailyDir }: Wiki, file: string): boolean {
+  const within = isInside(knowledgeDir, file) || isInside(dailyDir, file);
+  return within && /(?<!\.raw)\.md$/i.test(file) && !isInside(path.join(knowledgeDir, DRAFTS_FOLDER), file);
+}

@@ -1,0 +1,121 @@
+// Commits of the wiki, made again on a newer base with no model and no work tree.
+
+import { randomUUID } from "node:crypto";
+import path from "node:path";
+import { UserError } from "../../base/errors.ts";
+import type { GitPlace } from "../../base/run-git.ts";
+import { toLf } from "../../base/text.ts";
+import { dateOfLog, isDated } from "../../wiki/layout.ts";
+import type { Destination } from "../../wiki/replay.ts";
+import { landedShare, replay } from "../../wiki/replay.ts";
+import type { Commit, Content, GitFile } from "./commits.ts";
+import { listBlobs, listDifferences, makeCommit, readChanges, readObjects } from "./commits.ts";
+
+/** `redo` are the entries that must be compiled again. `lost` are the files with another edit that no longer fits. */
+export type Rebased = { tip: string; redo: string[]; lost: string[] };
+/** What one commit did, or several together. */
+export type Step = { from: string; to: string; author?: string; message: string };
+
+/** It names a change through every rebase. */
+const TRAILER = /^Cwm-Change: (\S+)/m;
+
+export function newMessage(subject: string): string {
+  return `${subject}\n\nCwm-Change: ${randomUUID()}\n`;
+}
+
+export function isMadeByCwm({ message }: Commit): boolean {
+  return TRAILER.test(message);
+}
+
+/** The same for a commit and for each rebased copy of it. */
+export function changeIdOf({ message, author }: Commit): string {
+  return TRAILER.exec(message)?.[1] ?? `${author} ${message}`;
+}
+
+export function stepsOf(commits: Commit[]): Step[] {
+  const plain = commits.filter(({ parents }) => parents.length === 1);
+  return plain.map(({ parents: [from = ""], id, author, message }) => ({ from, to: id, author, message }));
+}
+
+/** A commit as the destination of a replay. It knows the folders that hold the given files. */
+function destinationAt(top: GitPlace, commit: string, files: string[]): Destination & { blobs: Map<string, GitFile> } {
+  const places = files.map((file) => (isDated(path.posix.basename(file)) ? path.posix.dirname(file) : file));
+  const blobs = places.length > 0 ? listBlobs(top, commit, [...new Set(places)]) : new Map<string, GitFile>();
+  const logsBeside = (log: string): string[] =>
+    [...blobs.keys()].filter((file) => dateOfLog(file) === dateOfLog(log) && path.dirname(file) === path.dirname(log));
+  const needed = files.flatMap((file) => (isDated(path.posix.basename(file)) ? logsBeside(file) : file));
+  readObjects(
+    top,
+    needed.flatMap((file) => (/\.md$/i.test(file) && blobs.get(file)?.id) || []),
+  );
+  const read = (file: string): string | null => {
+    const blob = blobs.get(file);
+    return blob ? String(readObjects(top, [blob.id])[0]) : null;
+  };
+  return {
+    blobs,
+    read,
+    logsBeside: (log) => logsBeside(log).map((file) => ({ path: file, file, text: toLf(read(file) ?? "") })),
+  };
+}
+
+/** How much of a step `commit` has. It is told by the entries and their marks, which every kind of merge keeps. */
+export function landedIn(
+  top: GitPlace,
+  commit: string,
+  { from, to }: Pick<Step, "from" | "to">,
+): ReturnType<typeof landedShare> {
+  const changes = readChanges(top, listDifferences(top, from, to));
+  return landedShare(
+    changes,
+    destinationAt(
+      top,
+      commit,
+      changes.map(({ file }) => file),
+    ),
+  );
+}
+
+/** A step that leaves nothing to do gives no commit. */
+export function rebaseSteps(top: GitPlace, steps: Step[], base: string): Rebased {
+  const rebased: Rebased = { tip: base, redo: [], lost: [] };
+  for (const step of steps) {
+    if (step.from === rebased.tip && step.author) {
+      rebased.tip = step.to;
+      continue;
+    }
+    const { files, redo, lost } = replayStep(top, step, rebased.tip);
+    rebased.redo.push(...redo);
+    rebased.lost.push(...lost);
+    if (files.size > 0) rebased.tip = makeCommit(top, { ...step, parent: rebased.tip, files });
+  }
+  return rebased;
+}
+
+function replayStep(
+  top: GitPlace,
+  { from, to }: Step,
+  onto: string,
+): Omit<Rebased, "tip"> & { files: Map<string, Content> } {
+  const differences = listDifferences(top, from, to);
+  const destination = destinationAt(
+    top,
+    onto,
+    differences.map(({ file }) => file),
+  );
+  const pages = readChanges(top, differences);
+  const { changes, redo, lost } = replay(pages, destination);
+  const files = new Map<string, Content>(changes.map(({ file, after }) => [file, after]));
+  // Only a person's commit holds other files. They are taken whole or not at all.
+  for (const { file, before, after } of differences.filter((each) => !pages.some((page) => page.file === each.file))) {
+    const current = destination.blobs.get(file)?.id;
+    if (current === after?.id) continue;
+    if (current !== before?.id) {
+      throw new UserError(
+        `${file} was changed both on cwm's branch and on the default branch. Merge the two with git.`,
+      );
+    }
+    files.set(file, after ?? null);
+  }
+  return { files, redo, lost };
+}

@@ -1,0 +1,159 @@
+// Changes that were made to one version of the wiki, made again on another, with no model.
+
+import path from "node:path";
+import type { Change } from "../base/changes.ts";
+import { isRealChange } from "../base/changes.ts";
+import { spliceAll, toLf } from "../base/text.ts";
+import { setSummary } from "./article-edit.ts";
+import type { Page } from "./layout.ts";
+import { isDated } from "./layout.ts";
+import type { Entry } from "./log.ts";
+import { entriesOf, entryKey, isRetracted, parseLog } from "./log.ts";
+import { forgetEntry } from "./log-edit.ts";
+import { merge } from "./merge.ts";
+import { describePage, splitFrontmatter } from "./page.ts";
+import type { BlockEdit } from "./patch.ts";
+import { applyEdits, diffBlocks, headOf, newlyCited } from "./patch.ts";
+import { wordingOf } from "./wording.ts";
+
+/** The version to make them on. `logsBeside` gives the logs of the same day in the same folder. */
+export type Destination = { read: (file: string) => string | null; logsBeside: (log: string) => Page[] };
+
+/** `redo` are the entries whose edits could not be made. `lost` are the files with such an edit that cites none. */
+export type Replayed = { changes: Change[]; redo: string[]; lost: string[] };
+
+const isLog = ({ file }: Change): boolean => isDated(path.basename(file)) && !file.endsWith(".raw.md");
+const same = (a: string | null, b: string | null): boolean =>
+  a === b || (a !== null && b !== null && toLf(a) === toLf(b));
+
+/** An entry that the changes add or mark, as it is after them, and its copies at the destination. */
+type Touched = { entry: Entry; added: boolean; there: Entry[] };
+
+function findTouched(changes: Change[], destination: Destination): Touched[] {
+  const stateOf = (entry: Entry): string => `${entryKey(entry)} ${entry.result} ${entry.notes.map(({ done }) => done)}`;
+  return changes.filter(isLog).flatMap(({ file, before, after }) => {
+    const old = parseLog(file, toLf(before ?? ""));
+    const there = entriesOf(destination.logsBeside(file));
+    return parseLog(file, toLf(after ?? ""))
+      .filter((entry) => !old.some((other) => stateOf(other) === stateOf(entry)))
+      .map((entry) => ({
+        entry,
+        added: !old.some(({ id }) => id === entry.id),
+        there: there.filter(({ id }) => id === entry.id),
+      }));
+  });
+}
+
+/** Whether the destination has come as far with the entry as the changes take it. */
+function hasLanded({ entry, added, there }: Touched): boolean {
+  const doneIn = ({ notes }: Entry): number => notes.filter(({ done }) => done).length;
+  return there.some((other) => {
+    if (other.result === "forgotten") return true;
+    if (isRetracted(entry)) return other.result === entry.result;
+    const asFar = other.withdrawn.length >= entry.withdrawn.length && doneIn(other) >= doneIn(entry);
+    // A reviewer may have reworded an entry that came with its lines, and its mark then covers the old words.
+    return asFar && (!entry.result || other.result !== undefined || (other.usedBefore && (added || !entry.usedBefore)));
+  });
+}
+
+/** How much of what the changes do to entries the destination has. With no such changes, none. */
+export function landedShare(changes: Change[], destination: Destination): "none" | "some" | "all" {
+  const landed = findTouched(changes, destination).map(hasLanded);
+  if (!landed.includes(true)) return "none";
+  return landed.includes(false) ? "some" : "all";
+}
+
+/** Changes to articles and logs. An entry whose edits cannot all be made is left unmarked, to be compiled again. */
+export function replay(changes: Change[], destination: Destination): Replayed {
+  const touched = findTouched(changes, destination);
+  if (touched.length > 0 && touched.every(hasLanded)) return { changes: [], redo: [], lost: [] };
+  const isMoot = (each: Touched): boolean => hasLanded(each) || (!each.added && each.there.length === 0);
+  const moot = touched.filter(isMoot).map(({ entry }) => entry.id);
+  const articles = replayArticles(
+    changes.filter((change) => !isLog(change)),
+    destination.read,
+    moot,
+  );
+  const logs = changes.filter(isLog).flatMap((change) => {
+    const own = touched.filter(({ entry }) => entry.file === change.file);
+    if (own.length > 0 && own.every(isMoot)) return [];
+    return replayLog(change, destination.read(change.file), [...moot, ...articles.redo]);
+  });
+  return { ...articles, changes: [...articles.changes, ...logs].filter(isRealChange) };
+}
+
+function replayLog({ file, before, after }: Change, current: string | null, unmarked: string[]): Change {
+  const mine = after && withoutNewMarks(file, before ?? "", after, unmarked);
+  if (same(current, before) || current === null)
+    return { file, before: current, after: before && !current ? null : mine };
+  if (mine === null) return { file, before: current, after: current };
+  const merged = merge(toLf(before ?? ""), toLf(current), toLf(mine)) ?? current;
+  const forgotten = parseLog(file, toLf(mine)).filter(({ result }) => result === "forgotten");
+  return { file, before: current, after: forgotten.reduce((log, { id }) => forgetEntry(file, log, id), merged) };
+}
+
+/** `after` without the marks of compile on these entries, unless `before` has them. */
+export function withoutNewMarks(file: string, before: string, after: string, ids: string[]): string {
+  const lines = toLf(after).split("\n");
+  const isNewMark = (line: string): boolean => line.startsWith("<!-- cwm:compiled ") && !before.includes(line);
+  const splices = parseLog(file, toLf(after))
+    .filter(({ id }) => ids.includes(id))
+    .map(({ start, end }) => ({ start, end, lines: lines.slice(start, end).filter((line) => !isNewMark(line)) }));
+  return spliceAll(after, splices);
+}
+
+/** Leaves out the edits that come from the entries in `without`, and all those of an entry of which one fails. */
+export function replayArticles(changes: Change[], read: Destination["read"], without: string[]): Replayed {
+  const results = changes.map((change) => replayArticle(change, read(change.file), without));
+  const redo = [...new Set(results.flatMap(({ failed }) => failed.flatMap(newlyCited)))];
+  if (redo.length > 0) {
+    const rest = replayArticles(changes, read, [...without, ...redo]);
+    return { ...rest, redo: [...redo, ...rest.redo] };
+  }
+  const lost = results.flatMap(({ change, failed }) => (failed.length > 0 ? change.file : []));
+  return { changes: results.map(({ change }) => change).filter(isRealChange), redo, lost };
+}
+
+function replayArticle(
+  given: Change,
+  current: string | null,
+  without: string[],
+): { change: Change; failed: BlockEdit[] } {
+  const { file, before, after } = given;
+  const done = (text: string | null, failed: BlockEdit[] = []): { change: Change; failed: BlockEdit[] } => ({
+    change: { file, before: current, after: text },
+    failed,
+  });
+  const mayCiteOthers = without.some((id) => after?.includes(id));
+  if (same(current, after)) return done(current);
+  if (same(current, before) && !mayCiteOthers) return done(after);
+
+  const all = diffBlocks(before ?? "", after ?? "");
+  const edits = all.filter((edit) => !newlyCited(edit).some((id) => without.includes(id)));
+  if (same(current, before) && edits.length === all.length) return done(after);
+  if (current === null && (before !== null || edits.length === 0))
+    return done(
+      null,
+      edits.filter(({ text }) => text),
+    );
+  if (before && after && current && edits.length === all.length && !isBlockwise(before, after, all)) {
+    const merged = merge(toLf(before), toLf(current), toLf(after));
+    if (merged !== undefined) return done(merged);
+  }
+  const { text, failed } = applyEdits(before ?? "", withSummary(current ?? headOf(after ?? ""), given), edits);
+  return done(text, failed);
+}
+
+/** False where a person has also moved text or changed a heading, which a merge of lines carries better. */
+function isBlockwise(before: string, after: string, edits: BlockEdit[]): boolean {
+  const bodyOf = (text: string): string => wordingOf(splitFrontmatter(toLf(text)).body);
+  return bodyOf(applyEdits(before, before, edits).text) === bodyOf(after);
+}
+
+/** A new summary is taken where nobody else has changed the old one. */
+function withSummary(current: string, { before, after }: Change): string {
+  const [old, mine, theirs] = [before, after, current].map(
+    (text) => describePage({ path: "", text: toLf(text ?? "") }).summary,
+  );
+  return before && mine && mine !== old && theirs === old ? setSummary(current, mine) : current;
+}

@@ -1,0 +1,63 @@
+// Lines from a branch that is not merged. They stand beside what is true today, labelled, until it is.
+import type { Change } from "../base/changes.ts";
+import { spliceAll } from "../base/text.ts";
+import type { Block } from "./article.ts";
+import { parseArticle, rangeOf, textOf } from "./article.ts";
+import type { Entry } from "./log.ts";
+import type { BlockEdit } from "./patch.ts";
+import { applyEdits, diffBlocks, headOf, newlyCited } from "./patch.ts";
+import { removeRanges } from "./removal.ts";
+import { AMENDED, findLabels, findSources, renderLabels, stripLabels } from "./sources.ts";
+import { fingerprint } from "./wording.ts";
+
+/** The fingerprint of a block that an edit would have changed or removed, and the entries that the edit cites. */
+export type Superseded = { print: string; by: string[] };
+
+/**
+ * What a change comes to while its branch is unmerged: its blocks are added with a label, and no block goes.
+ * A standing rule of the user's holds at once.
+ */
+export function asUnmerged(change: Change, branch: string): { change: Change; superseded: Superseded[] } {
+  const label = renderLabels({ unmerged: branch });
+  const base = change.before ?? headOf(change.after ?? "");
+  const superseded: Superseded[] = [];
+  const edits = diffBlocks(base, change.after ?? "").flatMap((edit): BlockEdit | [] => {
+    const { heading, old, text } = edit;
+    const by = newlyCited(edit);
+    if (text !== undefined && "rule" in findLabels(text)) return edit;
+    if (old === undefined || old.includes(label))
+      return { ...edit, text: text && by.length > 0 ? withLabel(text, label) : text };
+    if (text !== undefined && by.length === 0) return [];
+    superseded.push({ print: fingerprint(parseArticle(old).blocks[0]?.words ?? ""), by });
+    return text === undefined ? [] : { heading, text: withLabel(text, label) };
+  });
+  return { change: { ...change, after: applyEdits(base, base, edits).text }, superseded };
+}
+
+function withLabel(text: string, label: string): string {
+  const bare = stripLabels(text, ["unmerged"]);
+  const at = bare.indexOf(AMENDED) >= 0 ? bare.indexOf(AMENDED) : bare.lastIndexOf(`(${findSources(bare)[0]?.link}`);
+  return at < 0 ? `${bare} ${label}` : `${bare.slice(0, at)}${label} ${bare.slice(at)}`;
+}
+
+/** The article once the branch of these entries is merged: their labels go, and so do the blocks that they supersede. */
+export function asMerged(exact: string, merged: Entry[]): string {
+  const article = parseArticle(exact);
+  const editable = article.blocks.filter(({ curated, heading }) => !curated && !heading);
+  // A block's last source is the entry that gave it the label.
+  const entryOf = ({ labels, sources }: Block): Entry | undefined =>
+    labels.unmerged ? merged.find(({ id }) => id === sources.at(-1)?.id) : undefined;
+  const confirmed = editable.filter(entryOf);
+  const superseded = new Set(confirmed.flatMap((block) => entryOf(block)?.supersedes ?? []));
+  const unlabelled = confirmed.map((block) => {
+    const range = block.sourceLine ?? block;
+    return {
+      ...range,
+      lines: stripLabels(textOf(article, range), ["unmerged"])
+        .replace(/^ (?=\()/, "")
+        .split("\n"),
+    };
+  });
+  const outdated = editable.filter((block) => !block.labels.unmerged && superseded.has(fingerprint(block.words)));
+  return removeRanges(parseArticle(spliceAll(exact, unlabelled)), outdated.map(rangeOf));
+}

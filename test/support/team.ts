@@ -1,0 +1,90 @@
+// People with clones of one bare repository, in team mode.
+import fs from "node:fs";
+import path from "node:path";
+import { createWorld, scratchDir } from "./world.ts";
+
+export const ARTICLE = "knowledge/concepts/facts.md";
+
+/** The first person sets the project up and pushes it. `forge` is a clone in which pull requests are merged. */
+export async function createTeam(names = ["Dev One"], files = {}) {
+  const remote = path.join(scratchDir(), "shop.git");
+  const first = await createWorld({ files, init: false });
+  first.git(["init", "-q", "--bare", remote]);
+  first.git(["remote", "add", "origin", remote]);
+  await first.json(["init", "--team"]);
+  first.commit("Set cwm up");
+  first.git(["push", "-qu", "origin", "main"]);
+  const clone = async (name) => {
+    const world = await createWorld({ init: false, git: false });
+    fs.rmSync(world.root, { recursive: true });
+    world.git(["clone", "-q", remote, world.root], { cwd: world.base });
+    world.git(["config", "user.name", name]);
+    world.git(["config", "user.email", `${name.split(" ").at(-1).toLowerCase()}@example.com`]);
+    return world;
+  };
+  const people = [first];
+  for (const name of names.slice(1)) {
+    people.push(await clone(name));
+    await people.at(-1).json(["init", "--local"]);
+  }
+  return { people, forge: createForge(await clone("The Reviewer")), clone, remote };
+}
+
+function createForge(world) {
+  const update = () => {
+    world.git(["fetch", "-q", "--prune"]);
+    world.git(["checkout", "-q", "-B", "main", "origin/main"]);
+  };
+  return {
+    world,
+    has: (branch) => world.git(["ls-remote", "origin", branch]) !== "",
+    /** Throws on a conflict. */
+    merge(branch, how = "merge", { deletes = true } = {}) {
+      update();
+      const theirs = `origin/${branch}`;
+      try {
+        if (how === "merge") world.git(["merge", "-q", "--no-ff", "--no-edit", theirs]);
+        if (how === "squash") {
+          world.git(["merge", "-q", "--squash", theirs]);
+          world.commit("Squashed");
+        }
+        if (how === "rebase") {
+          world.git(["checkout", "-q", "--detach", theirs]);
+          world.git(["rebase", "-q", "--force-rebase", "main"]);
+        }
+      } catch (error) {
+        if (world.exists(".git/rebase-merge")) world.git(["rebase", "--abort"]);
+        world.git(["reset", "-q", "--hard"]);
+        throw error;
+      }
+      world.git(["push", "-q", "origin", "HEAD:refs/heads/main", ...(deletes ? [`:${branch}`] : [])]);
+      update();
+    },
+    /** A reviewer's commit on a branch. `edit` is given this world. */
+    review(branch, edit) {
+      update();
+      world.git(["checkout", "-q", "--detach", `origin/${branch}`]);
+      edit(world);
+      const commit = world.commit("Review");
+      world.git(["push", "-q", "origin", `HEAD:refs/heads/${branch}`]);
+      update();
+      return commit;
+    },
+    main(file = ARTICLE) {
+      update();
+      return world.read(file);
+    },
+  };
+}
+
+/** All that the user's own git commands depend on. */
+export function checkoutOf(world, cwd = world.root) {
+  const git = (...args) => world.git(args, { cwd });
+  return [git("status", "--porcelain", "-uall"), git("rev-parse", "HEAD"), git("ls-files", "-s"), git("stash", "list")];
+}
+
+export async function learn(world, text) {
+  const { id } = await world.json(["note", text]);
+  await world.json(["compile"]);
+  return id;
+}
