@@ -61,7 +61,7 @@ export function listBlobs(top: GitPlace, commit: string, paths: string[]): Map<s
 }
 
 export function listDifferences(top: GitPlace, from: string, to: string): Difference[] {
-  const listed = requireGit(top, ["diff-tree", "-rz", "--no-renames", from, to]);
+  const listed = requireGit(top, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
   const blob = (mode = "", id = ""): GitFile | undefined => (Number(mode) === 0 ? undefined : { mode, id });
   return [...listed.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]*)/g)].map((row) => ({
     file: row[5] ?? "",
