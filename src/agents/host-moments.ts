@@ -19,7 +19,7 @@ const GIT_DATA = new Set("diff log show grep blame status ls-files".split(" "));
 const FAILURE_SIGNS = [
   /(?:^|[^\w./-])(?:error|fatal|panic|exception)(?:\[\w+\]| [A-Z]+\d+)?:/im,
   /\b\w+(?:Error|Exception)(?::| \[)/,
-  /^\W*(?:FAIL|FAILED|FAILURE|ERROR|FATAL|not ok|Traceback|npm (?:error|ERR!))(?:\s|:|$)/m,
+  /^[^\w\n]*(?:FAIL|FAILED|FAILURE|ERROR|FATAL|not ok|Traceback|npm (?:error|ERR!))(?:\s|:|$)/m,
   /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b/,
   /\b(?:ERR_[A-Z_]{3,}|E(?:NOENT|ACCES|PERM|ADDRINUSE|CONN[A-Z]+|TIMEDOUT|LIFECYCLE))\b/,
   /command not found|no such file or directory|permission denied|segmentation fault|(?:build|command) failed/i,
