@@ -67,7 +67,7 @@ test("comments survive, wherever they stand", () => {
 test("any AGENTS.md takes the block once, and gives back every byte", () => {
   const lines = fc.array(fc.constantFrom("", "# Rules", "Be brief. ", "- `<!-- cwm:end -->`"));
   fc.assert(
-    fc.property(lines, fc.constantFrom("\n", "\r\n"), fc.constantFrom("", "\uFEFF"), (each, eol, bom) => {
+    fc.property(lines, fc.constantFrom("\n", "\r\n", "\r"), fc.constantFrom("", "\uFEFF"), (each, eol, bom) => {
       const text = bom + each.join(eol);
       const installed = withBlock(text, "knowledge");
       expect(withBlock(withBlock(text, "docs"), "knowledge")).toBe(installed);
@@ -100,7 +100,7 @@ test("a command of the user's own is kept, in each agent's form", async () => {
 test("--team sets the mode and says what to commit; uninstall puts the old value back, after an edit too", async () => {
   const original = JSON.stringify({ model: "opus", env: { CWM_WRITE_TO: "tree" } });
   const world = await createWorld({ init: false, files: { [SETTINGS]: original } });
-  expect((await world.cwm(["init", "--team"])).stdout).toMatch(/git add .*knowledge.*\.claude\/settings\.json\n/);
+  expect((await world.cwm(["init", "--team"])).stdout).toMatch(/git add .*knowledge.*\.claude\/settings\.json/);
   expect(variables(world)).toEqual({ CWM_WRITE_TO: "branch", CWM_DAILY_LAYOUT: "entry" });
   world.write({ [SETTINGS]: world.read(SETTINGS).replace("opus", "haiku") });
   await world.json(["init"]);
@@ -114,6 +114,7 @@ test("the variables go with the last agent", async () => {
   expect(variables(world).CWM_WRITE_TO).toBe("branch");
   await world.json(["uninstall", "--agent", "codex"]);
   expect(agentFiles(world)).toEqual({});
+  expect(world.exists(".codex")).toBe(false);
 });
 
 test("a teammate's uninstall undoes team mode too", async () => {
@@ -121,6 +122,16 @@ test("a teammate's uninstall undoes team mode too", async () => {
   fs.rmSync(world.project().stateDir, { recursive: true });
   await world.json(["uninstall"]);
   expect(agentFiles(world)).toEqual({});
+});
+
+test("a journal in daily/ is left alone, and init says so and who pays", async () => {
+  const journal = { ".gitignore": "daily/\n", "daily/2026-01-05.md": "# Monday\n\nI slept badly.\n" };
+  const world = await createWorld({ init: false, files: journal });
+  const { stdout } = await world.cwm(["init"]);
+  expect(stdout).toContain("daily/ looks like someone's own journal");
+  expect(stdout).toContain("ANTHROPIC_API_KEY");
+  expect(Object.keys(readTree(path.join(world.root, "daily")))).toEqual(["2026-01-05.md"]);
+  expect(variables(world).CWM_DAILY_DIR).toBe("cwm-daily");
 });
 
 test("--team needs git", async () => {

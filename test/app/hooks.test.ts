@@ -51,6 +51,17 @@ describe("old clients", () => {
   });
 });
 
+test("the plugin has the shared settings' hooks, less the one for those who have nothing installed", () => {
+  const { hooks } = JSON.parse(fs.readFileSync(path.join(REPO, "hooks/hooks.json"), "utf8"));
+  const inPlugin = Object.entries(hooks).flatMap(([event, [group]]) =>
+    group.hooks.map(({ command }) => [event, group.matcher, /hook\.sh" (.*) --plugin; exit 0$/.exec(command)[1]]),
+  );
+  const shared = DEFAULT_HOST.hooks.filter(({ since, command }) => !since && !command.includes("install.sh"));
+  expect(inPlugin).toEqual(
+    shared.map(({ event, matcher, mark }) => [event, matcher, mark.replace(/^ |^hooks\/cwm-/, "")]),
+  );
+});
+
 describe("the parts of the start text", () => {
   const { files, marks } = sentenceWiki(200);
   const missingIn = (text) => marks.filter((mark) => times(text, mark) !== 1).join(" ");

@@ -3,8 +3,10 @@ import { expect, test } from "vitest";
 import { useCodex } from "../support/codex.ts";
 import { largeWiki, sentenceWiki } from "../support/hooks.ts";
 import { inTurn } from "../support/loopback.ts";
+import { findCodex } from "../support/paths.ts";
 import { times } from "../support/quick.ts";
-import { createWorld } from "../support/world.ts";
+import { openTerminal } from "../support/terminal.ts";
+import { createWorld, until } from "../support/world.ts";
 
 async function createCodexWorld(options) {
   const world = await createWorld({ init: ["--agent", "codex"], ...options });
@@ -74,4 +76,36 @@ test("the everyday commands are skills that only the user can call", async () =>
   await codex.run(["exec", "$remember refunds"]);
   expect(told()).toContain("~/.claude/memory-scripts/cwm search --or-list");
   expect(told()).not.toContain("flush-status");
+});
+
+test("a subagent gets a map of the wiki", async () => {
+  const { codex } = await createCodexWorld({ files: sentenceWiki(20).files, env: { CWM_CAPTURE: "0" } });
+  const inSubagent = () => codex.requests.find(({ text }) => !text.includes("Ask a helper"));
+  const parent = inTurn({ spawn: "Look around" });
+  codex.script.chat = async () => {
+    if (codex.requests.length > 1) await until(inSubagent);
+    return parent();
+  };
+  await codex.run(["exec", "Ask a helper"]);
+  expect(inSubagent().text).toContain("topic-1");
+});
+
+test("the words that make a session private need no variable", async () => {
+  const { world, codex } = await createCodexWorld();
+  await codex.run(["exec", "cwm: off the record\nFACT: nobody may know"]);
+  await world.waitForWorker();
+  expect(codex.requests).toHaveLength(1);
+  expect(world.api.requests).toEqual([]);
+});
+
+test("in the terminal the start text comes again after /clear", async () => {
+  const { world, codex } = await createCodexWorld({ files: sentenceWiki(1).files, env: { CWM_CAPTURE: "0" } });
+  const terminal = openTerminal(world, findCodex(), ["--no-daemon", "--no-alt-screen", "Question"]);
+  await terminal.waitFor("Understood.");
+  world.write({ "knowledge/index.md": "AFTER-CLEAR" });
+  await terminal.enter("/clear");
+  await terminal.waitFor("Codex");
+  await terminal.enter("Another");
+  await terminal.waitFor("Understood.");
+  expect(codex.requests.some(({ text }) => text.includes("AFTER-CLEAR"))).toBe(true);
 });

@@ -12,7 +12,7 @@ test("what is said in Codex reaches Gemini and Claude Code, and what is said in 
   const world = await createWorld({ init: false, env });
   const [codex, gemini] = [await useCodex(world), await useGemini(world)];
   const { notices } = await world.json(["init", "--agent", "claude", "--agent", "codex", "--agent", "gemini"]);
-  expect(notices.join("\n")).toMatch(/Codex CLI \(OpenAI\) will be sent to Anthropic.*\n.*Gemini CLI \(Google\)/);
+  expect(notices.join()).toContain("Codex CLI (OpenAI) and Gemini CLI (Google) will be sent to Anthropic");
   await codex.trustHooks();
 
   await codex.run(["exec", "FACT: the proxy owns port 3000"]);

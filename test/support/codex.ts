@@ -19,11 +19,16 @@ function kindOf(body) {
 /**
  * Gives the world a Codex home that trusts the project's folder, though not yet its hooks. `script[kind]` takes a
  * request (`{ kind, text, body, headers }`) and gives one of `{ text }`, `{ output }` (sent as JSON), `{ shell }`,
- * `{ patch }`, `{ status, message }` or `{ hang: true }`. A large `tokens` beside them brings on a compaction.
+ * `{ patch }`, `{ spawn }` (a subagent's task), `{ status, message }` or `{ hang: true }`. A large `tokens` beside them brings on a compaction.
  */
 export async function useCodex(world) {
   const requests = [];
-  const script = { chat: () => ({ text: "Understood." }), flush: noteFacts, compile: fileNotes };
+  const script = {
+    chat: () => ({ text: "Understood." }),
+    flush: noteFacts,
+    compile: fileNotes,
+    other: () => ({ output: {} }),
+  };
   const url = await serveJson(async ({ headers }, body, response) => {
     const request = { kind: kindOf(body), text: stringsIn(body.input), body, headers };
     const serial = requests.push(request);
@@ -82,7 +87,15 @@ async function listHooks({ root, env }) {
   }
 }
 
-function itemOf({ text, output, shell, patch }, serial) {
+function itemOf({ text, output, shell, patch, spawn: task }, serial) {
+  if (task) {
+    const call = { name: "spawn_agent", namespace: "collaboration", call_id: `call-${serial}` };
+    return {
+      type: "function_call",
+      ...call,
+      arguments: JSON.stringify({ task_name: "helper", message: task, fork_turns: "none" }),
+    };
+  }
   if (!shell && !patch) {
     const content = [{ type: "output_text", text: text ?? JSON.stringify(output) }];
     return { type: "message", id: `message-${serial}`, role: "assistant", phase: "final_answer", content };

@@ -22,9 +22,11 @@ export function changeToBlock(root: string, wiki: string | undefined): Change {
   if (!isInside(root, realPath(file)))
     throw new UserError(`${file} is a symlink out of the project. Make it a plain file.`);
   const before = readExact(file);
-  if (wiki !== undefined) return { file, before, after: withBlock(before ?? "", wiki) };
+  if (wiki !== undefined)
+    return { file, before, after: before === null ? `${blockFor(wiki).join("\n")}\n` : withBlock(before, wiki) };
   const rest = withoutBlock(before ?? "");
-  return { file, before, after: rest === "" && realPath(file) === file ? null : rest };
+  const isOurFile = rest === "" && before?.startsWith(BEGIN) && realPath(file) === file;
+  return { file, before, after: isOurFile ? null : rest };
 }
 
 function blockFor(wiki: string): string[] {
@@ -54,11 +56,10 @@ function findBlock(text: string): [number, number] | undefined {
 }
 
 export function withBlock(text: string, wiki: string): string {
-  const eol = text.includes("\r\n") ? "\r\n" : "\n";
-  const block = blockFor(wiki).join(eol);
   const found = findBlock(text);
+  const eol = text.slice(...(found ?? [])).includes("\r\n") ? "\r\n" : "\n";
+  const block = blockFor(wiki).join(eol);
   if (found) return text.slice(0, found[0]) + block + text.slice(found[1]);
-  if (text === "") return block + eol;
   // The file goes on ending with a line break, or without one, so that removal can give it back exactly.
   return text.endsWith("\n") ? text + eol + block + eol : text + eol + eol + block;
 }
@@ -67,6 +68,6 @@ export function withoutBlock(text: string): string {
   const found = findBlock(text);
   if (!found) return text;
   const [above, below] = [text.slice(0, found[0]), text.slice(found[1])];
-  if (below === "") return above.replace(text.includes("\r\n") ? /(\r\n){1,2}$/ : /\n{1,2}$/, "");
+  if (below === "") return above.replace(text.slice(...found).includes("\r\n") ? /(\r\n){1,2}$/ : /\n{1,2}$/, "");
   return above.replace(/(?<=\n)\r?\n$/, "") + below.replace(/^\r?\n/, "");
 }

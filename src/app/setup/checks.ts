@@ -1,9 +1,10 @@
 // What `doctor` checks of the hooks and commands that `init` installs, for each agent that is set up.
+
 import path from "node:path";
 import { DEFAULT_HOST, type Hook, type Host } from "../../agents/host.ts";
 import { explain } from "../../base/errors.ts";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
-import { readExact } from "../../base/files.ts";
+import { ifExists, readText } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { findCheckout } from "../../project/checkout.ts";
 import { type Location, namesHooks, usesPlugin } from "../../project/root.ts";
@@ -56,7 +57,7 @@ function checkHost(host: Host, location: Location, env: Env, version: string | u
 function findRegistered(host: Host, { root }: Location, env: Env): Registered[] {
   const own = host.settingsFiles.map((name) => path.join(root, name));
   return [...new Set([...own, ...(host.loadedFiles?.(root, findCheckout(root), env) ?? [])])].flatMap((file) => {
-    const text = readExact(file) ?? "";
+    const text = ifExists(() => readText(file)) ?? "";
     const values: Fields = namesHooks(text) ? parseSettings({ file, comments: host.comments }, text) : {};
     return host.hooks.flatMap((hook) =>
       findOurHooks(values, hook).map((at) => {

@@ -1,4 +1,5 @@
 // The everyday commands. What the user types after one never enters a shell line: the agent passes it on standard input.
+
 import fs from "node:fs";
 import path from "node:path";
 import templates from "../../../templates/commands?folder";
@@ -7,6 +8,7 @@ import type { Command, Host } from "../../agents/host.ts";
 import { ifExists, readText, removeFile, writeAtomic } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
+import { removeEmptyFolders } from "./empty-folders.ts";
 
 const OURS = "<!-- Written by cwm";
 const ALLOWED = ["memory", "note", "search", "compile", "status"];
@@ -61,5 +63,6 @@ export function removeCommands(hosts: Host[], env: Env): string[] {
   const listed = hosts.flatMap((host) => listCommands(env, host));
   const files = listed.flatMap(({ state, files }) => (state === "ours" ? files.map(([file]) => file) : []));
   for (const file of files) removeFile(file);
+  removeEmptyFolders(files);
   return files;
 }

@@ -11,6 +11,8 @@ import { LOG_IGNORES, WIKI_IGNORES, withRules } from "../../project/git-files.ts
 import { readIndex } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 
+export const EXAMPLES_DIR = path.join(".claude", "memory-examples");
+
 const INDEXES = { en: indexEn, ru: indexRu };
 const EXAMPLES = { en: examplesEn, ru: examplesRu };
 
@@ -23,7 +25,7 @@ export function scaffoldChanges(project: Project, withExamples: boolean): Change
     dailyDir === knowledgeDir
       ? [withRules(knowledgeDir, ".gitignore", [...WIKI_IGNORES, ...LOG_IGNORES])]
       : [withRules(knowledgeDir, ".gitignore", WIKI_IGNORES), withRules(dailyDir, ".gitignore", LOG_IGNORES)];
-  const examples = realPath(path.join(project.root, ".claude", "memory-examples"));
+  const examples = realPath(path.join(project.root, EXAMPLES_DIR));
   return [
     ...(readIndex(project) ? [] : create(path.join(knowledgeDir, "index.md"), INDEXES[project.config.language])),
     ...Object.entries(

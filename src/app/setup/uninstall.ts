@@ -5,6 +5,7 @@ import type { Env } from "../../base/process.ts";
 import { type Location, submodulesUsing } from "../../project/root.ts";
 import { transact } from "../../project/state/journal.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
+import { removeEmptyFolders } from "./empty-folders.ts";
 import { hostsInUse } from "./hosts-in-use.ts";
 import type { Target } from "./settings/edit.ts";
 import { changesToUninstall } from "./settings/installs.ts";
@@ -23,7 +24,9 @@ export function uninstall(location: Location, agents: string[], env: Env): strin
     ...targets.flatMap((target) => changesToUninstall(location, target, keepVariables)),
     ...(isMeant(AGENTS_MD) && hasBlock(root) ? [changeToBlock(root, undefined)] : []),
   ]);
-  return written.map(({ file }) => file).filter((file) => !file.startsWith(stateDir));
+  const files = written.map(({ file }) => file).filter((file) => !file.startsWith(stateDir));
+  removeEmptyFolders(files.filter((file) => path.dirname(file) !== root));
+  return files;
 }
 
 function filesOf({ settingsFiles, localFile, comments }: Host, root: string, submodules: string[]): Target[] {

@@ -1,5 +1,8 @@
 // What `init` tells the user: what it did, what they should know, and where to start.
 
+import fs from "node:fs";
+import path from "node:path";
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../../agents/claude/settings.ts";
 import { isInside, relativePath } from "../../../base/files.ts";
 import { count } from "../../../base/text.ts";
 import { findPastSessions } from "../../../maintain/import/sessions.ts";
@@ -9,10 +12,12 @@ import { findPayer } from "../../../project/payer.ts";
 import type { Project } from "../../../project/project.ts";
 import { lookupIn } from "../../../project/project.ts";
 import { readCursor } from "../../../project/state/cursors.ts";
+import { AGENTS_MD } from "../../setup/agents-md.ts";
 import { listCommands } from "../../setup/commands.ts";
 import { hostsInUse } from "../../setup/hosts-in-use.ts";
 import type { Installed } from "../../setup/init.ts";
 import { hostsNamed } from "../../setup/init.ts";
+import { EXAMPLES_DIR } from "../../setup/scaffold.ts";
 import { LAYOUT, WRITE_TO } from "../../setup/settings/installs.ts";
 import { knows } from "../../setup/settings/plan.ts";
 import { type Line, styled } from "../output.ts";
@@ -41,12 +46,11 @@ async function modelNotices(project: Project): Promise<string[]> {
   const [model] = hostsNamed(agent ? [agent] : []);
   if (!model) return [sentence];
   const crossing = hostsInUse(project.root).filter(({ provider }) => provider !== model.provider);
+  if (crossing.length === 0) return [sentence];
+  const titles = crossing.map(({ title, provider }) => `${title} (${provider})`).join(" and ");
   return [
     sentence,
-    ...crossing.map(
-      ({ title, provider }) =>
-        `What you say in ${title} (${provider}) will be sent to ${model.provider}'s model too, because ${model.title} makes those calls. CWM_BACKEND chooses which agent makes them, and CWM_MODEL=none sends nothing.`,
-    ),
+    `What you say in ${titles} will be sent to ${model.provider}'s model too, because ${model.title} makes those calls. CWM_BACKEND chooses which agent makes them, and CWM_MODEL=none sends nothing.`,
   ];
 }
 
@@ -77,12 +81,31 @@ function setupNotices(
   return notices;
 }
 
-/** Those among the written files that git would take, with the wiki and the logs as folders. */
-function filesToCommit(project: Project, installed: Installed): string[] {
+function filesToCommit(project: Project, { agents }: Installed): string[] {
   const { root, knowledgeDir, dailyDir } = project;
-  const written = installed.project.map((file) => [knowledgeDir, dailyDir].find((dir) => isInside(dir, file)) ?? file);
-  const names = [...new Set(written)].filter((file) => isInside(root, file)).map((file) => relativePath(root, file));
-  return names.filter((name) => git(project, ["--literal-pathspecs", "status", "--porcelain", "--", name])?.trim());
+  const folders = [knowledgeDir, dailyDir].filter((dir) => isInside(root, dir)).map((dir) => path.relative(root, dir));
+  const settings = hostsNamed(agents).flatMap(({ settingsFiles }) => settingsFiles);
+  const names = [
+    ...folders,
+    SHARED_SETTINGS,
+    ...settings,
+    EXAMPLES_DIR,
+    ...(agents.includes(AGENTS_MD) ? ["AGENTS.md"] : []),
+  ];
+  return [...new Set(names)]
+    .filter((name) => name !== LOCAL_SETTINGS && fs.existsSync(path.join(root, name)))
+    .filter((name) =>
+      git(project, [
+        "--no-optional-locks",
+        "--literal-pathspecs",
+        "status",
+        "--porcelain",
+        "-unormal",
+        "--",
+        name,
+      ])?.trim(),
+    )
+    .map((name) => relativePath(".", name));
 }
 
 const REASONS: Record<string, string> = {

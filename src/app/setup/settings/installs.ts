@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Change } from "../../../base/changes.ts";
 import { type Fields, fieldsOf } from "../../../base/fields.ts";
-import { readExact, readJson } from "../../../base/files.ts";
+import { ifExists, readExact, readJson, readText } from "../../../base/files.ts";
 import { hash } from "../../../base/hash.ts";
 import { type Location, namesHooks } from "../../../project/root.ts";
 import { changeTo } from "../../../project/state/journal.ts";
@@ -38,6 +38,8 @@ export function changesToInstall(location: Location, target: Target, additions: 
 
 export function changesToUninstall(location: Location, target: Target, keepVariables: boolean): Change[] {
   const { file } = target;
+  // A file with nothing of ours is left alone, whatever state it is in.
+  if (!/hooks\/cwm-|CWM_|\/cwm\b/.test(ifExists(() => readText(file)) ?? "")) return [];
   const before = readExact(file);
   const change = { file, before, after: withoutInstall(location, target, before, keepVariables) };
   return keepVariables ? [change] : [change, changeTo(recordFile(location, file), null)];
