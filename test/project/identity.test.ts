@@ -7,7 +7,7 @@ import { findProject, inWorktree, reopenProject } from "../../src/project/projec
 import { currentPath, formerRoots } from "../../src/project/state/places.ts";
 import { listQueue } from "../../src/project/state/queue.ts";
 import { ensureState } from "../../src/project/state/store.ts";
-import { noteFacts } from "../support/api.ts";
+import { fileNotes, noteFacts } from "../support/api.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, writeFiles } from "../support/world.ts";
 
@@ -173,4 +173,22 @@ test.each(["store", "home/store"])("a move to %s during the call costs no second
   expect(world.api.of("flush")).toHaveLength(1);
   expect(listQueue(world.project(moved))).toEqual([]);
   expect(fs.existsSync(world.root)).toBe(false);
+});
+
+test("a rename during a compile's call makes no old folder come back, and undo finds the change afterwards", async () => {
+  const world = await createWorld();
+  const [second, third] = ["store", "stall"].map((name) => path.join(world.base, name));
+  await world.json(["note", "The bank settles at five."]);
+  world.api.script.compile = (request) => {
+    if (fs.existsSync(world.root)) fs.renameSync(world.root, second);
+    return fileNotes(request);
+  };
+  await world.cwm(["compile"]);
+  expect(fs.existsSync(world.root)).toBe(false);
+  await world.json(["compile"], { cwd: second });
+  expect(world.read(`${second}/knowledge/concepts/facts.md`)).toContain("settles at five");
+  expect(world.api.of("compile")).toHaveLength(1);
+  fs.renameSync(second, third);
+  await world.json(["undo"], { cwd: third });
+  expect(world.exists(`${third}/knowledge/concepts/facts.md`)).toBe(false);
 });
