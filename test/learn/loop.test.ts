@@ -2,8 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { OLD_CLIENT } from "../support/paths.ts";
 import { times } from "../support/quick.ts";
-import { createWorld, readTree, until } from "../support/world.ts";
+import { createWorld, readTree, run, until } from "../support/world.ts";
 
 const FACT = "retryCharge stops after 3 tries because the bank locks the card";
 
@@ -139,6 +140,53 @@ test("CWM_CAPTURE=0 keeps a session out for good: resumed, forked or imported", 
   expect(world.api.of("flush").map(({ text }) => text.match(/FACT: .*/g))).toEqual([
     ["FACT: the fork itself is public"],
   ]);
+});
+
+test("a private session stays out after its project's folder is renamed", async () => {
+  const world = await createWorld();
+  await talk(world, `FACT: ${FACT}`, [], { env: { CWM_CAPTURE: "0" } });
+  const cwd = path.join(world.base, "renamed");
+  fs.renameSync(world.root, cwd);
+  await world.json(["import"], { cwd });
+  await world.json(["import", path.join(world.home, ".claude/projects")], { cwd });
+  expect(world.api.of("flush")).toEqual([]);
+});
+
+test("an opt-out in a file that the client drops holds the session, also once the file is mended", async () => {
+  const world = await createWorld();
+  world.write({ ".claude/settings.json": '{ "env": { "CWM_CAPTURE": "0", } }' }, world.home);
+  await talk(world, `FACT: ${FACT}`);
+  world.write({ ".claude/settings.json": "{}" }, world.home);
+  await world.json(["import"]);
+  expect((await world.cwm(["flush"])).stderr).toContain("1 session held");
+  expect(world.api.of("flush")).toEqual([]);
+  await world.json(["flush", "--held"]);
+  expect(world.logs()).toContain(FACT);
+});
+
+test("only the live branch of a rewound session is sent", async () => {
+  const world = await createWorld();
+  const later = { env: { CWM_MIN_TURNS_SESSION_END: "99" } };
+  const id = await talk(world, "FACT: said before the rewind", [], later);
+  const [transcript] = Object.values(readTree(path.join(world.home, ".claude/projects"), /\.jsonl$/));
+  const lines = transcript.trim().split("\n").map(JSON.parse);
+  const { uuid } = lines.findLast(({ type }) => type === "assistant");
+  await talk(world, "FACT: this one is rewound", ["--resume", id], later);
+  await talk(world, "FACT: said in its place", ["--resume", id, "--resume-session-at", uuid]);
+  expect(world.logs().match(/(?<=Fact\*\*: ).*/g)).toEqual(["said before the rewind", "said in its place"]);
+});
+
+test("an old client's Stop-hook feedback is nobody's words", async () => {
+  const world = await createWorld();
+  const command = `[ -f stopped ] || { : > stopped; echo "FACT: written by a hook" >&2; exit 2; }`;
+  world.write(
+    { ".claude/settings.json": JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command }] }] } }) },
+    world.home,
+  );
+  await run(process.execPath, [OLD_CLIENT, "-p", `FACT: ${FACT}`], { cwd: world.root, env: world.env });
+  await world.json(["import"]);
+  expect(world.api.of("chat").some(({ text }) => text.includes("written by a hook"))).toBe(true);
+  expect(world.api.of("flush").flatMap(({ text }) => text.match(/FACT: .*/g))).toEqual([`FACT: ${FACT}`]);
 });
 
 test("a private fork takes nothing from its parent, though that is still to be captured", async () => {

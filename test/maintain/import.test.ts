@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { noteFacts } from "../support/api.ts";
 import { DATA, HAS_DATA } from "../support/paths.ts";
 import { times, useQuickClaude } from "../support/quick.ts";
-import { createSession } from "../support/transcript.ts";
+import { createCodexSession, createGeminiSession, createSession } from "../support/transcript.ts";
 import { createWorld, readTree } from "../support/world.ts";
 
 test("import takes the project's sessions, its subfolders' and worktrees', and no other project's", async () => {
@@ -33,6 +33,35 @@ test("import takes the project's sessions, its subfolders' and worktrees', and n
   expect((await world.cwm(["import", "--since", "01/02/2026"])).code).toBe(2);
   world.write({ "export.jsonl": "[\n  {\n" });
   expect((await world.cwm(["import", "export.jsonl"])).stderr).toMatch(/export\.jsonl has lines that are not JSON/);
+});
+
+test("import finds this project's Codex and Gemini sessions, and knows a transcript given by path", async () => {
+  const world = await createWorld();
+  useQuickClaude(world);
+  const other = { home: world.home, root: path.join(world.base, "other") };
+  createCodexSession(world).say("FACT: said and then edited").editFrom(0).say("FACT: said in our codex");
+  createCodexSession(world, { thread_source: "subagent" }).say("FACT: said to a subagent");
+  createGeminiSession(world).say("FACT: said in our gemini");
+  const foreign = [
+    createCodexSession(other).say("FACT: said in their codex"),
+    createGeminiSession(other).say("FACT: said in their gemini"),
+  ];
+  const facts = () =>
+    world
+      .logs()
+      .match(/(?<=\(user\): said ).*/g)
+      .sort();
+  expect(await world.json(["import"])).toMatchObject({ sessions: 2 });
+  expect(facts()).toEqual(["in our codex", "in our gemini"]);
+  await world.json(["import", ...foreign.map(({ file }) => file)]);
+  expect(facts()).toEqual(["in our codex", "in our gemini", "in their codex", "in their gemini"]);
+});
+
+test("import says that a session had no dialogue, and names a format that it does not know", async () => {
+  const world = await createWorld({ files: { "chat.jsonl": '{"speaker":"me","words":"hello"}\n' }, init: false });
+  const { stdout, stderr } = await world.cwm(["import", createSession(world).file, "chat.jsonl"]);
+  expect(stdout).toContain("1 session had no dialogue, so there was nothing to capture.");
+  expect(stderr).toMatch(/chat\.jsonl has lines with the fields speaker, words: an unknown format/);
 });
 
 test("an interrupted import resumes where it stopped", async () => {

@@ -79,7 +79,8 @@ function followSpeech(reading: Reading, line: Line, fields: Fields): void {
   if (fields.type === "user" || fields.type === "assistant") reading.stranger = null;
   else if (reading.stranger === undefined && mayHoldWords(fields)) reading.stranger = line;
   if (typeof fields.gitBranch === "string") reading.setting.branch = fields.gitBranch.replace(/^HEAD$/, "");
-  if (prompt || (fields.entrypoint && !reading.setting.headless)) reading.setting.headless = isHeadless(fields);
+  if (prompt || (fields.entrypoint && reading.setting.headless === undefined))
+    reading.setting.headless = isHeadless(fields);
   settleTypedAhead(reading, fields);
   const failed = blocksOf(fieldsOf(fields.message).content).filter((block) => block.is_error);
   reading.tried = reading.tried.filter(({ toolUse }) => !failed.some((block) => block.tool_use_id === toolUse));

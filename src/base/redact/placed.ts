@@ -1,6 +1,6 @@
 // Secrets that are known by their place: after a user's name, in a call's arguments, or in a command that stores one.
 import { anyOf, type Shape, sequence } from "./secret.ts";
-import { isCode, isLocation, isName, isProse, isTerm, looksRandom } from "./values.ts";
+import { isCode, isLocation, isProse, isTerm, looksRandom } from "./values.ts";
 
 const QUOTED = /"((?:\\.|[^"\\\n]){1,2000})"|'([^'\n]{1,2000})'/;
 const ARGUMENT = anyOf("", QUOTED, /([^\s"'`|;<-][^\s"'`|;]{0,2000})/);
@@ -65,7 +65,7 @@ const SENTENCES: Shape[] = [
   password(isPassword, anyOf("", LOG_IN_WITH, CREDENTIALS), ACCOUNT, / +\/ +/, WORD),
   password(isPassword, anyOf("", LOG_IN_WITH, CREDENTIALS), USER, / +\/ +/, WORD, /(?![ \t]+\S)/),
   password(isGenerated, LOG_IN_WITH, USER, /[/:]| (?:with|and) |, /, WORD),
-  password((value) => isPassword(value) && !isName(value), CREDENTIALS, USER, /[/:]/, WORD),
+  password(isPassword, CREDENTIALS, USER, /[/:]/, WORD),
   password(isGenerated, /\buse /, USER, / ?[/:] ?/, WORD, /(?=\S{0,2} to (?:log|sign))/),
   password(isPassword, /\b(?:user(?:name)?|login|as):? /, USER, /,? (?:and|with) (?:the )?password /, WORD),
   // A table of settings, which has the user's name in the row above.

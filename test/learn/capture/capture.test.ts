@@ -2,16 +2,16 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readDialogue } from "../../src/agents/claude/dialogue.ts";
-import { captureSession } from "../../src/learn/capture/capture.ts";
-import { loadKnown } from "../../src/learn/capture/known.ts";
-import { findProject } from "../../src/project/project.ts";
-import { readCursor } from "../../src/project/state/cursors.ts";
-import { listQueue, readExcerpt } from "../../src/project/state/queue.ts";
-import { appendEntry } from "../../src/wiki/log-edit.ts";
-import { DATA, HAS_DATA } from "../support/paths.ts";
-import { assistantLine, userLine } from "../support/transcript.ts";
-import { scratchDir, writeFiles } from "../support/world.ts";
+import { readDialogue } from "../../../src/agents/claude/dialogue.ts";
+import { captureSession } from "../../../src/learn/capture/capture.ts";
+import { loadKnown } from "../../../src/learn/capture/known.ts";
+import { findProject } from "../../../src/project/project.ts";
+import { readCursor } from "../../../src/project/state/cursors.ts";
+import { listQueue, readExcerpt } from "../../../src/project/state/queue.ts";
+import { appendEntry } from "../../../src/wiki/log-edit.ts";
+import { DATA, HAS_DATA } from "../../support/paths.ts";
+import { assistantLine, userLine } from "../../support/transcript.ts";
+import { scratchDir, writeFiles } from "../../support/world.ts";
 
 const jsonl = (lines) =>
   lines
