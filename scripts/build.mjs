@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { plainBuiltins, textImports } from "./plugins.mjs";
+import { loadedLater, plainBuiltins, textImports } from "./plugins.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = path.resolve(process.argv[2] ?? path.join(root, "dist"));
@@ -27,19 +27,31 @@ const options = {
   logLevel: "warning",
 };
 
-const { metafile } = await build({
-  ...options,
-  entryPoints: { cwm: "src/app/cli/main.ts", hook: "src/app/hooks/main.ts", parser: "src/recall/lookup/build.ts" },
-  define: { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) },
-  outdir,
-  outExtension: { ".js": ".cjs" },
-  format: "cjs",
-  plugins: [...textImports(root, inputs), plainBuiltins],
-  banner: { js: "#!/usr/bin/env node" },
-  minify: true,
-  legalComments: "none",
-  metafile: true,
-});
+const PARSER = { source: "src/recall/lookup/build.ts", bundle: "./parser.cjs" };
+const define = { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) };
+
+async function bundle(name, entry, plugins = []) {
+  const { metafile } = await build({
+    ...options,
+    entryPoints: [entry],
+    outfile: path.join(outdir, `${name}.cjs`),
+    format: "cjs",
+    define,
+    plugins: [...plugins, ...textImports(root, inputs), plainBuiltins],
+    banner: { js: "#!/usr/bin/env node" },
+    minify: true,
+    legalComments: "none",
+    metafile: true,
+  });
+  inputs.push(...Object.keys(metafile.inputs));
+}
+
+await Promise.all([
+  bundle("cwm", "src/app/cli/main.ts"),
+  // Node compiles a whole bundle at each start, so a hook loads the parser only when the lookup is outdated.
+  bundle("hook", "src/app/hooks/main.ts", [loadedLater(root, PARSER, ["buildLookup"])]),
+  bundle("parser", PARSER.source),
+]);
 
 const { outputFiles } = await build({
   ...options,
@@ -52,9 +64,7 @@ const { pluginFiles } = await import(`data:text/javascript,${encodeURIComponent(
 fs.mkdirSync(path.join(outdir, "commands"), { recursive: true });
 for (const [name, text] of pluginFiles()) fs.writeFileSync(path.join(outdir, name), text);
 
-const packageDirs = [...inputs, ...Object.keys(metafile.inputs)].flatMap(
-  (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
-);
+const packageDirs = inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
 const notices = [...new Set(packageDirs)].sort().map((relative) => {
   const dir = path.join(root, relative);
   const { name, version, license } = JSON.parse(fs.readFileSync(path.join(dir, "package.json"), "utf8"));

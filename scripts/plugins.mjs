@@ -49,3 +49,19 @@ export const plainBuiltins = {
     }));
   },
 };
+
+/** Leaves a module out. Its functions are taken from another bundle, which is loaded when one of them is first called. */
+export function loadedLater(root, { source, bundle }, names) {
+  const stubs = names.map((name) => `export const ${name} = (...args) => require("${bundle}").${name}(...args);`);
+  return {
+    name: "loaded-later",
+    setup(host) {
+      host.onResolve({ filter: /\.cjs$/ }, ({ path: name }) =>
+        name === bundle ? { path: name, external: true } : null,
+      );
+      host.onLoad({ filter: /\.ts$/ }, ({ path: file }) =>
+        file === path.join(root, source) ? { contents: stubs.join("\n") } : null,
+      );
+    },
+  };
+}

@@ -1,9 +1,9 @@
 // How the wiki's text and paths are shown to an agent, at the start and in a push.
 
 import path from "node:path";
-import { relativePath } from "../base/files.ts";
+import { isInside, relativePath } from "../base/files.ts";
 import { escapeTags } from "../base/template.ts";
-import { oneLine, stripControls } from "../base/text.ts";
+import { stripControls } from "../base/text.ts";
 import type { Project } from "../project/project.ts";
 import { stripSources } from "../wiki/sources.ts";
 
@@ -17,7 +17,10 @@ export function compact(text: string): string {
 
 /** Where an agent at `root` can read a page of `wiki`. With no page, the wiki's folder. */
 export function agentPath(root: string, wiki: Project, page = ""): string {
-  return escapeTags(oneLine(relativePath(root, path.join(wiki.knowledgeDir, page))));
+  const own = path.join(wiki.knowledgeDir, page);
+  const standIn = wiki.standIn?.(own);
+  const isFar = standIn && !isInside(root, standIn);
+  return escapeTags(stripControls((isFar ? standIn : relativePath(root, standIn ?? own)).replace(/[\n\t]/g, " ")));
 }
 
 /** What ends a stale line. */

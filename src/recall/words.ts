@@ -1,4 +1,4 @@
-// The terms by which a moment finds a line. There are three kinds: a word's stem, `=name` and `/path`.
+// The terms by which a moment finds a line. There are four kinds: a word's stem, `=name`, `/path` and `"quote`.
 // The patterns name ranges of letters, since one with a Unicode class takes a hook a millisecond to compile.
 
 import { COMMON_WORDS } from "./common-words.ts";
@@ -11,18 +11,31 @@ const PLAIN_WORD = /^[A-Z]?[a-z\u00c0-\u1fff]+$|^[A-Z]+s?$/;
 const FIRST_IDEOGRAPH = "\u3040";
 const MAX_TOKEN_CHARS = 60;
 
-const known = new Map<string, string[]>();
+export type Token = { text: string; terms: string[] };
+
+const known = new Map<string, Token>();
 
 export const nameTerm = (name: string): string => `=${name.toLowerCase()}`;
+export const isName = (term: string): boolean => term[0] === "=";
 export const pathTerm = (file: string): string => `/${file.toLowerCase().replace(/\s/g, "_")}`;
 
-/** In order. A name comes before the words that it is made of. */
-export function termsOf(text: string): string[] {
-  return (fold(text).match(TOKEN) ?? []).flatMap((token) => {
-    const terms = known.get(token) ?? termsOfToken(token);
-    known.set(token, terms);
-    return terms;
+/** A quotation is known by its first three words. */
+export function quoteTerms(text: string): string[] {
+  const opening = /^\s*([a-z\u00c0-\u1fff']+) ([a-z\u00c0-\u1fff']+) ([a-z\u00c0-\u1fff']+)/.exec(text.toLowerCase());
+  return opening ? [`"${opening.slice(1).join("_")}`] : [];
+}
+
+/** For each word or name in order, its terms. A name comes before the words that it is made of. */
+export function tokensOf(text: string): Token[] {
+  return (fold(text).match(TOKEN) ?? []).map((token) => {
+    const found = known.get(token) ?? { text: token, terms: termsOfToken(token) };
+    known.set(token, found);
+    return found;
   });
+}
+
+export function termsOf(text: string): string[] {
+  return tokensOf(text).flatMap(({ terms }) => terms);
 }
 
 function termsOfToken(token: string): string[] {

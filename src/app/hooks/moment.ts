@@ -1,9 +1,7 @@
 import type { HookCall, HookReply } from "../../agents/host.ts";
 import type { Env } from "../../base/process.ts";
-import { projectsAbove } from "../../project/monorepo.ts";
 import { openProject } from "../../project/project.ts";
 import type { Location } from "../../project/root.ts";
-import { withLookups } from "../../recall/lookup/lookup.ts";
 import { claimPush, readGiven } from "../../recall/push/given.ts";
 import { composePush, findMatches } from "../../recall/push/push.ts";
 
@@ -13,7 +11,7 @@ const MAX_TRIES = 4;
 export function answerMoment(location: Location, call: HookCall, env: Env): HookReply {
   const project = openProject(location, env);
   if (!project.config.recall) return {};
-  const matches = withLookups([project, ...projectsAbove(project)], (lookups) => findMatches(lookups, call.moments));
+  const matches = findMatches(project, call.moments);
   for (let tries = 0; matches.length > 0 && tries < MAX_TRIES; tries++) {
     const { text, prints } = composePush(project, matches, readGiven(project, call));
     if (!text) break;

@@ -8,7 +8,7 @@ import { projectsAbove } from "../../project/monorepo.ts";
 import { openProject, type Project } from "../../project/project.ts";
 import type { Location } from "../../project/root.ts";
 import { planAutoCompile } from "../../project/state/backlog.ts";
-import { findBlockers } from "../../project/state/blockers.ts";
+import { type Blockers, findBlockers } from "../../project/state/blockers.ts";
 import { readCache, writeCache } from "../../project/state/cache.ts";
 import { hasOpenJournal } from "../../project/state/journal.ts";
 import { startWorker } from "../../project/state/launch.ts";
@@ -16,11 +16,14 @@ import { listQueue } from "../../project/state/queue.ts";
 import { isExcerptReady, readRetryState } from "../../project/state/retry.ts";
 import { findAbandoned, listJobs } from "../../project/state/sessions.ts";
 import { readStateLines, statePath } from "../../project/state/store.ts";
+import { findOrphans } from "../../project/state/worktree-entries.ts";
+import { isStaleCheckDue } from "../../recall/code/marks.ts";
 import { withLookups } from "../../recall/lookup/lookup.ts";
 import { recordStartText } from "../../recall/push/given.ts";
 import { buildStart, type StartText } from "../../recall/start/start.ts";
 import { displayPath, type Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
+import { describeNews } from "./news.ts";
 
 const MAX_MESSAGE_CHARS = 1000;
 const MAX_NAMED_FILES = 3;
@@ -40,8 +43,10 @@ export function answerStart(location: Location, call: HookCall, env: Env, withIn
   try {
     if (!dry) recordStartText(project, call, start.prints, call.source !== "resume");
     if (call.subagent) return { context };
-    messages.push(...describeState(project, call, dry));
-    if (!dry && isWorkDue(project, start.waiting)) startWorker(project, env);
+    const blockers = findBlockers(project, Date.now());
+    messages.push(...describeState(project, call, blockers, dry));
+    if (!dry && (isUpkeepDue(project, start.paths) || (!blockers.modelBlocked && isCallDue(project, start.waiting))))
+      startWorker(project, env);
   } catch (error) {
     // A fault in the state never costs the session its context.
     messages.push(explain(error));
@@ -66,8 +71,8 @@ function describeSkipped(project: Project, skipped: Skipped[]): string[] {
 }
 
 /** A notice is given once. */
-function describeState(project: Project, call: HookCall, dry: boolean): string[] {
-  const messages = [...readStateLines(project, "notices.log"), ...findBlockers(project, Date.now()).messages];
+function describeState(project: Project, call: HookCall, blockers: Blockers, dry: boolean): string[] {
+  const messages = [...describeNews(project, dry), ...readStateLines(project, "notices.log"), ...blockers.messages];
   if (dry) return messages;
   removeFile(statePath(project, "notices.log"));
   if (call.partsMissing && !readCache(project, TOLD_OF_PARTS)) {
@@ -77,30 +82,21 @@ function describeState(project: Project, call: HookCall, dry: boolean): string[]
   return messages;
 }
 
-function isWorkDue(project: Project, waiting: Entry[]): boolean {
+/** The work that needs no model. */
+function isUpkeepDue(project: Project, articles: string[]): boolean {
+  return (
+    hasOpenJournal(project) ||
+    listJobs(project).length > 0 ||
+    findAbandoned(project, Date.now()).length > 0 ||
+    findOrphans(project).ids.length > 0 ||
+    isStaleCheckDue(project, articles)
+  );
+}
+
+function isCallDue(project: Project, waiting: Entry[]): boolean {
   const now = new Date();
-  if (hasOpenJournal(project) || listJobs(project).length > 0) return true;
-  if (findAbandoned(project, now.getTime()).length > 0) return true;
-  if (findBlockers(project, now.getTime()).modelBlocked) return false;
   const retry = readRetryState(project);
   if (listQueue(project).some((key) => isExcerptReady(retry, key, now.getTime()))) return true;
   // Asking git who the user is would take too long here. The worker does.
   return planAutoCompile(project, waiting, () => true, now).take.length > 0;
-}
-
-/** The form that hook.ts still calls. */
-export function sessionStart(location: Location, env: Env, register: () => void, withIndex: boolean): string {
-  if (!env.CWM_DRY_START) register();
-  const facts = {
-    session: "",
-    subagent: "",
-    transcript: "",
-    launchDir: location.root,
-    cwd: "",
-    source: "",
-    moments: [],
-  };
-  const call = { ...facts, agent: "", part: 1, parts: 1, partsMissing: false };
-  const reply = answerStart(location, { ...call, cap: { size: 10_000, counts: "units" } }, env, withIndex);
-  return JSON.stringify({ systemMessage: reply.message, hookSpecificOutput: { additionalContext: reply.context } });
 }

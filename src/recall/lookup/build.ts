@@ -8,8 +8,9 @@ import type { Page, Skipped } from "../../wiki/layout.ts";
 import { citesRetracted, hideRetracted, type Retractions } from "../../wiki/retraction.ts";
 import { findSources } from "../../wiki/sources.ts";
 import { type Card, digestOf, whyNotGiven } from "./digest.ts";
-import type { Survey } from "./lookup.ts";
+import type { Holders, Survey } from "./lookup.ts";
 import { overviewOf } from "./overview.ts";
+import { everydayTerms, rarityOf } from "./rarity.ts";
 import { type Shelf, writeShelf } from "./shelf.ts";
 
 /** `old` is the outdated lookup in `file`. */
@@ -89,13 +90,17 @@ function articleRecords({ digest, ...kept }: Kept): [string, string][] {
 }
 
 function termRecords(cards: (Card | undefined)[]): [string, string][] {
-  const holders = new Map<string, number[]>();
+  const none = (): Omit<Holders, "rarity"> => ({ places: [], shares: [] });
+  const terms = new Map(everydayTerms().map((term) => [term, none()]));
   for (const [place, card] of cards.entries()) {
-    for (const [index, term] of card?.terms.entries() ?? []) {
-      const numbers = holders.get(term) ?? [];
-      numbers.push(place, card?.shares[index] ?? 0);
-      holders.set(term, numbers);
-    }
+    card?.terms.forEach((term, index) => {
+      const holders = terms.get(term) ?? none();
+      if (holders.places.push(place) === 1) terms.set(term, holders);
+      holders.shares.push(card.shares[index] ?? 0);
+    });
   }
-  return [...holders].map(([term, numbers]) => [`term ${term}`, JSON.stringify(numbers)]);
+  return [...terms].map(([term, holders]) => {
+    const rarity = Number(rarityOf(term, holders.places.length, cards.length).toFixed(2));
+    return [`term ${term}`, JSON.stringify({ rarity, ...holders })];
+  });
 }

@@ -4,11 +4,12 @@ import { hash } from "../../base/hash.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { type Article, articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
+import { detailsOf } from "../../wiki/notes.ts";
 import { describePage, fieldOf, splitFrontmatter } from "../../wiki/page.ts";
 import { renderLabels } from "../../wiki/sources.ts";
-import { citationsIn } from "../code/citations.ts";
 import { compact } from "../shown.ts";
-import { pathTerm, termsOf } from "../words.ts";
+import { termsOf } from "../words.ts";
+import { citedIn } from "./cited.ts";
 
 /** One statement: a paragraph, a list item, a table's row or a piece of code. */
 export type Passage = {
@@ -20,10 +21,14 @@ export type Passage = {
   labels: string;
   /** The heading above it. */
   section: string;
-  /** What it cannot be understood without: the item that it is nested in, its table's head, or what introduces it. */
-  lead?: string;
+  /** Of a table's row, the table's head. */
+  columns?: string;
+  /** The lines of the passages that it needs to be understood: what introduces it, and what its colon promises. */
+  needs: number[];
   /** Its terms in order, with a space before and after each. */
   terms: string;
+  /** How the trap that it tells of shows itself. */
+  symptom?: string;
   kind: "rule" | "warning" | "fact" | "code";
   /** Stands for its words in the record of what an agent was given. */
   print: string;
@@ -32,11 +37,12 @@ export type Passage = {
 /** `rows` are the article as it is shown: each statement is one row, and so is each other line. */
 export type Digest = { title: string; summary?: string; rows: string[]; passages: Passage[] };
 
-/** What is known of an article without opening its digest. `shares` go with `terms`: see `Lookup.holders`. */
+/** What is known of an article without opening its digest. `shares` go with `terms`: see `Holders`. */
 export type Card = { path: string; about: string; chars: number; worth: number; terms: string[]; shares: number[] };
 
 const MAX_ABOUT_CHARS = 140;
-const MAX_LEAD_CHARS = 160;
+const MAX_COLUMNS_CHARS = 160;
+const MAX_FOLLOWERS = 4;
 /** A word of the title, the summary or the tags counts as this many in the text. */
 const HEAD_WEIGHT = 3;
 /** In an article of this many terms, one that comes `HALF_SHARE_COUNT` times has half of the full share. */
@@ -47,7 +53,7 @@ const WORTH = { rule: 20, warning: 4, fact: 0, code: 0 };
 const WARNING =
   /\b(?:never|must|always|do not|don['’]t|avoid|beware|warning|caution|gotcha|pitfall|trap|Symptom:)|никогда|нельзя|всегда|обязательно|осторожно|внимание|не долж/i;
 /** Under these headings an article points to other pages, and states nothing. */
-const POINTERS = /^(?:related|see also|sources?$|references?$|links$|связанн|см\. также|источники$|ссылки$)/i;
+const POINTERS = /^(?:related|see also|связанн|связи$|см\. также)/i;
 
 export function whyNotGiven(page: Page): string | undefined {
   return articleOf(page).conflict === undefined ? undefined : "it holds a merge conflict. Resolve it";
@@ -61,7 +67,7 @@ export function digestOf(page: Page): { card: Card; digest: Digest } {
   const { rows, rowAt } = rowsOf(article, statements, bodyLine, title);
   const passages = statements.flatMap((block, index) => {
     if (block.words === "" || POINTERS.test(block.section.at(-1) ?? "")) return [];
-    return passageOf(block, rowAt.get(block.start) ?? 0, leadOf(block, statements[index - 1]));
+    return passageOf(block, rowAt.get(block.start) ?? 0, neededBy(block, statements, index));
   });
   const head = [
     page.path.replace(/^.*\/|\.md$/gi, ""),
@@ -104,10 +110,10 @@ function rowsOf({ lines }: Article, statements: Block[], bodyLine: number, title
   return { rows, rowAt };
 }
 
-function passageOf(block: Block, row: number, lead: Block | undefined): Passage {
+function passageOf(block: Block, row: number, needed: Block[]): Passage {
   const words = compact(block.words);
+  const head = block.kind === "row" ? block.parent?.children[0] : undefined;
   const { amended: _, ...labels } = { ...(block.kind === "row" && block.parent?.labels), ...block.labels };
-  const cited = block.spans.flatMap(({ text }) => citationsIn(text)).filter(({ kind }) => kind === "path");
   // A link's target is no part of what the line says.
   const said = block.words.replace(/\]\([^()]*\)|\[\[[^\]]*\]\]/g, " ");
   return {
@@ -116,8 +122,10 @@ function passageOf(block: Block, row: number, lead: Block | undefined): Passage 
     words,
     labels: compact(renderLabels(labels)),
     section: block.section.length > 0 ? compact(oneLine(block.section.at(-1) ?? "")) : "",
-    lead: lead && compact(clip(oneLine(lead.words), MAX_LEAD_CHARS)),
-    terms: ` ${[...termsOf(said), ...cited.map(({ key }) => pathTerm(key))].join(" ")} `,
+    columns: head && compact(clip(oneLine(head.words), MAX_COLUMNS_CHARS)),
+    needs: needed.map(({ start }) => start + 1),
+    terms: ` ${[...termsOf(said), ...citedIn(block)].join(" ")} `,
+    symptom: detailsOf(block.words).symptom,
     kind: kindOf(block),
     print: hash(words, 8),
   };
@@ -129,11 +137,14 @@ function kindOf({ kind, labels, words }: Block): Passage["kind"] {
   return WARNING.test(words) ? "warning" : "fact";
 }
 
-function leadOf(block: Block, before: Block | undefined): Block | undefined {
-  if (block.kind === "row") return block.parent?.children[0];
-  if (block.parent) return block.parent;
-  const introduces = before?.kind === "paragraph" && before.section.join() === block.section.join();
-  return block.kind === "code" && introduces ? before : undefined;
+function neededBy(block: Block, statements: Block[], index: number): Block[] {
+  const promises = ({ kind, words }: Block): boolean => kind === "paragraph" && /:\**$/.test(words);
+  const isBelow = (lead: Block, next: Block): boolean => next.kind === "code" || next.depth > lead.depth;
+  const before = statements[index - 1];
+  const lead = before && promises(before) && isBelow(before, block) ? before : block.parent;
+  const after = promises(block) ? statements.slice(index + 1, index + 1 + MAX_FOLLOWERS) : [];
+  const end = after.findIndex((next) => !isBelow(block, next));
+  return [...(lead ? [lead] : []), ...(end < 0 ? after : after.slice(0, end))];
 }
 
 function sharesOf(head: Set<string>, body: string[]): Pick<Card, "terms" | "shares"> {

@@ -13,14 +13,19 @@ import type { Digest } from "./digest.ts";
 import type { Overview } from "./overview.ts";
 import { openShelf, type Shelf } from "./shelf.ts";
 
+/**
+ * The articles that hold a term: their `places` in `paths`, and as `shares`, how much each is about it, up to 100.
+ * `rarity` is 1 for a term that few texts hold, and falls to 0.
+ */
+export type Holders = { rarity: number; places: number[]; shares: number[] };
+
 export type Lookup = {
   project: Project;
   /** Of all articles, below the wiki folder. */
   paths: string[];
   overview: () => Overview;
   digest: (path: string) => Digest | undefined;
-  /** For each article that holds the term, two numbers: its place in `paths`, and how much it is about it, up to 100. */
-  holders: (term: string) => number[];
+  term: (term: string) => Holders;
   staleReason: StaleReason;
 };
 
@@ -29,6 +34,8 @@ export type Survey = { paths: string[]; versions: (string | undefined)[]; stamp?
 
 /** The build replaces this with a hash of the source, so that no release trusts the lookup of another. */
 const ENGINE = process.env.CWM_BUILD ?? "";
+
+const UNKNOWN: Holders = { rarity: 1, places: [], shares: [] };
 
 /** Runs `use` with the lookup of each project. */
 export function withLookups<T>(projects: Project[], use: (lookups: Lookup[]) => T): T {
@@ -52,13 +59,17 @@ function openLookup(project: Project, opened: Shelf[]): Lookup {
   const survey = surveyFiles(project);
   const isCurrent = survey.stamp !== undefined && shelf?.get("stamp") === survey.stamp;
   const records = shelf && isCurrent ? shelf : buildLookup(project, survey, { file, old: shelf, engine: ENGINE });
-  const read = (key: string) => JSON.parse(records.get(key) ?? "null") ?? undefined;
+  const parsed = new Map<string, unknown>();
+  const read = <T>(key: string): T | undefined => {
+    if (!parsed.has(key)) parsed.set(key, JSON.parse(records.get(key) ?? "null") ?? undefined);
+    return parsed.get(key) as T | undefined;
+  };
   return {
     project,
     paths: survey.paths,
-    overview: () => read("overview"),
+    overview: () => read("overview") as Overview,
     digest: (name) => read(`digest ${JSON.stringify(name)}`),
-    holders: (term) => read(`term ${term}`) ?? [],
+    term: (term) => read(`term ${term}`) ?? UNKNOWN,
     staleReason: readStaleMarks(project),
   };
 }

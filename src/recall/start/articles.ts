@@ -1,6 +1,7 @@
 // Shares the room between the articles' names and their text. Articles are taken in one fixed order, and the last is
 // cut where the room ends, so one more article takes from the others only about its own size.
 
+import { groupBy } from "../../base/lists.ts";
 import { oneLine, takeFitting } from "../../base/text.ts";
 import type { Lookup } from "../lookup/lookup.ts";
 import type { Listed } from "../lookup/overview.ts";
@@ -67,11 +68,18 @@ export function nameOnly(candidates: Candidate[], room: number, setting: Setting
   return candidates.length > 0 ? [...sections, { name: "articles", head: "", text: hint }] : [];
 }
 
+/** One list for each folder that pages are read from. In team mode, those with unmerged changes have their own. */
 function listsOf(candidates: Candidate[], { root, wording }: Setting): { head: string; own: Candidate[] }[] {
-  return [...new Set(candidates.map(({ lookup }) => lookup))].map((lookup) => ({
-    head: wording.articles(agentPath(root, lookup.project)),
-    own: candidates.filter((candidate) => candidate.lookup === lookup),
-  }));
+  const isStoodIn = ({ lookup: { project }, path }: Candidate): boolean =>
+    project.standIn?.(`${project.knowledgeDir}/${path}`) !== undefined;
+  const folderOf = (candidate: Candidate): string =>
+    agentPath(root, candidate.lookup.project, candidate.path)
+      .split("/")
+      .slice(0, -candidate.path.split("/").length)
+      .join("/");
+  return [...groupBy(candidates, ({ lookup }) => lookup).values()]
+    .flatMap((own) => [...groupBy(own, isStoodIn).values()])
+    .map((own) => ({ head: wording.articles(folderOf(own[0])), own }));
 }
 
 /** `refund` is the room that an article frees by leaving the list. `taken` counts those that are not cut. */
@@ -103,7 +111,8 @@ function takeWhole(
 }
 
 function readRows({ lookup, path }: Candidate) {
-  const { rows = [], passages = [] } = lookup.digest(path) ?? {};
+  const { rows: plain = [], passages = [] } = lookup.digest(path) ?? {};
+  const rows = [...plain];
   for (const { row, words } of passages) {
     const reason = lookup.staleReason(path, words);
     if (reason) rows[row] = `${rows[row]?.replace(/\s*\n\s*/g, " ")} ${staleLabel(oneLine(reason))}`;

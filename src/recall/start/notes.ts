@@ -1,7 +1,10 @@
 // What the logs hold that no article does yet.
 
+import { escapeTags } from "../../base/template.ts";
 import { takeFitting } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
+import { readUnmergedBranches } from "../../project/state/merged-entries.ts";
+import type { Entry } from "../../wiki/log.ts";
 import type { DatedNote, Overview } from "../lookup/overview.ts";
 import type { Setting } from "./articles.ts";
 import { type Section, sizeOf } from "./parts.ts";
@@ -12,6 +15,13 @@ export function noteSections(project: Project, overview: Overview, room: number,
   const { wording, command } = setting;
   // Where compile makes drafts, a note reaches no session before it is reviewed.
   const isShown = ({ result }: DatedNote): boolean => !project.config.compilePending || result !== undefined;
+  const branchOf = readUnmergedBranches(project);
+  const labelOf = (note: DatedNote): string => {
+    const branch = note.kind === "rule" ? undefined : branchOf(note as DatedNote & Entry);
+    return [note.kind, note.status !== "confirmed" && note.status, branch && `unmerged: ${escapeTags(branch)}`]
+      .filter(Boolean)
+      .join(", ");
+  };
   const notes = overview.notes.filter(isShown).map((note) => `- ${note.date} (${labelOf(note)}) ${note.text}`);
   const todos = overview.todos
     .filter(isShown)
@@ -23,8 +33,4 @@ export function noteSections(project: Project, overview: Overview, room: number,
   });
   const open = fitted(wording.todos(command), todos, notes.length > 0 ? room * TODO_SHARE : room);
   return [fitted(wording.notes, notes, open.text ? room - sizeOf(open) : room), open].filter(({ text }) => text);
-}
-
-function labelOf({ kind, status }: DatedNote): string {
-  return status === "confirmed" ? kind : `${kind}, ${status}`;
 }

@@ -13,11 +13,15 @@ const MIN_PIECE_CHARS = 200;
 export const sizeOf = ({ head, text }: Section): number => head.length + 1 + text.length + GAP.length;
 
 function framed(pieces: string[], number: number, parts: number, wording: Wording): string {
-  const intro = parts > 1 ? `${wording.intro} ${wording.part(number, parts)}` : wording.intro;
-  return [`${FRAME.open}\n${intro}`, ...pieces, FRAME.close].join(GAP);
+  const hasUnmerged = pieces.some((piece) => piece.includes("unmerged: "));
+  const intro = [wording.intro, hasUnmerged && wording.unmerged, parts > 1 && wording.part(number, parts)];
+  return [`${FRAME.open}\n${intro.filter(Boolean).join(" ")}`, ...pieces, FRAME.close].join(GAP);
 }
 
-export const frameChars = (parts: number, wording: Wording): number => framed([], parts, parts, wording).length;
+/** The most that a part's frame takes. */
+export function frameChars(parts: number, wording: Wording): number {
+  return framed([], parts, parts, wording).length + wording.unmerged.length + 1;
+}
 
 /** At most `parts` texts of at most `cap` characters; undefined where the sections do not fit into them. */
 export function dealOut(sections: Section[], parts: number, cap: number, wording: Wording): string[] | undefined {

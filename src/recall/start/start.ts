@@ -31,8 +31,8 @@ export type StartRequest = {
   mapOnly?: boolean;
 };
 
-/** `waiting` are the newest entries of the project's own that are not compiled. */
-export type StartText = Chosen & { parts: string[]; skipped: Skipped[]; waiting: Entry[] };
+/** `paths` and `waiting` are the project's own articles, and its newest entries that are not compiled. */
+export type StartText = Chosen & { parts: string[]; skipped: Skipped[]; paths: string[]; waiting: Entry[] };
 /** `forSections` is the `room` less what the frames take. */
 type Sizes = { room: number; forSections: number };
 type Wiki = { lookup: Lookup; overview: Overview };
@@ -53,7 +53,11 @@ export function buildStart(lookups: Lookup[], request: StartRequest): StartText 
   const setting = { root, command, wording: WORDING[config.language] };
   const hooks = Math.min(request.hooks, request.room <= cap.size ? 1 : Math.ceil(request.room / cap.size / FULLNESS));
   const room = Math.min(request.room, hooks > 1 ? Math.round(hooks * cap.size * FULLNESS) : cap.size);
-  const found = { skipped: wikis.flatMap(({ overview }) => overview.skipped), waiting: own.overview.waiting };
+  const found = {
+    skipped: wikis.flatMap(({ overview }) => overview.skipped),
+    paths: own.lookup.paths,
+    waiting: own.overview.waiting,
+  };
   const sizeInCap = (part: string): number => (cap.counts === "bytes" ? Buffer.byteLength(part) : part.length);
 
   // What frames, splits and bytes will take is known only afterwards, so a text that turns out too large is made again.
@@ -99,7 +103,6 @@ function touchedFirst(candidates: Candidate[], wikis: Wiki[], dir: string): Cand
   return [...candidates.filter(isTouched), ...candidates.filter((candidate) => !isTouched(candidate))];
 }
 
-export { measureIndex } from "./preview.ts";
 export const MAX_CONTEXT_CHARS = 30_000;
 export const readRecentEntries = (_: Project): Entry[] => [];
 export function buildInjection(project: Project, ..._: unknown[]) {

@@ -1,4 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { fileMoments, promptMoments, shellMoments } from "../../../agents/host-moments.ts";
+import { UserError } from "../../../base/errors.ts";
 import { count } from "../../../base/text.ts";
 import { findModel } from "../../../project/model.ts";
 import { readArticles } from "../../../project/pages.ts";
@@ -31,6 +33,16 @@ export function addRecallCommands(program: Command): void {
         ...articles,
       ]);
     });
+
+  define(program, "recall", "show the lines that an agent would be given for a prompt, a file or an error", [
+    "cwm recall --file src/billing/retry.ts",
+    'cwm recall --prompt "why do refunds run twice?"',
+    "npm test 2>&1 | cwm recall --error -",
+  ])
+    .option("--prompt <text>", "what the user types; - reads standard input")
+    .option("--file <path>", "a file that the agent reads or edits")
+    .option("--error <text>", "the output of a command that failed; - reads standard input")
+    .action(showPush);
 
   define(program, "query <question...>", "answer a question from the wiki, with sources", [
     'cwm query "Why do we stop after 3 retries?"',
@@ -77,6 +89,24 @@ export function addRecallCommands(program: Command): void {
         : ["It is full: Claude Code loads nothing past that. Merge or remove lines."]),
     ]);
   });
+}
+
+async function showPush(options: Json & { prompt?: string; file?: string; error?: string }): Promise<void> {
+  const { prompt, file, error } = options;
+  if ([prompt, file, error].every((given) => given === undefined)) {
+    throw new UserError("Say what to recall for: give --prompt TEXT, --file PATH or --error TEXT.");
+  }
+  const project = currentProject();
+  const cwd = process.cwd();
+  const moments = [
+    ...(prompt === undefined ? [] : promptMoments(await textOf([prompt]), cwd)),
+    ...(file === undefined ? [] : fileMoments([await textOf([file])], cwd)),
+    ...(error === undefined ? [] : shellMoments({ command: "", output: await textOf([error]), failed: true }, cwd)),
+  ];
+  if (!project.config.recall) warn("CWM_RECALL is 0, so sessions are given none of this.");
+  const { composePush, findMatches } = await import("../../../recall/push/push.ts");
+  const { text, lines } = composePush(project, findMatches(project, moments), { prints: new Set(), pushedChars: 0 });
+  printResult(options, { lines }, () => (text ? text.split("\n").slice(2, -1) : ["Nothing would be pushed."]));
 }
 
 function parseLimit(text: string): number {

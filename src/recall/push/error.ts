@@ -1,0 +1,90 @@
+// The lines about a failed command. Most of its output is the same for every failure, so each of its messages is
+// taken alone, and one line of the wiki must hold that message's rare names or its very words.
+
+import { stripControls } from "../../base/text.ts";
+import type { Passage } from "../lookup/digest.ts";
+import type { Lookup } from "../lookup/lookup.ts";
+import { quoteTerms } from "../words.ts";
+import { type Clues, cluesOf } from "./clues.ts";
+import { findBest, heldBy, type Match, type Weights } from "./match.ts";
+
+/** What a task runner puts before each line, as in `@shop/web:build: `. */
+const TASK_PREFIX = /^\S+:\S*[^\s\d]: /;
+/** A frame of a stack, an echoed command, a quoted line of source, or a test that passed. */
+const NO_MESSAGE = /^\s*(?:at |File "|❯ |\$ |> |\d+ ?[│|]|goroutine |-->|✓|✔|ok |PASS|--- PASS)/;
+/** Where a fault is says little of what it is. */
+const PLACE = /[/\\].*\.\w|^\W*\.{0,2}[/\\]|\.\w+[:(]\d/;
+const ALARM =
+  /err|fail|fatal|panic|exception|warn|cannot|can't|unable|denied|refused|invalid|unauthori|forbidden|timed? ?out|unknown|\b[45]\d\d [a-z]|not |ошибк/i;
+const MAX_MESSAGES = 12;
+const MAX_MESSAGE_CHARS = 300;
+const MIN_SYMPTOM_CHARS = 8;
+/** Plain words that stand apart in a line are weak evidence. */
+const SCATTERED_SHARE = 0.75;
+/** What does not sound like a fault needs this many times the evidence, and counts this little in the choice of articles. */
+const CALM_DOUBT = 1.5;
+const CALM_SHARE = 0.5;
+/** How much it adds that the whole article is about the output. */
+const TOPIC_SHARE = 0.1;
+
+/** `exact` has its rare names and the quotation that it opens with. */
+type Message = Clues & { exact: Weights; enough: number };
+
+const enoughFor = (mass: number): number => 1.5 + 0.4 * Math.sqrt(mass);
+
+export function matchError(lookup: Lookup, output: string): Match[] {
+  const read = readOutput(output);
+  const alarms = read.alarms.map((text) => messageOf(lookup, text, 1));
+  const others = read.others.map((text) => messageOf(lookup, text, CALM_DOUBT));
+  const calm = [...others, cluesOf(lookup, read.places)].flatMap(({ weights }) => [...weights]);
+  const weights = new Map([
+    ...calm.map(([term, weight]) => [term, weight * CALM_SHARE] as const),
+    ...alarms.flatMap((alarm) => [...alarm.weights]),
+  ]);
+  const telling = [...alarms, ...others].filter((message) => message.weights.size > 0);
+  const said = output.toLowerCase();
+  const line = (passage: Passage): number => {
+    const { symptom = "" } = passage;
+    const shows = symptom.length >= MIN_SYMPTOM_CHARS && said.includes(symptom.toLowerCase());
+    const scores = telling.map((message) => evidenceOf(passage, message) / message.enough);
+    return Math.max(0, ...scores) + (shows ? 1 : 0);
+  };
+  return findBest(lookup, { weights, line, article: (best, { topic }) => best + TOPIC_SHARE * topic });
+}
+
+function evidenceOf(passage: Passage, { weights, pairs, exact }: Message): number {
+  const held = heldBy(passage, weights);
+  const together = held > 0 ? heldBy(passage, pairs) : 0;
+  return together > 0 || heldBy(passage, exact) > 0 ? held + together : held * SCATTERED_SHARE;
+}
+
+function messageOf(lookup: Lookup, text: string, doubt: number): Message {
+  const clues = cluesOf(lookup, text);
+  for (const quote of text.split(/: |\. /).flatMap(quoteTerms)) {
+    const { places, rarity } = lookup.term(quote);
+    if (places.length > 0) clues.weights.set(quote, rarity);
+  }
+  const exact = new Map([...clues.weights].filter(([term, weight]) => weight > 1 || term.startsWith('"')));
+  return { ...clues, exact, enough: doubt * enoughFor(clues.mass) };
+}
+
+/** `alarms` are the messages that sound like a fault, and `places` the names of the files that they point at. */
+function readOutput(output: string): { alarms: string[]; others: string[]; places: string } {
+  const lines = stripControls(output)
+    .split("\n")
+    .map((line) => line.slice(0, MAX_MESSAGE_CHARS).replace(TASK_PREFIX, ""))
+    .filter((line) => line.trim() && !NO_MESSAGE.test(line));
+  const loud = lines.filter((line) => ALARM.test(line)).slice(0, 5 * MAX_MESSAGES);
+  const messagesOf = (some: string[]): string[] =>
+    [
+      ...new Set(
+        some.map((line) => line.replace(/\S+/g, (word) => (PLACE.test(word) ? "" : word.replace(/.*[/\\]/, "")))),
+      ),
+    ].slice(0, MAX_MESSAGES);
+  const places = loud.flatMap((line) => line.match(/(?<=[/\\])[\w-]+(?=\.\w)/g) ?? []);
+  return {
+    alarms: messagesOf(loud),
+    others: messagesOf(lines.filter((line) => !ALARM.test(line)).slice(0, MAX_MESSAGES)),
+    places: [...new Set(places)].slice(0, MAX_MESSAGES).join(" "),
+  };
+}

@@ -1,0 +1,43 @@
+// The lines about a prompt. A chance word in common is not enough: either the article is about what the prompt is
+// about, or one line holds much of what the prompt says.
+
+import type { Lookup } from "../lookup/lookup.ts";
+import { type Clues, cluesOf } from "./clues.ts";
+import { findBest, heldBy, type Match } from "./match.ts";
+
+/** Of a longer prompt, only this much of the start and of the end is read. */
+const END_CHARS = 1200;
+/** A prompt that says more than this may ask for several things, so each of its sentences is also taken alone. */
+const LONG_MASS = 7;
+const MAX_SENTENCES = 12;
+/** Many sentences are many chances to match by accident. */
+const SENTENCE_FACTOR = 0.8;
+/** How much the best line adds to what the article is about. */
+const LINE_SHARE = 0.4;
+/** A piece of code holds many words by chance. */
+const CODE_SHARE = 0.7;
+
+/** The more a prompt says, the more of it must be found. */
+const enoughForTopic = (mass: number): number => 0.36 + 0.48 * Math.sqrt(mass);
+const enoughForLine = (mass: number): number => 1.6 + 0.2 * mass;
+
+export function matchPrompt(lookup: Lookup, prompt: string): Match[] {
+  const text = prompt.length > 2 * END_CHARS ? `${prompt.slice(0, END_CHARS)}\n${prompt.slice(-END_CHARS)}` : prompt;
+  const whole = cluesOf(lookup, text);
+  const sentences = whole.mass > LONG_MASS ? text.split(/[.!?;]\s+|\n+|, (?:and|also) /) : [];
+  const pieces = [...new Set([...sentences.slice(0, MAX_SENTENCES / 2), ...sentences.slice(-MAX_SENTENCES / 2)])];
+  return [
+    ...matchClues(lookup, whole, 1),
+    ...pieces.flatMap((piece) => matchClues(lookup, cluesOf(lookup, piece), SENTENCE_FACTOR)),
+  ];
+}
+
+function matchClues(lookup: Lookup, { weights, mass }: Clues, factor: number): Match[] {
+  return findBest(lookup, {
+    weights,
+    line: (passage) => heldBy(passage, weights) * (passage.kind === "code" ? CODE_SHARE : 1),
+    article: (line, { topic }) =>
+      factor * Math.max((topic + LINE_SHARE * line) / enoughForTopic(mass), line / enoughForLine(mass)),
+    most: ({ held }) => held,
+  });
+}
