@@ -7,7 +7,7 @@ import type { Resolver } from "../wiki/links.ts";
 import { createResolver, isExternal } from "../wiki/links.ts";
 import type { Link } from "../wiki/markdown.ts";
 import type { ReadPages, WikiFiles } from "./pages.ts";
-import { listLogs, treePath } from "./pages.ts";
+import { listFilesBelow, listLogs, treePath } from "./pages.ts";
 
 /** `to` and `from` are the other pages that it links, and that link it. `broken` links lead to no file. */
 export type LinkedPage = Page & { to: Set<LinkedPage>; from: Set<LinkedPage>; broken: Link[] };
@@ -36,5 +36,7 @@ export function linkPages(wiki: WikiFiles, read: ReadPages): { pages: LinkedPage
 export function resolverFor(wiki: WikiFiles, articles: string[]): Resolver {
   const exists = (file: string): boolean => wiki.files.info(wiki.files.resolve(treePath(wiki, file))) !== undefined;
   const index = [path.join(wiki.knowledgeDir, "index.md")].filter(exists);
-  return createResolver(wiki, [...new Set([...articles, ...index, ...listLogs(wiki)])], exists);
+  // An Obsidian vault is the wiki folder, or the whole project.
+  const list = (): string[] => [wiki.knowledgeDir, wiki.root].flatMap((dir) => listFilesBelow(wiki, dir));
+  return createResolver(wiki, [...new Set([...articles, ...index, ...listLogs(wiki)])], exists, list);
 }

@@ -1,54 +1,78 @@
 import path from "node:path";
 import { isInside } from "../base/files.ts";
+import { groupBy } from "../base/lists.ts";
 import type { Wiki } from "./layout.ts";
 import { pageKey } from "./layout.ts";
 import type { Link } from "./markdown.ts";
 
 /** The file that a link leads to, or undefined where there is none. */
-export type Resolver = (fromFile: string, link: Link) => string | undefined;
+export type Resolver = (fromFile: string, link: Pick<Link, "kind" | "target">) => string | undefined;
 
 export function isExternal(link: Link): boolean {
   return link.kind !== "wiki" && /^([a-z][a-z0-9+.-]*:|\/\/)/i.test(link.target);
 }
 
 const FRONT_PAGES = ["index", "readme"];
+const ATTACHMENT = /\.(?!md$)[a-z\d]+$/i;
+
+/** What a bare wikilink to a file says, in any spelling. */
+export const nameKey = (file: string): string => path.posix.basename(pageKey(file));
 
 /**
- * Resolves links among `files` (the pages and logs), forgiving letter case, accents saved
- * decomposed and a missing `.md`. A wikilink may name a page by any tail of its path. The name as typed wins
- * over one in another letter case, and a folder stands for its front page.
+ * Resolves links among `pages` (with the logs), forgiving letter case, accents saved decomposed and a missing `.md`.
+ * A wikilink may name a page or an attachment by any tail of its path. The path as typed wins over one in another
+ * letter case, and a folder stands for its front page. `listFiles` is called only for a link to an attachment.
  */
-export function createResolver(wiki: Wiki, files: string[], exists: (file: string) => boolean): Resolver {
-  const byPath = new Map<string, string[]>();
-  const byName = new Map<string, string[]>();
-  for (const file of files) {
-    const key = pageKey(file);
-    const name = path.posix.basename(key);
-    byPath.set(key, [...(byPath.get(key) ?? []), file]);
-    byName.set(name, byName.get(name) ?? []);
-    byName.get(name)?.push(file);
-  }
-  return (fromFile, { kind, target }) => {
+export function createResolver(
+  wiki: Wiki,
+  pages: string[],
+  exists: (file: string) => boolean,
+  listFiles: () => string[] = () => [],
+): Resolver {
+  const byPath = groupBy(pages, pageKey);
+  const byName = groupBy(pages, nameKey);
+  let attachments: Map<string, string[]> | undefined;
+  const pagesAt = (file: string): string[] => byPath.get(pageKey(file)) ?? [];
+  const isThere = (file: string): boolean =>
+    (isInside(wiki.root, file) || isInside(wiki.knowledgeDir, file)) && exists(file);
+  const findAttachment = (target: string): string | undefined => {
+    attachments ??= groupBy(listFiles(), nameKey);
+    return closestTo(target, endingIn(target, attachments));
+  };
+  return (fromFile, link) => {
+    const { kind, target } = link;
     if (target === "") return fromFile;
-    const here = target.startsWith("/") ? [] : [path.dirname(fromFile)];
-    const bases = kind === "wiki" || here.length === 0 ? [...here, wiki.knowledgeDir, wiki.root] : here;
-    const candidates = bases.map((base) => path.join(base, target));
-    const tail = `/${pageKey(target)}`;
-    const named = (kind === "wiki" && byName.get(path.posix.basename(tail))) || [];
-    const pages = [
-      ...candidates.flatMap((file) => byPath.get(pageKey(file)) ?? []),
-      ...named.filter((file) => pageKey(file).endsWith(tail)),
-    ];
-    const name = path.basename(target, ".md");
+    const places = placesFor(wiki, fromFile, link);
+    const named = kind === "wiki" ? endingIn(target, byName) : [];
     return (
-      pages.find((file) => path.basename(file, ".md") === name) ??
-      pages[0] ??
-      candidates.flatMap((dir) =>
-        FRONT_PAGES.flatMap((front) => byPath.get(pageKey(path.join(dir, front))) ?? []),
-      )[0] ??
-      candidates
-        .flatMap((file) => [file, `${file}.md`])
-        .find((file) => (isInside(wiki.root, file) || isInside(wiki.knowledgeDir, file)) && exists(file))
+      closestTo(target, [...places.flatMap(pagesAt), ...named]) ??
+      places.flatMap((dir) => FRONT_PAGES.flatMap((front) => pagesAt(path.join(dir, front))))[0] ??
+      places.flatMap((file) => [file, `${file}.md`]).find(isThere) ??
+      (kind === "wiki" && ATTACHMENT.test(target) ? findAttachment(target) : undefined)
     );
   };
+}
+
+/** The paths that a link may stand for as it is written, the likeliest first. */
+export function placesFor(wiki: Wiki, fromFile: string, { kind, target }: Pick<Link, "kind" | "target">): string[] {
+  const here = target.startsWith("/") ? [] : [path.dirname(fromFile)];
+  const bases = kind === "wiki" || here.length === 0 ? [...here, wiki.knowledgeDir, wiki.root] : here;
+  return bases.map((base) => path.join(base, target));
+}
+
+function endingIn(target: string, byName: Map<string, string[]>): string[] {
+  return (byName.get(nameKey(target)) ?? []).filter((file) => pageKey(file).endsWith(`/${pageKey(target)}`));
+}
+
+/** The first file whose path is spelled as in the link, or else whose name is, or else the first. */
+function closestTo(target: string, files: string[]): string | undefined {
+  if (files.length < 2) return files[0];
+  const spelled = (tail: string): string | undefined => files.find((file) => isSpelledAs(file, tail));
+  return spelled(target) ?? spelled(path.basename(target)) ?? files[0];
+}
+
+/** Whether the names in a link's target are the last names of a file's path, letter for letter. */
+export function isSpelledAs(file: string, target: string): boolean {
+  const tail = path.join(path.sep, target);
+  return file.endsWith(tail) || file.replace(/\.md$/i, "").endsWith(tail);
 }
