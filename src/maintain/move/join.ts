@@ -1,0 +1,105 @@
+// Joining one article into another, section by section. Nothing is reworded, and nothing is left out as a repeat.
+
+import { UserError } from "../../base/errors.ts";
+import { groupBy } from "../../base/lists.ts";
+import { findAnchor, headingsOf } from "../../wiki/anchors.ts";
+import type { Article } from "../../wiki/article.ts";
+import { textOf } from "../../wiki/article.ts";
+import { CLOSING_HEADING } from "../../wiki/article-edit.ts";
+import { describePage } from "../../wiki/page.ts";
+import { bodyLineOf, mergeFields } from "./frontmatter.ts";
+import type { Edit, Line, Rewritten, Text } from "./rewrite.ts";
+import { BLANK, linesOf, paragraphs, rewrite, withoutBlankEnds } from "./rewrite.ts";
+import type { Section } from "./sections.ts";
+import { definitionsOf, sectionsOf } from "./sections.ts";
+
+/** `lines` go above the line with the index `before`. They open a section, unless they continue the one there. */
+type Piece = { before: number; lines: Line[]; continues?: boolean };
+
+const BULLET = /^[-*+] /;
+
+/** `dropped` are the fields of the frontmatter that had to give way. */
+export function joinArticle(from: Text, into: Text): { joined: Rewritten; dropped: string[] } {
+  const { article } = from;
+  const all = sectionsOf(article);
+  const title = all.find(({ block, level }) => block === article.blocks[0] && level === 1 && !block.curated);
+  const sections = outermost(all.filter((section) => section !== title && section.level <= 2));
+  const opening = openingOf(from, title, sections[0]?.start ?? article.lines.length);
+  const pieces = sections.flatMap((section) => piecesOf(from, section, into));
+  const { edits, dropped } = mergeFields(from, into);
+  const inserts = toEdits(into.article, [{ before: placeForNew(into.article), lines: opening }, ...pieces]);
+  return { joined: rewrite(into, [...edits, ...inserts]), dropped };
+}
+
+/** Adds a section that was cut out of another article. */
+export function joinSection(lines: Line[], into: Text): Rewritten {
+  return rewrite(into, toEdits(into.article, [{ before: placeForNew(into.article), lines }]));
+}
+
+const outermost = (sections: Section[]): Section[] =>
+  sections.filter(({ start }) => !sections.some((other) => other.start < start && start < other.end));
+
+/** The title, the summary and the text above the first section become a section of their own. */
+function openingOf(from: Text, title: Section | undefined, end: number): Line[] {
+  const { file, article } = from;
+  const described = describePage({ path: file.replaceAll("\\", "/"), text: article.lines.join("\n") });
+  const heading = { text: `## ${title?.title ?? described.title}`, origin: title && { file, index: title.start } };
+  const summary = described.summary ? [{ text: described.summary, origin: { file, index: 0 } }] : [];
+  const body = bodyLineOf(article);
+  const above = linesOf(from, { start: body, end: title?.start ?? body });
+  return paragraphs([heading], summary, above, linesOf(from, { start: title?.block.end ?? body, end }));
+}
+
+/** Under a heading that both have, text goes to text, and subsections after subsections. */
+function piecesOf(from: Text, section: Section, into: Text): Piece[] {
+  const candidates = sectionsOf(into.article).filter(({ block, level }) => level === section.level && !block.curated);
+  const headings = headingsOf(into.article).filter(({ line }) => candidates.some(({ start }) => start === line));
+  const line = section.block.curated ? undefined : findAnchor(headings, section.title)?.line;
+  const twin = candidates.find(({ start }) => start === line);
+  if (!twin) {
+    const before = CLOSING_HEADING.test(section.title) ? into.article.lines.length : placeForNew(into.article);
+    return [{ before, lines: linesOf(from, section) }];
+  }
+  const subsections = ownTextEnd(from.article, section);
+  return [
+    { before: ownTextEnd(into.article, twin), lines: linesOf(from, { start: section.block.end, end: subsections }) },
+    { before: twin.end, lines: linesOf(from, { start: subsections, end: section.end }) },
+  ].map((piece) => ({ ...piece, continues: true }));
+}
+
+function ownTextEnd(article: Article, section: Section): number {
+  return sectionsOf(article).find(({ start }) => start > section.start)?.start ?? section.end;
+}
+
+/** Last, but before "Related" and the like. */
+function placeForNew(article: Article): number {
+  const closing = sectionsOf(article).find(({ level, title }) => level === 2 && CLOSING_HEADING.test(title));
+  return closing?.start ?? article.lines.length;
+}
+
+function toEdits({ lines, blocks }: Article, pieces: Piece[]): Edit[] {
+  const filled = pieces.filter((piece) => withoutBlankEnds(piece.lines).length > 0);
+  // What continues the section above must come before what opens a new one.
+  const order = (a: Piece, b: Piece): number => Number(b.continues ?? false) - Number(a.continues ?? false);
+  return [...groupBy(filled, ({ before }) => before)].map(([before, group]) => {
+    const added = paragraphs(...group.toSorted(order).map((piece) => piece.lines));
+    const at = lines.slice(0, before).findLastIndex((line) => line.trim() !== "") + 1;
+    const above = blocks.findLast(({ start }) => start < at);
+    const inOneList = above && above.depth > 0 && above.end >= at && BULLET.test(added[0]?.text ?? "");
+    const gapAbove = inOneList || at === 0 ? [] : [BLANK];
+    return { start: at, end: at, lines: [...gapAbove, ...added, ...(lines[at]?.trim() ? [BLANK] : [])] };
+  });
+}
+
+/** Of two definitions of one label the first would win, and the other article's links would lead elsewhere. */
+export function checkDefinitions(article: Article, origins: Rewritten["origins"]): void {
+  for (const [label, twins] of groupBy(definitionsOf(article), (definition) => definition.label)) {
+    const meanings = twins.map(
+      (twin) => article.definitions.find(({ line }) => line === twin.start + 1)?.url ?? textOf(article, twin),
+    );
+    const files = twins.map(({ start }) => origins[start]?.file);
+    if (new Set(meanings.map((each) => each.replace(/^\.\//, ""))).size > 1 && new Set(files).size > 1) {
+      throw new UserError(`Both articles define ${label}, each in its own way. Rename it in one, and merge again.`);
+    }
+  }
+}

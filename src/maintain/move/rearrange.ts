@@ -1,0 +1,88 @@
+// The text of the two articles after a move, before any link is rewritten.
+
+import path from "node:path";
+import { stringify } from "yaml";
+import { UserError } from "../../base/errors.ts";
+import { groupBy } from "../../base/lists.ts";
+import { oneLine } from "../../base/text.ts";
+import type { WikiFiles } from "../../project/pages.ts";
+import { listArticles, readForEdit } from "../../project/pages.ts";
+import type { Block } from "../../wiki/article.ts";
+import { parseArticle } from "../../wiki/article.ts";
+import { displayPath, pageKey } from "../../wiki/layout.ts";
+import { isFootnote } from "./find-links.ts";
+import { joinArticle, joinSection } from "./join.ts";
+import type { Move } from "./request.ts";
+import type { Rewritten, Text } from "./rewrite.ts";
+import { compose, rewrite } from "./rewrite.ts";
+import { cutSection } from "./split.ts";
+
+/** The `old` articles become the `rewritten` ones. `notes` are for the user. */
+export type Rearranged = { old: Text[]; rewritten: Rewritten[]; notes: string[] };
+
+export function rearrange(wiki: WikiFiles, move: Move): Rearranged {
+  const from = readText(wiki, move.from);
+  if (!move.merge) checkFree(wiki, move);
+  if (!move.merge && move.heading === undefined) {
+    return { old: [from], rewritten: [{ ...rewrite(from), file: move.to }], notes: [] };
+  }
+  const into = move.merge ? readText(wiki, move.to) : undefined;
+  const old = into ? [from, into] : [from];
+  for (const text of old) checkMarkers(text);
+  const result = { old, ...reshape(wiki, move, from, into) };
+  checkNothingLost(result);
+  return result;
+}
+
+function reshape(wiki: WikiFiles, { heading = "", to }: Move, from: Text, into?: Text): Omit<Rearranged, "old"> {
+  if (into && heading === "") {
+    const { joined, dropped } = joinArticle(from, into);
+    const note = (field: string): string => `${displayPath(wiki, to)} keeps its own value, not "${oneLine(field)}"`;
+    return { rewritten: [joined], notes: dropped.map(note) };
+  }
+  const { rest, title, lines } = cutSection(from, heading, to, into ? 2 : 1);
+  const head = ["---", stringify({ title }, { lineWidth: 0 }).trimEnd(), "---"].map((text) => ({ text }));
+  const other = into ? joinSection(lines, into) : compose(to, [...head, ...lines], from.article);
+  return { rewritten: [rest, other], notes: [] };
+}
+
+function readText(wiki: WikiFiles, file: string): Text {
+  const exact = readForEdit(wiki, file);
+  if (exact === null) throw new UserError(`${file} does not exist.`);
+  return { file, article: parseArticle(exact) };
+}
+
+/** Two names that differ only in letter case would be one file on a teammate's machine. */
+function checkFree(wiki: WikiFiles, { from, heading, to }: Move): void {
+  const files = listArticles(wiki).map((relative) => path.join(wiki.knowledgeDir, relative));
+  const staying = files.filter((file) => file !== from || heading !== undefined);
+  const taken = staying.find((file) => pageKey(file) === pageKey(to));
+  if (taken)
+    throw new UserError(`${displayPath(wiki, taken)} exists. Add --merge to join the two, or choose another name.`);
+}
+
+function checkMarkers({ file, article }: Text): void {
+  const { fault } = article.curated;
+  if (fault) throw new UserError(`${file}:${fault.line}: ${fault.message}.`);
+  if (article.conflict !== undefined) {
+    throw new UserError(`${file}:${article.conflict + 1} holds a merge conflict. Resolve it first.`);
+  }
+}
+
+/** Each block must still be itself: a code fence that is left open, for one, would swallow what comes after it. */
+function checkNothingLost({ old, rewritten }: Rearranged): void {
+  const keyOf = ({ kind, curated, text }: Block): string => `${kind} ${curated} ${text.trim()}`;
+  const kept = groupBy(
+    rewritten.flatMap(({ article }) => article.blocks),
+    keyOf,
+  );
+  for (const { file, article } of old) {
+    const blocks = article.blocks.filter(({ kind, text }) => kind !== "heading" && !isFootnote(text));
+    const lost = blocks.find((block) => !kept.get(keyOf(block))?.pop());
+    if (!lost) continue;
+    throw new UserError(
+      `${file}:${lost.start + 1} would run into the text beside it, so nothing was moved. ` +
+        "Look for a code fence or an HTML tag that is left open, or move it by hand.",
+    );
+  }
+}

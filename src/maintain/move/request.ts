@@ -1,0 +1,86 @@
+// What the two names given to `cwm mv` stand for.
+
+import path from "node:path";
+import { UserError } from "../../base/errors.ts";
+import { isInside, relativePath } from "../../base/files.ts";
+import { toArticlePath } from "../../project/article-path.ts";
+import type { WikiFiles } from "../../project/pages.ts";
+import { listArticles, treePath } from "../../project/pages.ts";
+import { displayPath, findPage, pageKey } from "../../wiki/layout.ts";
+import { nameKey } from "../../wiki/links.ts";
+
+/** `from` and `to` are absolute. With a `heading`, only that section moves. */
+export type Move = { from: string; heading?: string; to: string; merge: boolean };
+/** As the user typed them, in the folder `cwd`. */
+export type Given = { from: string; to: string; merge: boolean; cwd: string };
+
+/** A link could not hold these, or Windows a file's name. */
+const UNLINKABLE = /[[\]#^|"*?<>\p{Cc}]|(?:^|\/)\s|\s(?:\/|\.md$)/iu;
+
+export function readMove(wiki: WikiFiles, given: Given): Move {
+  const { merge, cwd } = given;
+  const { from, heading } = findSource(wiki, given);
+  const to = merge ? findArticle(wiki, given.to, cwd) : chooseFile(wiki, given, from);
+  if (!to) throw new UserError(`There is no article ${given.to} to merge into. To rename, leave --merge out.`);
+  if (to === from) throw new UserError(`Both names stand for ${displayPath(wiki, from)}. Give two articles.`);
+  return { from, heading, to, merge };
+}
+
+/** A file's name may hold a `#` too. */
+function findSource(wiki: WikiFiles, { from: name, cwd }: Given): Pick<Move, "from" | "heading"> {
+  const ends = [name.length, ...[...name.matchAll(/#/g)].map(({ index }) => index)];
+  for (const end of ends) {
+    const from = findArticle(wiki, name.slice(0, end), cwd);
+    if (from) return { from, heading: name.slice(end + 1) || undefined };
+  }
+  throw new UserError(
+    `There is no article ${name} in ${wiki.knowledgeDir}. Give its path from there. The index and logs do not move.`,
+  );
+}
+
+/** By its path from the current folder, the wiki folder or the root, or by a name that it alone has. */
+function findArticle(wiki: WikiFiles, name: string, cwd: string): string | undefined {
+  const pages = listArticles(wiki).map((relative) => ({ path: relative }));
+  const paths = [cwd, wiki.knowledgeDir, wiki.root].map((dir) =>
+    relativePath(wiki.knowledgeDir, path.resolve(dir, name)),
+  );
+  const [atPath] = paths.flatMap((each) => findPage(pages, /\.md$/i.test(each) ? each : `${each}.md`) ?? []);
+  const named = atPath ? [atPath] : pages.filter((page) => nameKey(page.path) === pageKey(name));
+  if (named.length > 1) {
+    throw new UserError(`${name} could be ${named.map((page) => page.path).join(" or ")}. Give the whole path.`);
+  }
+  return named[0] && path.join(wiki.knowledgeDir, named[0].path);
+}
+
+/** The new article's file. A folder stands for the old name in it. */
+function chooseFile(wiki: WikiFiles, given: Given, from: string): string {
+  const place = path.resolve(baseOf(wiki, given, from), given.to);
+  const isFolder = /[/\\]$/.test(given.to) || wiki.files.info(treePath(wiki, place))?.kind === "folder";
+  const named = isFolder ? path.join(place, path.basename(from)) : place;
+  const file = /\.[a-z]+$/i.test(named) ? named : `${named}.md`;
+  const relative = isInside(wiki.knowledgeDir, file) && toArticlePath(wiki, fromRootOrWiki(wiki, file));
+  if (!given.to || !relative || UNLINKABLE.test(relative)) {
+    throw new UserError(
+      `${displayPath(wiki, file)} cannot be an article. Give a path in ${wiki.knowledgeDir} that ends in .md, is not ` +
+        `hidden, a log, the index or an agent's instructions, and has none of [ ] # ^ | " * ? < > : in it.`,
+    );
+  }
+  const to = path.join(wiki.knowledgeDir, relative);
+  if (to === from && file !== from && pageKey(file) === pageKey(from)) {
+    throw new UserError("This file system ignores letter case. Move the article to another name first, then to this.");
+  }
+  return to;
+}
+
+const fromRootOrWiki = (wiki: WikiFiles, file: string): string =>
+  relativePath(isInside(wiki.root, file) ? wiki.root : wiki.knowledgeDir, file);
+
+/** The folder from which the new name is read. */
+function baseOf(wiki: WikiFiles, { from: oldName, to: name, cwd }: Given, from: string): string {
+  const [first = ""] = name.split(/[/\\]/);
+  const has = (dir: string): boolean => wiki.files.info(treePath(wiki, path.join(dir, first))) !== undefined;
+  if (first === name && !has(wiki.knowledgeDir) && !/^[^#]*[/\\]/.test(oldName)) return path.dirname(from);
+  if (first === "." || first === "..") return cwd;
+  const here = isInside(wiki.knowledgeDir, cwd) ? cwd : wiki.knowledgeDir;
+  return [here, wiki.knowledgeDir, ...(first === name ? [] : [cwd, wiki.root])].find(has) ?? here;
+}

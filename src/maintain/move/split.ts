@@ -1,0 +1,81 @@
+// Cutting a section out of an article.
+
+import { UserError } from "../../base/errors.ts";
+import type { LineRange } from "../../base/text.ts";
+import { overlaps } from "../../base/text.ts";
+import { findAnchor, headingsOf } from "../../wiki/anchors.ts";
+import type { Article } from "../../wiki/article.ts";
+import { hrefTo } from "../../wiki/sources.ts";
+import type { Edit, Line, Rewritten, Text } from "./rewrite.ts";
+import { BLANK, linesOf, paragraphs, rewrite } from "./rewrite.ts";
+import type { Section } from "./sections.ts";
+import { definitionsOf, sectionsOf } from "./sections.ts";
+
+const DEEPEST_LEVEL = 6;
+
+/** `rest` is the article with a link where the section stood. */
+type Cut = { rest: Rewritten; title: string; lines: Line[] };
+
+/** The section is bound for the file `to`, where its heading is to have the given level. */
+export function cutSection(from: Text, heading: string, to: string, level: number): Cut {
+  const { article } = from;
+  const section = findSection(from, heading);
+  const definitions = definitionsOf(article).filter((each) => !overlaps(article.curated.ranges, each));
+  const holds = (ranges: LineRange[], { origin }: Line): boolean =>
+    origin !== undefined && overlaps(ranges, { start: origin.index, end: origin.index + 1 });
+  const prose = linesOf(from).filter((line) => !holds(definitions, line));
+  const going = prose.filter((line) => holds([section], line));
+  const usedIn = (lines: Line[]): LineRange[] => {
+    const text = lines.map((line) => line.text.toLowerCase()).join("\n");
+    return definitionsOf(article).filter(({ label }) => text.includes(label) && !text.includes(`${label}:`));
+  };
+  const needed = usedIn(going);
+  const stillNeeded = usedIn(prose.filter((line) => !holds([section], line)));
+  const isKept = (line: Line): boolean =>
+    holds(definitions, line) && (holds(stillNeeded, line) || !holds(needed, line));
+
+  const title = section.title.replace(/\]\([^()]*\)|[[\]]/g, "");
+  const pointer = { text: `→ [${title}](${hrefTo(from.file, to)})` };
+  const left = paragraphs([pointer], linesOf(from, section).filter(isKept));
+  const above = article.lines[section.start - 1]?.trim() ? [BLANK] : [];
+  const below = section.end < article.lines.length ? [BLANK] : [];
+  const edit: Edit = { ...section, lines: [...above, ...left, ...below] };
+  const taken = needed.flatMap((range) => linesOf(from, range));
+  return {
+    rest: rewrite(from, [edit]),
+    title,
+    lines: paragraphs(shiftHeadings(article, going, level - section.level), taken),
+  };
+}
+
+function findSection({ file, article }: Text, heading: string): Section {
+  const headings = headingsOf(article);
+  const found = findAnchor(headings, heading);
+  if (!found) {
+    const known = headings.map(({ anchor }) => `#${anchor}`).join(", ") || "none";
+    throw new UserError(`${file} has no heading "${heading}". Its headings are: ${known}.`);
+  }
+  const twins = headings.filter(({ text }) => text === found.text);
+  if (twins.length > 1 && heading !== found.anchor) {
+    const names = twins.map(({ anchor }) => `#${anchor}`).join(", ");
+    throw new UserError(`${file} has the heading "${found.text}" more than once. Give one of: ${names}.`);
+  }
+  const section = sectionsOf(article).find(({ block }) => block.start === found.line);
+  if (!section) {
+    throw new UserError(`"${found.text}" in ${file} is inside a curated block, a list or a quote. Move it by hand.`);
+  }
+  if (section.block === article.blocks[0] && section.end === article.lines.length && section.level === 1) {
+    throw new UserError(`"${found.text}" is the title of ${file}. To move the whole article, leave the heading out.`);
+  }
+  return section;
+}
+
+/** Curated headings stay as they are. */
+function shiftHeadings({ blocks }: Article, lines: Line[], by: number): Line[] {
+  const headings = blocks.filter((block) => block.heading && !block.curated && /^ {0,3}#/.test(block.text));
+  const starts = new Set(headings.map(({ start }) => start));
+  const shift = (marks: string): string => "#".repeat(Math.min(DEEPEST_LEVEL, Math.max(1, marks.length + by)));
+  return lines.map((line) =>
+    line.origin && starts.has(line.origin.index) ? { ...line, text: line.text.replace(/#+/, shift) } : line,
+  );
+}
