@@ -4,24 +4,27 @@
 export type ViewPage = {
   path: string;
   title: string;
-  summary?: string;
+  summaryHtml?: string;
   html: string;
   to: number[];
   from: number[];
   stale: number;
   unconfirmed: number;
 };
-/** `log` is the name of its file, and `citedBy` holds positions in `pages`. */
+/** `log` is the name of its file. `citedBy` holds positions in `pages`, and `logCitedBy` those that link the whole log. */
 export type ViewEntry = {
   id: string;
   log: string;
   date: string;
   title: string;
   by?: string;
-  result: string;
+  result: "waiting" | "drafted" | "skipping" | "used" | "skipped" | "rejected" | "forgotten";
   html: string;
   citedBy: number[];
+  logCitedBy: number[];
 };
+/** `path` is from the wiki folder, as a page's is. `entries` are the ids of those that it adds lines from. */
+export type ViewDraft = { path: string; diff: string; entries: string[] };
 export type ViewData = {
   project: string;
   made: string;
@@ -30,7 +33,7 @@ export type ViewData = {
   index: number;
   /** Newest first. */
   entries: ViewEntry[];
-  drafts: { path: string; diff: string }[];
+  drafts: ViewDraft[];
   injection: { text: string; limit: number; parts: { name: string; chars: number }[] };
   /** What is left out, and why. */
   caveats: string[];
@@ -39,9 +42,4 @@ export type ViewData = {
 /** Each screen is a URL fragment, such as `#page=concepts/x.md&at=limits`. */
 export function route(parts: Record<string, string>): string {
   return `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value !== ""))}`;
-}
-
-/** A heading and a link to it agree on this, however each is spelled. */
-export function slugOf(heading: string): string {
-  return heading.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 }

@@ -1,39 +1,61 @@
 // Markdown as inert HTML: raw HTML is shown as text, no image is loaded, and a link leads within the page or to the web.
+
 import type { Token } from "markdown-it";
+import { lettersOf } from "../../base/text.ts";
 import type { StaleLine } from "../../recall/code/stale.ts";
-import { createMarkdown, type Link, linkOf } from "../../wiki/markdown.ts";
+import { headingsOf } from "../../wiki/anchors.ts";
+import { articleOf } from "../../wiki/article.ts";
 import { splitFrontmatter } from "../../wiki/page.ts";
-import { findSources, STATUS_LABEL } from "../../wiki/sources.ts";
-import { slugOf } from "./data.ts";
+import { renderInline } from "./inline.ts";
+import { COMMENT, escapeHtml, markdown, type Setting } from "./markdown.ts";
 
-/** Where a link leads in the view. With no `href` it is shown as text; `label` is for a wikilink with no alias. */
-export type Destination = { href?: string; kind: "page" | "source" | "web" | "file" | "broken"; label?: string };
+/** `stale` and `unconfirmed` count the marked lines. */
 export type Rendered = { html: string; stale: number; unconfirmed: number };
-type Context = { follow: (link: Link) => Destination; stale: StaleLine[]; marked: Omit<Rendered, "html"> };
 
-const markdown = createMarkdown();
-const { escapeHtml } = markdown.utils;
-const COMMENT = /<!--[\s\S]*?(?:-->|$)|<a id="\w+"><\/a>/g;
-const HARMLESS = /^<(?:br\s*\/?|\/?(?:kbd|sub|sup))>$/i;
 const FOLDED_HTML_CHARS = 300;
+const TASK = /^\[([ xX])\] /;
 
 /** The first heading is left out where it only repeats `title`. */
-export function render(text: string, follow: Context["follow"], stale: StaleLine[] = [], title = ""): Rendered {
-  const { body, bodyLine } = splitFrontmatter(text);
-  const tokens = markdown.parse(body, {});
-  if (tokens[0]?.tag === "h1" && slugOf(tokens[1]?.content ?? "") === slugOf(title)) tokens.splice(0, 3);
-  const context = { follow, stale, marked: { stale: 0, unconfirmed: 0 } };
+export function render(page: { text: string }, setting: Setting & { title?: string; stale?: StaleLine[] }): Rendered {
+  const { body, bodyLine } = splitFrontmatter(page.text);
+  const tokens = withoutTitle(markdown.parse(body, {}), setting.title);
+  const anchors = new Map(headingsOf(articleOf(page)).map(({ line, anchor }) => [line + 1, anchor]));
+  const marked = { stale: 0, unconfirmed: 0 };
   let line = 0;
   for (const [index, token] of tokens.entries()) {
     if (token.map) line = bodyLine + token.map[0] + 1;
-    // The page's policy forbids inline styles, which only table cells have.
-    if (token.attrGet("style")) token.attrs = [["class", String(token.attrGet("style")).replace("text-align:", "")]];
-    if (token.type === "heading_open") token.attrSet("data-at", slugOf(tokens[index + 1]?.content ?? ""));
-    if (token.type === "html_block") token.content = htmlAsText(token.content);
-    if (token.type === "inline")
-      Object.assign(token, { type: "html_block", content: renderInline(token, line, context) });
+    prepareBlock(token, anchors.get(line));
+    if (token.type !== "inline") continue;
+    const box = tokens[index - 2]?.type === "list_item_open" ? takeTaskBox(token) : "";
+    const stale = staleIn(token, line, setting.stale);
+    const { html, unconfirmed } = renderInline(token, setting, stale);
+    marked.stale += Number(stale.length > 0);
+    marked.unconfirmed += Number(unconfirmed);
+    Object.assign(token, { type: "html_block", content: box + html });
   }
-  return { html: markdown.renderer.render(tokens, markdown.options, {}), ...context.marked };
+  return { html: markdown.renderer.render(tokens, markdown.options, setting), ...marked };
+}
+
+/** For a summary, which has no blocks. */
+export function renderLine(text: string, setting: Setting): string {
+  const [token] = markdown.parseInline(text, {});
+  return token ? renderInline(token, setting, []).html : "";
+}
+
+function prepareBlock(token: Token, anchor = ""): void {
+  const style = token.attrGet("style");
+  // The page's policy forbids inline styles, which only table cells have.
+  if (style) token.attrs = [["class", String(style).replace("text-align:", "")]];
+  if (token.type === "heading_open") token.attrSet("data-at", anchor);
+  if (token.type === "html_block") token.content = htmlAsText(token.content);
+}
+
+/** An empty element stays, so that a link to the heading has a place to land. */
+function withoutTitle(tokens: Token[], title = ""): Token[] {
+  const [open, text, close, ...rest] = tokens;
+  const keyOf = (words = ""): string => lettersOf(words).toLowerCase();
+  if (open?.tag !== "h1" || !close || keyOf(text?.content) !== keyOf(title)) return tokens;
+  return [Object.assign(open, { tag: "span" }), Object.assign(close, { tag: "span" }), ...rest];
 }
 
 function htmlAsText(html: string): string {
@@ -42,54 +64,16 @@ function htmlAsText(html: string): string {
   return text.length > FOLDED_HTML_CHARS ? `<details><summary>HTML, as text</summary>${shown}</details>\n` : shown;
 }
 
-/** The text of one paragraph, item, heading or cell, marked if it is stale or unconfirmed. */
-function renderInline({ content, children }: Token, line: number, { follow, stale, marked }: Context): string {
-  const last = line + content.split("\n").length - 1;
-  const faults = stale.filter((each) => each.line >= line && each.line <= last && content.includes(each.span));
-  const ends: string[] = [];
-  let unconfirmed = false;
-  const pieces = (children ?? []).map((token) => {
-    const link = linkOf(token, line);
-    if (link?.kind === "image") return `<span class="image">${escapeHtml(token.content || link.target)}</span>`;
-    if (link) {
-      const destination = follow(link);
-      const [open, close] = tagsFor(destination, link);
-      if (link.kind === "wiki") {
-        return open + escapeHtml(token.content.split("|")[1] ?? destination.label ?? token.content) + close;
-      }
-      ends.push(close);
-      return open;
-    }
-    if (token.type === "link_close") return ends.pop() ?? "";
-    if (token.type === "html_inline") {
-      return HARMLESS.test(token.content) ? token.content : escapeHtml(token.content.replace(COMMENT, ""));
-    }
-    if (token.type === "code_inline" && faults.some(({ span }) => span === token.content))
-      token.attrSet("class", "gone");
-    const html = markdown.renderer.renderInline([token], markdown.options, {});
-    if (token.type !== "text" || !STATUS_LABEL.test(html)) return html;
-    unconfirmed = true;
-    return html.replace(STATUS_LABEL, '<span class="badge unconfirmed">$1</span>');
-  });
-  marked.stale += Number(faults.length > 0);
-  marked.unconfirmed += Number(unconfirmed);
-  const sourced = findSources(content).length > 0;
-  const classes = [sourced && "sourced", faults.length > 0 && "stale", unconfirmed && "hedged"].filter(Boolean);
-  // The brackets around sources are not needed once they look like labels.
-  const html = pieces.join("").replace(/\((<a class="source"[^<]*<\/a>(?:, <a class="source"[^<]*<\/a>)*)\)/g, "$1");
-  const causes = faults.map(({ message }) => `<span class="cause">${codeSpans(message)}</span>`).join("");
-  return classes.length > 0 ? `<span class="${classes.join(" ")}">${html}</span>${causes}` : html;
+/** Takes `[ ]` or `[x]` off the start of a list item, and returns its box. */
+function takeTaskBox({ content, children }: Token): string {
+  const [first] = children ?? [];
+  const mark = TASK.exec(content)?.[1];
+  if (!mark || !first) return "";
+  first.content = first.content.replace(TASK, "");
+  return `<input type="checkbox" disabled${mark === " " ? "" : " checked"}> `;
 }
 
-function tagsFor({ href, kind }: Destination, { target }: Link): [string, string] {
-  if (!href) {
-    const note = kind === "broken" ? "This link leads nowhere" : "Not part of this view";
-    return [`<span class="${kind}" title="${note}: ${escapeHtml(target)}">`, "</span>"];
-  }
-  const outward = kind === "web" ? ' target="_blank" rel="noreferrer"' : "";
-  return [`<a class="${kind}" href="${escapeHtml(href)}"${outward}>`, "</a>"];
-}
-
-function codeSpans(message: string): string {
-  return escapeHtml(message).replace(/`([^`]+)`/g, "<code>$1</code>");
+function staleIn({ content }: Token, firstLine: number, stale: StaleLine[] = []): StaleLine[] {
+  const lastLine = firstLine + content.split("\n").length - 1;
+  return stale.filter(({ line, span }) => line >= firstLine && line <= lastLine && content.includes(span));
 }

@@ -1,4 +1,4 @@
-import { route, type ViewData, type ViewPage } from "../data.ts";
+import { route, type ViewData, type ViewDraft, type ViewEntry, type ViewPage } from "../data.ts";
 
 type Child = Node | string | false | undefined;
 
@@ -15,9 +15,9 @@ export function el(name: string, children: Child | Child[] = [], attributes: Rec
   return element;
 }
 
-/** The only place where a string becomes markup: give it nothing but the `html` fields of the data. */
-export function prose(html: string): HTMLElement {
-  return Object.assign(el("div.prose"), { innerHTML: html });
+/** The only place where a string becomes markup: give it nothing but the HTML fields of the data. */
+export function prose(html: string, name = "div.prose"): HTMLElement {
+  return Object.assign(el(name), { innerHTML: html });
 }
 
 export function button(label: string, act: () => void, attributes: Record<string, string> = {}): HTMLElement {
@@ -28,6 +28,38 @@ export function button(label: string, act: () => void, attributes: Record<string
 
 export function pageLink(page: ViewPage): HTMLElement {
   return el("a", page.title, { href: route({ page: page.path }) });
+}
+
+export function entryLink({ id, title }: ViewEntry): HTMLElement {
+  return el("a", title || `Entry ${id}`, { href: route({ entry: id }) });
+}
+
+export function draftLink({ path }: ViewDraft, label = path): HTMLElement {
+  return el("a", label, { href: route({ draft: path }) });
+}
+
+export function withCommas(links: HTMLElement[]): Child[] {
+  return links.flatMap((link, place) => (place === 0 ? [link] : [", ", link]));
+}
+
+/** Fills `list` with the first `size` items, and returns the button that adds the next ones. */
+export function inBatches<T>(
+  list: HTMLElement,
+  items: T[],
+  { size, label }: { size: number; label: string },
+  show: (item: T, place: number) => HTMLElement[],
+): HTMLElement {
+  let shown = 0;
+  const addBatch = (): HTMLElement | undefined => {
+    const added = items.slice(shown, shown + size).flatMap((item, offset) => show(item, shown + offset));
+    list.append(...added);
+    shown += size;
+    more.hidden = shown >= items.length;
+    return added[0];
+  };
+  const more = button(label, () => addBatch()?.querySelector("a")?.focus(), { class: "more" });
+  addBatch();
+  return more;
 }
 
 export function pagesAt(places: number[]): ViewPage[] {
@@ -44,7 +76,13 @@ export function marksOf({ stale, unconfirmed }: ViewPage): Child[] {
 export function pageList(pages: ViewPage[]): HTMLElement {
   return el(
     "ul.cards",
-    pages.map((page) => el("li", [pageLink(page), ...marksOf(page), el("p.dim", page.summary ?? page.path)])),
+    pages.map((page) =>
+      el("li", [
+        pageLink(page),
+        ...marksOf(page),
+        page.summaryHtml ? prose(page.summaryHtml, "p.dim") : el("p.dim", page.path),
+      ]),
+    ),
   );
 }
 

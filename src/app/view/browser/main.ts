@@ -1,93 +1,88 @@
-// The page's frame, and which screen the URL's fragment stands for.
+// The page's frame, its links and its keys.
 import { route } from "../data.ts";
 import { articles, button, data, el, folderOf, pageLink } from "./dom.ts";
-import { graph } from "./graph.ts";
-import { allArticles, article, doubts, overview } from "./pages.ts";
-import { search } from "./search.ts";
-import { timeline } from "./timeline.ts";
-import { drafts, nextSession } from "./upcoming.ts";
+import { SCREENS } from "./screens.ts";
+import { restoreTheme, switchTheme } from "./theme.ts";
+import { canGoBack, currentAddress, startVisits } from "./visits.ts";
 
-const SCREENS = new Map<string, { label?: string; show: () => Node[] }>([
-  ["", { label: "Overview", show: overview }],
-  ["articles", { label: "Articles", show: allArticles }],
-  ["graph", { label: "Graph", show: graph }],
-  ["timeline", { label: "Timeline", show: () => timeline("Timeline", data.entries) }],
-  ["drafts", { label: data.drafts.length > 0 ? `Drafts (${data.drafts.length})` : "Drafts", show: drafts }],
-  ["next", { label: "Next session", show: nextSession }],
-  ["doubts", { show: doubts }],
-]);
 /** Keys that come faster than this are searched together. */
 const TYPING_MS = 40;
+/** Safari ends a composition before it sends the key that ended it, and gives that key this code. */
+const COMPOSING_KEY = 229;
 
 const main = el("main", [], { tabindex: "-1" });
 const box = el("input", [], { type: "search", placeholder: "Search  /", "aria-label": "Search" }) as HTMLInputElement;
+const isSearching = (): boolean => currentAddress().has("q");
+let typing: number | undefined;
 
-function screenFor(parts: URLSearchParams): Node[] {
-  const page = data.pages.find(({ path }) => path === parts.get("page"));
-  const entries = data.entries.filter(({ id, log }) => id === parts.get("entry") || log === parts.get("log"));
-  if (page) return article(page);
-  if (entries.length > 0) return timeline(parts.get("log") ?? "Source entry", entries);
-  if (parts.get("q")?.trim()) return search(parts.get("q") ?? "");
-  return SCREENS.get(parts.get("show") ?? "")?.show() ?? overview();
-}
-
-function show(): void {
-  const parts = new URLSearchParams(location.hash.slice(1));
-  main.replaceChildren(...screenFor(parts));
+function updateFrame(): void {
+  const address = currentAddress();
   document.title = `${main.querySelector("h1")?.textContent} · ${data.project} memory`;
-  box.value = parts.get("q") ?? "";
-  const here = route({ page: parts.get("page") ?? "", show: parts.get("show") ?? "" });
+  const query = address.get("q") ?? "";
+  if (box.value !== query) box.value = query;
+  if (!isSearching() || document.activeElement !== box) main.focus({ preventScroll: true });
+  const here = route({ page: address.get("page") ?? "", show: address.get("show") ?? "" });
   for (const link of document.querySelectorAll("nav a")) {
-    const current = link.getAttribute("href") === here && (here !== "#" || parts.size === 0);
+    const current = link.getAttribute("href") === here && (here !== "#" || address.size === 0);
     link.ariaCurrent = current ? "page" : null;
     if (current) link.scrollIntoView({ block: "nearest" });
   }
-  scrollTo(0, 0);
-  [...main.querySelectorAll<HTMLElement>("[data-at]")].find((h) => h.dataset.at === parts.get("at"))?.scrollIntoView();
 }
 
 function sidebar(): HTMLElement {
   const folders = [...new Set(articles.map(folderOf))].sort();
   const groups = folders.flatMap((folder) => {
     const pages = articles.filter((page) => folderOf(page) === folder);
-    return [
-      folder !== "" && el("h2", folder),
-      el(
-        "ul",
-        pages.map((page) => el(page.stale > 0 ? "li.flagged" : "li", pageLink(page))),
-      ),
-    ];
+    const items = pages.map((page) => el(page.stale > 0 ? "li.flagged" : "li", pageLink(page)));
+    return [folder !== "" && el("h2", folder), el("ul", items)];
   });
   return el("nav.sidebar", groups, { "aria-label": "Articles" });
 }
 
-function switchTheme(): void {
-  const { style } = document.documentElement;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
-}
-
-let typing: number | undefined;
+/** One step of history for a whole search, not one for each key. */
 function searchNow(): void {
   clearTimeout(typing);
-  // One step of history for a whole search, not one for each key.
-  history[location.hash.startsWith("#q=") ? "replaceState" : "pushState"](null, "", route({ q: box.value }));
-  show();
+  if (box.value === (currentAddress().get("q") ?? "")) return;
+  go(`#${new URLSearchParams({ q: box.value })}`, isSearching() ? "replace" : "push");
 }
 
-function onKey(event: KeyboardEvent): void {
-  const inBox = event.target === box;
-  if (inBox && (event.key === "Enter" || event.key === "ArrowDown")) searchNow();
-  const stops = [box, ...main.querySelectorAll<HTMLElement>(".hits a")];
-  const place = stops.indexOf(event.target as HTMLElement);
-  if (event.key === "/" && !inBox) box.select();
-  else if (event.key === "Enter" && inBox) stops[1]?.click();
-  else if (event.key === "ArrowDown" && place >= 0) stops[place + 1]?.focus();
-  else if (event.key === "ArrowUp" && place > 0) stops[place - 1]?.focus();
-  else return;
+function leaveSearch(): void {
+  clearTimeout(typing);
+  main.focus({ preventScroll: true });
+  if (!isSearching()) box.value = "";
+  else if (canGoBack()) history.back();
+}
+
+/** Returns whether the key meant something. */
+function onKey({ key, target }: KeyboardEvent): boolean {
+  const inBox = target === box;
+  if (key === "/" && !inBox) box.select();
+  else if (key === "Escape" && (inBox || isSearching())) leaveSearch();
+  else return moveAmongHits(key, target as HTMLElement);
+  return true;
+}
+
+function moveAmongHits(key: string, from: HTMLElement): boolean {
+  const opens = key === "Enter" && from === box;
+  if (!opens && key !== "ArrowDown" && key !== "ArrowUp") return false;
+  if (from === box) searchNow();
+  const stops = [box, ...main.querySelectorAll<HTMLElement>(".hits a, .hits + .more:not([hidden])")];
+  if (!stops.includes(from)) return false;
+  const next = stops[stops.indexOf(from) + (key === "ArrowUp" ? -1 : 1)];
+  next?.focus();
+  if (opens) next?.click();
+  return true;
+}
+
+/** The browser would do nothing for a link to the address that is already shown. */
+function onClick(event: MouseEvent): void {
+  const href = (event.target as Element).closest("a")?.getAttribute("href");
+  if (!href?.startsWith("#") || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
+  go(href, href === (location.hash || "#") ? "replace" : "push");
 }
 
+restoreTheme();
 const tabs = [...SCREENS].map(([name, { label }]) => label && el("a", label, { href: route({ show: name }) }));
 document.body.append(
   el("header", [
@@ -100,13 +95,13 @@ document.body.append(
   main,
   sidebar(),
 );
+const go = startVisits(main, updateFrame);
 box.addEventListener("input", () => {
   clearTimeout(typing);
   typing = window.setTimeout(searchNow, TYPING_MS);
 });
-addEventListener("keydown", onKey);
-addEventListener("hashchange", () => {
-  show();
-  main.focus({ preventScroll: true });
+addEventListener("keydown", (event) => {
+  const composing = event.isComposing || event.keyCode === COMPOSING_KEY;
+  if (!composing && onKey(event)) event.preventDefault();
 });
-show();
+addEventListener("click", onClick);

@@ -1,33 +1,45 @@
-import { route, type ViewEntry } from "../data.ts";
-import { button, el, pageLink, pagesAt, prose } from "./dom.ts";
+import { count } from "../../../base/text.ts";
+import type { ViewEntry } from "../data.ts";
+import { data, draftLink, el, entryLink, inBatches, pageLink, pagesAt, prose, withCommas } from "./dom.ts";
 
-const ENTRIES_AT_ONCE = 100;
-const RESULTS: Record<string, string> = { used: "compiled", waiting: "not compiled" };
+const BATCH = { size: 100, label: "Show older entries" };
+const MAX_UNFOLDED_LINKS = 5;
+const RESULTS: Partial<Record<ViewEntry["result"], string>> = {
+  used: "compiled",
+  waiting: "not compiled",
+  drafted: "drafted, awaits review",
+  skipping: "skipped, awaits review",
+};
 
-function card({ id, title, by, result, html, citedBy }: ViewEntry): HTMLElement {
-  const citing = pagesAt(citedBy).flatMap((page, place) => [place === 0 ? "Cited by " : ", ", pageLink(page)]);
+function card(entry: ViewEntry): HTMLElement {
+  const { id, by, result, html, citedBy } = entry;
+  const drafts = data.drafts.filter(({ entries }) => entries.includes(id)).map((draft) => draftLink(draft));
+  const listed = (label: string, links: HTMLElement[]) =>
+    links.length > 0 ? [` · ${label} `, ...withCommas(links)] : [];
   return el("article.entry", [
-    el("h3", [
-      el("a", title || `Entry ${id}`, { href: route({ entry: id }) }),
-      el(`span.badge.${result}`, RESULTS[result] ?? result),
-    ]),
+    el("h3", [entryLink(entry), el(`span.badge.${result}`, RESULTS[result] ?? result)]),
     prose(html),
-    el("p.dim", [el("code", id), by && ` by ${by}`, citing.length > 0 && " · ", ...citing]),
+    el("p.dim", [
+      el("code", id),
+      by && ` by ${by}`,
+      ...listed("Cited by", pagesAt(citedBy).map(pageLink)),
+      ...listed("Drafted in", drafts),
+    ]),
+    entry.logCitedBy.length > 0 && logCitations(entry),
   ]);
 }
 
+function logCitations({ logCitedBy }: ViewEntry): HTMLElement {
+  const summary = el("summary", `Cited by ${count(logCitedBy.length, "page")}, through a link to the whole log`);
+  const links = withCommas(pagesAt(logCitedBy).map(pageLink));
+  return el("details.dim", [summary, ...links], logCitedBy.length > MAX_UNFOLDED_LINKS ? {} : { open: "" });
+}
+
 export function timeline(heading: string, entries: ViewEntry[]): Node[] {
+  if (entries.length === 0) return [el("h1", heading), el("p.dim", "No session has left an entry yet.")];
   const list = el("div.timeline");
-  let shown = 0;
-  const showMore = (): void => {
-    for (const entry of entries.slice(shown, shown + ENTRIES_AT_ONCE)) {
-      if (entry.date !== entries[shown - 1]?.date) list.append(el("h2", entry.date));
-      list.append(card(entry));
-      shown++;
-    }
-    more.hidden = shown >= entries.length;
-  };
-  const more = button("Show older entries", showMore);
-  showMore();
-  return [el("h1", heading), entries.length > 0 ? list : el("p.dim", "No session has left an entry yet."), more];
+  const more = inBatches(list, entries, BATCH, (entry, place) =>
+    entry.date === entries[place - 1]?.date ? [card(entry)] : [el("h2", entry.date), card(entry)],
+  );
+  return [el("h1", heading), list, more];
 }

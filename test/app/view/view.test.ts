@@ -1,18 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
-import { pathToFileURL } from "node:url";
 import fc from "fast-check";
-import { chromium } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { render } from "../../src/app/view/render.ts";
-import { findProgram } from "../../src/base/programs.ts";
-import { cite, entryText } from "../support/wiki.ts";
-import { createWorld } from "../support/world.ts";
-
-const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"]
-  .map((name) => findProgram(name, process.env))
-  .find(Boolean);
-if (!CHROMIUM) console.warn("Skipped the browser tests of cwm view: there is no chromium on PATH.");
+import { describe, expect, test } from "vitest";
+import { render } from "../../../src/app/view/render.ts";
+import { cite, entryText } from "../../support/wiki.ts";
+import { createWorld } from "../../support/world.ts";
+import { CHROMIUM, go, heading, urlOf, useBrowser } from "./support.ts";
 
 const FILES = {
   "src/retry.ts": "export const retryCharge = 3;",
@@ -56,16 +49,18 @@ test("no Markdown renders to a tag or attribute that is not ours", () => {
     "<kbd ",
     "|-|\n",
     "\n\n",
+    "[^1]",
+    "\n[^1]: ",
+    "- [x] ",
+    "(doubted: ",
+    "http://a.b/",
   ];
   const ours =
-    /<\/?(?:p|a|span|pre|code|em|strong|[uo]l|li|h\d|blockquote|hr|br|t\w+|details|summary|kbd)(?: (?:class|title|data-at|href)="[^"<>]*")*>/g;
+    /<\/?(?:p|a|span|pre|code|em|strong|[uo]l|li|h\d|blockquote|hr|br|t\w+|details|summary|kbd|sup|section)(?: (?:class|title|data-at|href)="[^"<>]*")*>|<input type="checkbox" disabled(?: checked)?>/g;
   fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...pieces), maxLength: 40 }), fc.boolean(), (text, linked) => {
-      const { html } = render(text, ({ target }) => ({
-        kind: "page",
-        href: linked ? `#${target}` : undefined,
-        label: target,
-      }));
+      const follow = ({ target }) => ({ kind: "page", href: linked ? `#${target}` : undefined, label: target });
+      const { html } = render({ text }, { address: { page: text }, follow });
       expect(html.replace(ours, "")).not.toContain("<");
     }),
     { numRuns: 2000 },
@@ -73,39 +68,15 @@ test("no Markdown renders to a tag or attribute that is not ours", () => {
 });
 
 describe.skipIf(!CHROMIUM)("in Chromium", () => {
-  let browser;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-quic"] });
-  });
-  afterAll(() => browser?.close());
-
-  /** Whatever the test does, the page must load nothing, open no dialog and log no error. */
-  async function open(world, options = {}) {
-    const url = pathToFileURL((await world.json(["view"])).path).href;
-    const page = await browser.newPage({ offline: true, ...options });
-    const events = [];
-    page.on("request", (request) => request.url().startsWith(url) || events.push(request.url()));
-    for (const name of ["pageerror", "dialog", "console"])
-      page.on(name, (event) => events.push(event.text?.() ?? String(event)));
-    onTestFinished(async () => {
-      await page.close();
-      expect(events).toEqual([]);
-    });
-    await page.goto(url);
-    return page;
-  }
-  const heading = (page) => expect.poll(() => page.textContent("main h1"), { timeout: 20_000 });
-  async function go(page, name, title) {
-    await page.locator("nav").getByRole("link", { name }).click();
-    await heading(page).toContain(title);
-  }
+  const openUrl = useBrowser();
+  const open = async (world, options) => openUrl(await urlOf(world), options);
 
   test("articles, backlinks, marks, and a click from a sentence to its entry", async () => {
     const world = await createWorld({ files: FILES });
     world.write({ "src/retry.ts": "" });
     world.commit("Drop retries");
     const page = await open(world);
-    await page.click("main .prose a");
+    await page.click("main .prose a.page");
     await heading(page).toBe("Billing retries");
     expect(await page.locator(".backlinks a").allTextContents()).toEqual(["Возвраты", "Shop"]);
     expect(await page.textContent("code.gone")).toBe("retryCharge");
@@ -177,7 +148,8 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     const page = await open(world);
     await page.click(".sidebar a");
     await heading(page).toBe(markup);
-    expect(await page.locator("main a").evaluateAll((all) => all.map(({ href }) => href))).toEqual([`${url}/c`]);
+    const hrefs = await page.locator("main a").evaluateAll((all) => all.map(({ href }) => href));
+    expect(hrefs).toEqual([`${url}/c`]);
     for (const name of ["", "Timeline", "Next session", "Graph"]) {
       if (name) await go(page, name, name.slice(1));
       expect(await page.locator("main :is(script, img, style, b, [onclick])").count()).toBe(0);

@@ -1,0 +1,78 @@
+// Which screen an address stands for, and where on it the reader is to start.
+import { data, el } from "./dom.ts";
+import { graph } from "./graph/graph.ts";
+import { allArticles, article, doubts, notFound, overview } from "./pages.ts";
+import { markFound, search } from "./search.ts";
+import { timeline } from "./timeline.ts";
+import { drafts, nextSession } from "./upcoming.ts";
+
+/** By the address's `show`. Those with a label have a tab. */
+export const SCREENS = new Map<string, { label?: string; show: () => Node[] }>([
+  ["", { label: "Overview", show: overview }],
+  ["articles", { label: "Articles", show: allArticles }],
+  ["graph", { label: "Graph", show: graph }],
+  ["timeline", { label: "Timeline", show: () => timeline("Timeline", data.entries) }],
+  [
+    "drafts",
+    { label: data.drafts.length > 0 ? `Drafts (${data.drafts.length})` : "Drafts", show: () => drafts(data.drafts) },
+  ],
+  ["next", { label: "Next session", show: nextSession }],
+  ["doubts", { show: doubts }],
+]);
+
+/** By the first key of an address. Each gives undefined for a value that names nothing. */
+const KINDS = new Map<string, (value: string) => Node[] | undefined>([
+  ["show", (name) => SCREENS.get(name)?.show()],
+  ["q", search],
+  ["page", (path) => data.pages.filter((page) => page.path === path).map(article)[0]],
+  [
+    "entry",
+    (id) =>
+      showAny(
+        data.entries.filter((entry) => entry.id === id),
+        timeline.bind(null, "Source entry"),
+      ),
+  ],
+  [
+    "log",
+    (log) =>
+      showAny(
+        data.entries.filter((entry) => entry.log === log),
+        timeline.bind(null, log),
+      ),
+  ],
+  [
+    "draft",
+    (path) =>
+      showAny(
+        data.drafts.filter((draft) => draft.path === path),
+        drafts,
+      ),
+  ],
+]);
+
+function showAny<T>(items: T[], show: (items: T[]) => Node[]): Node[] | undefined {
+  return items.length > 0 ? show(items) : undefined;
+}
+
+export function screenFor(address: URLSearchParams): Node[] {
+  if (address.size === 0) return overview();
+  const [kind, value] = [...address].find(([key]) => KINDS.has(key)) ?? ["", location.hash];
+  return KINDS.get(kind)?.(value) ?? notFound(`${kind === "" || kind === "show" ? "screen" : kind} "${value}"`);
+}
+
+/** Scrolls a new screen to the heading that the address names, or to what a search found. */
+export function startAt(main: HTMLElement, address: URLSearchParams): void {
+  const [at, found] = [address.get("at"), address.get("found")];
+  scrollTo(0, 0);
+  const match = found ? markFound(main, found) : undefined;
+  if (match && match.getBoundingClientRect().bottom > innerHeight * 0.75) match.scrollIntoView({ block: "center" });
+  if (!at || !main.querySelector(".prose")) return;
+  const places = [...main.querySelectorAll<HTMLElement>("[data-at]")];
+  // Earlier releases wrote an anchor with its letters alone.
+  const place =
+    places.find(({ dataset }) => dataset.at === at) ??
+    places.find(({ dataset }) => dataset.at?.replace(/[-_]/g, "") === at);
+  if (place) place.scrollIntoView();
+  else main.prepend(el("p.caveat", `This article has no heading "${at}".`));
+}

@@ -1,0 +1,66 @@
+// The entries and the drafts, and how they, and the articles, point to each other.
+
+import path from "node:path";
+import { relativePath } from "../../base/files.ts";
+import { groupBy } from "../../base/lists.ts";
+import { diffOf } from "../../maintain/diff.ts";
+import type { Draft } from "../../project/drafts.ts";
+import { articleOf } from "../../wiki/article.ts";
+import type { Page, Wiki } from "../../wiki/layout.ts";
+import { type Entry, isRetracted, recordFor } from "../../wiki/log.ts";
+import type { Marks } from "../../wiki/marks.ts";
+import { findSources } from "../../wiki/sources.ts";
+import type { ViewDraft, ViewEntry } from "./data.ts";
+import type { Follow } from "./follow.ts";
+import { render } from "./render.ts";
+
+/** `drafted` are the marks that entries will get once the drafts are accepted. */
+export function showEntries(entries: Entry[], pages: Page[], drafted: Marks, follow: Follow): ViewEntry[] {
+  const citations = pages.flatMap((page, place) =>
+    articleOf(page).links.map((link) => ({ place, cites: follow(page.file, link).cites })),
+  );
+  const byCited = groupBy(citations, ({ cites }) => cites);
+  const citing = (cited: string): number[] => [...new Set(byCited.get(cited)?.map(({ place }) => place))];
+  return entries.map((entry) => {
+    const { id, file, date } = entry;
+    const hidden = isRetracted(entry);
+    const citedBy = citing(id);
+    const setting = { address: { entry: id }, follow: follow.bind(null, file) };
+    return {
+      id,
+      log: path.basename(file),
+      date,
+      title: hidden ? "" : entry.title,
+      by: entry.meta?.by,
+      result: stateOf(entry, drafted),
+      html: hidden ? "" : render({ text: notesOf(entry) }, setting).html,
+      citedBy,
+      logCitedBy: hidden ? [] : citing(file).filter((place) => !citedBy.includes(place)),
+    };
+  });
+}
+
+function stateOf(entry: Entry, drafted: Marks): ViewEntry["result"] {
+  const mark = recordFor(entry, (key) => drafted.get(key));
+  if (entry.result || !mark) return entry.result ?? "waiting";
+  return mark.result === "used" ? "drafted" : "skipping";
+}
+
+function notesOf({ meta, notes }: Entry): string {
+  const lines = notes.map(({ kind, status, byUser, text }) => {
+    const label = `**${kind.charAt(0).toUpperCase()}${kind.slice(1)}**${byUser ? " (user)" : ""}`;
+    return meta ? `- ${label}: ${text}${status === "confirmed" ? "" : ` (${status})`}` : text;
+  });
+  return lines.join("\n");
+}
+
+export function showDraft(wiki: Wiki, draft: Draft): ViewDraft {
+  const idsIn = (text: string): string[] => findSources(text).map(({ id }) => id);
+  const [before, after] = [idsIn(draft.before ?? ""), idsIn(draft.after)];
+  const times = (ids: string[], id: string): number => ids.filter((each) => each === id).length;
+  return {
+    path: relativePath(wiki.knowledgeDir, draft.file),
+    diff: diffOf(wiki.root, draft).diff,
+    entries: [...new Set(after)].filter((id) => times(after, id) > times(before, id)),
+  };
+}

@@ -1,0 +1,53 @@
+// Where each link of the wiki leads in the view.
+
+import path from "node:path";
+import { findAnchor, headingsOf } from "../../wiki/anchors.ts";
+import { articleOf } from "../../wiki/article.ts";
+import type { Page } from "../../wiki/layout.ts";
+import { isDated } from "../../wiki/layout.ts";
+import { isExternal, type Resolver } from "../../wiki/links.ts";
+import type { Entry } from "../../wiki/log.ts";
+import type { Link } from "../../wiki/markdown.ts";
+import { describePage } from "../../wiki/page.ts";
+import { route } from "./data.ts";
+
+/**
+ * With no `href` it is shown as text. `label` is for a wikilink with no alias. A `missing` link names an entry that no
+ * log holds. `cites` is the id of an entry, or the file of a whole log.
+ */
+export type Destination = {
+  kind: "page" | "source" | "web" | "file" | "broken" | "missing";
+  href?: string;
+  label?: string;
+  cites?: string;
+};
+export type Follow = (fromFile: string, link: Link) => Destination;
+
+const ENTRY_ID = /^\^?([0-9a-f]{8})$/;
+
+export function createFollow(pages: Page[], entries: Entry[], resolve: Resolver): Follow {
+  const byFile = new Map(pages.map((page) => [page.file, page]));
+  const logs = new Set(entries.map(({ file }) => file));
+  const ids = new Set(entries.map(({ id }) => id));
+  return (fromFile, link) => {
+    if (isExternal(link)) return toWeb(link);
+    const id = ENTRY_ID.exec(link.anchor)?.[1];
+    if (id && ids.has(id)) return { kind: "source", href: route({ entry: id }), cites: id };
+    const file = resolve(fromFile, link);
+    const page = byFile.get(file ?? "");
+    if (page) return toPage(page, link);
+    if (id && isDated(`${path.basename(link.target)}.md`)) return { kind: "missing" };
+    if (file && logs.has(file)) return { kind: "source", href: route({ log: path.basename(file) }), cites: file };
+    return { kind: file ? "file" : "broken" };
+  };
+}
+
+function toWeb({ url = "" }: Link): Destination {
+  return /^(https?:\/\/|mailto:)/i.test(url) ? { kind: "web", href: url } : { kind: "file" };
+}
+
+function toPage(page: Page, { anchor }: Link): Destination {
+  if (anchor === "") return { kind: "page", href: route({ page: page.path }), label: describePage(page).title };
+  const at = findAnchor(headingsOf(articleOf(page)), anchor)?.anchor ?? anchor;
+  return { kind: "page", href: route({ page: page.path, at }) };
+}
