@@ -1,22 +1,10 @@
-import { spawnSync } from "node:child_process";
-import { findProgram } from "../base/programs.ts";
+import { type GitPlace, runGit } from "../base/run-git.ts";
 import type { Project } from "./project.ts";
 
-const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
-
 /** What git prints when run at the root, or undefined where it fails or is not installed. */
-export function git(project: Pick<Project, "root" | "env">, args: string[], input?: string): string | undefined {
-  const program = findProgram("git", project.env);
-  if (!program) return undefined;
-  const result = spawnSync(program, ["-c", "core.quotePath=false", ...args], {
-    cwd: project.root,
-    env: project.env,
-    input,
-    encoding: "utf8",
-    maxBuffer: MAX_OUTPUT_BYTES,
-    windowsHide: true,
-  });
-  return result.status === 0 ? result.stdout : undefined;
+export function git(place: GitPlace, args: string[], input?: string): string | undefined {
+  const { ok, output } = runGit(place, args, input);
+  return ok ? output.toString() : undefined;
 }
 
 /** The user's name as an entry's `by` field holds it. */

@@ -15,7 +15,8 @@ export function citationsIn(span: string): Citation[] {
   const bare = text.replace(PLACE, "").replaceAll("\\", "/");
   if ((bare.includes("/") || (EXTENSION.test(bare) && !bare.includes("("))) && PATH.test(bare)) {
     const key = bare.replace(/^(?:\.{0,2}\/)+|\/+$/g, "").normalize("NFC");
-    return /\p{L}/u.test(key) && !key.startsWith("-") ? [{ kind: "path", key }] : [];
+    const isCommand = /^\/[\w-]+$/.test(bare);
+    return /\p{L}/u.test(key) && !key.startsWith("-") && !isCommand ? [{ kind: "path", key }] : [];
   }
   const [, chain = "", call] = CHAIN.exec(text) ?? [];
   return chain
@@ -40,20 +41,4 @@ export function tailsOf(file: string): string[] {
   const tails: string[] = [];
   for (let at = 0; at >= 0; at = whole.indexOf("/", at + 1)) tails.push(whole.slice(at));
   return tails;
-}
-
-const GONE = "removed|deleted|dropped|renamed|replaced|moved|retired|gone";
-const PAST_BEFORE = new RegExp(
-  `(?:\\b(?:formerly|previously|used to be|(?:the|an) (?:old|former)|(?:we|I) (?:${GONE})|(?:renamed|moved) from)|бывш\\p{L}+|ранее|раньше|удалили|переименовали) $`,
-  "iu",
-);
-const PAST_AFTER = new RegExp(
-  `^ (?:(?:was|were|has been|have been) (?:${GONE})|is gone|no longer exists|(?:был\\p{L}? )?(?:удал[её]н|переименован))`,
-  "iu",
-);
-
-/** Whether the words next to a span already say that the thing has gone. */
-export function tellsOfPast(line: string, span: string): boolean {
-  const [before = "", after = ""] = line.split(`\`${span}\``);
-  return PAST_BEFORE.test(before.slice(-30)) || PAST_AFTER.test(after);
 }

@@ -1,51 +1,43 @@
 // Readers of git's history. Each asks about many commits at once, because starting git costs more than its answer.
 // They use plumbing, whose output no user's configuration changes.
 import { randomUUID } from "node:crypto";
+import { localDate } from "../../base/time.ts";
 import { type Repository, readGit } from "./repository.ts";
 
-/** What a commit did to one file. With no `commit`, the change is in the work tree. */
-export type Patch = { commit?: string; file: string; added: string[]; removed: string[] };
-/** A file that was deleted, or renamed `to` another. */
+/** A file that was deleted, or renamed `to` another. With no `commit`, that is not committed yet. */
 export type Departure = { commit?: string; file: string; to?: string };
 export type Commit = { short: string; date: string; subject: string };
 
-/** The work tree's changes, then those of `commits` in their order. A rename is a removal and an addition. */
-export function readPatches(repository: Repository, commits: string[], args: string[]): Patch[] {
-  const options = ["-p", "-U0", "--ignore-submodules"];
-  const uncommitted = readGit(repository, ["diff-index", ...options, "HEAD", ...args]);
-  const committed = readGit(repository, ["diff-tree", "--stdin", "--root", ...options, ...args], commits);
-  const patches: Patch[] = [];
-  let commit: string | undefined;
-  let patch: Patch = { file: "", added: [], removed: [] };
-  let inHeader = false;
-  for (const line of (uncommitted + committed).split("\n")) {
-    if (line.startsWith("diff --git ")) {
-      patch = { commit, file: fileOfHeader(line), added: [], removed: [] };
-      patches.push(patch);
-      inHeader = true;
-    } else if (line.startsWith("@@")) inHeader = false;
-    else if (!inHeader && line.startsWith("+")) for (const each of linesOf(line)) patch.added.push(each);
-    else if (!inHeader && line.startsWith("-")) for (const each of linesOf(line)) patch.removed.push(each);
-    else if (/^[0-9a-f]{40,}$/.test(line)) commit = line;
+const OBJECTS_AT_ONCE = 50;
+
+/**
+ * Every commit of HEAD, newest first, with the day on which it reached this branch. That is the day of the merge that
+ * brought it, which may be long after it was made.
+ */
+export function readArrivals(repository: Repository): Map<string, string> {
+  const listed = readGit(repository, ["rev-list", "--topo-order", "--timestamp", "--parents", "HEAD", "--"]);
+  const rows = listed.trim().split("\n");
+  const commits = new Map(
+    rows.map((row) => row.split(" ")).map(([time, id = "", ...parents]) => [id, { time, parents, day: "" }]),
+  );
+  const trunk: string[] = [];
+  for (let id: string | undefined = repository.head; id; id = commits.get(id)?.parents[0]) trunk.push(id);
+  for (const tip of trunk.reverse()) {
+    const day = localDate(new Date(Number(commits.get(tip)?.time) * 1000));
+    const reached = [tip];
+    for (const id of reached) {
+      const commit = commits.get(id);
+      if (!commit || commit.day) continue;
+      commit.day = day;
+      reached.push(...commit.parents);
+    }
   }
-  return patches;
+  return new Map([...commits].map(([id, { day }]) => [id, day]));
 }
 
-/** To git, a file whose lines end in CR alone is one line. */
-function linesOf(diffLine: string): string[] {
-  return diffLine.slice(1).split("\r");
-}
-
-/** `diff --git a/x b/x` names one file twice, in quotes where the name has a quote or a backslash. */
-function fileOfHeader(header: string): string {
-  const both = header.slice("diff --git ".length);
-  const first = both.slice(0, (both.length - 1) / 2);
-  return first.startsWith('"') ? first.slice(3, -1).replace(/\\(["\\])/g, "$1") : first.slice(2);
-}
-
-/** In the same order as `readPatches`. */
-export function readDepartures(repository: Repository, commits: string[]): Departure[] {
-  const options = ["-r", "-M", "-z", "--name-status", "--diff-filter=DR"];
+/** The work tree's, then those of `commits` in their order. `renames` are git's options for finding those, if any. */
+export function readDepartures(repository: Repository, commits: string[], renames: string[]): Departure[] {
+  const options = ["-r", ...renames, "-z", "--name-status", "--diff-filter=DR"];
   const uncommitted = readGit(repository, ["diff-index", ...options, "HEAD", "--"]);
   const committed = readGit(repository, ["diff-tree", "--stdin", ...options], commits);
   const fields = (uncommitted + committed).split("\0").values();
@@ -60,20 +52,33 @@ export function readDepartures(repository: Repository, commits: string[]): Depar
   return departures;
 }
 
-/** The object id of each `commit:path` that exists. */
-export function findObjects(repository: Repository, names: string[]): Map<string, string> {
+/** What git says in the given format of each object that exists. */
+function checkObjects(repository: Repository, names: string[], format: string): [name: string, answer: string][] {
   const asked = [...new Set(names)].filter((name) => !/[\r\n]/.test(name));
-  const answers = readGit(repository, ["cat-file", "--batch-check=%(objectname)"], asked).split("\n");
+  if (asked.length === 0) return [];
+  const answers = readGit(repository, ["cat-file", `--batch-check=${format}`], asked).split("\n");
   const pairs = asked.map((name, index): [string, string] => [name, answers[index] ?? ""]);
-  return new Map(pairs.filter(([, answer]) => /^[0-9a-f]+$/.test(answer)));
+  return pairs.filter(([, answer]) => /^[0-9a-f]+$/.test(answer));
 }
 
-/** The text of each object, by its id. */
-export function readObjects(repository: Repository, ids: string[]): Map<string, string> {
-  const asked = [...new Set(ids)];
+/** The object id of each `commit:path` that exists. */
+export function findObjects(repository: Repository, names: string[]): Map<string, string> {
+  return new Map(checkObjects(repository, names, "%(objectname)"));
+}
+
+/** The size in bytes of each object that exists. */
+export function measureObjects(repository: Repository, ids: string[]): Map<string, number> {
+  return new Map(checkObjects(repository, ids, "%(objectsize)").map(([id, size]) => [id, Number(size)]));
+}
+
+/** Each object's id and text, a few at a time. */
+export function* readObjects(repository: Repository, ids: string[]): Generator<[id: string, text: string]> {
   const divider = randomUUID();
-  const texts = readGit(repository, ["cat-file", `--batch=${divider}`], asked).split(`${divider}\n`);
-  return new Map(asked.map((id, index) => [id, texts[index + 1] ?? ""]));
+  for (let from = 0; from < ids.length; from += OBJECTS_AT_ONCE) {
+    const asked = ids.slice(from, from + OBJECTS_AT_ONCE);
+    const texts = readGit(repository, ["cat-file", `--batch=${divider}`], asked).split(`${divider}\n`);
+    yield* asked.map((id, index): [string, string] => [id, texts[index + 1] ?? ""]);
+  }
 }
 
 export function describeCommits(repository: Repository, commits: string[]): Map<string, Commit> {

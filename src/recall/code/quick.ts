@@ -3,7 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
-import { citationsIn, tellsOfPast } from "./citations.ts";
+import { citationsIn } from "./citations.ts";
+import { settingOf, tellsOfPast } from "./tense.ts";
 
 const RECENT_COMMITS = 300;
 
@@ -13,7 +14,7 @@ export function findGoneFiles(project: Project, lines: string[]): Map<string, st
     line
       .split("`")
       .slice(1, -1)
-      .filter((span) => span.includes("/") && !tellsOfPast(line, span))
+      .filter((span) => span.includes("/") && !tellsOfPast(settingOf(line, span, 0)))
       .flatMap(citationsIn)
       .filter(({ kind, key }) => kind === "path" && !key.includes("..") && !fs.existsSync(path.join(project.root, key)))
       .map(({ key }) => ({ line, file: key })),

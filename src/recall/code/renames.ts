@@ -14,21 +14,46 @@ export function findRenames(project: Project, files: string[]): Map<string, stri
   const renames = new Map<string, string>();
   const repository = files.length > 0 ? openRepository(project) : undefined;
   if (!repository || !("top" in repository)) return renames;
+  const movedTo = followRenames(repository);
   for (const file of new Set(files)) {
-    const now = isInside(repository.top, file) && followRenames(repository, relativePath(repository.top, file));
+    const now = isInside(repository.top, file) && movedTo(relativePath(repository.top, file));
     if (now) renames.set(file, path.join(repository.top, now));
   }
   return renames;
 }
 
-function followRenames(repository: Repository, start: string): string | undefined {
-  let place: string | undefined = start;
-  for (let moves = 0; place && moves < MAX_MOVES; moves++) {
-    if (fs.existsSync(path.join(repository.top, place))) return place === start ? undefined : place;
-    const last = listCommits(repository, ["-1", "HEAD", "--", `:(literal)${place}`]);
-    place = nextPlace(readDepartures(repository, last), place);
+/** Gives the path that a missing file or folder has now. Renames are costly to find, so each commit is asked once. */
+export function followRenames(repository: Repository): (place: string) => string | undefined {
+  const departuresIn = remembering((commit) => readRenames(repository, commit ? [commit] : []));
+  const stepFrom = remembering((place) => {
+    const [last = ""] = listCommits(repository, ["-1", "HEAD", "--", `:(literal)${place}`]);
+    return nextPlace(departuresIn(last), place);
+  });
+  return (start) => {
+    let place: string | undefined = start;
+    for (let moves = 0; place && moves < MAX_MOVES; moves++) {
+      if (fs.existsSync(path.join(repository.top, place))) return place === start ? undefined : place;
+      place = stepFrom(place);
+    }
+    return undefined;
+  };
+}
+
+function readRenames(repository: Repository, commits: string[]): Departure[] {
+  try {
+    return readDepartures(repository, commits, ["-M"]);
+  } catch {
+    // To compare files git must read them all, and it may have lost one. An exact rename needs no reading.
+    return readDepartures(repository, commits, ["-M100%"]);
   }
-  return undefined;
+}
+
+function remembering<T>(work: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, work(key));
+    return known.get(key) as T;
+  };
 }
 
 /** A folder has moved only if all of its files that moved went to one folder, and kept their places within it. */

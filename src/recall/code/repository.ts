@@ -2,33 +2,41 @@ import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { isInside, realPath, relativePath } from "../../base/files.ts";
+import { runGit } from "../../base/run-git.ts";
+import { findCheckout } from "../../project/checkout.ts";
 import { git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
 
 /** Git is run at the top of the work tree, and every path in this folder is from there. */
-export type Repository = { top: string; project: Project; head: string; incomplete?: string };
+export type Repository = { top: string; project: Project; head: string; shallow: boolean; incomplete?: string };
+/** Why history cannot be read. `failed` says that there is a repository, and git could not be run on it. */
+export type NoRepository = { incomplete: string; failed?: boolean };
 
-/** The repository, or why its history cannot be read. */
-export function openRepository(project: Project): Repository | { incomplete: string } {
-  const answer = git(project, ["rev-parse", "--show-toplevel", "--is-shallow-repository", "HEAD"]);
-  const [top, shallow, head] = answer?.split("\n") ?? [];
-  const unchecked = (why: string): { incomplete: string } => ({ incomplete: `Stale lines are not checked: ${why}.` });
+const SHALLOW = "The check for stale lines is incomplete: this is a shallow clone. Run git fetch --unshallow.";
+
+const unchecked = (why: string): NoRepository => ({ incomplete: `Stale lines are not checked: ${why}.` });
+
+export function openRepository(project: Project): Repository | NoRepository {
+  const { ok, output, said } = runGit(project, ["rev-parse", "--show-toplevel", "--is-shallow-repository"]);
+  if (!ok && findCheckout(project.root)) return { ...unchecked(said.replace(/\.$/, "")), failed: true };
+  const [top, shallow] = output.toString().split("\n");
+  const head = git(project, ["rev-parse", "--verify", "HEAD"])?.trim();
   if (!top || !head) return unchecked("that needs git, and a repository with a commit");
   if (!isInside(realPath(top), project.knowledgeDir)) return unchecked("the wiki is outside the repository");
   // In a sparse checkout, code that is only hidden would seem gone; in a partial clone, git would fetch each old file.
   if (git(project, ["config", "--get-regexp", "^(core\\.sparsecheckout|remote\\..*\\.promisor)$", "true"])) {
     return unchecked("this is a sparse checkout or a partial clone. Run the check in a full clone");
   }
-  const incomplete = "The check for stale lines is incomplete: this is a shallow clone. Run git fetch --unshallow.";
-  return { top: realPath(top), project, head, ...(shallow === "true" && { incomplete }) };
+  const repository = { top: realPath(top), project, head };
+  return shallow === "true" ? { ...repository, shallow: true, incomplete: SHALLOW } : { ...repository, shallow: false };
 }
 
 /** Throws where git fails, since an empty answer would pass for a healthy wiki. */
 export function readGit({ top, project }: Repository, args: string[], input?: string[]): string {
   const lines = input?.map((line) => `${line}\n`).join("");
-  const output = git({ root: top, env: project.env }, args, lines);
-  if (output !== undefined) return output;
-  throw new UserError(`git ${args[0]} failed in ${top}. Check the repository with git fsck.`);
+  const { ok, output, said } = runGit({ root: top, env: project.env }, args, lines);
+  if (ok) return output.toString();
+  throw new UserError(`git ${args[0]} failed in ${top} (${said}). Check the repository with git fsck.`);
 }
 
 export function listCommits(repository: Repository, args: string[]): string[] {

@@ -33,15 +33,17 @@ export function findStaleSince(
   if (!("top" in repository)) return { stale: [], touched: [], ...repository };
   const base = findBase(repository, ref);
   const commits = new Set(listCommits(repository, [`${base}..HEAD`, "--"]));
-  const all = findStale(project, pages);
-  const stale = all.stale.filter(({ commit }) => !commit || commits.has(commit));
   const differing = readGit(repository, ["diff", "--name-only", "--no-renames", "-z", base, "--"]).split("\0");
   const files = [...differing, ...listUntracked(repository)].filter(Boolean);
+  const changed = new Set(files.map((file) => path.join(repository.top, file)));
+  const all = findStale(project, pages);
+  const stale = all.stale.filter(({ commit, neverMerged, file }) =>
+    neverMerged ? changed.has(file) : !commit || commits.has(commit),
+  );
   const touched = findTouched(repository, pages, files).filter(
     ({ file, line }) => !stale.some((each) => each.file === file && each.line === line),
   );
-  const changed = new Set(files.map((file) => path.join(repository.top, file)));
-  return { stale, touched, changed, incomplete: all.incomplete };
+  return { stale, touched, changed, incomplete: all.incomplete, failed: all.failed };
 }
 
 function findBase({ project, incomplete }: Repository, ref: string): string {

@@ -1,17 +1,16 @@
-// A code span is stale if the code held it when its line was written, and does not now.
+// A code span is stale if the code has lost it since its line was learnt, or the default branch never had it.
 
 import { codeOf, explain, UserError } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
-import { articleOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
-import { citationsIn, idOf, possibleCitations, tellsOfPast } from "./citations.ts";
+import { idOf, possibleCitations } from "./citations.ts";
+import { type Claim, claimsIn } from "./claims.ts";
 import { findMissing } from "./code.ts";
 import { type Commit, describeCommits } from "./history.ts";
+import { findNeverMerged, nameOf } from "./never.ts";
 import { findRemovals } from "./removals.ts";
-import { fromRoot, listCommits, openRepository, type Repository } from "./repository.ts";
-import { readWriting } from "./written.ts";
+import { fromRoot, openRepository, type Repository } from "./repository.ts";
 
 /**
  * `file` is absolute, and `line` counts from 1. `commit` is the full id of the commit that removed the thing, absent
@@ -26,13 +25,12 @@ export type StaleLine = {
   message: string;
   commit?: string;
   renamedTo?: string;
+  neverMerged?: boolean;
 };
-/** `incomplete` says why stale lines may have been missed. */
-export type Staleness = { stale: StaleLine[]; incomplete?: string };
-type Miss = { file: string; line: number; text: string; span: string; id: string };
+/** `incomplete` says why stale lines may have been missed, and `failed` that the cause is a fault, not a known limit. */
+export type Staleness = { stale: StaleLine[]; incomplete?: string; failed?: boolean };
 
 const MAX_SUBJECT_CHARS = 60;
-const MAX_MERGE_BASE_COMMITS = 100;
 
 /** Trouble with git or a source file stops no caller: it is told as `incomplete`. */
 export function findStale(project: Project, pages: Page[]): Staleness {
@@ -40,7 +38,7 @@ export function findStale(project: Project, pages: Page[]): Staleness {
     return check(project, pages);
   } catch (error) {
     if (!(error instanceof UserError) && !codeOf(error)) throw error;
-    return { stale: [], incomplete: `Stale lines are not checked. ${explain(error)}` };
+    return { stale: [], incomplete: `Stale lines are not checked. ${explain(error)}`, failed: true };
   }
 }
 
@@ -50,56 +48,46 @@ function check(project: Project, pages: Page[]): Staleness {
   const repository = openRepository(project);
   if (!("top" in repository)) return { stale: [], ...repository };
   const missing = findMissing(repository, cited.flat());
-  const misses = pages
+  const claims = pages
     .filter((_, index) => cited[index]?.some((citation) => missing.has(idOf(citation))))
-    .flatMap((page) => missesIn(page, missing));
-  return { stale: misses.length > 0 ? judge(repository, misses) : [], incomplete: repository.incomplete };
+    .flatMap((page) => claimsIn(page, missing));
+  const stale = claims.length > 0 ? judge(repository, claims) : [];
+  return { stale, incomplete: repository.incomplete };
 }
 
-/** One for each span and line. */
-function missesIn(page: Page, missing: Set<string>): Miss[] {
-  const { file } = page;
-  const { lines, spans } = articleOf(page);
-  const misses = new Map<string, Miss>();
-  for (const { text: span, line } of spans) {
-    const id = citationsIn(span)
-      .map(idOf)
-      .findLast((each) => missing.has(each));
-    const words = lines[line - 1] ?? "";
-    if (id && !tellsOfPast(words, span)) misses.set(`${line} ${id}`, { file, line, text: words, span, id });
-  }
-  return [...misses.values()];
-}
-
-function judge(repository: Repository, misses: Miss[]): StaleLine[] {
-  const writing = readWriting(repository);
-  const claims = misses.map((miss) => ({
-    ...miss,
-    written: writing.commitOf(miss.text, miss.span) ?? repository.head,
-  }));
-  const written = new Set(claims.map((claim) => claim.written));
-  const oldest = writing.commits.filter((commit) => written.has(commit)).slice(-MAX_MERGE_BASE_COMMITS);
-  // Unrelated histories have no merge base: then all of history is read.
-  const base = git(repository.project, ["merge-base", "--octopus", "HEAD", ...oldest])?.trim();
-  const removals = findRemovals(repository, claims, listCommits(repository, [base ? `${base}..HEAD` : "HEAD", "--"]));
+function judge(repository: Repository, claims: Claim[]): StaleLine[] {
+  const removals = findRemovals(repository, claims);
+  const others = claims.filter((claim) => !removals.has(claim));
+  const { claims: neverMerged, branch } = findNeverMerged(repository, others);
   const commits = describeCommits(
     repository,
     [...removals.values()].flatMap(({ commit }) => commit ?? []),
   );
   return claims.flatMap((claim) => {
+    const { file, line, span } = claim;
+    const name = `\`${nameOf(claim)}\``;
+    if (neverMerged.includes(claim)) {
+      const reason = `${name} was never on ${branch}`;
+      const message = `${reason}. If that work was abandoned, delete the line; if it is still to come, label it (planned).`;
+      return { file, line, span, reason, message, neverMerged: true };
+    }
     const removal = removals.get(claim);
     if (!removal) return [];
-    const { file, line, span, id } = claim;
-    const { commit } = removal;
     const renamedTo = removal.to && fromRoot(repository, removal.to);
-    const where = label(commits.get(commit ?? ""));
-    const message = renamedTo
-      ? `\`${id.slice(1)}\` was renamed in ${where}, and is now \`${renamedTo}\`. Update the path.`
-      : `\`${id.replace(/^\//, "")}\` was removed in ${where}. Correct the line, or delete it.`;
-    const name = `\`${id.replace(/^\//, "")}\``;
-    const reason = renamedTo ? `${name} is now \`${renamedTo}\`` : `${name} was removed`;
-    return [{ file, line, span, reason, message, commit, renamedTo }];
+    const words = describeRemoval(name, label(commits.get(removal.commit ?? "")), renamedTo);
+    return { file, line, span, ...words, commit: removal.commit, renamedTo };
   });
+}
+
+function describeRemoval(name: string, where: string, renamedTo?: string): Pick<StaleLine, "reason" | "message"> {
+  if (!renamedTo) {
+    return {
+      reason: `${name} was removed`,
+      message: `${name} was removed in ${where}. Correct the line, or delete it.`,
+    };
+  }
+  const now = `is now \`${renamedTo}\``;
+  return { reason: `${name} ${now}`, message: `${name} was renamed in ${where}, and ${now}. Update the path.` };
 }
 
 function label(commit: Commit | undefined): string {

@@ -3,7 +3,8 @@ import path from "node:path";
 import { relativePath } from "../../base/files.ts";
 import { lettersOf } from "../../base/text.ts";
 import { readCode } from "./code.ts";
-import { describeCommits, type Patch, readPatches } from "./history.ts";
+import { describeCommits } from "./history.ts";
+import { readPatches } from "./patches.ts";
 import { listCommits, type Repository, readGit } from "./repository.ts";
 
 /** `commits` are the wiki's, newest first. `commitOf` gives undefined for a line that is not committed yet. */
@@ -12,30 +13,46 @@ type Writing = { commits: string[]; commitOf: (line: string, span: string) => st
 /** A code span, or a link other than a dated source. */
 const MAY_CITE = /`|(?<!\d{4}-\d\d-\d\d)\]\(/;
 
+/** The lines that one commit took out of the wiki. */
+type Revision = { commit?: string; removed: string[] };
+
+/** A line that keeps this share of its words is the same line, edited. */
+const SAME_LINE_SHARE = 0.5;
+
 /**
- * A line dates from the first commit that put its letters and digits anywhere in the wiki, so a move, a split or a
- * formatter leaves its date alone. So do rewrapping, and the commits listed in `.git-blame-ignore-revs`.
+ * A span dates from the first commit that cited it in that line. Moving the line, formatting it or editing a few of its
+ * words leaves the date alone. So do the commits listed in `.git-blame-ignore-revs`.
  */
 export function readWriting(repository: Repository): Writing {
   const { commits, pathspecs } = findWikiHistory(repository);
   const listed = readCode(path.join(repository.top, ".git-blame-ignore-revs"));
-  const ignored = new Set(listed.map((line) => line.replace(/#.*/, "").trim().toLowerCase()));
-  const first = new Map<string, Patch>();
-  for (const patch of readPatches(repository, commits, ["--text", "--", ...pathspecs])) {
-    for (const line of patch.added) if (MAY_CITE.test(line)) first.set(lettersOf(line), patch);
+  const ignored = new Set<string | undefined>(listed.map((line) => line.replace(/#.*/, "").trim().toLowerCase()));
+  const first = new Map<string, Revision>();
+  let revision: Revision = { removed: [] };
+  for (const { commit, added, removed } of readPatches(repository, commits, pathspecs)) {
+    if (commit !== revision.commit) revision = { commit, removed: [] };
+    for (const line of removed) revision.removed.push(line);
+    for (const line of added) if (MAY_CITE.test(line)) first.set(lettersOf(line), revision);
   }
 
-  const commitOf = (line: string, span: string, seen: Patch[] = []): string | undefined => {
-    const letters = lettersOf(line);
-    const patch = first.get(letters);
-    if (!patch) return undefined;
-    const earlier = patch.removed.find((each) => each.includes(`\`${span}\``));
-    const reformatted = (): boolean =>
-      (patch.commit !== undefined && ignored.has(patch.commit)) || lettersOf(patch.removed.join("")).includes(letters);
-    if (earlier && !seen.includes(patch) && reformatted()) return commitOf(earlier, span, [...seen, patch]);
-    return patch.commit;
+  const commitOf = (line: string, span: string, seen: Revision[] = []): string | undefined => {
+    const made = first.get(lettersOf(line));
+    if (!made || seen.includes(made)) return made?.commit;
+    const earlier = findEarlier(made.removed, line, span, ignored.has(made.commit) ? 0 : SAME_LINE_SHARE);
+    return earlier ? commitOf(earlier, span, [...seen, made]) : made.commit;
   };
   return { commits, commitOf };
+}
+
+/** The removed line that `line` was made from. Its neighbours count too, as the paragraph may have been wrapped anew. */
+function findEarlier(removed: string[], line: string, span: string, share: number): string | undefined {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words = wordsOf(line);
+  return removed.find((each, index) => {
+    if (!each.includes(`\`${span}\``)) return false;
+    const old = new Set(wordsOf(removed.slice(Math.max(0, index - 1), index + 2).join(" ")));
+    return words.filter((word) => old.has(word)).length >= words.length * share;
+  });
 }
 
 /** The wiki's Markdown, and that of the folders from which a document may have moved into it. */

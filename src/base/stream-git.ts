@@ -1,0 +1,55 @@
+import { spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { UserError } from "./errors.ts";
+import { findProgram } from "./programs.ts";
+import type { GitPlace } from "./run-git.ts";
+import { oneLine } from "./text.ts";
+
+const CHUNK_BYTES = 1024 * 1024;
+
+/**
+ * The lines that git prints, however many, in constant memory. They pass through a temporary file, so that the caller
+ * need not be asynchronous. Where git fails, the error gives its reason.
+ */
+export function* streamGit({ root, env }: GitPlace, args: string[], input = ""): Generator<string> {
+  const file = path.join(os.tmpdir(), `cwm-${randomUUID()}`);
+  const spool = fs.openSync(file, "wx+", 0o600);
+  try {
+    // With no name, the file goes when the process does, however that ends.
+    fs.unlinkSync(file);
+    const program = findProgram("git", env);
+    if (!program) throw new UserError("git is not installed");
+    const { status, stderr, error } = spawnSync(program, ["-c", "core.quotePath=false", ...args], {
+      cwd: root,
+      env,
+      input,
+      stdio: ["pipe", spool, "pipe"],
+      windowsHide: true,
+    });
+    if (status !== 0) {
+      throw new UserError(`git ${args[0]} failed in ${root}: ${oneLine(String(stderr ?? "")) || error?.message}`);
+    }
+    yield* readLines(spool);
+  } finally {
+    fs.closeSync(spool);
+  }
+}
+
+/** A line that is longer than a chunk is cut there. */
+function* readLines(descriptor: number): Generator<string> {
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  let inLongLine = false;
+  for (let position = 0; ; ) {
+    const chunk = buffer.subarray(0, fs.readSync(descriptor, buffer, 0, CHUNK_BYTES, position));
+    if (chunk.length === 0) return;
+    const lastBreak = chunk.lastIndexOf("\n");
+    const end = lastBreak < 0 ? chunk.length : lastBreak;
+    const lines = chunk.toString("utf8", 0, end).split("\n");
+    yield* inLongLine ? lines.slice(1) : lines;
+    inLongLine = lastBreak < 0;
+    position += inLongLine ? end : end + 1;
+  }
+}

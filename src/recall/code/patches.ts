@@ -1,0 +1,98 @@
+// What commits did to files, line by line, as a stream: a history may be far larger than memory.
+// This uses git's plumbing, whose output no user's configuration changes.
+import { streamGit } from "../../base/stream-git.ts";
+import { isCodeFile, MAX_FILE_BYTES, NOT_CODE } from "./code.ts";
+import { measureObjects } from "./history.ts";
+import type { Repository } from "./repository.ts";
+
+/** What a commit did to one file, or a part of that. With no `commit`, the change is in the work tree. */
+export type Patch = { commit?: string; file: string; added: string[]; removed: string[] };
+
+/** Without `--text`, git shows no lines of a file that `.gitattributes` marks `-diff`. */
+const OPTIONS = ["-p", "-U0", "--text", "--ignore-submodules"];
+const COMMITS_AT_ONCE = 1000;
+const MAX_PATCH_LINES = 20_000;
+/** Each is an argument, and the system limits those. */
+const MAX_EXCLUDED_FILES = 200;
+const COMMIT = /^[0-9a-f]{40,}$/;
+/** Spares git the diffs of files that `isCodeFile` would drop anyway. */
+const SKIPPED = [...NOT_CODE.map((extension) => `*.${extension}`), "*-lock.*", "*.min.*"].map((glob) => `:!${glob}`);
+
+/** The work tree's changes, then those of `commits` in their order. A rename is a removal and an addition. */
+export function* readPatches(repository: Repository, commits: string[], pathspecs: string[]): Generator<Patch> {
+  yield* parsePatches(stream(repository, ["diff-index", ...OPTIONS, "HEAD", "--", ...pathspecs]));
+  yield* readCommitted(repository, commits, pathspecs);
+}
+
+/** As `readPatches`, for the files that count as code. A caller that stops early spares git the older commits. */
+export function* readCodePatches(repository: Repository, commits: string[]): Generator<Patch> {
+  for (const patch of readPatches(repository, [], SKIPPED)) if (isCodeFile(patch.file)) yield patch;
+  for (let from = 0; from < commits.length; from += COMMITS_AT_ONCE) {
+    const batch = commits.slice(from, from + COMMITS_AT_ONCE);
+    const excluded = findUnreadable(repository, batch).map((file) => `:(exclude,literal)${file}`);
+    for (const patch of readCommitted(repository, batch, [...SKIPPED, ...excluded])) {
+      if (isCodeFile(patch.file)) yield patch;
+    }
+  }
+}
+
+function readCommitted(repository: Repository, commits: string[], pathspecs: string[]): Iterable<Patch> {
+  if (commits.length === 0) return [];
+  return parsePatches(stream(repository, ["diff-tree", "--stdin", "--root", ...OPTIONS, "--", ...pathspecs], commits));
+}
+
+function stream({ top, project }: Repository, args: string[], input: string[] = []): Iterable<string> {
+  return streamGit({ root: top, env: project.env }, args, input.map((line) => `${line}\n`).join(""));
+}
+
+/** The files with a version in `commits` that is too large to be code, or that the repository has lost. */
+function findUnreadable(repository: Repository, commits: string[]): string[] {
+  const versions: [object: string, file: string][] = [];
+  const args = ["diff-tree", "--stdin", "--root", "-r", "--no-commit-id", "--ignore-submodules"];
+  for (const line of stream(repository, args, commits)) {
+    const [, before = "", after = "", file = ""] = /^:\d+ \d+ (\w+) (\w+) \w\t(.*)/.exec(line) ?? [];
+    for (const object of [before, after]) if (/[^0]/.test(object)) versions.push([object, file]);
+  }
+  const sizes = measureObjects(repository, [...new Set(versions.map(([object]) => object))]);
+  const lost = versions.find(([object, file]) => !sizes.has(object) && isCodeFile(file));
+  if (lost)
+    repository.incomplete ??= `The check for stale lines is incomplete: git cannot read an old version of ${lost[1]}. Run git fsck.`;
+  const files = versions.filter(([object]) => (sizes.get(object) ?? Infinity) > MAX_FILE_BYTES).map(([, file]) => file);
+  return [...new Set(files)].slice(0, MAX_EXCLUDED_FILES);
+}
+
+function* parsePatches(lines: Iterable<string>): Generator<Patch> {
+  let patch: Patch = { file: "", added: [], removed: [] };
+  let inHeader = false;
+  for (const line of lines) {
+    const next = nextPatch(patch, line);
+    if (next && !isEmpty(patch)) yield patch;
+    patch = next ?? patch;
+    if (line.startsWith("diff --git ")) inHeader = true;
+    else if (line.startsWith("@@")) inHeader = false;
+    else if (!inHeader) addLine(patch, line);
+  }
+  if (!isEmpty(patch)) yield patch;
+}
+
+const isEmpty = ({ added, removed }: Patch): boolean => added.length + removed.length === 0;
+
+/** The patch that starts at this line, if one does. */
+function nextPatch({ commit, file, added, removed }: Patch, line: string): Patch | undefined {
+  if (line.startsWith("diff --git ")) return { commit, file: fileOfHeader(line), added: [], removed: [] };
+  if (COMMIT.test(line)) return { commit: line, file: "", added: [], removed: [] };
+  return added.length + removed.length > MAX_PATCH_LINES ? { commit, file, added: [], removed: [] } : undefined;
+}
+
+function addLine({ added, removed }: Patch, line: string): void {
+  if (line[0] !== "+" && line[0] !== "-") return;
+  // To git, a file whose lines end in CR alone is one line.
+  for (const each of line.slice(1).split("\r")) (line[0] === "+" ? added : removed).push(each);
+}
+
+/** `diff --git a/x b/x` names one file twice, in quotes where the name has a quote or a backslash. */
+function fileOfHeader(header: string): string {
+  const both = header.slice("diff --git ".length);
+  const first = both.slice(0, (both.length - 1) / 2);
+  return first.startsWith('"') ? first.slice(3, -1).replace(/\\(["\\])/g, "$1") : first.slice(2);
+}
