@@ -166,6 +166,45 @@ test("--since reports what the change answers for, and no older fault", async ()
   expect((await world.cwm(["lint", "--since", "nowhere"])).stderr).toContain("is not a branch, tag or commit");
 });
 
+test.each([[["--since", "HEAD"]], [["--structural-only"]]])(
+  "lint %j fails with git's reason in a repository of another owner",
+  async (flags) => {
+    const world = await createWorld({ init: false, files: { ...HEALTHY, ...withA("`retryCharge` stops.") } });
+    const result = await world.cwm(["lint", ...flags], { env: { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" } });
+    expect(result.code).toBe(1);
+    expect(result.stderr).toContain("safe.directory");
+    expect(result.stdout).not.toContain("No findings");
+  },
+);
+
+test("with no repository, --since fails, and plain lint says what it left out", async () => {
+  const world = await createWorld({ init: false, git: false, files: { ...HEALTHY, ...withA("`retryCharge` stops.") } });
+  expect((await world.cwm(["lint", "--since", "main"])).code).toBe(1);
+  expect(await world.cwm(["lint", "--structural-only"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("not everything could be checked"),
+  });
+});
+
+test("near-duplicate names the shorter of two articles on one subject, with the command that joins them", async () => {
+  const files = {
+    "knowledge/webhook retries.md":
+      "Stripe retries a failed webhook for three days with exponential backoff, so each handler stores the event id and ignores a repeated delivery.",
+    "knowledge/webhooks.md":
+      "Failed webhooks are retried by Stripe for three days, with exponential backoff. Handlers therefore store each event id, and ignore repeated deliveries silently.",
+    "knowledge/signatures.md":
+      "A webhook handler verifies the Stripe signature against the raw body before parsing, and rejects timestamps older than five minutes to stop replays.",
+  };
+  const world = await createWorld({ init: false, git: false, files });
+  const { findings } = await world.json(["lint", "--structural-only"]);
+  expect(findings.filter(({ rule }) => rule === "near-duplicate")).toMatchObject([
+    {
+      path: "knowledge/webhook retries.md",
+      message: expect.stringContaining("cwm mv 'webhook retries.md' webhooks.md --merge"),
+    },
+  ]);
+});
+
 test("a contradiction counts only if both quotes are there; an outage keeps the other findings", async () => {
   const world = await createWorld({ files: { ...HEALTHY, ...withA("A charge is tried\n**five** times.") } });
   const pair = (quote) => ({
@@ -206,5 +245,5 @@ test.skipIf(!HAS_DATA).each([
   fs.cpSync(path.join(DATA, "wikis", name), path.join(world.root, to), { recursive: true });
   const { stdout } = await world.cwm(["lint", "--structural-only"]);
   expect(stdout).toContain(`\n${errors} errors, `);
-  expect(stdout.split("\n").length).toBeLessThan(60);
+  expect(stdout.split("\n").length).toBeLessThan(65);
 });

@@ -32,12 +32,15 @@ export function showFindings(findings: Finding[], all: boolean): Line[] {
   });
 }
 
-export function summarise(findings: Finding[]): string {
-  if (findings.length === 0) return "No findings.";
+/** With `incomplete`, it does not let a check that did not run pass for a clean one. */
+export function summarise(findings: Finding[], incomplete: boolean): string {
+  const caveat = incomplete ? " Not everything could be checked." : "";
+  if (findings.length === 0)
+    return incomplete ? "Nothing was found, but not everything could be checked." : "No findings.";
   const amounts = Object.keys(COLOURS).map((name) =>
     count(findings.filter(({ severity }) => severity === name).length, name),
   );
-  return `${amounts.join(", ")}.`;
+  return `${amounts.join(", ")}.${caveat}`;
 }
 
 /** `prefix` leads from the repository's top to the root. The log shows only an annotation's text, so that names the place. */

@@ -15,6 +15,7 @@ import { frontmatter } from "./rules/frontmatter.ts";
 import { indexOverLimit } from "./rules/index-over-limit.ts";
 import { memoryIndex } from "./rules/memory-index.ts";
 import { missingBacklink } from "./rules/missing-backlink.ts";
+import { nearDuplicate } from "./rules/near-duplicate.ts";
 import { orphan } from "./rules/orphan.ts";
 import { oversize } from "./rules/oversize.ts";
 import { retracted } from "./rules/retracted.ts";
@@ -27,7 +28,7 @@ import { unconfirmed } from "./rules/unconfirmed.ts";
 import { unreadable } from "./rules/unreadable.ts";
 
 export type Finding = { rule: string; severity: Severity; path: string; line: number; message: string };
-/** `incomplete` says what could not be checked; `failed`, that a model call failed. */
+/** `incomplete` says what could not be checked; `failed`, that a check which was asked for could not run. */
 export type Report = { findings: Finding[]; incomplete: string[]; failed?: boolean };
 export type Options = { structuralOnly?: boolean; since?: string; onProgress: (message: string) => void };
 
@@ -42,7 +43,7 @@ const WARNINGS = [
   unconfirmed,
   memoryIndex,
 ];
-const NOTICES = [uncompiled, orphan, sparse, missingBacklink];
+const NOTICES = [uncompiled, nearDuplicate, orphan, sparse, missingBacklink];
 const SEVERITIES: Severity[] = ["error", "warning", "notice"];
 
 /** Findings come gravest first, then by rule, path and line. */
@@ -94,24 +95,24 @@ async function apply(
 }
 
 async function lintAll(input: LintInput, { structuralOnly, onProgress }: Options): Promise<Report> {
-  const { stale, incomplete } = findStale(input.project, input.pages);
+  const { stale, incomplete, failed } = findStale(input.project, input.pages);
   const findings = [
     ...toFindings(input, "stale", "warning", stale),
     ...(await apply(input, [...ERRORS, ...WARNINGS, ...NOTICES])),
   ];
-  if (structuralOnly) return { findings, incomplete: incomplete ? [incomplete] : [] };
+  if (structuralOnly) return { findings, incomplete: incomplete ? [incomplete] : [], failed };
   const { findContradictions } = await import("./rules/contradiction.ts");
   const compared = await findContradictions(input, onProgress);
   return {
     findings: [...toFindings(input, "contradiction", "warning", compared.faults), ...findings],
     incomplete: [incomplete, compared.incomplete].filter((each) => each !== undefined),
-    failed: compared.failed,
+    failed: failed || compared.failed,
   };
 }
 
 /** Only what the change answers for, so that an old fault fails nobody's pull request. It makes no model call. */
 async function lintSince(input: LintInput, ref: string): Promise<Report> {
-  const { stale, touched, changed, incomplete } = findStaleSince(input.project, input.pages, ref);
+  const { stale, touched, changed, incomplete, failed } = findStaleSince(input.project, input.pages, ref);
   const nameOf = (file: string): string => path.basename(file).toLowerCase().replace(/\.md$/, "");
   const names = new Set([...(changed ?? [])].map(nameOf));
   const isNew = ({ file, target }: Fault): boolean =>
@@ -123,5 +124,6 @@ async function lintSince(input: LintInput, ref: string): Promise<Report> {
       ...toFindings(input, "touched", "notice", touched),
     ],
     incomplete: incomplete ? [incomplete] : [],
+    failed,
   };
 }

@@ -6,13 +6,21 @@ import { hash } from "../../base/hash.ts";
 import { lettersOf } from "../../base/text.ts";
 import { findCheckout } from "../../project/checkout.ts";
 import type { Logs } from "../../project/logs.ts";
-import { listArticles, treePath } from "../../project/pages.ts";
+import { listArticles, readIndex, treePath } from "../../project/pages.ts";
 import { readCache } from "../../project/state/cache.ts";
 import { stripLabels, stripSources } from "../../wiki/sources.ts";
 import { LINE_LEAD } from "../../wiki/wording.ts";
 
-/** `reasons` is by a page's path, then by `keyOf` a line or block. The stamps tell what they were worked out from. */
-export type StaleMarks = { quickStamp: string; stamp: string; reasons: Record<string, Record<string, string>> };
+/**
+ * `reasons` is by a page's path, then by `keyOf` a line or block. The stamps tell what they were worked out from, and
+ * `cited` has the files that the wiki names and that were there.
+ */
+export type StaleMarks = {
+  quickStamp?: string;
+  stamp?: string;
+  cited: string[];
+  reasons: Record<string, Record<string, string>>;
+};
 /** `page` is a path below the wiki folder. `text` is a whole line or block, with or without its labels and sources. */
 export type StaleReason = (page: string, text: string) => string | undefined;
 
@@ -37,15 +45,15 @@ export function isStaleCheckDue(project: Logs, articles = listArticles(project))
   return stamp !== undefined && stamp !== readCache<StaleMarks>(project, STALE_MARKS)?.quickStamp;
 }
 
-/** Changes with HEAD, the list of articles, and the first `limit` of them. Undefined where nothing can be stale. */
+/** Changes with HEAD, the index, the number of articles and the first `limit` of them. Undefined if nothing can be stale. */
 export function stampOf(project: Logs, articles: string[], limit = articles.length): string | undefined {
-  const head = articles.length > 0 ? readHead(project) : undefined;
+  const page = readIndex(project);
+  const index = page && "text" in page ? page.text : "";
+  const head = articles.length > 0 || index.includes("`") ? readHead(project) : undefined;
   if (head === undefined) return undefined;
   const folder = treePath(project, project.knowledgeDir);
-  const versions = articles
-    .slice(0, limit)
-    .map((name) => project.files.info(`${folder}/${name}`)?.version ?? Date.now());
-  return hash([head, articles.length, ...versions].join());
+  const versionOf = (name: string): string | number => project.files.info(`${folder}/${name}`)?.version ?? Date.now();
+  return hash([head, index, articles.length, ...articles.slice(0, limit).map(versionOf)].join());
 }
 
 /** Whatever names the commit at HEAD: a loose ref, a line of the packed ones, or the newest reftable. */

@@ -6,7 +6,7 @@ import { defaultBranch } from "../../project/branches.ts";
 import { readCache, writeCache } from "../../project/state/cache.ts";
 import { idOf, possibleCitations } from "./citations.ts";
 import type { Claim } from "./claims.ts";
-import { findMentions, idsOfPath, withFolders } from "./code.ts";
+import { declaredIn, findMentions, idsOfPath, withFolders } from "./code.ts";
 import { findAbsent } from "./exists.ts";
 import { readCodePatches } from "./patches.ts";
 import { isIgnored } from "./removals.ts";
@@ -32,7 +32,7 @@ export function findNeverMerged(repository: Repository, all: Claim[]): { claims:
   const unknown = possible.filter((claim) => absent?.has(nameOf(claim)));
 
   const unmerged = ["--branches", "--remotes", `--max-count=${MAX_UNMERGED_COMMITS}`, "--not", ...tips];
-  const elsewhere = findAdded(repository, idsOf(unknown), unmerged);
+  const elsewhere = findAdded(repository, idsOf(unknown), unmerged, (lines) => declaredIn(lines.map((line) => line.trim())));
   const places = readPlaces(repository);
   const ours = unknown.filter((claim) => elsewhere.has(claim.id) || seemsOurs(repository, claim, places));
   return { claims: keepNeverAdded(repository, ours, tips), branch: branch.name };
@@ -56,8 +56,8 @@ export const nameOf = ({ id }: Claim): string => id.replace(/^\//, "");
 
 const idsOf = (claims: Claim[]): string[] => [...new Set(claims.map(({ id }) => id))];
 
-/** The ids that some commit of `revisions` added, as a file or in one. */
-function findAdded(repository: Repository, ids: string[], revisions: string[]): Set<string> {
+/** The ids that some commit of `revisions` added, as a file or in one. `read` picks what counts of the lines. */
+function findAdded(repository: Repository, ids: string[], revisions: string[], read = (lines: string[]): string[] => lines): Set<string> {
   const wanted = new Set(ids);
   const commits = wanted.size > 0 ? listCommits(repository, [...revisions, "--"]) : [];
   if (commits.length === 0) return new Set();
@@ -67,7 +67,7 @@ function findAdded(repository: Repository, ids: string[], revisions: string[]): 
   const found = new Set([...places].flatMap((place) => idsOfPath(prefix, place)).filter((id) => wanted.has(id)));
   for (const { commit, added } of readCodePatches(repository, commits)) {
     if (found.size === wanted.size) break;
-    if (commit) for (const id of findMentions(added, wanted)) found.add(id);
+    if (commit) for (const id of findMentions(read(added), wanted)) found.add(id);
   }
   return found;
 }

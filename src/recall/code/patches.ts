@@ -10,6 +10,7 @@ export type Patch = { commit?: string; file: string; added: string[]; removed: s
 
 /** Without `--text`, git shows no lines of a file that `.gitattributes` marks `-diff`. */
 const OPTIONS = ["-p", "-U0", "--text", "--ignore-submodules"];
+const COMMITTED = ["diff-tree", "--stdin", "--root"];
 const COMMITS_AT_ONCE = 1000;
 const MAX_PATCH_LINES = 20_000;
 /** Each is an argument, and the system limits those. */
@@ -21,35 +22,32 @@ const SKIPPED = [...NOT_CODE.map((extension) => `*.${extension}`), "*-lock.*", "
 /** The work tree's changes, then those of `commits` in their order. A rename is a removal and an addition. */
 export function* readPatches(repository: Repository, commits: string[], pathspecs: string[]): Generator<Patch> {
   yield* parsePatches(stream(repository, ["diff-index", ...OPTIONS, "HEAD", "--", ...pathspecs]));
-  yield* readCommitted(repository, commits, pathspecs);
+  yield* parsePatches(stream(repository, [...COMMITTED, ...OPTIONS, "--", ...pathspecs], commits));
 }
 
 /** As `readPatches`, for the files that count as code. A caller that stops early spares git the older commits. */
 export function* readCodePatches(repository: Repository, commits: string[]): Generator<Patch> {
-  for (const patch of readPatches(repository, [], SKIPPED)) if (isCodeFile(patch.file)) yield patch;
+  yield* readCodeChanges(repository, ["diff-index", "HEAD"]);
   for (let from = 0; from < commits.length; from += COMMITS_AT_ONCE) {
-    const batch = commits.slice(from, from + COMMITS_AT_ONCE);
-    const excluded = findUnreadable(repository, batch).map((file) => `:(exclude,literal)${file}`);
-    for (const patch of readCommitted(repository, batch, [...SKIPPED, ...excluded])) {
-      if (isCodeFile(patch.file)) yield patch;
-    }
+    yield* readCodeChanges(repository, COMMITTED, commits.slice(from, from + COMMITS_AT_ONCE));
   }
 }
 
-function readCommitted(repository: Repository, commits: string[], pathspecs: string[]): Iterable<Patch> {
-  if (commits.length === 0) return [];
-  return parsePatches(stream(repository, ["diff-tree", "--stdin", "--root", ...OPTIONS, "--", ...pathspecs], commits));
+function* readCodeChanges(repository: Repository, command: string[], commits?: string[]): Generator<Patch> {
+  const changes = stream(repository, [...command, "-r", "--ignore-submodules", "--"], commits);
+  const excluded = findUnreadable(repository, changes).map((file) => `:(exclude,literal)${file}`);
+  const lines = stream(repository, [...command, ...OPTIONS, "--", ...SKIPPED, ...excluded], commits);
+  for (const patch of parsePatches(lines)) if (isCodeFile(patch.file)) yield patch;
 }
 
 function stream({ top, project }: Repository, args: string[], input: string[] = []): Iterable<string> {
   return streamGit({ root: top, env: project.env }, args, input.map((line) => `${line}\n`).join(""));
 }
 
-/** The files with a version in `commits` that is too large to be code, or that the repository has lost. */
-function findUnreadable(repository: Repository, commits: string[]): string[] {
+/** The files with a version among git's raw `changes` that is too large to be code, or that the repository has lost. */
+function findUnreadable(repository: Repository, changes: Iterable<string>): string[] {
   const versions: [object: string, file: string][] = [];
-  const args = ["diff-tree", "--stdin", "--root", "-r", "--no-commit-id", "--ignore-submodules"];
-  for (const line of stream(repository, args, commits)) {
+  for (const line of changes) {
     const [, before = "", after = "", file = ""] = /^:\d+ \d+ (\w+) (\w+) \w\t(.*)/.exec(line) ?? [];
     for (const object of [before, after]) if (/[^0]/.test(object)) versions.push([object, file]);
   }

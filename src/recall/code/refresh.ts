@@ -1,30 +1,45 @@
 // Works out the marks that hooks read.
 
+import fs from "node:fs";
+import path from "node:path";
+import { groupBy } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
-import { listArticles, readArticles } from "../../project/pages.ts";
+import { listArticles } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { readCache, writeCache } from "../../project/state/cache.ts";
+import { readWiki } from "../../project/wiki.ts";
 import { articleOf, everyBlock } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
+import { possibleCitations } from "./citations.ts";
 import { keyOf, QUICK_STAMP_ARTICLES, STALE_MARKS, type StaleMarks, stampOf } from "./marks.ts";
 import { findStale, type StaleLine } from "./stale.ts";
 
 const MAX_REASON_CHARS = 120;
 
-/** Does nothing while HEAD and the wiki are as they were. It takes no lock, and trouble with git does not stop it. */
+/**
+ * Does nothing while HEAD and the wiki are as they were, and no file that the wiki cites has gone. It takes no lock,
+ * and trouble with git does not stop it.
+ */
 export function refreshStaleMarks(project: Project): void {
   const articles = listArticles(project);
-  const stamp = stampOf(project, articles);
-  const quickStamp = stampOf(project, articles, QUICK_STAMP_ARTICLES);
-  if (!stamp || !quickStamp || stamp === readCache<StaleMarks>(project, STALE_MARKS)?.stamp) return;
-  const { pages } = readArticles(project);
+  const stamps = { stamp: stampOf(project, articles), quickStamp: stampOf(project, articles, QUICK_STAMP_ARTICLES) };
+  const exists = (file: string): boolean => fs.existsSync(path.join(project.root, file));
+  const last = readCache<StaleMarks>(project, STALE_MARKS);
+  if (!stamps.stamp || (stamps.stamp === last?.stamp && last.cited.every(exists))) return;
+
+  const { pages } = readWiki(project);
   const { stale } = findStale(project, pages);
+  const byFile = groupBy(stale, ({ file }) => file);
   const reasons: StaleMarks["reasons"] = {};
   for (const page of pages) {
-    const own = stale.filter(({ file }) => file === page.file);
-    if (own.length > 0) reasons[page.path] = reasonsByKey(page, own);
+    const own = byFile.get(page.file);
+    if (own) reasons[page.path] = reasonsByKey(page, own);
   }
-  writeCache(project, STALE_MARKS, { quickStamp, stamp, reasons } satisfies StaleMarks);
+  const paths = pages.flatMap(({ text }) => possibleCitations(text)).filter(({ kind }) => kind === "path");
+  const cited = [...new Set(paths.map(({ key }) => key))].filter(exists);
+  // A removal that is not committed can be taken back with no change to HEAD, so the check stays due.
+  const isSettled = stale.every(({ commit, neverMerged }) => commit || neverMerged);
+  writeCache(project, STALE_MARKS, { ...(isSettled && stamps), cited, reasons } satisfies StaleMarks);
 }
 
 /** For each stale line, and each block that holds one. Words that also stand where they are not stale get no mark. */

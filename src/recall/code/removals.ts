@@ -15,9 +15,17 @@ export function findRemovals(repository: Repository, claims: Claim[]): Map<Claim
   const dating = dateClaims(repository, claims);
   const paths = claims.filter(({ id }) => id.startsWith("/"));
   const departed = findDeparted(repository, paths, dating);
-  // `reply.raw` has the shape of a file's name, and a string that once held it is no sign that it was one.
-  const rest = claims.filter((claim) => !departed.has(claim) && claim.id.lastIndexOf("/") !== 0);
+  const rest = claims.filter((claim) => !departed.has(claim) && mayBeInCode(claim));
   return new Map([...departed, ...findErased(repository, rest, dating)]);
+}
+
+/**
+ * A path that only a string held is often another program's, so it counts as a route, or where a session saw it.
+ * `reply.raw` has the shape of a file's name, and a string that once held it is no sign that it was one.
+ */
+function mayBeInCode({ id, span, day }: Claim): boolean {
+  if (!id.startsWith("/")) return true;
+  return id.lastIndexOf("/") > 0 && (day !== undefined || span.startsWith("/"));
 }
 
 /** As `commit:path`: where a line with no source must have found the thing when it was written. */

@@ -30,7 +30,8 @@ export function findStaleSince(
   ref: string,
 ): Staleness & { touched: TouchedLine[]; changed?: Set<string> } {
   const repository = openRepository(project);
-  if (!("top" in repository)) return { stale: [], touched: [], ...repository };
+  // Whatever the reason, the check that was asked for has not been made.
+  if (!("top" in repository)) return { stale: [], touched: [], ...repository, failed: true };
   const base = findBase(repository, ref);
   const commits = new Set(listCommits(repository, [`${base}..HEAD`, "--"]));
   const differing = readGit(repository, ["diff", "--name-only", "--no-renames", "-z", base, "--"]).split("\0");
@@ -46,13 +47,13 @@ export function findStaleSince(
   return { stale, touched, changed, incomplete: all.incomplete, failed: all.failed };
 }
 
-function findBase({ project, incomplete }: Repository, ref: string): string {
+function findBase({ project, shallow }: Repository, ref: string): string {
   const usable = /^[^-^]/.test(ref);
   const commit = usable && git(project, ["rev-parse", "--verify", "--quiet", `${ref}^{commit}`])?.trim();
   const base = commit && git(project, ["merge-base", commit, "HEAD"])?.trim();
   if (base) return base;
   const cause = commit ? "shares no history with HEAD" : "is not a branch, tag or commit here";
-  const cure = incomplete
+  const cure = shallow
     ? "This clone is shallow: run git fetch --unshallow, or in CI check out the whole history."
     : "Give one such as origin/main, and fetch it first if need be.";
   throw new UserError(`--since "${ref}" ${cause}. ${cure}`);

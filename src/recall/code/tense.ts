@@ -91,7 +91,9 @@ const RECORD_NAME = new RegExp(
 );
 const STATUS =
   /\b(?:draft|propos|accept|approv|reject|supersed|deprecat|implemented|complete|done|resolved|archiv|plan|review|in progress|to do)/i;
-const DATED = /^\W*date\W+.*(?:19|20)\d\d/im;
+/** A date or an author at the head of a page, or an opening that says which time it describes. */
+const OF_ITS_TIME =
+  /^\W*(?:date\W+.*(?:19|20)\d\d|authors?\W*:)|\bas of\b[^.]{0,40}\d|\bthis (?:is an? (?:\w+ )?(?:plan|proposal|draft)|\w+ proposes)\b|по состоянию на/im;
 /** The headings of a text that argues for a change. A description of what exists has one at most. */
 const PROPOSAL_HEADING =
   /^\W*(?:\d\W*)?(?:non-?goals|proposal|proposed|open questions|next steps|rollout|implementation plan|alternatives|prior (?:art|work)|future (?:work|possibilities)|recommendations?|(?:phase|milestone) \d|acceptance criteria|success criteria|consequences)/i;
@@ -107,7 +109,7 @@ export function isRecord(page: Page): boolean {
     RECORD_FOLDER.test(page.path) ||
     names.some((name) => RECORD_NAME.test(name)) ||
     STATUS.test(status ?? "") ||
-    DATED.test(head) ||
+    OF_ITS_TIME.test(head) ||
     new Set(headings.map((text) => text.toLowerCase().replace(/[^a-z]/g, ""))).size > 1
   );
 }

@@ -9,11 +9,12 @@ import { git } from "../../project/git.ts";
 import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { withoutRetracted } from "../../project/wiki.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import type { Block } from "../../wiki/article.ts";
+import { articleOf, everyBlock } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { type Entry, isRetracted } from "../../wiki/log.ts";
 import { describePage } from "../../wiki/page.ts";
-import { findSources, stripSources } from "../../wiki/sources.ts";
+import { renderLabels } from "../../wiki/sources.ts";
 import { citationsIn, idOf, possibleCitations, tailsOf } from "./citations.ts";
 import { declaredIn, readCode } from "./code.ts";
 import { fromRoot, openRepository, type Repository } from "./repository.ts";
@@ -30,8 +31,8 @@ export type Why = {
   articles: { path: string; title: string; lines: Mention[] }[];
   incomplete?: string;
 };
-/** Line indexes, and the first line that cites the file. */
-type Passage = { start: number; end: number; citing: number };
+/** A block, and the line in it that first cites the file, from 1. */
+type Passage = { block: Block; citing: number };
 
 /** `given` is a path from `cwd` or from the root; the file may have been deleted. */
 export function why(project: Project, pages: Page[], given: string, cwd: string): Why {
@@ -46,16 +47,16 @@ export function why(project: Project, pages: Page[], given: string, cwd: string)
   const dateOf = "top" in repository && found.length > 0 ? dateLines(repository) : undefined;
 
   const articles = found.map((page) => {
-    const lines = page.text.split("\n");
-    const mentions = page.passages.map(({ start, end, citing }): Mention => {
-      const text = lines.slice(start, end).join("\n");
-      const sources = findSources(text).map(({ date, id }) => ({ date, id, ...describe(project, entries.get(id)) }));
-      const flags = stale.filter(({ file, line }) => file === page.file && line > start && line <= end);
+    const mentions = page.passages.map(({ block, citing }): Mention => {
+      const cited = block.kind === "row" ? (block.parent ?? block).sources : block.sources;
+      const sources = cited.map(({ date, id }) => ({ date, id, ...describe(project, entries.get(id)) }));
+      const flags = stale.filter(({ file, line }) => file === page.file && line > block.start && line <= block.end);
+      const { amended: _, ...labels } = block.labels;
       const dates = sources.map(({ date }) => date).sort();
       return {
-        line: start + 1,
-        text: oneLine(stripSources(text)).replace(/^(?:[-*+]|\d+[.)]) /, ""),
-        date: dates.at(-1) ?? dateOf?.(lines[citing] ?? ""),
+        line: block.start + 1,
+        text: oneLine(`${block.words} ${renderLabels(labels)}`),
+        date: dates.at(-1) ?? dateOf?.(articleOf(page).lines[citing - 1] ?? ""),
         sources,
         stale: flags.map(({ message }) => message).join(" ") || undefined,
       };
@@ -103,16 +104,13 @@ function findPassages(page: Page, file: string, ids: Set<string>): (Page & { pas
   const name = path.basename(file);
   const mayLink = page.text.includes(name) || page.text.includes(encodeURI(name));
   if (!mayLink && !possibleCitations(page.text).some((citation) => ids.has(idOf(citation)))) return [];
-  const outline = parseArticle(page.text);
-  const spans = outline.spans.filter(({ text }) => citationsIn(text).some((citation) => ids.has(idOf(citation))));
-  const links = outline.links.filter(({ target }) => path.join(path.dirname(page.file), target) === file);
-  const passages = new Map<number, Passage>();
-  for (const citing of [...spans, ...links].map(({ line }) => line - 1).sort((a, b) => a - b)) {
-    const block = outline.blocks.find(({ kind, start, end }) => kind !== "table" && start <= citing && citing < end);
-    const { start, end } = block ?? { start: citing, end: citing + 1 };
-    if (!passages.has(start)) passages.set(start, { start, end, citing });
-  }
-  return passages.size > 0 ? [{ ...page, passages: [...passages.values()] }] : [];
+  const passages = everyBlock(articleOf(page)).flatMap((block) => {
+    const spans = block.spans.filter(({ text }) => citationsIn(text).some((citation) => ids.has(idOf(citation))));
+    const links = block.links.filter(({ target }) => path.join(path.dirname(page.file), target) === file);
+    const lines = [...spans, ...links].map(({ line }) => line);
+    return lines.length > 0 ? { block, citing: Math.min(...lines) } : [];
+  });
+  return passages.length > 0 ? [{ ...page, passages }] : [];
 }
 
 function describe(project: Project, entry: Entry | undefined): Omit<Source, "date" | "id"> {

@@ -79,7 +79,7 @@ test("why knows a renamed file by both names, and search marks the line", async 
   expect(old).toMatchObject({ path: RETRY, exists: false });
   expect(linesOf(old)[0].stale).toMatch(/"Move it"\), and is now `src\/charge.ts`/);
   expect((await world.cwm(["why", "src/charge.ts"])).stdout).toMatch(
-    /3: Charges stop .*\n +2026-03-01 14:32 Webhook retries, Dev One, daily\/2026-03-01.md#a1b2c3d4\n +stale: /,
+    /3: Charges stop .* \(stale: .* was renamed .*\n +2026-03-01 14:32 Webhook retries, Dev One, daily\/2026-03-01.md#a1b2c3d4\n/,
   );
 });
 

@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { UserError } from "../../../src/base/errors.ts";
 import { readArticles } from "../../../src/project/pages.ts";
+import { clearCaches } from "../../../src/project/state/cache.ts";
 import { citationsIn, idOf, possibleCitations } from "../../../src/recall/code/citations.ts";
 import { findStaleSince } from "../../../src/recall/code/since.ts";
 import { findStale } from "../../../src/recall/code/stale.ts";
@@ -42,9 +43,18 @@ test.each([
   ["charge()", ["charge"]],
   ["HTTPClient", ["HTTPClient"]],
   ["MAX_TRIES", ["MAX_TRIES"]],
-  ...["retry", "Retry", "kebab-case", "--dry_run", "npm run a_b", "1.2", "3/4", "src/*.ts", "https://a.b/c"].map(
-    (span) => [span, []],
-  ),
+  ...[
+    "retry",
+    "Retry",
+    "kebab-case",
+    "/review",
+    "--dry_run",
+    "npm run a_b",
+    "1.2",
+    "3/4",
+    "src/*.ts",
+    "https://a.b/c",
+  ].map((span) => [span, []]),
 ])("the span %s cites %j", (span, ids) => {
   expect(citationsIn(span).map(idOf)).toEqual(ids);
 });
@@ -175,13 +185,67 @@ test.each(["\r\n", "\r"])("files whose lines end in %j give the same result", as
   expect(check(world).stale).toMatchObject([{ line: 3, commit }]);
 });
 
-test("a line that is reworded is new, unless .git-blame-ignore-revs lists the commit", async () => {
+test.each([["- `retryCharge` stops after three tries."], ["- Today `retryCharge` stops", "  after 4 tries."]])(
+  "editing other words of a stale line leaves it stale, committed or not: %s",
+  async (...lines) => {
+    const world = await shop();
+    dropFunction(world);
+    world.write({ [ARTICLE]: article(...lines) });
+    expect(spans(world)).toEqual(["retryCharge"]);
+    world.commit();
+    expect(spans(world)).toEqual(["retryCharge"]);
+  },
+);
+
+test("a line that is written afresh is new, unless .git-blame-ignore-revs lists the commit", async () => {
   const world = await shop();
   dropFunction(world);
-  const commit = change(world, { [ARTICLE]: article("- `retryCharge` stops after three tries.") });
+  const commit = change(world, { [ARTICLE]: article("- Customers' own scripts still call `retryCharge` by name.") });
   expect(spans(world)).toEqual([]);
   world.write({ ".git-blame-ignore-revs": `\uFEFF# Spelling\r\n\r\n${commit.toUpperCase()} # numbers\r\n` });
   expect(spans(world)).toEqual(["retryCharge"]);
+});
+
+test.each([
+  [".gitattributes", "*.ts -diff\n"],
+  [".gitattributes", "* binary\n"],
+  [".golangci.yaml", "forbid:\n  - pattern: retryCharge\n"],
+  ["eslint.config.mjs", 'export default [{ banned: ["retryCharge"] }];\n'],
+  [".eslintrc.json", '{ "banned": ["retryCharge"] }\n'],
+  ["biome.jsonc", '{ "deniedGlobals": ["retryCharge"] }\n'],
+  ["pyproject.toml", '[project]\nname = "shop"\n[tool.ruff.lint]\nbanned = ["retryCharge"]\n'],
+  ["sessions.jsonl", '{"said":"retryCharge"}\n'],
+])("%s does not hide a removal", async (file, text) => {
+  const world = await shop({ [file]: text });
+  const commit = dropFunction(world);
+  expect(check(world).stale).toMatchObject([{ commit }]);
+});
+
+test("a name that moves into a test, which declares it, has not gone", async () => {
+  const world = await shop();
+  change(world, { [RETRY]: "", "test/support.ts": CODE });
+  expect(spans(world)).toEqual([]);
+});
+
+test("a file too large to be code, or one that git has lost, does not stop the check", async () => {
+  const world = await shop();
+  change(world, { "dump.sql": "x\n".repeat(3_000_000), "lost.ts": "lost();\n" });
+  const object = world.git(["rev-parse", "HEAD:lost.ts"]).trim();
+  remove(world, "lost.ts");
+  const commit = dropFunction(world);
+  remove(world, `.git/objects/${object.slice(0, 2)}/${object.slice(2)}`);
+  expect(check(world)).toMatchObject({ stale: [{ commit }], incomplete: expect.stringContaining("lost.ts") });
+});
+
+test("what was learnt of history before changes no later result", async () => {
+  const world = await shop({ [ARTICLE]: article(CLAIM, "- `MAX_TRIES` is 3.") });
+  dropFunction(world);
+  check(world);
+  change(world, { [RETRY]: CODE });
+  change(world, { [RETRY]: "" });
+  const remembered = check(world);
+  clearCaches(world.project());
+  expect(remembered).toEqual(check(world));
 });
 
 test("a line keeps its date when its document moves into the wiki", async () => {
@@ -253,10 +317,15 @@ test("a shallow clone, a sparse checkout, a damaged repository and no git each s
   expect(check(world)).toEqual({ stale: [], incomplete: expect.stringContaining("sparse") });
   world.git(["sparse-checkout", "disable"]);
   world.write({ ".git/index": "damaged" });
-  expect(check(world)).toEqual({ stale: [], incomplete: expect.stringContaining("git fsck") });
+  expect(check(world)).toEqual({ stale: [], incomplete: expect.stringContaining("git fsck"), failed: true });
   remove(world, ".git");
   expect(check(world)).toEqual({ stale: [], incomplete: expect.stringContaining("needs git") });
-  expect(since(world, "main")).toEqual({ stale: [], touched: [], incomplete: expect.stringContaining("needs git") });
+  expect(since(world, "main")).toEqual({
+    stale: [],
+    touched: [],
+    incomplete: expect.stringContaining("needs git"),
+    failed: true,
+  });
 });
 
 test("since a ref: what this change made stale and touched, and nothing older or from the other branch", async () => {

@@ -24,7 +24,7 @@ export function addLintCommand(program: Command): void {
         ...(process.env.GITHUB_ACTIONS === "true"
           ? annotate(findings, relativePath(findCheckout(project.root)?.top ?? project.root, project.root))
           : showFindings(findings, options.all ?? false)),
-        summarise(findings),
+        summarise(findings, incomplete.length > 0),
       ]);
       if (failed || findings.some(({ severity }) => severity === "error")) process.exitCode = 1;
     });

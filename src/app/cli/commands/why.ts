@@ -32,9 +32,8 @@ function showWhy({ path, exists, articles }: Why): Line[] {
       );
       if (origins.length === 0 && date) origins.push(`${date}, by git history`);
       return [
-        [styled("dim", `  ${line}: `), text],
+        [styled("dim", `  ${line}: `), text, styled("yellow", stale ? ` (stale: ${stale})` : "")],
         ...origins.map((origin) => [styled("dim", `      ${origin}`)]),
-        ...(stale ? [[styled("yellow", `      stale: ${stale}`)]] : []),
       ];
     }),
   ]);

@@ -1,4 +1,5 @@
 // The one rule that asks the model. Code believes a contradiction only if both of its quotes are in the wiki.
+
 import * as z from "zod";
 import promptEn from "../../../../templates/en/contradiction.md?raw";
 import promptRu from "../../../../templates/ru/contradiction.md?raw";
@@ -6,7 +7,7 @@ import { clip, count, lettersOf, oneLine } from "../../../base/text.ts";
 import { askModel } from "../../../project/ask.ts";
 import type { LinkedPage } from "../../../project/graph.ts";
 import { ENVELOPE_CHARS, MAX_REQUEST_CHARS, showPages } from "../../../recall/context.ts";
-import type { Page } from "../../../wiki/layout.ts";
+import type { Page, Wiki } from "../../../wiki/layout.ts";
 import { displayPath, isIndex } from "../../../wiki/layout.ts";
 import { findSources, stripSources } from "../../../wiki/sources.ts";
 import type { Fault, LintInput } from "../rule.ts";
@@ -23,9 +24,8 @@ const MAX_QUOTE_CHARS = 120;
 const MAX_REASON_CHARS = 300;
 
 const claim = z.object({ path: z.string(), quote: z.string() });
-const replySchema = z.object({
-  contradictions: z.array(z.object({ first: claim, second: claim, reason: z.string() })).default([]),
-});
+const pair = z.object({ first: claim, second: claim, reason: z.string() });
+const replySchema = z.object({ contradictions: z.array(pair).default([]) });
 
 export async function findContradictions(input: LintInput, onProgress: (message: string) => void): Promise<Compared> {
   const { project } = input;
@@ -41,17 +41,19 @@ export async function findContradictions(input: LintInput, onProgress: (message:
       const incomplete = `${count(waiting.length, "page")} not checked for contradictions. ${reply.cause}`;
       return { faults, incomplete, failed: reply.kind !== "absent" };
     }
-    for (const { first, second, reason } of reply.value.contradictions) {
-      const [here, there] = [first, second].map((each) => findClaim(shown, each));
-      if (!here || !there || (here.file === there.file && here.line === there.line)) continue;
-      const other = `${displayPath(project, there.file)}:${there.line} ("${clip(oneLine(second.quote), MAX_QUOTE_CHARS)}")`;
-      const message = `This may contradict ${other}. ${clip(oneLine(reason), MAX_REASON_CHARS)} Correct the wrong one.`;
-      faults.push({ ...here, message });
-    }
+    faults.push(...reply.value.contradictions.flatMap((each) => checkContradiction(project, shown, each)));
     waiting = waiting.filter((page) => !shown.includes(page));
   }
   const left = `${count(waiting.length, "page")} not checked for contradictions: a run makes at most ${MAX_CALLS} model calls, and starts with what changed last.`;
   return { faults, incomplete: waiting.length > 0 ? left : undefined };
+}
+
+function checkContradiction(wiki: Wiki, shown: Page[], { first, second, reason }: z.infer<typeof pair>): Fault[] {
+  const [here, there] = [first, second].map((each) => findClaim(shown, each));
+  if (!here || !there || (here.file === there.file && here.line === there.line)) return [];
+  const other = `${displayPath(wiki, there.file)}:${there.line} ("${clip(oneLine(second.quote), MAX_QUOTE_CHARS)}")`;
+  const message = `This may contradict ${other}. ${clip(oneLine(reason), MAX_REASON_CHARS)} Correct the wrong one.`;
+  return [{ ...here, message }];
 }
 
 /** No page is cut short just to fill a request. */

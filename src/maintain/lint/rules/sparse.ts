@@ -1,5 +1,6 @@
+import { articleOf } from "../../../wiki/article.ts";
+import type { Page } from "../../../wiki/layout.ts";
 import { splitFrontmatter } from "../../../wiki/page.ts";
-import { stripSources } from "../../../wiki/sources.ts";
 import type { Rule } from "../rule.ts";
 
 const MIN_WORDS = 30;
@@ -8,20 +9,19 @@ const SAMPLE_CHARS = 3000;
 /** Chinese and Japanese have no spaces: two characters count as a word. */
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,2}|[\p{L}\p{N}]\S*/gu;
 
-function isSparse(text: string): boolean {
-  const { body } = splitFrontmatter(text);
-  return body.length < SAMPLE_CHARS && (stripSources(body).match(WORD)?.length ?? 0) < MIN_WORDS;
+function isSparse(page: Page): boolean {
+  if (splitFrontmatter(page.text).body.length >= SAMPLE_CHARS) return false;
+  const words = articleOf(page).blocks.flatMap((block) => block.words.match(WORD) ?? []);
+  return words.length < MIN_WORDS;
 }
 
 export const sparse: Rule = {
   name: "sparse",
   severity: "notice",
   check: ({ articles }) =>
-    articles
-      .filter(({ text }) => isSparse(text))
-      .map(({ file }) => ({
-        file,
-        line: 1,
-        message: `It has under ${MIN_WORDS} words. Merge it into a related article, unless it is still growing.`,
-      })),
+    articles.filter(isSparse).map(({ file }) => ({
+      file,
+      line: 1,
+      message: `It has under ${MIN_WORDS} words. Merge it into a related article, unless it is still growing.`,
+    })),
 };

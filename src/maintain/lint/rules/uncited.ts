@@ -11,7 +11,7 @@ export const uncited: Rule = {
       .map(({ file, start, id }) => ({
         file,
         line: start + 1,
-        message: `Entry ${id} is marked used, but no article cites it. If a merge lost its lines, delete its cwm:compiled mark and compile; if they were removed on purpose, run cwm forget ${id}.`,
+        message: `Entry ${id} is marked used, but no article cites it. If a merge lost its lines, run cwm compile --again; if they were removed on purpose, run cwm forget ${id}.`,
       }));
   },
 };
