@@ -32,7 +32,9 @@ export function findNeverMerged(repository: Repository, all: Claim[]): { claims:
   const unknown = possible.filter((claim) => absent?.has(nameOf(claim)));
 
   const unmerged = ["--branches", "--remotes", `--max-count=${MAX_UNMERGED_COMMITS}`, "--not", ...tips];
-  const elsewhere = findAdded(repository, idsOf(unknown), unmerged, (lines) => declaredIn(lines.map((line) => line.trim())));
+  const elsewhere = findAdded(repository, idsOf(unknown), unmerged, (lines) =>
+    declaredIn(lines.map((line) => line.trim())),
+  );
   const places = readPlaces(repository);
   const ours = unknown.filter((claim) => elsewhere.has(claim.id) || seemsOurs(repository, claim, places));
   return { claims: keepNeverAdded(repository, ours, tips), branch: branch.name };
@@ -57,7 +59,12 @@ export const nameOf = ({ id }: Claim): string => id.replace(/^\//, "");
 const idsOf = (claims: Claim[]): string[] => [...new Set(claims.map(({ id }) => id))];
 
 /** The ids that some commit of `revisions` added, as a file or in one. `read` picks what counts of the lines. */
-function findAdded(repository: Repository, ids: string[], revisions: string[], read = (lines: string[]): string[] => lines): Set<string> {
+function findAdded(
+  repository: Repository,
+  ids: string[],
+  revisions: string[],
+  read = (lines: string[]): string[] => lines,
+): Set<string> {
   const wanted = new Set(ids);
   const commits = wanted.size > 0 ? listCommits(repository, [...revisions, "--"]) : [];
   if (commits.length === 0) return new Set();
