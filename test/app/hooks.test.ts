@@ -92,6 +92,16 @@ describe("the parts of the start text", () => {
     expect(world.exists(`lib/${LOCAL}`)).toBe(false);
   });
 
+  test("a package with a wiki and no settings of its own is served by the root's hooks", async () => {
+    const world = await createWorld({
+      files: { ...INDEX, "pkg/knowledge/index.md": "PACKAGE-MARK" },
+      env: { CWM_CAPTURE: "0" },
+    });
+    await world.claude(["-p", "Hello"], { cwd: path.join(world.root, "pkg") });
+    expect(toldIn(world)).toContain("PACKAGE-MARK");
+    expect(toldIn(world)).toContain("INDEX-MARK");
+  });
+
   test("a hook counts only those that will run beside it", async () => {
     const world = await createWorld({ files: { "src/a.ts": "" } });
     world.write({ [LOCAL]: RELEASED_SETTINGS });

@@ -1,21 +1,28 @@
 // What every hook does first and last. No hook calls a model, waits or fails: each answers and leaves.
 
 import fs from "node:fs";
-import type { HookFacts, HookRunner } from "../../agents/host.ts";
-import { DEFAULT_HOST, HOSTS, type HookCall, type HookReply } from "../../agents/host.ts";
+import {
+  DEFAULT_HOST,
+  HOSTS,
+  type HookCall,
+  type HookFacts,
+  type HookReply,
+  type HookRunner,
+} from "../../agents/host.ts";
 import { explain } from "../../base/errors.ts";
 import { stringOf } from "../../base/fields.ts";
 import type { Env } from "../../base/process.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../../learn/capture/record.ts";
-import { findLocation, isSetUp, type Location } from "../../project/root.ts";
+import { findLocation, type Location } from "../../project/root.ts";
 import { markLost, takeLoss } from "./lost-start.ts";
 import { answerMoment } from "./moment.ts";
 import { readPayload } from "./payload.ts";
 import { answerStart } from "./session-start.ts";
-import { findShare } from "./share.ts";
+import { ALONE, findShare, isWanted } from "./share.ts";
 
 /** `start-part` gives a further part of the start text, where one hook cannot carry it all. */
-export const HOOK_JOBS = ["session-start", "start-part", "subagent-start", "moment", "session-end", "pre-compact"];
+const START_JOBS = ["session-start", "start-part", "subagent-start"];
+export const HOOK_JOBS = [...START_JOBS, "moment", "session-end", "pre-compact"];
 
 /** A hook's command line. */
 export type Invocation = { job: string; agent?: string; part?: string; plugin?: boolean };
@@ -39,30 +46,20 @@ export function runHook(invocation: Invocation, env: Env): void {
   fs.writeFileSync(1, JSON.stringify(host.writeReply(reply, stringOf(payload.hook_event_name) || "SessionStart")));
 }
 
-function dispatch(
-  { job, part = "1", plugin = false }: Invocation,
-  host: HookRunner,
-  facts: HookFacts,
-  env: Env,
-): HookReply {
+function dispatch(invocation: Invocation, host: HookRunner, facts: HookFacts, env: Env): HookReply {
+  const { job, part = "1", plugin = false } = invocation;
   if (job === "moment" && facts.moments.length === 0) return {};
   const location = findLocation(facts.launchDir, env);
-  if (!isSetUp(location) && !env.CWM_PROJECT_ROOT) return {};
-  const share = findShare(host, { launchDir: facts.launchDir, root: location.root, plugin }, env);
+  if (!isWanted(location, env)) return {};
+  const isStart = START_JOBS.includes(job);
+  const share = isStart || plugin ? findShare(host, { ...facts, root: location.root, plugin }, env) : ALONE;
   if (!share) return {};
-  const parts = facts.subagent ? 1 : share.parts;
-  const call = {
-    ...facts,
-    agent: host.name,
-    cap: host.cap,
-    part: Number(part),
-    parts,
-    partsMissing: share.partsMissing,
-  };
-  const run = { host, location, call, env, withIndex: share.withIndex };
-  if (job === "moment") return onMoment(run);
+  const { withIndex, ...parts } = facts.subagent ? ALONE : share;
+  const call = { ...facts, ...parts, agent: host.name, cap: host.cap, part: Number(part) };
+  const run = { host, location, call, env, withIndex };
+  if (isStart) return call.part <= call.parts ? onStart(run) : {};
   if (job === "session-end" || job === "pre-compact") return onBoundary(run, job);
-  return HOOK_JOBS.includes(job) && call.part <= parts ? onStart(run) : {};
+  return job === "moment" ? onMoment(run) : {};
 }
 
 function onStart({ host, location, call, env, withIndex }: Run): HookReply {
@@ -72,21 +69,27 @@ function onStart({ host, location, call, env, withIndex }: Run): HookReply {
     if (host.lossSigns && call.source !== "startup") markLost(location, call);
     return {};
   });
+  // Such an agent is given its start text with the first prompt.
   if (host.lossSigns) return registered;
   return join([registered, attempt(() => answerStart(location, call, env, withIndex))]);
 }
 
-function onMoment({ host, location, call, env }: Run): HookReply {
+function onMoment(run: Run): HookReply {
+  const { host, location, call, env } = run;
   const [first] = call.moments;
-  const replies: HookReply[] = [];
-  if (first?.kind === "prompt" && isCaptured(host, call)) {
-    // The user must hear of it if this fails: they may have asked for privacy.
-    replies.push(attempt(() => ({ message: prefixed(recordPrompt(location, call, first.text, env)) })));
-    const source = host.lossSigns && takeLoss(location, call, host.lossSigns);
-    if (source) replies.push(attempt(() => answerStart(location, { ...call, source }, env, true)));
-  }
+  const replies = first?.kind === "prompt" && isCaptured(host, call) ? onPrompt(run, first.text) : [];
   // A push that fails is not worth a word at each tool call. The start tells of the fault.
-  return join([...replies, { context: attempt(() => answerMoment(location, call, env)).context }]);
+  const { context } = attempt(() => answerMoment(location, call, env));
+  return join([...replies, { context }]);
+}
+
+function onPrompt({ host, location, call, env }: Run, prompt: string): HookReply[] {
+  const privacy = attempt(() => ({ message: prefixed(recordPrompt(location, call, prompt, env)) }));
+  const lostStart = attempt(() => {
+    const source = host.lossSigns && takeLoss(location, call, host.lossSigns);
+    return source ? answerStart(location, { ...call, source }, env, true) : {};
+  });
+  return [privacy, lostStart];
 }
 
 function onBoundary({ host, location, call, env }: Run, job: "session-end" | "pre-compact"): HookReply {

@@ -2,14 +2,25 @@
 import fs from "node:fs";
 import { readSettings } from "../../agents/claude/settings.ts";
 import type { HookRunner } from "../../agents/host.ts";
-import { realPath } from "../../base/files.ts";
+import { isInside, realPath } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { findCheckout } from "../../project/checkout.ts";
 import { launcherPath } from "../../project/command.ts";
+import { foldersUp, isRootBySettings, isSetUp, type Location } from "../../project/root.ts";
 
 /** How many hooks give a part of the start text, and whether the index is theirs to give. */
 export type Share = { parts: number; partsMissing: boolean; withIndex: boolean };
 type Place = { launchDir: string; root: string; plugin: boolean };
+
+export const ALONE: Share = { parts: 1, partsMissing: false, withIndex: true };
+
+/** Whether cwm was set up for this project, or for the monorepo that holds it. A plugin's hooks run anywhere. */
+export function isWanted(location: Location, env: Env): boolean {
+  if (isSetUp(location) || env.CWM_PROJECT_ROOT) return true;
+  const checkout = findCheckout(location.root);
+  if (!checkout) return false;
+  return foldersUp(location.root, checkout).some((dir) => isInside(checkout.top, dir) && isRootBySettings(dir, env));
+}
 
 /** This hook's share of the work, so that everything happens once. Undefined where other hooks do it all. */
 export function findShare(host: HookRunner, { launchDir, root, plugin }: Place, env: Env): Share | undefined {
