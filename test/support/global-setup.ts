@@ -1,12 +1,13 @@
-// Builds the engine afresh for each run, and installs the pinned client the first time.
+// Builds the engine afresh for each run, and installs the pinned agents the first time.
 import { execFileSync, execSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { CLIENT_DIR, findClient, REPO } from "./paths.ts";
+import { CLIENT_DIR, findClient, findCodex, GEMINI, OLD_CLIENT, REPO } from "./paths.ts";
 
 export default function setup() {
-  if (!findClient()) execSync("npm ci --ignore-scripts", { cwd: CLIENT_DIR, stdio: "inherit" });
+  if (![findClient(), findCodex(), GEMINI, OLD_CLIENT].every((file) => file && fs.existsSync(file)))
+    execSync("npm ci --ignore-scripts", { cwd: CLIENT_DIR, stdio: "inherit" });
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "cwm-test-")));
   execFileSync(process.execPath, [path.join(REPO, "scripts/build.mjs"), path.join(scratch, "dist")], {
     stdio: "inherit",
