@@ -5,6 +5,8 @@ import { escapeRegExp, lettersOf, oneLine, spliceAll } from "../base/text.ts";
 import type { Article, Block } from "./article.ts";
 import { parseArticle, rangeOf, textOf } from "./article.ts";
 import { addToSection, findHeading } from "./article-edit.ts";
+import type { Kept } from "./kept.ts";
+import { withKept } from "./kept.ts";
 import { removeRanges } from "./removal.ts";
 import type { Labels, Source } from "./sources.ts";
 import {
@@ -19,8 +21,8 @@ import {
 } from "./sources.ts";
 import { LINE_LEAD } from "./wording.ts";
 
-/** A bare cross-link has no sources. */
-export type Citation = { labels: Labels; sources: Source[] };
+/** A bare cross-link has no sources. `kept` is what a paragraph must hold of its notes, whatever its text. */
+export type Citation = { labels: Labels; sources: Source[]; kept?: Kept };
 /** What a change to a block rests on. `wasCompiled` says whether all of a block's words came from its sources. */
 export type Grounds = { citation: Citation; wasCompiled: (block: Block) => boolean };
 export type Replacement = Grounds & { old: string; text: string };
@@ -32,7 +34,7 @@ const CURATED = "that text is curated, and no edit may touch it";
 /** Above this many shared letters the old wording survives, so the block is labelled (amended). */
 const COINCIDENCE_LETTERS = 20;
 /** These say how sure the old words were, so they go when all of the words go. */
-const HEDGES: (keyof Labels)[] = ["planned", "unverified", "doubted", "unmerged"];
+export const HEDGES: (keyof Labels)[] = ["planned", "unverified", "doubted", "unmerged"];
 
 /** With `amended`, words from no entry stay in the block, so that retracting its sources must not remove it. */
 function cite(text: string, { labels, sources }: Citation, amended = false): string {
@@ -67,7 +69,7 @@ export function applyAdd(article: Article, heading: string, text: string, citati
 function citedLines({ kind, depth, text }: Block, citation: Citation): string[] {
   if (kind !== "paragraph") return [...text.split("\n"), "", cite("", citation)];
   const lead = depth > 0 ? (LINE_LEAD.exec(text)?.[0] ?? "") : "- ";
-  return [lead + cite(oneLine(text.replace(LINE_LEAD, "")), citation)];
+  return [lead + cite(withKept(oneLine(text.replace(LINE_LEAD, "")), citation.kept), citation)];
 }
 
 /** The one block that holds `old`, which an edit may touch, and the pattern that finds `old` in it. */
@@ -138,7 +140,10 @@ export function rewriteBlock(
 function rewriteProse(block: Block, changed: string, whole: boolean, { citation, wasCompiled }: Grounds): Splice {
   const text = whole ? stripLabels(changed, HEDGES) : changed;
   const amended = !wasCompiled(block) && (!whole || repeats(text, block.words));
-  return put(block, cite(text, { ...citation, sources: [...block.sources, ...citation.sources] }, amended));
+  return put(
+    block,
+    cite(withKept(text, citation.kept), { ...citation, sources: [...block.sources, ...citation.sources] }, amended),
+  );
 }
 
 function rewriteTableOrCode(article: Article, block: Block, changed: string, grounds: Grounds): Splice[] {

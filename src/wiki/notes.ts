@@ -17,29 +17,35 @@ export type Note = {
   text: string;
   /** The earlier notes that this one shows to be wrong. */
   corrects?: NoteRef[];
+  /** The words of the dialogue that bear it out. No log holds them. */
+  quote?: string;
 };
 
-/** A note's text in its parts. `symptom` is how a trap shows itself, and `files` are those that the note is about. */
-export type Details = { claim: string; symptom?: string; files: string[] };
+/**
+ * A note's or a line's text in its parts. `symptom` is how a trap shows itself, and `files` are those that it is about.
+ * `origin` is Markdown: the commits and documents that an imported line came from.
+ */
+export type Details = { claim: string; symptom?: string; files: string[]; origin?: string };
 
-const DETAILS = /(?: Symptom: `([^`]+)`\.)?(?: Files?: ((?:`[^`]+`(?:, )?)+)\.)?$/;
+const DETAILS =
+  /(?:\sSymptom:\s`([^`]+)`\.)?(?:\sFiles?:\s((?:`[^`]+`(?:,\s)?)+)\.)?(?:\sFrom:\s((?:commit\s|\[).+)\.)?$/;
 
 /** As in "Claim. Symptom: `text`. Files: `a`, `b`." Code spans keep them from Markdown, and from formatters. */
-export function withDetails({ claim, symptom, files }: Details): string {
+export function withDetails({ claim, symptom, files, origin }: Details): string {
   const paths = files.map((file) => `\`${file}\``).join(", ");
-  return [
+  const parts = [
     claim,
     symptom && `Symptom: \`${oneLine(symptom.replaceAll("`", ""))}\`.`,
     paths && `${files.length > 1 ? "Files" : "File"}: ${paths}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+    origin && `From: ${origin}.`,
+  ];
+  return parts.filter(Boolean).join(" ");
 }
 
 export function detailsOf(text: string): Details {
   const match = DETAILS.exec(text);
   const files = [...(match?.[2] ?? "").matchAll(/`([^`]+)`/g)].map(([, file = ""]) => file);
-  return { claim: text.slice(0, match?.index), symptom: match?.[1], files };
+  return { claim: text.slice(0, match?.index), symptom: match?.[1], files, origin: match?.[3] };
 }
 
 /** Text from a model or a transcript, made unable to open a comment or an anchor, and so to forge a mark. */

@@ -32,6 +32,13 @@ test.each([
   ["we do recieve the webhook", false],
   ["the card at 4 We don't", false],
   ["the card", false],
+  ["we do now retry", false],
+  ["the worker can", false],
+  ["the worker can send mail", false],
+  ["the worker cannot send mail", false],
+  ["safe to call twice", false],
+  ["it is safe to call twice", false],
+  ["teh worker can't send", true],
   ["", false],
 ])("the quote %j is found: %s", (quote, found) => {
   const texts = [
@@ -40,6 +47,7 @@ test.each([
     "Банк блокирует карту!",
     "注意：退款不会重试，因为银行会锁卡。",
     "Use pnpm.",
+    "We do not retry. The worker can't send mail. It is unsafe to call twice.",
   ];
   expect(
     findQuote(

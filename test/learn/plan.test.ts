@@ -14,6 +14,8 @@ import { scratchDir, writeFiles } from "../support/world.ts";
 const OLD = "[2026-01-01](../../daily/2026-01-01.md#00000000)";
 const NEW = "[2026-12-25](../../daily/2026-12-25.md#abcdef01)";
 const CURATED = "<!-- curated:start -->\n## Rules\nNever on Sunday.\n<!-- curated:end -->\n";
+/** It bears out any of the edits here. What a note must say is tested in judge.test.ts. */
+const NOTE = "x, run, word, div, curated";
 const A = "concepts/a.md";
 const add = (text, more = {}) => ({ op: "add", path: A, heading: "Limits", text, notes: [1], ...more });
 const replace = (old, text, more = {}) => ({ op: "replace", path: A, old, text, notes: [1], reason: "", ...more });
@@ -36,7 +38,7 @@ function createWiki(article) {
   const check = (edits, status = "confirmed") =>
     checkPlan(
       { wiki, pages: readArticles(wiki).pages, provenance: new Map() },
-      [{ kind: "fact", status, text: "x", entry }],
+      [{ kind: "fact", status, text: NOTE, entry }],
       edits,
     );
   return { wiki, check };
@@ -278,7 +280,8 @@ test("a request stays within 60,000 characters whatever the wiki, and holds the 
       "ru",
       pages,
       texts.map((text) => ({ kind: "fact", status: "confirmed", text, entry })),
-      () => Array(99).fill(filler.slice(0, 200)),
+      (shown) => shown.map(({ file }) => ({ file, line: 2, reason: filler })),
+      filler.repeat(9),
     );
     for (const { system, prompt } of [
       build([], ""),

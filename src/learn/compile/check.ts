@@ -4,109 +4,142 @@ import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { oneLine } from "../../base/text.ts";
-import { toArticlePath } from "../../project/article-path.ts";
 import { resolverFor } from "../../project/graph.ts";
 import type { WikiFiles } from "../../project/pages.ts";
-import { exactOf, readForEdit } from "../../project/pages.ts";
+import type { StaleLine } from "../../recall/code/stale.ts";
 import type { Block } from "../../wiki/article.ts";
 import { parseArticle } from "../../wiki/article.ts";
-import { curatedTexts, newArticle, setSummary } from "../../wiki/article-edit.ts";
-import type { Citation } from "../../wiki/edits.ts";
-import { applyAdd, applyReplace, EditFault } from "../../wiki/edits.ts";
+import { curatedTexts } from "../../wiki/article-edit.ts";
+import { EditFault } from "../../wiki/edits.ts";
 import type { Page } from "../../wiki/layout.ts";
-import { findPage } from "../../wiki/layout.ts";
-import type { Resolver } from "../../wiki/links.ts";
-import { escapeMarks } from "../../wiki/notes.ts";
 import type { Provenance, Written } from "../../wiki/provenance.ts";
 import { isCompiled, printsAdded } from "../../wiki/provenance.ts";
-import { sourceOf } from "../../wiki/sources.ts";
+import { isImported } from "./citation.ts";
+import type { Editing } from "./edit.ts";
+import { applyEdit } from "./edit.ts";
+import type { Effect } from "./judge.ts";
+import { effectOf, findFault, findHold } from "./judge.ts";
 import type { BatchNote, Edit } from "./plan.ts";
-import { checkWords } from "./words.ts";
+import type { Target } from "./targets.ts";
+import { findTargets } from "./targets.ts";
+import { findTwin, isFirmer } from "./twins.ts";
+import { isCrossLink } from "./words.ts";
 
-/** `pages` are the articles as the model saw them. `provenance` covers the entries that the edited ones cite. */
-export type Workspace = { wiki: WikiFiles; pages: Page[]; provenance: Map<string, Provenance> };
+/**
+ * `pages` are the articles as the model saw them. `provenance` and `stale` cover the edited ones. `instructions` is
+ * what every session reads anyway, such as CLAUDE.md.
+ */
+export type Workspace = {
+  wiki: WikiFiles;
+  pages: Page[];
+  provenance: Map<string, Provenance>;
+  stale?: Pick<StaleLine, "file" | "line">[];
+  instructions?: string;
+};
 export type Checked = {
+  /** The plan's edits. An `add` of what is there already has become a `skip`. */
+  edits: Edit[];
   changes: Change[];
+  effects: Effect[];
   /** What the edits wrote. Here the notes have their numbers in the batch. */
   written: Written[];
   faults: string[];
   /** Paths outside the articles. */
   refused: string[];
+  /** Why the plan must wait as a draft, though nobody asked for one. */
+  hold?: string;
 };
-type FileEdit = Exclude<Edit, { op: "skip" }>;
-/** An edit, and the change to its article that it adds to. */
-type Target = { edit: FileEdit; change: Change };
-type Context = Workspace & { notes: BatchNote[]; resolve: Resolver };
+type Context = Workspace & Editing & { targets: Target[] };
 
-const MAX_CROSS_LINK_CHARS = 300;
+const REPEAT = "It is written down already, word for word.";
+const IMPORTED = "What was imported from history or documents waits for your review.";
 
 /** Throws a UserError where an article is in a state that only a person can mend. */
 export function checkPlan(workspace: Workspace, notes: BatchNote[], edits: Edit[]): Checked {
-  const { targets, refused } = findTargets(workspace, edits);
-  const files = [...workspace.pages, ...targets.map(({ change }) => change)].map(({ file }) => file);
-  const context = { ...workspace, notes, resolve: resolverFor(workspace.wiki, files) };
-  const faults = [
+  const { wiki, pages, provenance } = workspace;
+  const { targets, refused } = findTargets(wiki, pages, edits);
+  const files = [...pages, ...targets.map(({ change }) => change)].map(({ file }) => file);
+  const wasCompiled = (block: Block): boolean => isCompiled(block, (id) => provenance.get(id));
+  const context = { ...workspace, notes, targets, wasCompiled, resolve: resolverFor(wiki, files) };
+  const checked: Checked = { edits: [...edits], changes: [], effects: [], written: [], faults: [], refused };
+  const { effects, faults } = checked;
+  faults.push(
     ...numberFaults(notes, edits),
-    ...refused.map(
-      ({ op, path }) => `${op} ${path}: that is not the path of an article. Use one like concepts/name.md.`,
-    ),
-  ];
-  const written: Written[] = [];
-  for (const { edit, change } of targets) {
+    ...refused.map((given) => `${given} is not the path of an article. Use one like concepts/name.md.`),
+  );
+  for (const target of targets) {
     try {
-      const after = applyEdit(context, change, edit);
-      // A title and summary come from all the notes that go into their article.
-      const from = "notes" in edit ? [edit] : targets.flatMap((other) => (other.change === change ? other.edit : []));
-      written.push(...printsAdded(change.after, after).map((print) => ({ print, notes: notesNamedBy(from) })));
-      change.after = after;
+      tryEdit(context, target, checked);
     } catch (error) {
-      if (error instanceof UserError) throw new UserError(`${change.file} cannot be edited: ${error.message}.`);
+      if (error instanceof UserError) throw new UserError(`${target.change.file} cannot be edited: ${error.message}.`);
       if (!(error instanceof EditFault)) throw error;
-      faults.push(`${edit.op} ${edit.path}: ${error.message}.`);
+      faults.push(`${target.edit.op} ${target.path}: ${error.message}.`);
     }
   }
   const changes = [...new Set(targets.map(({ change }) => change))].filter(isRealChange);
-  return {
-    changes,
-    written,
-    faults: faults.length > 0 ? faults : changes.flatMap(resultFaults),
-    refused: refused.map((edit) => edit.path),
-  };
+  if (faults.length === 0) faults.push(...changes.flatMap(resultFaults), ...idleRenames(edits, effects));
+  const usesImport = effects.some((effect) => effect.notes.some(isImported));
+  return { ...checked, changes, hold: usesImport ? IMPORTED : findHold(effects, wasCompiled) };
 }
 
-/** New articles come first, so that a plan may add to one before it creates it. */
-function findTargets({ wiki, pages }: Workspace, edits: Edit[]): { targets: Target[]; refused: FileEdit[] } {
-  const fileEdits = edits.filter((edit) => edit.op !== "skip");
-  const opened: { path: string; change: Change }[] = [];
-  const targets: Target[] = [];
-  const refused: FileEdit[] = [];
-  for (const edit of fileEdits.toSorted((a, b) => Number(b.op === "create") - Number(a.op === "create"))) {
-    const relative = toArticlePath(wiki, findPage(pages, edit.path)?.path ?? edit.path);
-    if (!relative) {
-      refused.push(edit);
-      continue;
-    }
-    const page = findPage(pages, relative);
-    const earlier = page ? opened.find((each) => each.path === page.path) : findPage(opened, relative);
-    const change = earlier?.change ?? openChange(wiki, page, relative);
-    if (!earlier) opened.push({ path: page?.path ?? relative, change });
-    targets.push({ edit, change });
+/** Makes the edit in its change, and records it in `checked`. */
+function tryEdit(context: Context, { edit, change }: Target, checked: Checked): void {
+  const cited = notesNamedBy([edit]).flatMap((n) => context.notes[n - 1] ?? []);
+  const after = applyEdit(context, change, edit, cited);
+  const effect = effectOf(edit, cited, change.after ?? "", after);
+  const fault = "notes" in edit && cited.length === 0 ? uncitedFault(context, change, effect) : findFault(effect);
+  if (fault) throw new EditFault(fault);
+  if (edit.op === "add" && isRepeat(context, effect)) {
+    checked.edits[checked.edits.indexOf(edit)] = { op: "skip", notes: edit.notes, reason: REPEAT };
+    return;
   }
-  return { targets, refused };
+  // A title and summary come from all the notes that go into their article.
+  const from =
+    "notes" in edit ? [edit] : context.targets.flatMap((other) => (other.change === change ? other.edit : []));
+  checked.written.push(...printsAdded(change.after, after).map((print) => ({ print, notes: notesNamedBy(from) })));
+  checked.effects.push(effect);
+  change.after = after;
 }
 
-function openChange(wiki: WikiFiles, page: Page | undefined, relative: string): Change {
-  const file = page?.file ?? path.join(wiki.knowledgeDir, relative);
-  const before = page ? exactOf(page) : readForEdit(wiki, file);
-  const { curated, conflict } = parseArticle(before ?? "");
-  if (curated.fault) throw new UserError(`${file}:${curated.fault.line}: ${curated.fault.message}.`);
-  if (conflict !== undefined) throw new UserError(`${file} holds a merge conflict. Resolve it.`);
-  return { file, before, after: before };
+/** With no note, a plan may only link to an article, and doubt or retire a line that is stale. */
+function uncitedFault(context: Context, { file }: Change, effect: Effect): string | undefined {
+  const { edit, old, fresh } = effect;
+  if (edit.op === "add" && isCrossLink(fresh, (link) => textAt(context, context.resolve(file, link)))) return undefined;
+  const { stale = [], pages } = context;
+  const lines = pages.find((page) => page.file === file)?.text.split("\n") ?? [];
+  const isStale = stale.some((each) => each.file === file && old[0]?.text.includes(lines[each.line - 1] || "\0"));
+  if ((edit.op === "doubt" || edit.op === "retire") && isStale) return findFault(effect);
+  return "name the notes that this comes from. Only a bare link to another article, or a stale line, needs none";
+}
+
+/** An article's text as the plan has left it so far. */
+function textAt({ targets, pages }: Context, file: string | undefined): string {
+  const change = targets.find((target) => target.change.file === file)?.change;
+  return change?.after ?? pages.find((page) => page.file === file)?.text ?? "";
+}
+
+/** A line may go into two articles at once, but not into the wiki a second time. */
+function isRepeat({ pages, targets, instructions = "" }: Context, { article, fresh, notes }: Effect): boolean {
+  const edited = new Set(targets.flatMap(({ edit, change }) => (edit.op === "add" ? [] : change.file)));
+  const others = notes.length > 0 ? pages.filter(({ file }) => !edited.has(file)).map(({ text }) => text) : [];
+  const twins = fresh.map((line) => ({ line, twin: findTwin([article, ...others, instructions], line) }));
+  if (twins.some(({ line, twin }) => twin && twin.sources.length > 0 && isFirmer(line, twin))) {
+    throw new EditFault("the wiki has that line, with another label. Replace the line");
+  }
+  const repeats = twins.filter(({ line, twin }) => twin && line.kind === "paragraph");
+  if (repeats.length === 0 || repeats.length === twins.length) return repeats.length > 0;
+  throw new EditFault(`the wiki already says "${repeats[0]?.line.words}". Leave that out`);
 }
 
 function notesNamedBy(edits: Edit[]): number[] {
   return [...new Set(edits.flatMap((edit) => ("notes" in edit ? edit.notes : [])))];
+}
+
+function idleRenames(edits: Edit[], effects: Effect[]): string[] {
+  const isIdle = (edit: Edit): boolean => !effects.some((effect) => effect.edit === edit && effect.fresh.length > 0);
+  return edits.flatMap((edit) =>
+    edit.op === "rename" && isIdle(edit) ? `rename: no line that may be edited has \`${edit.from}\`. Skip or add.` : [],
+  );
 }
 
 function numberFaults(notes: BatchNote[], edits: Edit[]): string[] {
@@ -115,44 +148,6 @@ function numberFaults(notes: BatchNote[], edits: Edit[]): string[] {
     ...named.filter((n) => !notes[n - 1]).map((n) => `There is no note ${n}.`),
     ...notes.flatMap((_, index) => (named.includes(index + 1) ? [] : `Note ${index + 1} is neither used nor skipped.`)),
   ];
-}
-
-function applyEdit(context: Context, { file, after: text }: Change, edit: FileEdit): string {
-  const { wiki, notes, resolve, provenance } = context;
-  const line = (value: string): string => {
-    if (!oneLine(value)) throw new EditFault("a title, summary or heading is empty");
-    return escapeMarks(oneLine(checkWords(wiki, value, file, resolve)));
-  };
-  if (edit.op === "create") {
-    if (text !== null) throw new EditFault("that article exists. Add to it");
-    return newArticle(line(edit.title), line(edit.summary));
-  }
-  if (text === null) throw new EditFault("there is no such article. Create it first");
-  if (edit.op === "describe") return setSummary(text, line(edit.summary));
-
-  const words = checkWords(wiki, edit.text, file, resolve);
-  const cited = edit.notes.flatMap((n) => notes[n - 1] ?? []);
-  if (cited.length === 0 && !(edit.op === "add" && isCrossLink(words))) {
-    throw new EditFault("name the notes that this comes from. Only a short link to another article needs none");
-  }
-  const citation = citationOf(cited, file);
-  if (edit.op === "add")
-    return applyAdd(parseArticle(text), line(edit.heading.replace(/^\s*#+\s/, "")), words, citation);
-  const wasCompiled = (block: Block): boolean => isCompiled(block, (id) => provenance.get(id));
-  return applyReplace(parseArticle(text), { old: edit.old, text: words, citation, wasCompiled });
-}
-
-function citationOf(notes: BatchNote[], file: string): Citation {
-  const status = notes.find((note) => note.status !== "confirmed")?.status;
-  const isRule = notes.length > 0 && notes.every(({ kind }) => kind === "rule");
-  const labels = { ...(status && { [status]: "" }), ...(isRule && { rule: "" }) };
-  return { labels, sources: notes.map(({ entry }) => sourceOf(entry, file)) };
-}
-
-function isCrossLink(text: string): boolean {
-  const { blocks, links } = parseArticle(text);
-  const linksArticle = links.some(({ target }) => /^[^:]*\.md$/i.test(target));
-  return text.length <= MAX_CROSS_LINK_CHARS && blocks.length === 1 && linksArticle;
 }
 
 function resultFaults({ file, before, after }: Change): string[] {

@@ -8,7 +8,8 @@ import type { Answer, Question } from "../../project/ask.ts";
 import type { Project } from "../../project/project.ts";
 import type { Failure } from "../../project/state/retry.ts";
 import { readProvenance } from "../../project/wiki.ts";
-import { listStale } from "../../recall/code/brief.ts";
+import type { StaleLine } from "../../recall/code/stale.ts";
+import { findStale } from "../../recall/code/stale.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { findPage } from "../../wiki/layout.ts";
 import type { Checked } from "./check.ts";
@@ -17,9 +18,10 @@ import type { OldWording } from "./old-wording.ts";
 import { findOldWording } from "./old-wording.ts";
 import type { BatchNote, Edit } from "./plan.ts";
 import { planSchema } from "./plan.ts";
-import { prepareRequest } from "./request.ts";
+import { prepareRequest, readInstructions } from "./request.ts";
+import { pathsOf } from "./targets.ts";
 
-export type SoundPlan = Pick<Checked, "changes" | "written"> & { edits: Edit[]; oldWording: OldWording[] };
+export type SoundPlan = Pick<Checked, "edits" | "changes" | "written" | "hold"> & { oldWording: OldWording[] };
 export type BatchOutcome = { plan: SoundPlan } | { failure: Failure; badReplies: number };
 export type Negotiation = {
   /** Its files include what earlier batches of a dry or drafted run came to. */
@@ -40,7 +42,8 @@ const FEEDBACK_CHARS = 3000;
 
 export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome> {
   const { project, pages, notes, badRepliesAllowed } = negotiation;
-  const build = prepareRequest(project.config.language, pages, notes, (shown) => listStale(project, shown));
+  const staleIn = (shown: Page[]): StaleLine[] => findStale(project, shown).stale;
+  const build = prepareRequest(project.config.language, pages, notes, staleIn, readInstructions(project));
   let last: Verdict = { feedback: "", wanted: [] };
   let readsLeft = MAX_READS;
   let badReplies = 0;
@@ -61,7 +64,7 @@ export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome>
   while (badReplies < badRepliesAllowed) {
     const next = await takeTurn();
     // A sound plan goes back only to be shown the old wording. It stands unless a better one comes.
-    if (last.plan) return { plan: ("plan" in next && next.plan) || last.plan };
+    if (last.plan) return { plan: planOf(next) ?? last.plan };
     if ("cause" in next) return { failure: next, badReplies: next.kind === "bad" ? badRepliesAllowed : badReplies };
     if (next.plan && !next.feedback) return { plan: next.plan };
     if (next.fault) badReplies++;
@@ -69,6 +72,8 @@ export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome>
   }
   return { failure: { kind: "bad", cause: last.fault ?? "" }, badReplies };
 }
+
+const planOf = (next: Verdict | Failure): SoundPlan | undefined => ("plan" in next ? next.plan : undefined);
 
 function pagesAt({ project, pages }: Negotiation, paths: string[]): Page[] {
   return paths.flatMap((given) => findPage(pages, toArticlePath(project, given) ?? "") ?? []);
@@ -87,11 +92,22 @@ function findAsked(negotiation: Negotiation, paths: string[]): Verdict {
 /** A failure where an article is in a state that only a person can mend. */
 function judgePlan(negotiation: Negotiation, edits: Edit[]): Verdict | Failure {
   const { project, pages, notes } = negotiation;
-  const wanted = pagesAt(
-    negotiation,
-    edits.flatMap((edit) => (edit.op === "replace" ? edit.path : [])),
-  );
-  const workspace = { wiki: project, pages, provenance: readProvenance(project, wanted) };
+  const corrections = edits.filter((edit) => "old" in edit || edit.op === "rename");
+  const wanted = [
+    ...new Set(
+      pagesAt(
+        negotiation,
+        corrections.flatMap((edit) => pathsOf(edit, pages)),
+      ),
+    ),
+  ];
+  const workspace = {
+    wiki: project,
+    pages,
+    provenance: readProvenance(project, wanted),
+    stale: corrections.some(({ notes }) => notes.length === 0) ? findStale(project, wanted).stale : [],
+    instructions: readInstructions(project),
+  };
   let checked: Checked;
   try {
     checked = checkPlan(workspace, notes, edits);
@@ -99,7 +115,7 @@ function judgePlan(negotiation: Negotiation, edits: Edit[]): Verdict | Failure {
     if (error instanceof UserError) return { kind: "bad", cause: error.message };
     throw error;
   }
-  const { changes, written, faults, refused } = checked;
+  const { changes, written, hold, faults, refused } = checked;
   for (const given of new Set(refused)) negotiation.refuse(given);
   const reply = (name: string, text: string): string =>
     `${frame("plan", clip(JSON.stringify(edits), PLAN_CHARS))}\n${frame(name, clip(text, FEEDBACK_CHARS))}`;
@@ -107,8 +123,8 @@ function judgePlan(negotiation: Negotiation, edits: Edit[]): Verdict | Failure {
     const fault = clip(`The plan was refused: ${faults.join(" ")}`, FEEDBACK_CHARS);
     return { feedback: reply("fault", fault), wanted, fault };
   }
-  const oldWording = findOldWording(workspace, edits, changes);
+  const oldWording = findOldWording(workspace, checked.effects, changes);
   const open = oldWording.filter(({ locked }) => !locked).map(({ path, text }) => `${path}: ${text}`);
   const feedback = open.length > 0 ? reply("elsewhere", open.join("\n")) : "";
-  return { feedback, wanted, plan: { edits, changes, written, oldWording } };
+  return { feedback, wanted, plan: { edits: checked.edits, changes, written, hold, oldWording } };
 }

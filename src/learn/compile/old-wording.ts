@@ -1,10 +1,12 @@
 import type { Change } from "../../base/changes.ts";
-import { clip, oneLine, overlaps, toLf } from "../../base/text.ts";
+import { clip, escapeRegExp, oneLine, overlaps, toLf } from "../../base/text.ts";
 import { readIndex } from "../../project/pages.ts";
 import { parseArticle } from "../../wiki/article.ts";
+import { namePattern } from "../../wiki/corrections.ts";
 import { stripSources } from "../../wiki/sources.ts";
+import { namesIn } from "../names.ts";
 import type { Workspace } from "./check.ts";
-import type { Edit } from "./plan.ts";
+import type { Effect } from "./judge.ts";
 
 /** A line that still says what a plan replaced. `locked`: it is in the index or a curated block. */
 export type OldWording = { path: string; line: number; text: string; locked: boolean };
@@ -12,23 +14,41 @@ export type OldWording = { path: string; line: number; text: string; locked: boo
 /** Shorter text than this turns up by chance. */
 const MIN_OLD_CHARS = 6;
 const MAX_LINE_CHARS = 300;
+const FORMER_NAME = /(?:formerly|previously|was|renamed from|ранее|раньше|бывш\S+) \S+/gi;
 
-export function findOldWording({ wiki, pages }: Workspace, edits: Edit[], changes: Change[]): OldWording[] {
-  const replaced = edits
-    .flatMap((edit) =>
-      edit.op === "replace" && !oneLine(edit.text).includes(oneLine(edit.old)) ? oneLine(edit.old) : [],
-    )
-    .filter((old) => old.length >= MIN_OLD_CHARS);
-  if (replaced.length === 0) return [];
+/** What an edit took out, and the names that it brought in. A line with one of those already tells of the change. */
+type Outdated = { pattern: RegExp; newNames: string[] };
+
+export function findOldWording({ wiki, pages }: Workspace, effects: Effect[], changes: Change[]): OldWording[] {
+  const outdated = effects.flatMap(outdatedBy);
+  const isOutdated = (text: string): boolean =>
+    outdated.some(
+      ({ pattern, newNames }) => text.search(pattern) >= 0 && !newNames.some((name) => text.includes(name)),
+    );
+  if (outdated.length === 0) return [];
   const index = readIndex(wiki);
   return [...pages, ...(index && "text" in index ? [index] : [])].flatMap((page) => {
     const text = toLf(changes.find(({ file }) => file === page.file)?.after ?? page.text);
-    if (!replaced.some((old) => text.includes(old))) return [];
-    const curated = parseArticle(text).curated.ranges;
-    return text.split("\n").flatMap((line, at) => {
-      if (!replaced.some((old) => line.includes(old))) return [];
+    const found = text.split("\n").flatMap((line, at) => (isOutdated(line) ? { line, at } : []));
+    const curated = found.length > 0 ? parseArticle(text).curated.ranges : [];
+    return found.map(({ line, at }) => {
       const locked = page === index || overlaps(curated, { start: at, end: at + 1 });
       return { path: page.path, line: at + 1, text: clip(stripSources(line).trim(), MAX_LINE_CHARS), locked };
     });
   });
+}
+
+function outdatedBy({ edit, was, now }: Effect): Outdated[] {
+  if (edit.op === "rename") return [{ pattern: namePattern(edit.from), newNames: [edit.to] }];
+  if (edit.op !== "replace") return [];
+  const [before, after, old] = [was.join(" "), now.join(" "), oneLine(edit.old)];
+  const newNames = namesIn(after).filter((name) => !namesIn(before).includes(name));
+  const hasGone = (name: string): boolean => after.replace(FORMER_NAME, "").search(namePattern(name)) < 0;
+  // However much of the line was quoted, one name in the place of another is a rename.
+  const renamed = newNames.length > 0 ? namesIn(before).filter(hasGone) : [];
+  const isReplaced = old.length >= MIN_OLD_CHARS && !oneLine(edit.text).includes(old);
+  return [
+    ...renamed.map((name) => ({ pattern: namePattern(name), newNames })),
+    ...(isReplaced ? [{ pattern: new RegExp(escapeRegExp(old)), newNames: [] }] : []),
+  ];
 }

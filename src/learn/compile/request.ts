@@ -1,11 +1,16 @@
 // The request for one batch. Its size follows the notes, not the wiki.
+
 import promptEn from "../../../templates/en/compile.md?raw";
 import promptRu from "../../../templates/ru/compile.md?raw";
 import { frame } from "../../base/template.ts";
 import { clip, takeFitting } from "../../base/text.ts";
 import type { Language } from "../../project/config.ts";
+import type { WikiFiles } from "../../project/pages.ts";
+import { readPages } from "../../project/pages.ts";
+import type { StaleLine } from "../../recall/code/stale.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "../../recall/context.ts";
 import type { Page } from "../../wiki/layout.ts";
+import { withAges } from "../ages.ts";
 import type { BatchNote } from "./plan.ts";
 
 /** `wanted` are articles that the model asked to see; `feedback` is framed text on its last plan. */
@@ -13,7 +18,9 @@ export type BuildRequest = (wanted: Page[], feedback: string) => { system: strin
 
 const PROMPTS = { en: promptEn, ru: promptRu };
 const LIST_CHARS = 7000;
-const STALE_CHARS = 1500;
+const INSTRUCTIONS_CHARS = 5000;
+/** No request has room for more. */
+const MAX_SHOWN_ARTICLES = 100;
 const FIRST_NOTE_ARTICLES_CHARS = 19_000;
 const FURTHER_NOTE_ARTICLES_CHARS = 5000;
 const FOUND_ARTICLE_CHARS = 6000;
@@ -24,7 +31,8 @@ export function prepareRequest(
   language: Language,
   pages: Page[],
   notes: BatchNote[],
-  staleIn: (shown: Page[]) => string[],
+  staleIn: (shown: Page[]) => StaleLine[],
+  instructions = "",
 ): BuildRequest {
   const system = PROMPTS[language];
   const queries = notes.map(({ text }) => clip(text, MAX_QUERY_CHARS));
@@ -32,25 +40,47 @@ export function prepareRequest(
   const framed = notes.map(({ kind, status, byUser, text, entry }, index) =>
     frame("note", text, { n: String(index + 1), date: entry.date, kind, status, ...(byUser && { from: "user" }) }),
   );
-  const head = ["Notes to work into the wiki:", ...framed, listPages(ordered, LIST_CHARS)].join("\n");
+  const known = instructions ? [frame("instructions", fitInstructions(instructions, queries))] : [];
+  const head = ["Notes to work into the wiki:", ...framed, ...known, listPages(ordered, LIST_CHARS)].join("\n");
   const share = FIRST_NOTE_ARTICLES_CHARS + FURTHER_NOTE_ARTICLES_CHARS * (notes.length - 1);
   // A small wiki is shown whole: a note may correct an article with which it shares no word.
   const small = pages.reduce((sum, { text }) => sum + text.length, 0) < share;
 
+  const likely = ordered.slice(0, Math.min(MAX_SHOWN_ARTICLES, small ? ordered.length : matched));
+  const likelyStale = staleIn(likely);
+
   return (wanted, feedback) => {
-    const room = MAX_REQUEST_CHARS - ENVELOPE_CHARS - STALE_CHARS - system.length - head.length - feedback.length;
-    const { text, shown } = showPages(
-      [...new Set([...wanted, ...(small ? ordered : ordered.slice(0, matched))])],
-      queries.join("\n"),
-      wanted.length > 0 ? room : Math.min(room, share),
-      (page) =>
-        wanted.includes(page)
-          ? Math.min(WANTED_ARTICLE_CHARS, room / wanted.length)
-          : small
-            ? share
-            : FOUND_ARTICLE_CHARS,
-    );
-    const stale = takeFitting(staleIn(shown), STALE_CHARS - 100).join("\n");
-    return { system, prompt: [head, text, stale && frame("stale", stale), feedback].filter(Boolean).join("\n") };
+    const room = MAX_REQUEST_CHARS - ENVELOPE_CHARS - system.length - head.length - feedback.length;
+    const further = wanted.filter((page) => !likely.includes(page));
+    const stale = [...likelyStale, ...(further.length > 0 ? staleIn(further) : [])];
+    const roomFor = ({ path }: Page): number => {
+      if (wanted.some((page) => page.path === path)) return Math.min(WANTED_ARTICLE_CHARS, room / wanted.length);
+      return small ? share : FOUND_ARTICLE_CHARS;
+    };
+    const shown = [...new Set([...wanted, ...likely])].map((page) => withAges(page, stale));
+    const { text } = showPages(shown, queries.join("\n"), wanted.length > 0 ? room : Math.min(room, share), roomFor);
+    return { system, prompt: [head, text, feedback].filter(Boolean).join("\n") };
   };
+}
+
+/** What every session reads anyway, so that the wiki need not repeat it. A symlink could lead anywhere. */
+export function readInstructions(wiki: WikiFiles): string {
+  const names = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
+  const plain = names.filter((name) => wiki.files.info(name)?.kind === "file" && wiki.files.resolve(name) === name);
+  return [...new Set(readPages(wiki, wiki.root, plain).pages.map(({ text }) => text))].join("\n\n").trim();
+}
+
+/** Of a long text, the lines that are most like the notes. */
+function fitInstructions(instructions: string, queries: string[]): string {
+  if (instructions.length <= INSTRUCTIONS_CHARS) return instructions;
+  const lines = instructions
+    .split("\n")
+    .map((text) => ({ path: "", file: "", text: clip(text, INSTRUCTIONS_CHARS / 10) }));
+  const { ordered, matched } = orderPages(lines, queries);
+  const fitting = takeFitting(
+    ordered.slice(0, matched).map(({ text }) => text),
+    INSTRUCTIONS_CHARS,
+  );
+  const kept = new Set(ordered.slice(0, fitting.length));
+  return lines.flatMap((line) => (kept.has(line) ? line.text : [])).join("\n");
 }

@@ -3,12 +3,22 @@
 import path from "node:path";
 import { isInside } from "../../base/files.ts";
 import { toLf } from "../../base/text.ts";
+import type { Block } from "../../wiki/article.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { EditFault } from "../../wiki/edits.ts";
 import type { Wiki } from "../../wiki/layout.ts";
 import { isExternal, type Resolver } from "../../wiki/links.ts";
+import type { Link } from "../../wiki/markdown.ts";
 import { escapeMarks } from "../../wiki/notes.ts";
 import { AMENDED, findSources, hrefTo, stripSources } from "../../wiki/sources.ts";
+import { missingFrom, namesIn } from "../names.ts";
+import { overlap } from "../sense.ts";
+
+const MAX_CROSS_LINK_CHARS = 300;
+const MIN_LINK_SHARE = 0.5;
+const POINTING_WORDS = /\b(?:see|related|details|about|more|covers)\b|см\.|смотри\S*|также|подробн\S*|связан\S*/gi;
+/** These make a statement of what would be a list of topics. */
+const STATES = /\b(?:must|never|always|not|should)\b|(?:^|\s)(?:не|нельзя|всегда|никогда|долж\S+)\s/i;
 
 /** The text with its links made relative Markdown links that resolve. */
 export function checkWords(wiki: Wiki, given: string, file: string, resolve: Resolver): string {
@@ -21,21 +31,32 @@ export function checkWords(wiki: Wiki, given: string, file: string, resolve: Res
   if (/!\[|<(?:img|script|iframe|picture|video|style)\b/i.test(outside))
     throw new EditFault("the text may not hold an image or active HTML");
   for (const link of parseArticle(text).links.filter((each) => !isExternal(each))) {
-    const direct = resolve(file, link);
-    const target = direct ?? resolve(file, { ...link, kind: "wiki" });
+    const target = resolve(file, link) ?? resolve(file, { ...link, kind: "wiki" });
     if (!target) throw new EditFault(`the link to "${link.target}" leads nowhere`);
-    const href = hrefTo(file, target) + (link.anchor && `#${link.anchor.toLowerCase().replaceAll(" ", "-")}`);
-    if (link.kind === "wiki") {
-      text = text.replace(/\[\[([^\]|#]+)[^\]|]*(?:\|([^\]]+))?\]\]/g, (whole, name: string, label?: string) =>
-        name.trim() === link.target ? `[${label ?? path.basename(name, ".md")}](${href})` : whole,
-      );
-    } else if (
-      link.target &&
-      target !== path.join(path.dirname(file), link.target) &&
-      isInside(wiki.knowledgeDir, target)
-    ) {
-      text = text.replaceAll(`](${link.target}${link.anchor && `#${link.anchor}`})`, () => `](${href})`);
+    const isRight = !link.target || target === path.join(path.dirname(file), link.target);
+    if (link.kind === "wiki" || (!isRight && isInside(wiki.knowledgeDir, target))) {
+      text = repoint(text, link, hrefTo(file, target));
     }
   }
   return text;
+}
+
+function repoint(text: string, { kind, target, anchor }: Link, to: string): string {
+  const href = to + (anchor && `#${anchor.toLowerCase().replaceAll(" ", "-")}`);
+  if (kind !== "wiki") return text.replaceAll(`](${target}${anchor && `#${anchor}`})`, () => `](${href})`);
+  return text.replace(/\[\[([^\]|#]+)[^\]|]*(?:\|([^\]]+))?\]\]/g, (whole, name: string, label?: string) =>
+    name.trim() === target ? `[${label ?? path.basename(name, ".md")}](${href})` : whole,
+  );
+}
+
+/** Whether the blocks are one pointer to an article, in that article's own words, and so claim nothing. */
+export function isCrossLink(blocks: Block[], textAt: (link: Link) => string): boolean {
+  const [block, ...more] = blocks;
+  const links = block?.links.filter(({ target }) => /^[^:]*\.md$/i.test(target)) ?? [];
+  if (!block || more.length > 0 || links.length === 0 || block.words.length > MAX_CROSS_LINK_CHARS) return false;
+  const linked = links.map((link) => `${link.target} ${textAt(link)}`).join("\n");
+  const words = block.words.replace(/\]\([^()]*\)/g, "]").replace(POINTING_WORDS, "");
+  const { all, shared } = overlap(words, linked);
+  const isKnown = missingFrom(linked, [...namesIn(words), ...(words.match(/\d+/g) ?? [])]).length === 0;
+  return isKnown && shared >= all * MIN_LINK_SHARE && !STATES.test(words.replace(/\[[^\]]*\]/g, ""));
 }

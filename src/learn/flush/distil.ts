@@ -10,25 +10,23 @@ import type { Caller } from "../../project/may-call.ts";
 import type { Project } from "../../project/project.ts";
 import type { Excerpt } from "../../project/state/queue.ts";
 import type { Failure } from "../../project/state/retry.ts";
+import { findAbsent } from "../../recall/code/exists.ts";
+import type { Block } from "../../wiki/article.ts";
 import type { Note } from "../../wiki/notes.ts";
-import { NOTE_KINDS, NOTE_STATUSES } from "../../wiki/notes.ts";
+import { wordingOf } from "../../wiki/wording.ts";
+import { missingFrom, namesIn } from "../names.ts";
+import type { Proposal } from "./prove.ts";
+import { proposalSchema, toNote } from "./prove.ts";
 import { findQuote } from "./quote.ts";
+import type { Related } from "./related.ts";
+import { findRelated, notesBehind } from "./related.ts";
 
 const PROMPTS = { en: promptEn, ru: promptRu };
 const MAX_TITLE_CHARS = 80;
 
 const replySchema = z.object({
   title: z.string().default(""),
-  notes: z
-    .array(
-      z.object({
-        kind: z.enum(NOTE_KINDS),
-        status: z.enum(NOTE_STATUSES),
-        text: z.string().min(1).max(2000),
-        quote: z.string(),
-      }),
-    )
-    .max(40),
+  notes: z.array(proposalSchema).max(40),
 });
 
 export type Distilled = {
@@ -42,44 +40,73 @@ export type Distilled = {
   costUsd: number;
 };
 
-export async function distil(project: Project, excerpt: Excerpt, caller: Caller): Promise<Distilled> {
+/** `addendum` ends the system prompt, for material that is not a conversation. */
+export async function distil(project: Project, excerpt: Excerpt, caller: Caller, addendum = ""): Promise<Distilled> {
+  const { messages, date } = excerpt;
+  const dialogue = messages.map(({ text }) => text).join("\n");
+  const related = findRelated(project, dialogue, date);
+  const system = PROMPTS[project.config.language] + addendum;
+  const request = [
+    `Excerpt of ${date}:`,
+    ...messages.map(({ role, text }) => frame("message", text, { from: role })),
+    ...(related.text ? [frame("wiki", related.text)] : []),
+  ];
   const result: Distilled = { title: "", notes: [], dropped: 0, badReplies: 0, tokens: 0, costUsd: 0 };
-  const dialogue = excerpt.messages.map(({ role, text }) => frame("message", text, { from: role }));
-  const request = [`Excerpt of ${excerpt.date}:`, ...dialogue];
+  const proven = new Map<string, Proposal>();
   let answered = false;
   let repair: string[] = [];
   for (let turn = 0; turn < project.config.maxFlushTurns; turn++) {
     const prompt = [...request, ...repair].join("\n");
-    const answer = await askModel(project, {
-      system: PROMPTS[project.config.language],
-      prompt,
-      schema: replySchema,
-      caller,
-    });
+    const answer = await askModel(project, { system, prompt, schema: replySchema, caller });
     result.tokens += answer.tokens;
     result.costUsd += answer.costUsd;
-    if (answer.kind !== "ok") {
-      if (answer.kind !== "bad") return { ...result, failure: answer };
-      result.badReplies++;
-      if (answered) continue;
-      result.failure = answer;
-      repair = [frame("fault", answer.cause)];
+    if (answer.kind === "ok") {
+      const kept = proven.size;
+      const unproven = keepProven(answer.value.notes, messages, proven);
+      result.dropped = Math.max(unproven.length, result.dropped - (proven.size - kept));
+      result.title ||= clip(oneLine(answer.value.title), MAX_TITLE_CHARS);
+      result.failure = undefined;
+      answered = true;
+      if (unproven.length === 0) break;
+      repair = [frame("unproven", JSON.stringify(unproven))];
       continue;
     }
-    const kept = result.notes.length;
-    const unproven = answer.value.notes.filter(({ quote, text, ...note }) => {
-      const holders = findQuote(quote, excerpt.messages);
-      const byUser = holders.some(({ role }) => role === "user" || role === "command");
-      const repeated = result.notes.some((other) => lettersOf(other.text) === lettersOf(text));
-      if (holders.length > 0 && !repeated && lettersOf(text)) result.notes.push({ ...note, byUser, text });
-      return holders.length === 0;
-    });
-    result.dropped = Math.max(unproven.length, result.dropped - (result.notes.length - kept));
-    result.title ||= clip(oneLine(answer.value.title), MAX_TITLE_CHARS);
-    result.failure = undefined;
-    answered = true;
-    if (unproven.length === 0) break;
-    repair = [frame("unproven", JSON.stringify(unproven))];
+    if (answer.kind !== "bad") return { ...result, failure: answer };
+    result.badReplies++;
+    if (answered) continue;
+    result.failure = answer;
+    repair = [frame("fault", answer.cause)];
   }
-  return result;
+  return { ...result, notes: toNotes(project, [...proven.values()], messages, related) };
+}
+
+/** Adds those whose quote is found to `proven`, once each, and returns the others. */
+function keepProven(proposals: Proposal[], messages: Excerpt["messages"], proven: Map<string, Proposal>): Proposal[] {
+  const unproven = proposals.filter(({ quote }) => findQuote(quote, messages).length === 0);
+  for (const proposal of proposals) {
+    const wording = wordingOf(proposal.text).replace(/\.$/, "");
+    if (!unproven.includes(proposal) && lettersOf(wording) && !proven.has(wording)) proven.set(wording, proposal);
+  }
+  return unproven;
+}
+
+function toNotes(project: Project, proposals: Proposal[], messages: Excerpt["messages"], related: Related): Note[] {
+  const correctedBy = ({ corrects }: Proposal): Block[] =>
+    [...new Set(corrects)].flatMap((n) => related.lines[n - 1] ?? []);
+  // A correction may name what the line that it corrects names, though that has gone from the code.
+  const unsaidIn = (proposal: Proposal): string[] => {
+    const evidence = [...messages, ...correctedBy(proposal)].map(({ text }) => text);
+    return missingFrom(evidence.join("\n"), namesIn(proposal.text));
+  };
+  const unsaid = proposals.flatMap(unsaidIn);
+  const absent = findAbsent(project, unsaid) ?? new Set(unsaid);
+  return proposals.map((proposal) => {
+    const note = toNote(
+      proposal,
+      messages,
+      unsaidIn(proposal).some((name) => absent.has(name)),
+    );
+    const corrects = correctedBy(proposal).flatMap((line) => notesBehind(project, line));
+    return corrects.length > 0 ? { ...note, corrects } : note;
+  });
 }

@@ -1,0 +1,63 @@
+// One edit of a plan, made in an article's text.
+
+import type { Change } from "../../base/changes.ts";
+import { oneLine } from "../../base/text.ts";
+import type { Block } from "../../wiki/article.ts";
+import { parseArticle } from "../../wiki/article.ts";
+import { newArticle, setSummary } from "../../wiki/article-edit.ts";
+import { applyDoubt, applyRename, applyRetire } from "../../wiki/corrections.ts";
+import { applyAdd, applyReplace, EditFault } from "../../wiki/edits.ts";
+import type { Wiki } from "../../wiki/layout.ts";
+import type { Resolver } from "../../wiki/links.ts";
+import { escapeMarks } from "../../wiki/notes.ts";
+import { stripLabels } from "../../wiki/sources.ts";
+import { stripAges } from "../ages.ts";
+import { missingFrom } from "../names.ts";
+import { citationOf } from "./citation.ts";
+import type { BatchNote } from "./plan.ts";
+import type { FileEdit } from "./targets.ts";
+import { checkWords } from "./words.ts";
+
+/** `notes` are all those of the batch. */
+export type Editing = { wiki: Wiki; notes: BatchNote[]; resolve: Resolver; wasCompiled: (block: Block) => boolean };
+
+export function applyEdit(editing: Editing, { file, after: text }: Change, edit: FileEdit, cited: BatchNote[]): string {
+  const { wiki, resolve, wasCompiled } = editing;
+  // Only code may say that a line is a rule, is doubted, or is from a branch.
+  const words = (given: string): string =>
+    checkWords(wiki, stripLabels(stripAges(given), ["rule", "doubted", "unmerged"]), file, resolve);
+  const line = (given: string): string => {
+    if (!oneLine(given)) throw new EditFault("a title, summary, heading or reason is empty");
+    return escapeMarks(oneLine(words(given)));
+  };
+  if (edit.op === "create") {
+    if (text !== null) throw new EditFault("that article exists. Add to it");
+    return newArticle(line(edit.title), line(edit.summary));
+  }
+  if (text === null) throw new EditFault("there is no such article. Create it first");
+  const article = parseArticle(text);
+  const citation = citationOf(wiki, cited, file);
+  const bare = { citation: { labels: {}, sources: citation.sources }, wasCompiled };
+  const old = "old" in edit ? stripAges(edit.old).replace(/ \(rule\)\s*$/, "") : "";
+  switch (edit.op) {
+    case "describe":
+      return setSummary(text, line(edit.summary));
+    case "add":
+      return applyAdd(article, line(edit.heading.replace(/^\s*#+\s/, "")), words(edit.text), citation);
+    case "replace":
+      return applyReplace(article, { old, text: words(edit.text), citation, wasCompiled });
+    case "doubt":
+      return applyDoubt(article, old, line(edit.reason), cited.length > 0 ? bare : undefined);
+    case "retire":
+      return applyRetire(article, old);
+    case "rename":
+      checkRename(edit.from, edit.to, cited);
+      return applyRename(article, edit.from, edit.to, bare);
+  }
+}
+
+function checkRename(from: string, to: string, cited: BatchNote[]): void {
+  const said = cited.flatMap(({ status, text }) => (status === "planned" ? [] : text)).join("\n");
+  if (missingFrom(said, [from, to]).length === 0) return;
+  throw new EditFault("a rename needs a note that has both names and is not planned. Use `replace` or `add`");
+}

@@ -1,0 +1,59 @@
+// What code makes of a note that the model proposes. Nothing in it is believed that the excerpt does not bear out.
+
+import * as z from "zod";
+import { lettersOf, oneLine } from "../../base/text.ts";
+import type { Excerpt } from "../../project/state/queue.ts";
+import type { Note } from "../../wiki/notes.ts";
+import { NOTE_KINDS, NOTE_STATUSES, withDetails } from "../../wiki/notes.ts";
+import { mayBeAbout } from "../sense.ts";
+import { findQuote } from "./quote.ts";
+
+const MAX_FILES = 3;
+const MAX_SYMPTOM_CHARS = 200;
+
+export const proposalSchema = z.object({
+  kind: z.enum(NOTE_KINDS),
+  status: z.enum(NOTE_STATUSES),
+  text: z.string().min(1).max(2000),
+  quote: z.string(),
+  files: z.array(z.string()).default([]),
+  symptom: z.string().default(""),
+  corrects: z.array(z.number()).default([]),
+});
+export type Proposal = z.infer<typeof proposalSchema>;
+type Messages = Excerpt["messages"];
+
+/** The note, for a proposal whose quote has been found. `invented`: it has a name that is known from nowhere. */
+export function toNote(proposal: Proposal, messages: Messages, invented: boolean): Note {
+  const { kind, status, text, quote } = proposal;
+  const usersWords = findQuote(quote, messages).filter(({ role }) => role === "user" || role === "command");
+  const byUser = usersWords.length > 0 && !invented;
+  const statedByUser = byUser && usersWords.some((message) => mayBeAbout(text, message.text));
+  const details = { symptom: findSymptom(proposal.symptom, messages), files: findTouched(proposal.files, messages) };
+  return {
+    kind: kind === "rule" && !statedByUser ? "decision" : kind,
+    status: invented ? "unverified" : status,
+    byUser,
+    text: withDetails({ claim: oneLine(text), ...details }),
+    quote,
+  };
+}
+
+function findSymptom(symptom: string, messages: Messages): string | undefined {
+  const letters = lettersOf(symptom).toLowerCase();
+  if (!letters || symptom.length > MAX_SYMPTOM_CHARS) return undefined;
+  return messages.some(({ text }) => lettersOf(text).toLowerCase().includes(letters)) ? symptom : undefined;
+}
+
+/** A file may be given by the end of its path, where that names only one. */
+function findTouched(files: string[], messages: Messages): string[] {
+  const touched = [
+    ...new Set(messages.flatMap(({ role, text }) => (role === "edit" && !/[`\n]/.test(text) ? text : []))),
+  ];
+  const found = files.flatMap((given) => {
+    const file = given.replaceAll("`", "").replace(/^\.\//, "");
+    const ends = touched.includes(file) ? [file] : touched.filter((each) => each.endsWith(`/${file}`));
+    return ends.length === 1 ? ends : [];
+  });
+  return [...new Set(found)].slice(0, MAX_FILES);
+}

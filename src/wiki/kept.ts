@@ -1,0 +1,23 @@
+// What a line keeps of its notes, whether or not the model wrote it: the agent is given lines by file and by symptom.
+
+import { lettersOf } from "../base/text.ts";
+import { detailsOf, withDetails } from "./notes.ts";
+import { findLabels, renderLabels, stripLabels } from "./sources.ts";
+
+/** `origins` are Markdown: an imported note's commit, or the link to its document. */
+export type Kept = { symptom?: string; files: string[]; origins: string[] };
+
+/** A paragraph's text, without sources, with whatever it lacks put before its labels. */
+export function withKept(text: string, kept: Kept | undefined): string {
+  if (!kept) return text;
+  const own = detailsOf(stripLabels(text).trimEnd());
+  const code = text.split("`").filter((_, index) => index % 2 === 1);
+  const lacksSymptom = !code.some((span) => lettersOf(span).includes(lettersOf(kept.symptom ?? "")));
+  const symptom = own.symptom ?? (lacksSymptom ? kept.symptom : undefined);
+  const files = kept.files.filter((file) => !code.includes(file));
+  const origins = kept.origins.filter((origin) => !text.includes(origin));
+  if (symptom === own.symptom && files.length + origins.length === 0) return text;
+  const origin = [own.origin, ...origins].filter(Boolean).join(", ");
+  const words = withDetails({ claim: own.claim, symptom, files: [...own.files, ...files], origin });
+  return `${words} ${renderLabels(findLabels(text))}`.trimEnd();
+}
