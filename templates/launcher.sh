@@ -4,8 +4,9 @@ home={{home}}
 node={{node}}
 other_node={{otherNode}}
 
-# The default room needs four parts of the start text. If nothing here could set another, the rest need no Node.
+# The default room needs four parts of the start text. If nothing here could set a larger one, the rest need no Node.
 case "$*" in "start-part --part "[5-7]*)
+  [ "${CWM_MAX_CONTEXT_CHARS:-60000}" -le 30000 ] 2>/dev/null && exit 0
   if [ -z "$CWM_MAX_CONTEXT_CHARS$CWM_PROJECT_ROOT" ] && [ -d "${CLAUDE_PROJECT_DIR:-/nowhere}/.git" ]; then
     grep -qs CWM_MAX_CONTEXT_CHARS "$CLAUDE_PROJECT_DIR"/.claude/settings*.json
     [ $? = 1 ] && exit 0

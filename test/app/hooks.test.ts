@@ -111,11 +111,12 @@ describe("the parts of the start text", () => {
     expect(partsAt(world, world.root)).toBe(1);
   });
 
-  test("the last three start no Node, unless a room is set", async () => {
+  test("the last three start no Node, unless a larger room may be set", async () => {
     const world = await createWorld();
     world.write({ "memory-scripts/hook.cjs": 'console.log("STARTED")' }, inHome(world, ""));
     const started = async (env) => times(outputOf(await runHooks(world, "SessionStart", {}, { env })), "STARTED");
     expect(await started()).toBe(4);
+    expect(await started({ CWM_MAX_CONTEXT_CHARS: "20000" })).toBe(4);
     expect(await started({ CWM_MAX_CONTEXT_CHARS: "60000" })).toBe(7);
     world.write({ [SHARED]: '{"env": {"CWM_MAX_CONTEXT_CHARS": "60000"}}' });
     expect(await started()).toBe(7);
