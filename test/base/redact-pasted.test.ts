@@ -17,6 +17,9 @@ echo "db:5432:shop:app:§" >> ~/.pgpass
 username,password⏎alice,§⏎bob,§
 User name,Password,Console sign-in URL⏎alice,§,https://example.com/console
 "name","url","login_password"⏎"Shop, staging","https://example.com","§"
+user,password,⏎alice,§,⏎⏎bob,§,⏎,,⏎carol,§,
+user,password⏎alice,§⏎Thanks, again
+user,password⏎alice,§⏎⏎password,host⏎§,db1
 user;pwd;role⏎alice;§;admin
 user⇥password⏎alice⇥§
 Логин,Пароль⏎alice,§

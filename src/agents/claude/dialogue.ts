@@ -35,8 +35,9 @@ type Reading = {
   /** As the latest lines that say so give them. */
   setting: Pick<Message, "branch" | "headless">;
   unknown?: Line;
-  /** The first line of a kind that we do not know, and that has words in it; null once a line of speech has come. */
-  stranger?: Line | null;
+  /** The first line that may hold words. It shows an unknown format if no line at all `hasSpeech`. */
+  stranger?: Line;
+  hasSpeech?: boolean;
   unreadable: number;
   end: number;
 };
@@ -48,7 +49,7 @@ export function readDialogue(file: string, from: ClaudePosition | undefined, end
   // The person may have gone back to before the position, and only the whole tree can tell.
   if (offset > 0 && reading.turns.leftTheTree) reading = readFrom(file, 0, undefined);
   const { found, tried, typedAhead, unreadable } = reading;
-  const unknown = reading.unknown ?? (offset === 0 && reading.stranger ? reading.stranger : undefined);
+  const unknown = reading.unknown ?? (offset === 0 && !reading.hasSpeech ? reading.stranger : undefined);
   const messages = [...found, ...tried, ...typedAhead.filter(({ taken }) => taken || ended)]
     .filter(({ start, turn }) => start >= offset || turn.rewound)
     .map(({ message, turn }) => (turn.rewound ? { ...message, rewound: true } : message));
@@ -76,8 +77,8 @@ function followSpeech(reading: Reading, line: Line, fields: Fields): void {
   const prompt = isPrompt(fields, spoken);
   const turn = placeLine(reading.turns, fields, prompt);
   if (prompt) reading.unknown = undefined;
-  if (fields.type === "user" || fields.type === "assistant") reading.stranger = null;
-  else if (reading.stranger === undefined && mayHoldWords(fields)) reading.stranger = line;
+  if (fields.type === "user" || fields.type === "assistant") reading.hasSpeech = true;
+  else if (mayHoldWords(fields)) reading.stranger ??= line;
   if (typeof fields.gitBranch === "string") reading.setting.branch = fields.gitBranch.replace(/^HEAD$/, "");
   if (prompt || (fields.entrypoint && reading.setting.headless === undefined))
     reading.setting.headless = isHeadless(fields);

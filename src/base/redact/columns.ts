@@ -5,7 +5,8 @@ import type { Secret } from "./secret.ts";
 
 /** A cell's text, less its padding, quotes and emphasis. */
 type Cell = { text: string; start: number };
-type Table = { cell: RegExp; columns: (Certainty | undefined)[] };
+/** `isTight` says that its values are separated as in a CSV file, with no space, so a sentence is no row of it. */
+type Table = { cell: RegExp; columns: (Certainty | undefined)[]; isTight: boolean };
 
 /** The cells of a row, for each way to separate them. The group is the cell. */
 const CELLS: [sign: RegExp, cell: RegExp][] = [
@@ -18,6 +19,7 @@ const CELLS: [sign: RegExp, cell: RegExp][] = [
 /** A heading is a few words. Code that lists its variables has brackets and signs. */
 const HEADING = /^[\p{L}\d_ #./()-]{0,40}$/u;
 const RULE = /^[\s|+:=─-╿-]+$/;
+const SPACED = /[,;] /;
 const MAX_ROW_CHARS = 4000;
 const INSERT = /\binsert\s+into\s+\S{1,100}\s*\(([^()]{1,2000})\)\s*values\s*/gi;
 const SQL_ROW = /\s*,?\s*\(((?:'(?:[^']|'')*'|\([^()']*\)|[^()']){1,4000})\)/dy;
@@ -30,28 +32,37 @@ export function findInColumns(text: string): Secret[] {
 function findInTables(text: string): Secret[] {
   const found: Secret[] = [];
   let table: Table | undefined;
-  for (const { 1: row = "", index } of text.matchAll(/([^\r\n]*)\r?(?:\n|$)/g)) {
-    if (row.length > MAX_ROW_CHARS || (row.trim() !== "" && RULE.test(row))) continue;
+  for (const { 1: row = "", index } of text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
+    const isBlank = row.trim() === "";
+    if (row.length > MAX_ROW_CHARS || (isBlank ? table?.isTight : RULE.test(row))) continue;
     const cells = table ? cellsOf(row, index, table.cell) : [];
-    if (table && isRowOf(table, cells)) found.push(...secretsIn(cells, table.columns));
+    if (table && isRowOf(table, row, cells)) found.push(...secretsIn(cells, table.columns));
     else table = tableUnder(row);
   }
   return found;
 }
 
 /** A row may leave its last cells out, but not those that make it a row. */
-function isRowOf({ columns }: Table, cells: Cell[]): boolean {
-  return cells.length > 1 && cells.length <= columns.length && cells.length > columns.findIndex(Boolean);
+function isRowOf({ columns, isTight }: Table, row: string, cells: Cell[]): boolean {
+  if (isTight && (SPACED.test(row.replace(/"[^"]*"/g, "")) || isNewHeading(cells, columns))) return false;
+  return cells.length > 1 && cells.length <= columns.length + 1 && cells.length > columns.findIndex(Boolean);
+}
+
+/** A label in a column that holds no secrets starts another table. */
+function isNewHeading(cells: Cell[], columns: Table["columns"]): boolean {
+  return cells.some(({ text }, column) => !columns[column] && /^(?:password|secret|token)$/i.test(text));
 }
 
 function tableUnder(row: string): Table | undefined {
   const cell = MAY_NAME_A_SECRET.test(row) && CELLS.find(([sign]) => sign.test(row))?.[1];
-  // A list in code goes on after a comma; a heading does not.
-  if (!cell || /[,;]\s*$/.test(row)) return undefined;
+  const isTight = /[,;]/.test(row) && !SPACED.test(row) && !/[|│]/.test(row);
+  // A list in code goes on after a comma.
+  if (!cell || (!isTight && /[,;]\s*$/.test(row))) return undefined;
   const headings = cellsOf(row, 0, cell).map(({ text }) => text);
   const columns = headings.map(labelCertainty);
-  const isHeadingRow = headings.every((heading) => HEADING.test(heading)) && columns.some(Boolean);
-  return isHeadingRow ? { cell, columns } : undefined;
+  const isHeadingRow =
+    headings.length > 1 && headings.every((heading) => HEADING.test(heading)) && columns.some(Boolean);
+  return isHeadingRow ? { cell, columns, isTight } : undefined;
 }
 
 function cellsOf(row: string, offset: number, cell: RegExp): Cell[] {

@@ -8,8 +8,8 @@ import { type Capture, readCapture } from "../../project/config.ts";
 import { lookupIn } from "../../project/project.ts";
 import { type Location, settingsValue } from "../../project/root.ts";
 
-/** `doubt` is a sentence that says what could not be read. */
-export type Consent = { capture: Capture } | { doubt: string };
+/** It has one or the other. `doubt` is a sentence that says what could not be read. */
+export type Consent = { capture?: Capture; doubt?: string };
 
 const NAME = "CWM_CAPTURE";
 /** In a settings file, with any value but a plain yes. */

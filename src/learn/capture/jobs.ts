@@ -88,8 +88,9 @@ async function runJob(round: Round, job: Job): Promise<void> {
   const transcript = findTranscript(job.id, job.transcript, project.env);
   const captured = transcript ? await capture(round, { ...session, transcript }, job.event) : undefined;
   if (job.event === "request") return;
-  // An agent writes no transcript until the first prompt.
-  if (captured ? captured.empty : isNamedFor(job.id, job.transcript)) {
+  // An agent writes no transcript until the first prompt, so one that is rightly named and missing was never there.
+  const isEmpty = captured ? captured.empty : isNamedFor(job.id, job.transcript);
+  if (isEmpty) {
     logFlush(project, { session: job.id, outcome: "EMPTY", detail: NO_DIALOGUE });
   } else if (!captured) {
     const detail = `no transcript of this session at "${job.transcript}"`;
@@ -99,12 +100,11 @@ async function runJob(round: Round, job: Job): Promise<void> {
 
 async function capture(round: Round, session: OpenSession, event: Job["event"]): Promise<Partial<Captured>> {
   const mark = findPrivate(round.project, session.id);
-  const cursor = readCursor(round.project, session.id);
-  const isRead = cursor?.transcript === session.transcript && cursor.offset === fs.statSync(session.transcript).size;
-  if (mark ? event !== "request" || mark.held : isRead) return {};
+  const withdraws = event === "request" && mark !== undefined && !mark.held;
+  if (!withdraws && (mark || isRead(round.project, session))) return {};
   const project = inWorktree(round.project, session.root);
   round.known ??= loadKnown(project);
-  if (mark) {
+  if (withdraws) {
     withdrawPrivate(project, session, round.known);
     return {};
   }
@@ -116,6 +116,11 @@ async function capture(round: Round, session: OpenSession, event: Job["event"]):
   });
   reportUnread(project, session, captured);
   return captured;
+}
+
+function isRead(project: Project, { id, transcript }: OpenSession): boolean {
+  const cursor = readCursor(project, id);
+  return cursor?.transcript === transcript && cursor.offset === fs.statSync(transcript).size;
 }
 
 function shortCommit(project: Project, commit: string | undefined): string | undefined {

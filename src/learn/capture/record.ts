@@ -42,15 +42,13 @@ function sessionOf({ root }: Location, { session, transcript, pid }: HookCall): 
 function admit(location: Location, call: HookCall, env: Env): { session?: OpenSession; doubt?: string } {
   if (!call.session) return {};
   const session = sessionOf(location, call);
-  const consent = readConsent(location, env);
+  const { capture, doubt } = readConsent(location, env);
   const mark = findPrivate(location, session.id);
-  if (!mark && "capture" in consent && consent.capture !== "none") {
-    return { session: { ...session, peopleOnly: consent.capture === "interactive" } };
-  }
-  const isPrivate = ("capture" in consent && consent.capture === "none") || (mark !== undefined && !mark.held);
-  markPrivate(location, { ...session, forkedAt: call.source === "fork" ? session.at : undefined, held: !isPrivate });
-  if (isPrivate) removeUncaptured(location, session.id);
-  if (isPrivate || "capture" in consent) return {};
-  addUncaptured(location, { ...session, doubt: consent.doubt });
-  return { doubt: consent.doubt };
+  if (!mark && !doubt && capture !== "none") return { session: { ...session, peopleOnly: capture === "interactive" } };
+
+  const held = capture !== "none" && (!mark || mark.held);
+  markPrivate(location, { ...session, forkedAt: call.source === "fork" ? session.at : undefined, held });
+  if (!held) removeUncaptured(location, session.id);
+  else if (doubt) addUncaptured(location, { ...session, doubt });
+  return held ? { doubt } : {};
 }

@@ -25,13 +25,12 @@ function storesOf(store: Store): Store[] {
   return [sharedStore(store), ...listNames(states).map((name) => ({ stateDir: path.join(states, name) }))];
 }
 
-/** Holding a private session leaves it private. */
 export function markPrivate(store: Store, session: PrivateSession): void {
   const before = findPrivate(store, session.id);
   writeState(sharedStore(store), `private/${session.id}.json`, {
     ...(before ?? session),
     transcript: session.transcript || before?.transcript || "",
-    held: session.held && (!before || before.held),
+    held: session.held,
   });
 }
 
