@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { addUsage } from "../../src/project/state/usage.ts";
 import { appendEntry } from "../../src/wiki/log-edit.ts";
 import { fileNotes, notesIn } from "../support/api.ts";
 import { DATA, HAS_DATA } from "../support/paths.ts";
@@ -239,3 +240,70 @@ test.skipIf(!HAS_DATA)(
     expect(await world.json(["status"])).toMatchObject({ uncompiled: 0 });
   },
 );
+
+test("an article with a doubled BOM is compiled into at the first call", async () => {
+  const { world } = await withNote({ [ARTICLE]: `\uFEFF\uFEFF${SEED[ARTICLE]}` });
+  expect(await world.json(["compile"])).toMatchObject({ calls: 1, compiled: 1 });
+  expect(world.read(ARTICLE)).toMatch(/^\uFEFF\uFEFF# Facts[\s\S]*4 tries/);
+});
+
+test("a file that changes during every call ends the run after three, and is named", async () => {
+  const { world } = await withNote();
+  world.api.script.compile = (request) => {
+    fs.appendFileSync(path.join(world.root, ARTICLE), "More.\n");
+    return fileNotes(request);
+  };
+  const { stdout } = await world.cwm(["compile", "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({
+    calls: 3,
+    waiting: 1,
+    stopped: expect.stringContaining("facts.md changed"),
+  });
+});
+
+test.skipIf(process.platform !== "linux").each(["API.md", "api.md"])(
+  "of two spellings, %s is edited by its exact name",
+  async (name) => {
+    const { world } = await withNote({ "knowledge/API.md": "# Upper\n", "knowledge/api.md": "# Lower\n" });
+    world.api.script.compile = (request) => fileNotes(request, name);
+    expect((await world.json(["compile"])).changed).toMatchObject([{ path: `knowledge/${name}` }]);
+  },
+);
+
+test("two sections that differ only in a sign both count, and so does an edit of one", async () => {
+  const log = "daily/2026-01-01.md";
+  const world = await createWorld({ files: { [log]: "## A\nRetry while n > 5\n\n## B\nRetry while n < 5\n" } });
+  expect(await world.json(["compile"])).toMatchObject({ compiled: 2 });
+  world.write({ [log]: world.read(log).replace("n > 5", "n >= 5") });
+  expect(await world.json(["status"])).toMatchObject({ uncompiled: 1 });
+});
+
+test("a formatter's work is no edit, to a foreign log or for undo", async () => {
+  const log = "daily/2026-01-01.md";
+  const world = await createWorld({ files: { ...SEED, [log]: "## A\n1) First *step*\n1) See https://example.com\n" } });
+  await world.json(["compile"]);
+  const format = (text) =>
+    text
+      .replace(/^1\) See (.*)/m, "2. See <$1>")
+      .replace(/^1\)/m, "1.")
+      .replaceAll("*", "_")
+      .replace(/^(#.*)\n(?=.)/gm, "$1\n\n")
+      .replaceAll("\n", "\r\n");
+  world.write({ [log]: format(world.read(log)), [ARTICLE]: format(world.read(ARTICLE)) });
+  expect(await world.json(["status"])).toMatchObject({ uncompiled: 0 });
+  await world.json(["undo"]);
+  expect(world.read(ARTICLE)).toBe(SEED[ARTICLE].replaceAll("\n", "\r\n"));
+});
+
+test("in the last fifth of the daily cap, status says why compile waits", async () => {
+  const env = { CWM_MAX_CALLS_PER_DAY: "10", CWM_COMPILE_AFTER_HOUR: "0" };
+  const world = await createWorld({ env, files: logOf("2026-01-01", "Dev One", "Waits.") });
+  addUsage(world.project(), { calls: 8, backgroundCalls: 8 });
+  expect((await world.json(["status"])).waiting).toEqual([expect.stringContaining("kept for flushing")]);
+});
+
+test("a day's raw log goes on in another file, so that search still reads all of it", async () => {
+  const world = await createWorld({ env: { CWM_MODEL: "none" } });
+  await world.end(createSession(world, [...Array(25).fill("Many words. ".repeat(4000)), "The needle comes last."]));
+  expect((await world.json(["search", "needle"])).hits).toHaveLength(1);
+});

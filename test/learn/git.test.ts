@@ -63,7 +63,12 @@ test("on a branch from before cwm no second wiki starts", async () => {
   expect(world.git(["status", "--porcelain"])).toBe("");
   world.git(["switch", "-q", "main"]);
   await world.json(["flush"]);
-  expect(world.logs()).toMatch(/said before the switch[\s\S]*Noted after it/);
+  expect(
+    world
+      .logs()
+      .match(/\): .*/g)
+      .sort(),
+  ).toEqual(["): Noted after it.", "): said before the switch"]);
 });
 
 test("a flush and a compile between stash and pop leave the pop possible", async () => {

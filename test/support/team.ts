@@ -1,7 +1,7 @@
 // People with clones of one bare repository, in team mode.
 import fs from "node:fs";
 import path from "node:path";
-import { createWorld, scratchDir } from "./world.ts";
+import { createWorld, readTree, scratchDir } from "./world.ts";
 
 export const ARTICLE = "knowledge/concepts/facts.md";
 
@@ -69,6 +69,10 @@ function createForge(world) {
       world.git(["push", "-q", "origin", `HEAD:refs/heads/${branch}`]);
       update();
       return commit;
+    },
+    mainTree() {
+      update();
+      return readTree(world.root, /^knowledge.concepts/);
     },
     main(file = ARTICLE) {
       update();

@@ -15,6 +15,7 @@ import { addStatusCommand } from "./commands/status.ts";
 import { addViewCommand } from "./commands/view.ts";
 import { addWhyCommand } from "./commands/why.ts";
 import { addWikiCommands } from "./commands/wiki.ts";
+import { groupByJob } from "./help.ts";
 import { warn } from "./output.ts";
 
 const WRONG_USAGE = 2;
@@ -40,6 +41,7 @@ addDoctorCommand(program);
 addViewCommand(program);
 addWhyCommand(program);
 addLintCommand(program);
+groupByJob(program);
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on("error", (error) => {

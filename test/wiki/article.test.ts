@@ -1,0 +1,168 @@
+// Properties of the model of an article, and of changes replayed on it.
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { diskTree, overlay } from "../../src/base/file-tree.ts";
+import { parseArticle, statementsOf } from "../../src/wiki/article.ts";
+import { addToSection, replaceStretches } from "../../src/wiki/article-edit.ts";
+import { parseLog } from "../../src/wiki/log.ts";
+import { appendEntry, withdrawNotes } from "../../src/wiki/log-edit.ts";
+import { replayArticles } from "../../src/wiki/replay.ts";
+import { wordingOf } from "../../src/wiki/wording.ts";
+import { cite } from "../support/wiki.ts";
+import { scratchDir, writeFiles } from "../support/world.ts";
+
+const saved = fc.constantFrom(
+  (text) => text,
+  (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`,
+  (text) => text.trimEnd(),
+);
+
+test("a block has its section, words, labels, sources and children", () => {
+  const text = `# T\n\n## Limits\n- Three \`tries\`. (planned) (unmerged: a/b) ${cite("abcdef01")}\n  - Below.\n\n| k |\n|---|\n| v |\n\n${cite("abcdef02")}\n`;
+  const article = parseArticle(text);
+  expect(article.blocks.slice(2)).toMatchObject([
+    {
+      section: ["T", "Limits"],
+      words: "Three `tries`.",
+      labels: { planned: "", unmerged: "a/b" },
+      sources: [{ id: "abcdef01" }],
+      spans: [{ text: "tries", line: 4 }],
+      children: [{ words: "Below." }],
+    },
+    { depth: 2, parent: { start: 3 } },
+    { kind: "table", sources: [{ id: "abcdef02" }], sourceLine: { start: 10, end: 11 } },
+  ]);
+  expect(statementsOf(article).map(({ words }) => words)).toEqual(["Three `tries`.", "Below.", "| v |"]);
+});
+
+test("a link's range covers its target, wherever the link stands, and nothing in code", () => {
+  const inline = fc.constantFrom(
+    "[a](OLD)",
+    "![a [b]](OLD)",
+    '[a]( OLD "t")',
+    "[[OLD]]",
+    "[![i](OLD)](OLD)",
+    "`[a](CODE)`",
+    "[x]",
+    "é😀",
+    "\\[",
+    "*[[OLD]]*",
+  );
+  const words = fc.array(inline, { minLength: 1, maxLength: 4 }).map((parts) => `w ${parts.join(" ")}`);
+  const shape = fc.constantFrom(
+    "@",
+    "# @ #",
+    "- [ ] @\n  @",
+    "> 1. @\n> @",
+    "| @ | @ |\n|---|---|\n| a \\| @ | [[OLD\\|x]] |",
+    "```\n[a](CODE)\n```",
+    "[ref]: OLD",
+  );
+  const block = fc.tuple(shape, words).map(([text, inside]) => text.replaceAll("@", inside));
+  fc.assert(
+    fc.property(fc.array(block, { maxLength: 4 }), saved, (blocks, save) => {
+      const text = save(`---\ntitle: T\n---\n${blocks.join("\n\n")}\n`);
+      const article = parseArticle(text);
+      const ranges = [...article.links, ...article.definitions].map(({ range }) => ({ ...range, text: "NEWER" }));
+      expect(replaceStretches(article, ranges)).toBe(text.replaceAll("OLD", "NEWER"));
+    }),
+  );
+});
+
+test.each([
+  ["- a\n- b", "* a\n\n* b", true],
+  ["1. a\n1. b", "1) a\n2) b", true],
+  ["|a|b|\n|-|-|", "| a   | b   |\n| --- | --- |", true],
+  ["**a** b_c", "__a__ b\\_c", true],
+  ["```js\nf('a')\n```", '~~~javascript\nf("a");\n~~~', true],
+  ["n > 5", "n < 5", false],
+  ["1.5 s", "15 s", false],
+  ["a -1", "a +1", false],
+  ["eat, then go", "eat then, go", false],
+])("%j and %j have one wording: %s", (a, b, same) => {
+  expect(wordingOf(a) === wordingOf(b)).toBe(same);
+});
+
+test("two people's additions, replayed in turn, each stand once under their own heading", () => {
+  const heading = fc.constantFrom("Limits", "Traps", "Owners");
+  const start = fc.constantFrom(
+    null,
+    "# T\n",
+    "# T\n\n## Limits\n- Old.\n",
+    "# T\n\n## Limits\n\nProse.\n\n## Related\n- x\n",
+  );
+  const headings = fc.array(heading, { minLength: 1, maxLength: 3 });
+  const add = (base, who, places) =>
+    places.reduce(
+      (text, place, n) =>
+        addToSection(parseArticle(text), place, [`- ${who} ${place} ${n}. ${cite(`abcdef0${who.length}`)}`]),
+      base ?? "# T\n",
+    );
+  fc.assert(
+    fc.property(start, headings, headings, saved, (before, mine, theirs, save) => {
+      const change = { file: "a.md", before, after: add(before, "Me", mine) };
+      const { changes, redo } = replayArticles([change], () => save(add(before, "They", theirs)), []);
+      const { blocks } = parseArticle(changes[0].after);
+      const added = blocks.filter(({ sources }) => sources.length > 0);
+      const titles = blocks.flatMap((block) => block.heading?.text ?? []);
+      expect(redo).toEqual([]);
+      expect(added).toHaveLength(mine.length + theirs.length);
+      expect(added.filter(({ words, section }) => !words.includes(section.at(-1)))).toEqual([]);
+      expect(titles).toEqual([...new Set(titles)]);
+      expect(replayArticles([change], () => changes[0].after, []).changes).toEqual([]);
+    }),
+  );
+});
+
+test("an entry with one edit whose old text is gone is left out whole, and the others stay", () => {
+  const before = "# T\n\n- It stops at 3.\n";
+  const after = `# T\n\n- It stops at 4. ${cite("abcdef01")}\n- Same entry. ${cite("abcdef01")}\n- Another. ${cite("abcdef02")}\n`;
+  expect(replayArticles([{ file: "a.md", before, after }], () => "# T\n\n- It stops at 5.\n", [])).toMatchObject({
+    redo: ["abcdef01"],
+    changes: [{ after: `# T\n\n- It stops at 5.\n- Another. ${cite("abcdef02")}\n` }],
+  });
+});
+
+test("notes keep their numbers when others are forgotten, in any order", () => {
+  const notes = [1, 2, 3, 4, 5].map((n) => ({ kind: "fact", status: "confirmed", byUser: false, text: `Note ${n}.` }));
+  const log = appendEntry(null, {
+    id: "abcdef01",
+    date: "2026-01-01",
+    time: "10:00",
+    title: "T",
+    meta: { session: "s" },
+    notes,
+  });
+  fc.assert(
+    fc.property(fc.shuffledSubarray([1, 2, 3, 4, 5], { maxLength: 4 }), saved, (gone, save) => {
+      const after = gone.reduce((text, n) => withdrawNotes("2026-01-01.md", text, "abcdef01", [n]), save(log));
+      const left = [1, 2, 3, 4, 5].filter((n) => !gone.includes(n));
+      const [entry] = parseLog("2026-01-01.md", after.replace(/[\r\uFEFF]/g, ""));
+      expect(entry.notes.map(({ number, text }) => [number, text])).toEqual(left.map((n) => [n, `Note ${n}.`]));
+      expect(after.match(/Note \d/g)).toHaveLength(left.length);
+    }),
+  );
+});
+
+test("an overlay reads as the disk would after its texts were written", () => {
+  const names = ["a/x.md", "a/b/y.md", "a/z.md", "c/w.md"];
+  const files = fc.dictionary(fc.constantFrom(...names), fc.constantFrom("one", "я"));
+  const filesIn = (tree, folder) =>
+    tree.list(folder).flatMap(({ name, kind }) => {
+      const file = folder ? `${folder}/${name}` : name;
+      return kind === "folder" ? filesIn(tree, file) : `${file} ${tree.read(file)} ${tree.info(file).size}`;
+    });
+  fc.assert(
+    fc.property(files, files, fc.subarray(names), (old, added, removed) => {
+      const [below, expected] = [scratchDir(), scratchDir()];
+      writeFiles(below, old);
+      writeFiles(
+        expected,
+        Object.fromEntries(Object.entries({ ...old, ...added }).filter(([name]) => !removed.includes(name))),
+      );
+      const texts = new Map([...Object.entries(added), ...removed.map((name) => [name, null])]);
+      expect(filesIn(overlay(diskTree(below), texts), "").sort()).toEqual(filesIn(diskTree(expected), "").sort());
+    }),
+    { numRuns: 40 },
+  );
+});
