@@ -51,7 +51,7 @@ function changesFor(project: Project, { drafts, marks }: Drafts, verdict: Verdic
   );
   const changes = drafts.flatMap((draft) => {
     const after = retractFrom(draft.after, retractions);
-    return after === null ? [] : accept(project, { ...draft, after });
+    return after === null ? [] : accept(project, { ...draft, before: retractFrom(draft.before, retractions), after });
   });
   return changesToPublish(project, { changes, entries, marks }, Date.now());
 }

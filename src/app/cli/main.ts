@@ -12,6 +12,7 @@ import { addRecallCommands } from "./commands/recall.ts";
 import { addSetupCommands } from "./commands/setup.ts";
 import { addShareCommand } from "./commands/share.ts";
 import { addStatusCommand } from "./commands/status.ts";
+import { addMoveCommand } from "./commands/upkeep.ts";
 import { addViewCommand } from "./commands/view.ts";
 import { addWhyCommand } from "./commands/why.ts";
 import { addWikiCommands } from "./commands/wiki.ts";
@@ -41,6 +42,7 @@ addDoctorCommand(program);
 addViewCommand(program);
 addWhyCommand(program);
 addLintCommand(program);
+addMoveCommand(program);
 groupByJob(program);
 
 // A reader such as `head` may leave before the output ends.

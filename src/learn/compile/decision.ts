@@ -18,7 +18,7 @@ import type { CompileReport } from "./report.ts";
 export type Decision = Publication &
   Pick<CompileReport, "skipped" | "leftovers"> & { hold?: string; replayed?: boolean };
 
-export function decide(entries: Entry[], plan: SoundPlan & { hold?: string }): Decision {
+export function decide(entries: Entry[], plan: SoundPlan): Decision {
   const notes = notesOf(entries);
   const used = plan.edits.flatMap((edit) => (edit.op !== "skip" && "notes" in edit ? edit.notes : []));
   /** From numbers in the batch to numbers in the entry. */

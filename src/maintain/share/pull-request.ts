@@ -45,10 +45,7 @@ export function describeChanges(project: Project, changes: Change[]): string {
       const numbers = entry?.written?.find(({ print }) => print === fingerprint(block.words))?.notes;
       const notes = (entry?.notes ?? []).filter(({ number }) => numbers?.includes(number) ?? true);
       const copy = copies.find((each) => each.id === id);
-      return notes.map(
-        ({ number, text }) =>
-          `  > ${inert((copy?.notes[number - 1] as { quote?: string } | undefined)?.quote ?? text)}`,
-      );
+      return notes.map(({ number, text }) => `  > ${inert(copy?.notes[number - 1]?.quote ?? text)}`);
     });
   const describeEdit = (edit: BlockEdit): string[] => {
     const [[old], [block]] = [parseArticle(edit.old ?? "").blocks, parseArticle(edit.text ?? "").blocks];

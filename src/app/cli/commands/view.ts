@@ -3,10 +3,8 @@ import type { Command } from "commander";
 import { count } from "../../../base/text.ts";
 import { currentProject, define, type Json, requireWiki } from "../command.ts";
 import { printResult, progress, warn } from "../output.ts";
-import { addMoveCommand } from "./upkeep.ts";
 
 export function addViewCommand(program: Command): void {
-  addMoveCommand(program);
   define(program, "view", "write the wiki as one HTML file that works offline", [
     "cwm view",
     "cwm view --out wiki.html",
