@@ -1,7 +1,7 @@
 // Where each link of the wiki leads in the view.
 
 import path from "node:path";
-import { findAnchor, headingsOf } from "../../wiki/anchors.ts";
+import { headingsOf, lineOfAnchor } from "../../wiki/anchors.ts";
 import { articleOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { isDated } from "../../wiki/layout.ts";
@@ -36,10 +36,13 @@ export function createFollow(pages: Page[], entries: Entry[], resolve: Resolver)
     const file = resolve(fromFile, link);
     const page = byFile.get(file ?? "");
     if (page) return toPage(page, link);
-    if (id && isDated(`${path.basename(link.target)}.md`)) return { kind: "missing" };
-    if (file && logs.has(file)) return { kind: "source", href: route({ log: path.basename(file) }), cites: file };
-    return { kind: file ? "file" : "broken" };
+    return id && isDated(`${path.basename(link.target)}.md`) ? { kind: "missing" } : toFile(file, logs);
   };
+}
+
+function toFile(file: string | undefined, logs: Set<string>): Destination {
+  if (!file) return { kind: "broken" };
+  return logs.has(file) ? { kind: "source", href: route({ log: path.basename(file) }), cites: file } : { kind: "file" };
 }
 
 function toWeb({ url = "" }: Link): Destination {
@@ -48,6 +51,9 @@ function toWeb({ url = "" }: Link): Destination {
 
 function toPage(page: Page, { anchor }: Link): Destination {
   if (anchor === "") return { kind: "page", href: route({ page: page.path }), label: describePage(page).title };
-  const at = findAnchor(headingsOf(articleOf(page)), anchor)?.anchor ?? anchor;
+  const article = articleOf(page);
+  const named = lineOfAnchor(article, anchor);
+  // An anchor that is no heading's leads to the section that holds it.
+  const at = named === undefined ? anchor : (headingsOf(article).findLast(({ line }) => line <= named)?.anchor ?? "");
   return { kind: "page", href: route({ page: page.path, at }) };
 }

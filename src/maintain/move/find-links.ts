@@ -3,17 +3,17 @@
 import type { Article } from "../../wiki/article.ts";
 import { everyBlock } from "../../wiki/article.ts";
 import { isExternal } from "../../wiki/links.ts";
-import type { Link } from "../../wiki/markdown.ts";
+import type { Link, Stretch } from "../../wiki/markdown.ts";
 import { linkTo } from "../../wiki/markdown.ts";
 import { fieldsOf } from "./frontmatter.ts";
 
-const WIKILINK = /(?<=\[\[)[^[\]|"']+(?=\||\]\])/g;
-/** A whole value or list item that has a slash, or ends in `.md`. */
-const PATH_VALUE =
-  /(?<=(?:^\s*-|:|(?<!\[)\[|,)\s*["']?)(?=[^\s"'])[^"',:[\]|]*(?:\/[^"',:[\]|]*?|\.md)(?=["']?\s*(?:,|\](?!\])|$))/gi;
+const WIKILINK = /(?<=\[\[)[^[\]|]+(?=\||\]\])/;
+/** A value or a list item, without its quotes. */
+const VALUE = /[^\s"',:[\]|-][^"',:[\]|]*(?<!\s)/;
+const WIKILINK_OR_VALUE = new RegExp(`${WIKILINK.source}|${VALUE.source}`, "g");
+const LOOKS_LIKE_PATH = /\/|\.md$/i;
 const ATTRIBUTE = /(?<=\s(?:href|src)=["'])[^"']+/gi;
 const NAMING_FIELDS = ["title", "summary", "description", "aliases", "tags"];
-const MAX_FIELD_CHARS = 2000;
 
 export function findLinks(article: Article): Link[] {
   const definitions = article.definitions.filter(({ line }) => !isFootnote(article.lines[line - 1] ?? ""));
@@ -29,7 +29,9 @@ function withoutQuery(link: Link): Link {
   return url?.includes("?") ? { ...linkTo(kind, url.replace(/\?[^#]*/, ""), line), range } : link;
 }
 
-function matchesIn(text: string, index: number, pattern: RegExp): Required<Pick<Link, "url" | "line" | "range">>[] {
+type Match = { url: string; line: number; range: Stretch };
+
+function matchesIn(text: string, index: number, pattern: RegExp): Match[] {
   return [...text.matchAll(pattern)].map(({ 0: url, index: from }) => ({
     url,
     line: index + 1,
@@ -40,13 +42,12 @@ function matchesIn(text: string, index: number, pattern: RegExp): Required<Pick<
 /** A path in a field is read as a wikilink is: from the article, the wiki folder or the root. */
 function linksInFields(article: Article): Link[] {
   return fieldsOf(article).flatMap(({ key, start, end }) => {
-    const patterns = NAMING_FIELDS.includes(key) ? [WIKILINK] : [WIKILINK, PATH_VALUE];
-    const found = article.lines
-      .slice(start, end)
-      .flatMap((text, offset) =>
-        patterns.flatMap((pattern) => matchesIn(text.slice(0, MAX_FIELD_CHARS), start + offset, pattern)),
-      );
-    return found.map(({ url, line, range }): Link => {
+    const isLink = ({ url, range }: Match): boolean =>
+      article.lines[range.line]?.endsWith("[[", range.from) ||
+      (LOOKS_LIKE_PATH.test(url) && !NAMING_FIELDS.includes(key));
+    const lines = article.lines.slice(start, end);
+    const found = lines.flatMap((text, offset) => matchesIn(text, start + offset, WIKILINK_OR_VALUE));
+    return found.filter(isLink).map(({ url, line, range }): Link => {
       const [target = "", anchor = ""] = url.split("#");
       return { kind: "wiki", target: target.trim(), anchor, line, range };
     });

@@ -2,11 +2,12 @@
 
 import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
-import { findAnchor, headingsOf } from "../../wiki/anchors.ts";
 import type { Article } from "../../wiki/article.ts";
 import { textOf } from "../../wiki/article.ts";
 import { CLOSING_HEADING } from "../../wiki/article-edit.ts";
 import { describePage } from "../../wiki/page.ts";
+import { renderSources, type Source } from "../../wiki/sources.ts";
+import { wordingOf } from "../../wiki/wording.ts";
 import { bodyLineOf, mergeFields } from "./frontmatter.ts";
 import type { Edit, Line, Rewritten, Text } from "./rewrite.ts";
 import { BLANK, linesOf, paragraphs, rewrite, withoutBlankEnds } from "./rewrite.ts";
@@ -15,66 +16,64 @@ import { definitionsOf, sectionsOf } from "./sections.ts";
 
 /** `lines` go above the line with the index `before`. They open a section, unless they continue the one there. */
 type Piece = { before: number; lines: Line[]; continues?: boolean };
+/** Of the article that is joined into. A new section goes last, but before "Related" and the like. */
+type Outline = { byTitle: Map<string, Section[]>; placeForNew: number; end: number };
 
 const BULLET = /^[-*+] /;
 
-/** `dropped` are the fields of the frontmatter that had to give way. */
-export function joinArticle(from: Text, into: Text): { joined: Rewritten; dropped: string[] } {
+/** `dropped` are the fields of the frontmatter that had to give way. `headSources` are those of its summary. */
+export function joinArticle(from: Text, into: Text, headSources: Source[]): { joined: Rewritten; dropped: string[] } {
   const { article } = from;
   const all = sectionsOf(article);
   const title = all.find(({ block, level }) => block === article.blocks[0] && level === 1 && !block.curated);
   const sections = outermost(all.filter((section) => section !== title && section.level <= 2));
-  const opening = openingOf(from, title, sections[0]?.start ?? article.lines.length);
-  const pieces = sections.flatMap((section) => piecesOf(from, section, into));
+  const opening = openingOf(from, title, sections[0]?.start ?? article.lines.length, headSources);
+  const outline = outlineOf(into.article);
+  const pieces = sections.flatMap((section) => piecesOf(from, section, outline));
   const { edits, dropped } = mergeFields(from, into);
-  const inserts = toEdits(into.article, [{ before: placeForNew(into.article), lines: opening }, ...pieces]);
+  const inserts = toEdits(into.article, [{ before: outline.placeForNew, lines: opening }, ...pieces]);
   return { joined: rewrite(into, [...edits, ...inserts]), dropped };
 }
 
 /** Adds a section that was cut out of another article. */
 export function joinSection(lines: Line[], into: Text): Rewritten {
-  return rewrite(into, toEdits(into.article, [{ before: placeForNew(into.article), lines }]));
+  return rewrite(into, toEdits(into.article, [{ before: outlineOf(into.article).placeForNew, lines }]));
 }
 
 const outermost = (sections: Section[]): Section[] =>
   sections.filter(({ start }) => !sections.some((other) => other.start < start && start < other.end));
 
 /** The title, the summary and the text above the first section become a section of their own. */
-function openingOf(from: Text, title: Section | undefined, end: number): Line[] {
+function openingOf(from: Text, title: Section | undefined, end: number, sources: Source[]): Line[] {
   const { file, article } = from;
   const described = describePage({ path: file.replaceAll("\\", "/"), text: article.lines.join("\n") });
   const heading = { text: `## ${title?.title ?? described.title}`, origin: title && { file, index: title.start } };
-  const summary = described.summary ? [{ text: described.summary, origin: { file, index: 0 } }] : [];
+  const cited = sources.length > 0 ? ` ${renderSources(sources)}` : "";
+  const summary = described.summary ? [{ text: described.summary + cited, origin: { file, index: 0 } }] : [];
   const body = bodyLineOf(article);
   const above = linesOf(from, { start: body, end: title?.start ?? body });
   return paragraphs([heading], summary, above, linesOf(from, { start: title?.block.end ?? body, end }));
 }
 
 /** Under a heading that both have, text goes to text, and subsections after subsections. */
-function piecesOf(from: Text, section: Section, into: Text): Piece[] {
-  const candidates = sectionsOf(into.article).filter(({ block, level }) => level === section.level && !block.curated);
-  const headings = headingsOf(into.article).filter(({ line }) => candidates.some(({ start }) => start === line));
-  const line = section.block.curated ? undefined : findAnchor(headings, section.title)?.line;
-  const twin = candidates.find(({ start }) => start === line);
-  if (!twin) {
-    const before = CLOSING_HEADING.test(section.title) ? into.article.lines.length : placeForNew(into.article);
-    return [{ before, lines: linesOf(from, section) }];
-  }
-  const subsections = ownTextEnd(from.article, section);
+function piecesOf(from: Text, section: Section, { byTitle, placeForNew, end }: Outline): Piece[] {
+  const twin = section.block.curated ? undefined : byTitle.get(keyOf(section))?.[0];
+  if (!twin)
+    return [{ before: CLOSING_HEADING.test(section.title) ? end : placeForNew, lines: linesOf(from, section) }];
   return [
-    { before: ownTextEnd(into.article, twin), lines: linesOf(from, { start: section.block.end, end: subsections }) },
-    { before: twin.end, lines: linesOf(from, { start: subsections, end: section.end }) },
-  ].map((piece) => ({ ...piece, continues: true }));
+    { before: twin.textEnd, lines: linesOf(from, { start: section.block.end, end: section.textEnd }), continues: true },
+    { before: twin.end, lines: linesOf(from, { start: section.textEnd, end: section.end }), continues: true },
+  ];
 }
 
-function ownTextEnd(article: Article, section: Section): number {
-  return sectionsOf(article).find(({ start }) => start > section.start)?.start ?? section.end;
-}
+const keyOf = ({ level, title }: Section): string => `${level} ${wordingOf(title).toLowerCase()}`;
 
-/** Last, but before "Related" and the like. */
-function placeForNew(article: Article): number {
-  const closing = sectionsOf(article).find(({ level, title }) => level === 2 && CLOSING_HEADING.test(title));
-  return closing?.start ?? article.lines.length;
+function outlineOf(article: Article): Outline {
+  const sections = sectionsOf(article);
+  const end = article.lines.length;
+  const closing = sections.find(({ level, title }) => level === 2 && CLOSING_HEADING.test(title));
+  const editable = sections.filter(({ block }) => !block.curated);
+  return { byTitle: groupBy(editable, keyOf), placeForNew: closing?.start ?? end, end };
 }
 
 function toEdits({ lines, blocks }: Article, pieces: Piece[]): Edit[] {

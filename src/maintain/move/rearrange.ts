@@ -5,11 +5,16 @@ import { stringify } from "yaml";
 import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
 import { oneLine } from "../../base/text.ts";
+import { logsOfDays } from "../../project/logs.ts";
 import type { WikiFiles } from "../../project/pages.ts";
-import { listArticles, readForEdit } from "../../project/pages.ts";
+import { listArticles, listLogs, readForEdit, readLogs } from "../../project/pages.ts";
 import type { Block } from "../../wiki/article.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { displayPath, pageKey } from "../../wiki/layout.ts";
+import { entriesOf } from "../../wiki/log.ts";
+import { printOfHead } from "../../wiki/provenance.ts";
+import type { Source } from "../../wiki/sources.ts";
+import { findSources } from "../../wiki/sources.ts";
 import { isFootnote } from "./find-links.ts";
 import { joinArticle, joinSection } from "./join.ts";
 import type { Move } from "./request.ts";
@@ -21,12 +26,12 @@ import { cutSection } from "./split.ts";
 export type Rearranged = { old: Text[]; rewritten: Rewritten[]; notes: string[] };
 
 export function rearrange(wiki: WikiFiles, move: Move): Rearranged {
-  const from = readText(wiki, move.from);
+  const from = readArticle(wiki, move.from);
   if (!move.merge) checkFree(wiki, move);
   if (!move.merge && move.heading === undefined) {
     return { old: [from], rewritten: [{ ...rewrite(from), file: move.to }], notes: [] };
   }
-  const into = move.merge ? readText(wiki, move.to) : undefined;
+  const into = move.merge ? readArticle(wiki, move.to) : undefined;
   const old = into ? [from, into] : [from];
   for (const text of old) checkMarkers(text);
   const result = { old, ...reshape(wiki, move, from, into) };
@@ -36,7 +41,7 @@ export function rearrange(wiki: WikiFiles, move: Move): Rearranged {
 
 function reshape(wiki: WikiFiles, { heading = "", to }: Move, from: Text, into?: Text): Omit<Rearranged, "old"> {
   if (into && heading === "") {
-    const { joined, dropped } = joinArticle(from, into);
+    const { joined, dropped } = joinArticle(from, into, sourcesOfHead(wiki, from));
     const note = (field: string): string => `${displayPath(wiki, to)} keeps its own value, not "${oneLine(field)}"`;
     return { rewritten: [joined], notes: dropped.map(note) };
   }
@@ -46,7 +51,17 @@ function reshape(wiki: WikiFiles, { heading = "", to }: Move, from: Text, into?:
   return { rewritten: [rest, other], notes: [] };
 }
 
-function readText(wiki: WikiFiles, file: string): Text {
+/** The entries from which compile wrote the title and summary. If one is forgotten, the summary must be found. */
+function sourcesOfHead(wiki: WikiFiles, { article }: Text): Source[] {
+  const sources = findSources(article.exact);
+  const days = sources.map(({ date }) => date);
+  const entries = entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), days)).pages);
+  const head = printOfHead(article.exact);
+  const writers = entries.filter(({ written }) => written?.some(({ print }) => print === head));
+  return sources.filter((source) => writers.some(({ id }) => id === source.id));
+}
+
+function readArticle(wiki: WikiFiles, file: string): Text {
   const exact = readForEdit(wiki, file);
   if (exact === null) throw new UserError(`${file} does not exist.`);
   return { file, article: parseArticle(exact) };

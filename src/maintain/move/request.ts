@@ -39,7 +39,7 @@ function findSource(wiki: WikiFiles, { from: name, cwd }: Given): Pick<Move, "fr
 }
 
 /** By its path from the current folder, the wiki folder or the root, or by a name that it alone has. */
-function findArticle(wiki: WikiFiles, name: string, cwd: string): string | undefined {
+export function findArticle(wiki: WikiFiles, name: string, cwd: string): string | undefined {
   const pages = listArticles(wiki).map((relative) => ({ path: relative }));
   const paths = [cwd, wiki.knowledgeDir, wiki.root].map((dir) =>
     relativePath(wiki.knowledgeDir, path.resolve(dir, name)),

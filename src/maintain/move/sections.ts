@@ -5,8 +5,8 @@ import type { Article, Block } from "../../wiki/article.ts";
 import { textOf } from "../../wiki/article.ts";
 import { isFootnote } from "./find-links.ts";
 
-/** `start` is the heading's line, or that of the curated marker right above it. */
-export type Section = LineRange & { block: Block; level: number; title: string };
+/** `start` is the heading's line, or that of the curated marker right above it. Its subsections begin at `textEnd`. */
+export type Section = LineRange & { textEnd: number; block: Block; level: number; title: string };
 /** A line such as `[runbook]: ops/runbook.md`, or a footnote. `label` has its brackets, and is in lower case. */
 export type Definition = LineRange & { label: string };
 
@@ -19,8 +19,9 @@ export function sectionsOf(article: Article): Section[] {
     return { block, level: block.heading.level, title: block.heading.text, start: curated?.start ?? block.start };
   });
   return opened.map((section, index) => {
-    const next = opened.slice(index + 1).find(({ level }) => level <= section.level);
-    return { ...section, end: next?.start ?? article.lines.length };
+    const next = opened.find(({ level }, other) => other > index && level <= section.level);
+    const last = article.lines.length;
+    return { ...section, end: next?.start ?? last, textEnd: opened[index + 1]?.start ?? last };
   });
 }
 

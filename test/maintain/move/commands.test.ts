@@ -64,6 +64,24 @@ test("a draft of an article with the new name stops the move", async () => {
   expect(code).toBe(1);
 });
 
+test("after a merge, forget removes the compiled line and names the summary that came from it", async () => {
+  const world = await createWorld({ files: { [B]: "# B\n\nMine.\n" } });
+  const { id } = await world.json(["note", "Invoices are monthly."]);
+  await world.json(["compile"]);
+  await world.json(["mv", "facts", "b", "--merge"]);
+  const { stillCited } = await world.json(["forget", id]);
+  expect(world.read(B)).not.toContain("Invoices are monthly.");
+  expect(stillCited).toEqual([{ path: B, line: 7 }]);
+});
+
+test("in team mode a move is a commit on the user's branch", async () => {
+  const world = await createWorld({ files: FILES, init: ["--team"] });
+  world.commit();
+  await world.json(["mv", "a", "ops/retries"]);
+  expect(world.git(["status", "--porcelain"])).toBe("");
+  expect(world.git(["show", `cwm/dev-one:${B}`])).toContain("../ops/retries.md#limits");
+});
+
 const fix = (world) => applyPlan(world.project(), () => planFixes(world.project()));
 
 test("fixes follow git's renames and mend letter case, but leave what is curated or in doubt", async () => {

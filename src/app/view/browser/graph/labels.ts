@@ -11,9 +11,11 @@ type Box = Point & { width: number; height: number };
 /** As in the style sheet. */
 const FONT = '11px system-ui, "Segoe UI", "Noto Sans", sans-serif';
 export const LINE_PX = 13;
-const LINE = /\S.{0,19}(?=\s|$)|\S{1,20}/gu;
+const LINE = /\S.{0,19}(?:(?=\s|$)|(?<=[-/]))|\S{1,20}/gu;
 const MAX_TITLE_CHARS = 100;
 const GAP_PX = 3;
+/** Around a label, so that two are not read as one. */
+const MARGIN_PX = 4;
 /** Only so many dots are tried, the best-linked first, so that a large graph still moves smoothly. */
 const MAX_TRIED = 150;
 /** Above, below, right and left of the dot. */
@@ -52,7 +54,7 @@ export function placeLabels(spots: Spot[], canvas: DOMRect): (Point & { free: bo
     const boxes = boxesAround(spot).filter(isInSight);
     const mayTry = boxes.length > 0 && tried++ < MAX_TRIED;
     const free = mayTry ? boxes.find((box) => !taken.some((other) => touch(box, other))) : undefined;
-    if (free) taken.push(free);
+    if (free) taken.push({ ...free, width: free.width + 2 * MARGIN_PX, height: free.height + 2 * MARGIN_PX });
     const { x, y } = free ?? boxes[0] ?? spot;
     return { x, y, free: free !== undefined };
   });
