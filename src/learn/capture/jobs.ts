@@ -57,20 +57,25 @@ export async function captureDue(project: Project, runStep: RunStep): Promise<vo
 /** For `cwm flush`: a job for each open session, and each in an unknown format. With `held`, for each held one too. */
 export function requestCapture(project: Project, options: { held?: boolean }): void {
   const waiting = listUncaptured(project).filter(({ doubt }) => !doubt || options.held);
-  const gone = findAbandoned(project, Date.now()).filter((session) => session.gone);
   for (const session of waiting) {
     releaseHeld(project, session.id);
     removeUncaptured(project, session.id);
     addJob(project, { ...session, event: "session-end" });
   }
-  for (const session of listOpenSessions(project)) {
-    if (gone.some((each) => each.id === session.id && each.pid === session.pid) || findPrivate(project, session.id))
-      continue;
+  for (const session of listRunning(project)) {
     // What is checked out now says nothing of earlier words, so it counts only beside what a hook saw.
     const now = session.branches?.length ? lookAtHead(inWorktree(project, session.root).root) : {};
     const branches = [...(session.branches ?? []), ...(now.branches ?? [])];
     addJob(project, { ...session, ...now, branches, at: Date.now(), event: "request" });
   }
+}
+
+/** None where the user has opted out, as they may have done since those sessions' last hooks. */
+function listRunning(project: Project): OpenSession[] {
+  if (project.config.capture === "none") return [];
+  const gone = findAbandoned(project, Date.now()).filter((session) => session.gone);
+  const isGone = ({ id, pid }: OpenSession): boolean => gone.some((each) => each.id === id && each.pid === pid);
+  return listOpenSessions(project).filter((session) => !isGone(session) && !findPrivate(project, session.id));
 }
 
 /** Keeps the state from growing by files for each session. The caller holds the worker lock. */

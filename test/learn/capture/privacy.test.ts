@@ -84,6 +84,15 @@ test.each([
   expect(describeUncaptured(bench.project())).toEqual([]);
 });
 
+test("cwm flush leaves an open session once the settings opt out", async () => {
+  const bench = createBench();
+  bench.start(createSession(bench, ["private"]));
+  bench.write({ [LOCAL]: '{"env":{"CWM_CAPTURE":"0"}}' });
+  requestCapture(bench.project(), {});
+  await bench.work();
+  expect(bench.queued()).toEqual([]);
+});
+
 test("a held session whose opt-out is then read can no longer be released", async () => {
   const bench = createBench();
   const session = createSession(bench, ["private"]);
