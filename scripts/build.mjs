@@ -27,13 +27,14 @@ const options = {
   logLevel: "warning",
 };
 
-const PARSER = { source: "src/recall/lookup/build.ts", bundle: "./parser.cjs" };
+/** What hooks need only when a cache is outdated, by module. It goes into parser.cjs, with the libraries that it uses. */
+const HEAVY = { "src/recall/lookup/build.ts": ["buildLookup"], "src/wiki/replay.ts": ["replay"] };
 const define = { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) };
 
 async function bundle(name, entry, plugins = []) {
   const { metafile } = await build({
     ...options,
-    entryPoints: [entry],
+    ...entry,
     outfile: path.join(outdir, `${name}.cjs`),
     format: "cjs",
     define,
@@ -46,11 +47,12 @@ async function bundle(name, entry, plugins = []) {
   inputs.push(...Object.keys(metafile.inputs));
 }
 
+const heavyExports = Object.entries(HEAVY).map(([source, names]) => `export { ${names} } from "./${source}";`);
 await Promise.all([
-  bundle("cwm", "src/app/cli/main.ts"),
-  // Node compiles a whole bundle at each start, so a hook loads the parser only when the lookup is outdated.
-  bundle("hook", "src/app/hooks/main.ts", [loadedLater(root, PARSER, ["buildLookup"])]),
-  bundle("parser", PARSER.source),
+  bundle("cwm", { entryPoints: ["src/app/cli/main.ts"] }),
+  // Node scans a whole bundle at each start, so what a hook seldom needs must not be in its own.
+  bundle("hook", { entryPoints: ["src/app/hooks/main.ts"] }, [loadedLater(root, HEAVY, "./parser.cjs")]),
+  bundle("parser", { stdin: { contents: heavyExports.join("\n"), resolveDir: root } }),
 ]);
 
 const { outputFiles } = await build({

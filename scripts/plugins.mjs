@@ -50,18 +50,17 @@ export const plainBuiltins = {
   },
 };
 
-/** Leaves a module out. Its functions are taken from another bundle, which is loaded when one of them is first called. */
-export function loadedLater(root, { source, bundle }, names) {
-  const stubs = names.map((name) => `export const ${name} = (...args) => require("${bundle}").${name}(...args);`);
+/** Leaves modules out. Their functions are taken from `bundle`, which is loaded when one of them is first called. */
+export function loadedLater(root, modules, bundle) {
+  const stubOf = (name) => `export const ${name} = (...args) => require("${bundle}").${name}(...args);`;
   return {
     name: "loaded-later",
     setup(host) {
-      host.onResolve({ filter: /\.cjs$/ }, ({ path: name }) =>
-        name === bundle ? { path: name, external: true } : null,
-      );
-      host.onLoad({ filter: /\.ts$/ }, ({ path: file }) =>
-        file === path.join(root, source) ? { contents: stubs.join("\n") } : null,
-      );
+      host.onResolve({ filter: /\.cjs$/ }, ({ path: name }) => (name === bundle ? { path: name, external: true } : null));
+      host.onLoad({ filter: /\.ts$/ }, ({ path: file }) => {
+        const names = modules[path.relative(root, file).replaceAll(path.sep, "/")];
+        return names ? { contents: names.map(stubOf).join("\n") } : null;
+      });
     },
   };
 }
