@@ -8,7 +8,10 @@ import type { Project } from "../project/project.ts";
 import { readWiki } from "../project/wiki.ts";
 import type { Page } from "../wiki/layout.ts";
 import { displayPath } from "../wiki/layout.ts";
+import { readStaleMarks } from "./code/marks.ts";
+import { refreshStaleMarks } from "./code/refresh.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "./context.ts";
+import { withStaleLabel } from "./shown.ts";
 
 /** `answer` is null where the wiki does not know. `sources` are from the root, and exist. */
 export type QueryResult = { answer: string | null; sources: string[] };
@@ -29,7 +32,7 @@ export async function query(project: Project, question: string): Promise<QueryRe
   if (question.length > MAX_QUESTION_CHARS) {
     throw new UserError(`A question holds at most ${MAX_QUESTION_CHARS} characters. Shorten it.`);
   }
-  const { pages } = readWiki(project);
+  const pages = readMarkedPages(project);
   if (pages.length === 0) return { answer: null, sources: [] };
   const named = (paths: string[]): Page[] =>
     pages.filter((page) =>
@@ -68,4 +71,14 @@ export async function query(project: Project, question: string): Promise<QueryRe
     wanted = [...named(read), ...wanted];
   }
   return { answer: null, sources: [] };
+}
+
+/** The wiki, with the reason at the end of each stale line. */
+function readMarkedPages(project: Project): Page[] {
+  refreshStaleMarks(project);
+  const staleReason = readStaleMarks(project);
+  return readWiki(project).pages.map((page) => ({
+    ...page,
+    text: page.text.replace(/.+/g, (line) => withStaleLabel(line, staleReason(page.path, line))),
+  }));
 }

@@ -3,17 +3,23 @@ import { listLogs, readLogs } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { readRetractedEntries, readWiki } from "../project/wiki.ts";
 import type { Page, Skipped } from "../wiki/layout.ts";
-import { displayPath, isIndex } from "../wiki/layout.ts";
+import { dateOfLog, displayPath } from "../wiki/layout.ts";
 import { describePage } from "../wiki/page.ts";
-import { stripSources } from "../wiki/sources.ts";
-import { findGoneFiles } from "./code/quick.ts";
+import { findLabels, renderLabels, stripSources } from "../wiki/sources.ts";
+import { readStaleMarks } from "./code/marks.ts";
+import { refreshStaleMarks } from "./code/refresh.ts";
+import { createLogRemarks, type LogRemarks } from "./log-remarks.ts";
 import { readMemoryPages } from "./memory.ts";
-import { bestLines, rank } from "./rank.ts";
+import { bestLines, type Ranking, rank } from "./rank.ts";
 
 /** `path` is from the root; for a file outside the project, such as auto-memory, it is absolute. */
-export type Hit = { path: string; title: string; lines: { line: number; text: string; stale?: string }[] };
+export type Hit = { path: string; title: string; lines: HitLine[] };
+type HitLine = { line: number; text: string; stale?: string } & LogRemarks;
 
 const LINES_PER_HIT = 3;
+/** Compile rewords a note, so its article may lack some of the words that the log has. */
+const COMPILED_SHARE = 0.4;
+const MAX_LIFTED = 2;
 
 /** Scans the wiki, the logs and auto-memory. What was forgotten or rejected is never found. */
 export function search(project: Project, query: string, limit: number): { hits: Hit[]; skipped: Skipped[] } {
@@ -21,28 +27,59 @@ export function search(project: Project, query: string, limit: number): { hits: 
   const wiki = readWiki(project);
   const memory = readMemoryPages(project);
   const visibleText = hideRetractedEntries(project, logs.pages);
-  const pages = [...wiki.pages, ...logs.pages.map((page) => ({ ...page, text: visibleText(page) })), ...memory.pages];
-  const { found, score } = rank(pages, query);
-  const best = found.slice(0, limit);
-  const hits = best.map(
-    (page): Hit => ({
+  const shownLogs = new Map(logs.pages.map((log) => [{ ...log, text: visibleText(log) } as Page, log]));
+  const articles = new Set(wiki.pages);
+  const ranking = rank([...articles, ...shownLogs.keys(), ...memory.pages], query);
+  const best = articlesFirst(
+    ranking,
+    limit,
+    (page) => articles.has(page),
+    (page) => shownLogs.has(page),
+  );
+
+  if (best.some((page) => articles.has(page) && page.text.includes("`"))) refreshStaleMarks(project);
+  const staleReason = readStaleMarks(project);
+  const logRemarks = createLogRemarks(project, logs.pages, wiki.pages);
+  const remarksOn = (page: Page, line: number, text: string): Partial<HitLine> => {
+    const log = shownLogs.get(page);
+    if (log) return logRemarks(log, line);
+    return articles.has(page) ? { stale: staleReason(page.path, text) } : {};
+  };
+  const hits = best.map((page): Hit => {
+    const raw = page.text.split("\n");
+    const lines = bestLines(page.text.replace(/.+/g, stripSources), ranking.score, LINES_PER_HIT);
+    return {
       path: displayPath(project, page.file),
       title: describePage(page).title,
-      lines: bestLines(page.text.replace(/.+/g, stripSources), score, LINES_PER_HIT),
-    }),
-  );
-  // Logs are left alone: an entry tells of its own day.
-  const articles = new Set(wiki.pages.filter((page) => !isIndex(page)).map(({ file }) => file));
-  const lines = hits.filter((_, place) => articles.has(best[place]?.file ?? "")).flatMap((hit) => hit.lines);
-  const gone = findGoneFiles(
-    project,
-    lines.map(({ text }) => text),
-  );
-  for (const line of lines) line.stale = gone.get(line.text);
-  return {
-    hits,
-    skipped: [...wiki.skipped, ...logs.skipped, ...memory.skipped],
+      lines: lines.map(({ line, text }) => ({
+        line,
+        text: withLabels(text, raw[line - 1] ?? ""),
+        ...remarksOn(page, line, raw[line - 1] ?? ""),
+      })),
+    };
+  });
+  return { hits, skipped: [...wiki.skipped, ...logs.skipped, ...memory.skipped] };
+}
+
+/** A line that was cut short keeps its labels. */
+function withLabels(stretch: string, line: string): string {
+  const kept = findLabels(stretch);
+  const lost = Object.entries(findLabels(stripSources(line))).filter(([name]) => !(name in kept));
+  return `${stretch} ${renderLabels(Object.fromEntries(lost))}`.trim();
+}
+
+type Test = (page: Page) => boolean;
+
+/** The best pages. Each log comes after the articles that were compiled from it and say about as much on the query. */
+function articlesFirst({ found, score }: Ranking<Page>, limit: number, isArticle: Test, isLog: Test): Page[] {
+  const compiledFrom = (log: Page): Page[] => {
+    const [line] = bestLines(log.text, score, 1);
+    const enough = COMPILED_SHARE * score(line?.text ?? "");
+    const citing = found.filter((page) => isArticle(page) && page.text.includes(dateOfLog(log.file)));
+    return citing.slice(0, MAX_LIFTED).filter(({ text }) => score(text) >= enough);
   };
+  const ordered = found.slice(0, limit).flatMap((page) => (isLog(page) ? [...compiledFrom(page), page] : page));
+  return [...new Set(ordered)].slice(0, limit);
 }
 
 function hideRetractedEntries(project: Project, logs: Page[]): (log: Page) => string {

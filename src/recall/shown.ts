@@ -23,7 +23,7 @@ export function agentPath(root: string, wiki: Project, page = ""): string {
   return escapeTags(stripControls((isFar ? standIn : relativePath(root, standIn ?? own)).replace(/[\n\t]/g, " ")));
 }
 
-/** What ends a stale line. */
-export function staleLabel(reason: string): string {
-  return `(stale: ${escapeTags(reason)})`;
+/** A stale line is one line, and ends with the reason. Any other stays as it is. */
+export function withStaleLabel(line: string, reason: string | undefined): string {
+  return reason ? `${line.replace(/\s*\n\s*/g, " ")} (stale: ${escapeTags(reason)})` : line;
 }

@@ -19,6 +19,9 @@ export const nameTerm = (name: string): string => `=${name.toLowerCase()}`;
 export const isName = (term: string): boolean => term[0] === "=";
 export const pathTerm = (file: string): string => `/${file.toLowerCase().replace(/\s/g, "_")}`;
 
+/** Of an article that cites the folder, or anything in it. */
+export const folderTerm = (folder: string): string => pathTerm(`${folder}/`);
+
 /** A quotation is known by its first three words. */
 export function quoteTerms(text: string): string[] {
   const opening = /^\s*([a-z\u00c0-\u1fff']+) ([a-z\u00c0-\u1fff']+) ([a-z\u00c0-\u1fff']+)/.exec(text.toLowerCase());
@@ -35,7 +38,9 @@ export function tokensOf(text: string): Token[] {
 }
 
 export function termsOf(text: string): string[] {
-  return tokensOf(text).flatMap(({ terms }) => terms);
+  const all: string[] = [];
+  for (const { terms } of tokensOf(text)) all.push(...terms);
+  return all;
 }
 
 function termsOfToken(token: string): string[] {

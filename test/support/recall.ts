@@ -14,7 +14,6 @@ export function createWiki(files, more = {}, dir = "") {
   const [top, home] = [scratchDir(), scratchDir()];
   writeFiles(top, files);
   const cwd = path.join(top, dir);
-  // No worker may start: this process is not the engine.
   const env = { HOME: home, CWM_AUTO_COMPILE: "0", CWM_CLAUDE_BIN: process.execPath, ...more };
   const callOf = (call) => ({ ...CLAUDE, cwd, launchDir: cwd, part: 1, ...call });
   const start = (call) => answerStart(findLocation(cwd, env), callOf(call), env, true);

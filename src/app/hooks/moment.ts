@@ -2,6 +2,7 @@ import type { HookCall, HookReply } from "../../agents/host.ts";
 import type { Env } from "../../base/process.ts";
 import { openProject } from "../../project/project.ts";
 import type { Location } from "../../project/root.ts";
+import { hookDeadline } from "../../recall/lookup/lookup.ts";
 import { claimPush, readGiven } from "../../recall/push/given.ts";
 import { composePush, findMatches } from "../../recall/push/push.ts";
 
@@ -11,7 +12,7 @@ const MAX_TRIES = 4;
 export function answerMoment(location: Location, call: HookCall, env: Env): HookReply {
   const project = openProject(location, env);
   if (!project.config.recall) return {};
-  const matches = findMatches(project, call.moments);
+  const matches = findMatches(project, call.moments, hookDeadline());
   for (let tries = 0; matches.length > 0 && tries < MAX_TRIES; tries++) {
     const { text, prints } = composePush(project, matches, readGiven(project, call));
     if (!text) break;

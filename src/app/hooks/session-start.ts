@@ -4,7 +4,6 @@ import { removeFile } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { commandFor } from "../../project/command.ts";
-import { projectsAbove } from "../../project/monorepo.ts";
 import { openProject, type Project } from "../../project/project.ts";
 import type { Location } from "../../project/root.ts";
 import { planAutoCompile } from "../../project/state/backlog.ts";
@@ -18,11 +17,10 @@ import { findAbandoned, listJobs } from "../../project/state/sessions.ts";
 import { readStateLines, statePath } from "../../project/state/store.ts";
 import { findOrphans } from "../../project/state/worktree-entries.ts";
 import { isStaleCheckDue } from "../../recall/code/marks.ts";
-import { withLookups } from "../../recall/lookup/lookup.ts";
+import { hookDeadline, type Lookup, type Lookups, withLookups } from "../../recall/lookup/lookup.ts";
 import { recordStartText } from "../../recall/push/given.ts";
-import { buildStart, type StartText } from "../../recall/start/start.ts";
+import { buildStart, type StartRequest } from "../../recall/start/start.ts";
 import { displayPath, type Skipped } from "../../wiki/layout.ts";
-import type { Entry } from "../../wiki/log.ts";
 import { describeNews } from "./news.ts";
 
 const MAX_MESSAGE_CHARS = 1000;
@@ -33,20 +31,31 @@ const TOLD_OF_PARTS = "told-of-parts";
 /** One part of the start text. The first part also does all that must happen once. */
 export function answerStart(location: Location, call: HookCall, env: Env, withIndex: boolean): HookReply {
   const project = openProject(location, env);
-  const start = readStartText(project, call, withIndex);
+  return withLookups(project, (lookups) => answerWith(lookups, call, withIndex), hookDeadline());
+}
+
+function answerWith(lookups: Lookups, call: HookCall, withIndex: boolean): HookReply {
+  const [own] = lookups;
+  const { project } = own;
+  const start = buildStart(lookups, requestOf(project, call, withIndex));
   const context = start.parts[call.part - 1];
   if (call.part > 1) return { context };
 
   // `doctor` runs the hook this way, to see it work without changing anything.
-  const dry = Boolean(env.CWM_DRY_START);
-  const messages = [...project.warnings, ...describeSkipped(project, start.skipped)];
+  const dry = Boolean(project.env.CWM_DRY_START);
+  const messages = [
+    ...project.warnings,
+    ...describeSkipped(
+      project,
+      lookups.flatMap(({ overview }) => overview().skipped),
+    ),
+  ];
   try {
     if (!dry) recordStartText(project, call, start.prints, call.source !== "resume");
     if (call.subagent) return { context };
     const blockers = findBlockers(project, Date.now());
     messages.push(...describeState(project, call, blockers, dry));
-    if (!dry && (isUpkeepDue(project, start.paths) || (!blockers.modelBlocked && isCallDue(project, start.waiting))))
-      startWorker(project, env);
+    if (!dry && (isUpkeepDue(own) || (!blockers.modelBlocked && isCallDue(own)))) startWorker(project, project.env);
   } catch (error) {
     // A fault in the state never costs the session its context.
     messages.push(explain(error));
@@ -55,13 +64,17 @@ export function answerStart(location: Location, call: HookCall, env: Env, withIn
   return { context: context ?? "", message: messages.length > 0 ? message : undefined };
 }
 
-function readStartText(project: Project, call: HookCall, withIndex: boolean): StartText {
+function requestOf(project: Project, call: HookCall, withIndex: boolean): StartRequest {
   const mapOnly = call.subagent !== "";
-  const room = Math.min(project.config.maxContextChars, mapOnly ? SUBAGENT_MAP_CHARS : Infinity);
-  const request = { dir: call.cwd || call.launchDir, command: commandFor(project), cap: call.cap, hooks: call.parts };
-  return withLookups([project, ...projectsAbove(project)], (lookups) =>
-    buildStart(lookups, { ...request, room, withIndex: withIndex || mapOnly, mapOnly }),
-  );
+  return {
+    dir: call.cwd || call.launchDir,
+    command: commandFor(project),
+    room: Math.min(project.config.maxContextChars, mapOnly ? SUBAGENT_MAP_CHARS : Infinity),
+    cap: call.cap,
+    hooks: call.parts,
+    withIndex: withIndex || mapOnly,
+    mapOnly,
+  };
 }
 
 function describeSkipped(project: Project, skipped: Skipped[]): string[] {
@@ -83,20 +96,21 @@ function describeState(project: Project, call: HookCall, blockers: Blockers, dry
 }
 
 /** The work that needs no model. */
-function isUpkeepDue(project: Project, articles: string[]): boolean {
+function isUpkeepDue({ project, paths, isComplete }: Lookup): boolean {
   return (
+    !isComplete ||
     hasOpenJournal(project) ||
     listJobs(project).length > 0 ||
     findAbandoned(project, Date.now()).length > 0 ||
     findOrphans(project).ids.length > 0 ||
-    isStaleCheckDue(project, articles)
+    isStaleCheckDue(project, paths)
   );
 }
 
-function isCallDue(project: Project, waiting: Entry[]): boolean {
+function isCallDue({ project, overview }: Lookup): boolean {
   const now = new Date();
   const retry = readRetryState(project);
   if (listQueue(project).some((key) => isExcerptReady(retry, key, now.getTime()))) return true;
   // Asking git who the user is would take too long here. The worker does.
-  return planAutoCompile(project, waiting, () => true, now).take.length > 0;
+  return planAutoCompile(project, overview().waiting, () => true, now).take.length > 0;
 }

@@ -14,9 +14,11 @@ import { everydayTerms, rarityOf } from "./rarity.ts";
 import { type Shelf, writeShelf } from "./shelf.ts";
 
 /** `old` is the outdated lookup in `file`. */
-type Target = { file: string; old?: Shelf; engine: string };
+type Target = { file: string; old?: Shelf; engine: string; deadline: number };
 /** What is kept of an article for the next build. `digest` is JSON, and `sources` are its links to entries. */
 type Kept = { version?: string; sources: string; card: Card; digest: string };
+
+const UNREAD = "null";
 
 export function buildLookup(project: Project, { paths, versions, stamp }: Survey, target: Target): Pick<Shelf, "get"> {
   const old = target.old?.get("engine") === target.engine ? target.old : undefined;
@@ -28,14 +30,17 @@ export function buildLookup(project: Project, { paths, versions, stamp }: Survey
   );
   const articles = found.map((each, place) => {
     const source = "card" in each && citesRetracted(each.sources, retractions) ? read(each.card.path) : each;
-    return "text" in source ? parse(source, versions[place], retractions) : source;
+    if (!("text" in source)) return source;
+    return Date.now() < target.deadline ? parse(source, versions[place], retractions) : byNameAlone(source);
   });
 
   const kept = articles.map((each) => (each && "card" in each ? each : undefined));
   const skipped = articles.filter((each) => each !== undefined && "reason" in each);
+  const unread = kept.filter((each) => each?.digest === UNREAD).length;
   const records = new Map([
     ["engine", target.engine],
-    ["stamp", stamp ?? ""],
+    ["stamp", (unread === 0 && stamp) || ""],
+    ["unread", String(unread)],
     [
       "overview",
       JSON.stringify(
@@ -78,6 +83,14 @@ function parse(page: Page, version: string | undefined, retractions: Retractions
     sources: [...new Set(findSources(page.text).map(({ link }) => link))].join(" "),
     card,
     digest: JSON.stringify(digest),
+  };
+}
+
+function byNameAlone({ path, text }: Page): Kept {
+  return {
+    sources: "",
+    card: { path, about: "", chars: text.length, worth: 0, terms: [], shares: [] },
+    digest: UNREAD,
   };
 }
 

@@ -2,7 +2,7 @@
 
 import type { Block } from "../../wiki/article.ts";
 import { citationsIn } from "../code/citations.ts";
-import { nameTerm, pathTerm, quoteTerms } from "../words.ts";
+import { folderTerm, nameTerm, pathTerm, quoteTerms } from "../words.ts";
 
 const WIKILINK_OR_URL = /\[\[[^\]]*\]\]|\b\w{2,8}:\/\/\S+/g;
 const PATH_CHARACTERS = /[\p{L}\p{N}_@$./-]+/gu;
@@ -25,4 +25,12 @@ export function citedIn({ words, spans }: Block): Set<string> {
     ...code.filter((text) => CLASS_NAME.test(text)).map(nameTerm),
     ...[...code, ...quotations].flatMap((text) => text.split(": ").flatMap(quoteTerms)),
   ]);
+}
+
+/** For a path's term, those of the folders that it lies in or names. */
+export function foldersOf(term: string): string[] {
+  const segments = term.startsWith("/") ? term.slice(1).split("/") : [];
+  return segments.flatMap((name, last) =>
+    name.includes(".", 1) ? [] : folderTerm(segments.slice(0, last + 1).join("/")),
+  );
 }

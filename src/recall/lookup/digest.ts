@@ -9,7 +9,7 @@ import { describePage, fieldOf, splitFrontmatter } from "../../wiki/page.ts";
 import { renderLabels } from "../../wiki/sources.ts";
 import { compact } from "../shown.ts";
 import { termsOf } from "../words.ts";
-import { citedIn } from "./cited.ts";
+import { citedIn, foldersOf } from "./cited.ts";
 
 /** One statement: a paragraph, a list item, a table's row or a piece of code. */
 export type Passage = {
@@ -48,7 +48,9 @@ const HEAD_WEIGHT = 3;
 /** In an article of this many terms, one that comes `HALF_SHARE_COUNT` times has half of the full share. */
 const USUAL_TERMS = 300;
 const HALF_SHARE_COUNT = 1.5;
-const WORTH = { rule: 20, warning: 4, fact: 0, code: 0 };
+/** An article is worth what its lines are, for its size. A tiny one counts as this large. */
+const SMALLEST_CHARS = 500;
+const WORTH = { rule: 40, warning: 8, fact: 0, code: 0 };
 
 const WARNING =
   /\b(?:never|must|always|do not|don['’]t|avoid|beware|warning|caution|gotcha|pitfall|trap|Symptom:)|никогда|нельзя|всегда|обязательно|осторожно|внимание|не долж/i;
@@ -77,16 +79,14 @@ export function digestOf(page: Page): { card: Card; digest: Digest } {
     fieldOf(yaml, "tags"),
   ];
   const headings = article.blocks.flatMap(({ heading }) => (heading && heading.level > 1 ? termsOf(heading.text) : []));
+  const terms = passages.flatMap((passage) => passage.terms.trim().split(" "));
   const chars = rows.join("\n").length;
   const card = {
     path: page.path,
     about: compact(clip(summary ?? title, MAX_ABOUT_CHARS)),
     chars,
-    worth: passages.reduce((sum, { kind }) => sum + WORTH[kind], 1) / (chars + 500),
-    ...sharesOf(new Set(termsOf(head.join(" "))), [
-      ...headings,
-      ...passages.flatMap(({ terms }) => terms.trim().split(" ")),
-    ]),
+    worth: Math.ceil((1e6 * passages.reduce((sum, { kind }) => sum + WORTH[kind], 1)) / (chars + SMALLEST_CHARS)),
+    ...sharesOf(new Set([...termsOf(head.join(" ")), ...terms.flatMap(foldersOf)]), [...headings, ...terms]),
   };
   return { card, digest: { title: compact(title), summary: summary && card.about, rows, passages } };
 }

@@ -2,6 +2,7 @@
 // It is used only while every file is as it was then. Otherwise it is built anew, so it never changes a result.
 
 import path from "node:path";
+import { projectsAbove } from "../../project/monorepo.ts";
 import { listArticles, listLogs, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { cachePath } from "../../project/state/cache.ts";
@@ -23,11 +24,16 @@ export type Lookup = {
   project: Project;
   /** Of all articles, below the wiki folder. */
   paths: string[];
+  /** False where the deadline left some articles unread. They are known by name alone. */
+  isComplete: boolean;
   overview: () => Overview;
   digest: (path: string) => Digest | undefined;
   term: (term: string) => Holders;
   staleReason: StaleReason;
 };
+
+/** The project's own, then those of the projects above it in a monorepo. */
+export type Lookups = [Lookup, ...Lookup[]];
 
 /** What a lookup is built from. `versions` go with `paths`. `stamp` is missing while a file is too fresh to tell. */
 export type Survey = { paths: string[]; versions: (string | undefined)[]; stamp?: string };
@@ -35,30 +41,36 @@ export type Survey = { paths: string[]; versions: (string | undefined)[]; stamp?
 /** The build replaces this with a hash of the source, so that no release trusts the lookup of another. */
 const ENGINE = process.env.CWM_BUILD ?? "";
 
+const HOOK_PARSING_MS = 4000;
 const UNKNOWN: Holders = { rarity: 1, places: [], shares: [] };
 
-/** Runs `use` with the lookup of each project. */
-export function withLookups<T>(projects: Project[], use: (lookups: Lookup[]) => T): T {
+/** Runs `use` with the project's lookups. A hook names the time at which parsing must stop, lest it be killed. */
+export function withLookups<T>(project: Project, use: (lookups: Lookups) => T, deadline = Infinity): T {
   const shelves: Shelf[] = [];
+  const open = (each: Project): Lookup => openLookup(each, shelves, deadline);
   try {
-    return use(projects.map((project) => openLookup(project, shelves)));
+    return use([open(project), ...projectsAbove(project).map(open)]);
   } finally {
     for (const shelf of shelves) shelf.close();
   }
 }
 
+/** Leaves the hook half of its time to save what it has parsed, and to answer. */
+export const hookDeadline = (): number => Date.now() + HOOK_PARSING_MS;
+
 /** Does the work now, so that the next hook need not. */
 export function refreshLookup(project: Project): void {
-  withLookups([project], () => {});
+  withLookups(project, () => {});
 }
 
-function openLookup(project: Project, opened: Shelf[]): Lookup {
+function openLookup(project: Project, opened: Shelf[], deadline: number): Lookup {
   const file = cachePath(project, "lookup");
   const shelf = openShelf(file);
   if (shelf) opened.push(shelf);
   const survey = surveyFiles(project);
   const isCurrent = survey.stamp !== undefined && shelf?.get("stamp") === survey.stamp;
-  const records = shelf && isCurrent ? shelf : buildLookup(project, survey, { file, old: shelf, engine: ENGINE });
+  const records =
+    shelf && isCurrent ? shelf : buildLookup(project, survey, { file, old: shelf, engine: ENGINE, deadline });
   const parsed = new Map<string, unknown>();
   const read = <T>(key: string): T | undefined => {
     if (!parsed.has(key)) parsed.set(key, JSON.parse(records.get(key) ?? "null") ?? undefined);
@@ -67,6 +79,7 @@ function openLookup(project: Project, opened: Shelf[]): Lookup {
   return {
     project,
     paths: survey.paths,
+    isComplete: isCurrent || records.get("unread") === "0",
     overview: () => read("overview") as Overview,
     digest: (name) => read(`digest ${JSON.stringify(name)}`),
     term: (term) => read(`term ${term}`) ?? UNKNOWN,
@@ -90,5 +103,9 @@ function surveyFiles(project: Project): Survey {
   const otherVersions = others.map(versionOf);
   if (versions.includes(undefined) || otherVersions.includes(undefined)) return { paths, versions };
   const verdicts = [...readVerdicts(project).names];
-  return { paths, versions, stamp: JSON.stringify([ENGINE, folder, paths, versions, others, otherVersions, verdicts]) };
+  return {
+    paths,
+    versions,
+    stamp: JSON.stringify([ENGINE, folder, paths, versions.join(), others, otherVersions, verdicts]),
+  };
 }

@@ -12,10 +12,14 @@ import { compact } from "../shown.ts";
 import type { Card } from "./digest.ts";
 import { readShownIndex } from "./index-page.ts";
 
-/** `linkedAt` is the first line of the index that links it. */
-export type Listed = Pick<Card, "path" | "about" | "chars"> & { linkedAt?: number };
-/** A note with what is known of its entry. */
-export type DatedNote = LoggedNote & Pick<Entry, "id" | "date" | "meta" | "result">;
+/** `name` has neither its folder nor `.md`. `linkedAt` is the first line of the index that links it. */
+export type Listed = Pick<Card, "path" | "about" | "chars" | "worth"> & {
+  folder: string;
+  name: string;
+  linkedAt?: number;
+};
+/** A note with its entry. */
+export type DatedNote = LoggedNote & Entry;
 
 export type Overview = {
   index?: Pick<Page, "path" | "text">;
@@ -40,7 +44,10 @@ export function overviewOf(project: Project, cards: Card[], skipped: Skipped[]):
   const linked = index && findLinked(project, index, cards);
   const articles = cards
     .toSorted((a, b) => b.worth - a.worth)
-    .map(({ path, about, chars }) => ({ path, about, chars, linkedAt: linked?.get(path) }));
+    .map(({ path: page, about, chars, worth }) => {
+      const [folder, name] = [`${path.posix.dirname(page)}/`, path.posix.basename(page, ".md")];
+      return { path: page, folder, name, about, chars, worth, linkedAt: linked?.get(page) };
+    });
   const { entries } = readOpenDays(project);
   // A section with no head was written by a person or another tool, and may be anything.
   const ours = [...new Map(entries.filter(({ meta }) => meta).map((entry) => [entry.id, entry])).values()];
@@ -49,12 +56,12 @@ export function overviewOf(project: Project, cards: Card[], skipped: Skipped[]):
     articles,
     notes: newestNotes(uncompiled(ours), ({ notes }) => notes.filter(({ kind }) => kind !== "todo")),
     todos: newestNotes(ours, openTodos),
-    waiting: uncompiled(entries)
-      .slice(-MAX_WAITING)
-      .map((entry) => ({ ...entry, title: "", notes: [] })),
+    waiting: uncompiled(entries).slice(-MAX_WAITING).map(withoutWords),
     skipped: read && "reason" in read ? [read, ...skipped] : skipped,
   };
 }
+
+const withoutWords = (entry: Entry): Entry => ({ ...entry, title: "", notes: [], written: undefined });
 
 function findLinked(project: Project, index: Page, cards: Card[]): Map<string, number> {
   const paths = new Map(cards.map((card) => [path.join(project.knowledgeDir, card.path), card.path]));
@@ -64,10 +71,9 @@ function findLinked(project: Project, index: Page, cards: Card[]): Map<string, n
 }
 
 function newestNotes(entries: Entry[], notesOf: (entry: Entry) => LoggedNote[]): DatedNote[] {
-  const notes = entries.toReversed().flatMap((entry) => {
-    const { id, date, meta, result } = entry;
-    return notesOf(entry).map((note) => ({ ...note, id, date, meta, result }));
-  });
+  const notes = entries
+    .toReversed()
+    .flatMap((entry) => notesOf(entry).map((note) => ({ ...withoutWords(entry), ...note })));
   const shorten = (text: string): string => compact(clip(oneLine(text.slice(0, 2 * MAX_NOTE_CHARS)), MAX_NOTE_CHARS));
   return notes.slice(0, MAX_NOTES).map((note) => ({ ...note, text: shorten(note.text) }));
 }

@@ -3,11 +3,10 @@
 import type { Moment } from "../../agents/host.ts";
 import { groupBy } from "../../base/lists.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { projectsAbove } from "../../project/monorepo.ts";
 import type { Project } from "../../project/project.ts";
 import type { Passage } from "../lookup/digest.ts";
 import { type Lookup, withLookups } from "../lookup/lookup.ts";
-import { agentPath, FRAME, staleLabel } from "../shown.ts";
+import { agentPath, FRAME, withStaleLabel } from "../shown.ts";
 import { WORDING } from "../start/wording.ts";
 import { matchError } from "./error.ts";
 import { matchFile } from "./file.ts";
@@ -30,10 +29,10 @@ const MAX_HEADING_CHARS = 100;
 const MAX_WORDS_CHARS = 500;
 
 /** Best first. */
-export function findMatches(project: Project, moments: Moment[]): Match[] {
-  const byMoment = withLookups([project, ...projectsAbove(project)], (lookups) =>
-    moments.map((moment) => lookups.flatMap((lookup) => matchMoment(lookup, moment))),
-  );
+export function findMatches(project: Project, moments: Moment[], deadline?: number): Match[] {
+  const matchAll = (lookups: Lookup[]): Match[][] =>
+    moments.map((moment) => lookups.flatMap((lookup) => matchMoment(lookup, moment)));
+  const byMoment = withLookups(project, matchAll, deadline);
   const matches = byMoment.flatMap((found) => {
     const bar = Math.max(1, ...found.map(({ score }) => CLOSE_SHARE * Math.min(score, SURE_SCORE)));
     return found.filter(({ score }) => score >= bar);
@@ -83,7 +82,7 @@ function byArticle({ root }: Project, choices: Choice[]): Map<string, [Choice, .
 function textOf({ match, passage }: Choice): string {
   const reason = match.lookup.staleReason(match.path, passage.words);
   const words = shorten(passage.words, match.sought);
-  return [words, passage.labels, reason && staleLabel(reason)].filter(Boolean).join(" ");
+  return withStaleLabel(`${words} ${passage.labels}`.trim(), reason);
 }
 
 /** A long line starts at the sentence, or the line of code, that holds the most of what was sought. */

@@ -1,9 +1,54 @@
-import { relativePath } from "../../base/files.ts";
-import type { Lookup } from "../lookup/lookup.ts";
-import { pathTerm } from "../words.ts";
+// Which articles bear on the folder and the branch that a session works in.
 
-/** The articles that cite the folder which the session works in. */
-export function findTouched(lookup: Lookup, dir: string): Set<string> {
-  const { places } = lookup.term(pathTerm(relativePath(lookup.project.root, dir)));
-  return new Set(places.flatMap((place) => lookup.paths[place] ?? []));
+import fs from "node:fs";
+import path from "node:path";
+import { relativePath } from "../../base/files.ts";
+import { gitLines } from "../../base/run-git.ts";
+import { currentBranch, defaultBranch, USUAL_DEFAULTS } from "../../project/branches.ts";
+import { findCheckout } from "../../project/checkout.ts";
+import type { Project } from "../../project/project.ts";
+import { readCache, writeCache } from "../../project/state/cache.ts";
+import type { Lookup } from "../lookup/lookup.ts";
+import { folderTerm, pathTerm, termsOf } from "../words.ts";
+
+const BRANCH_FILES = "branch-files.json";
+const MAX_FILES = 50;
+/** An article has about this share of a word in its title or summary. An everyday word is less rare than this. */
+const TOPIC_SHARE = 65;
+const TOPIC_RARITY = 0.45;
+
+/** Those that cite something in `dir`, cite a file that the branch changes, or are about a word of the branch's name. */
+export function findTouched(lookup: Lookup, dir: string): Set<string | undefined> {
+  const { project, paths } = lookup;
+  const branch = currentBranch(project.root);
+  const isOwnBranch = branch !== undefined && !USUAL_DEFAULTS.includes(branch);
+  const files = isOwnBranch ? readBranchFiles(project) : [];
+  const cited = [
+    folderTerm(relativePath(project.root, dir)),
+    ...files.flatMap((file) => [file, path.posix.dirname(file), path.posix.basename(file)]).map(pathTerm),
+  ];
+  const topics = termsOf(isOwnBranch ? path.posix.basename(branch) : "").map(lookup.term);
+  const places = [
+    ...[...new Set(cited)].flatMap((term) => lookup.term(term).places),
+    ...topics.flatMap(({ rarity, places, shares }) =>
+      places.filter((_, at) => rarity > TOPIC_RARITY && (shares[at] ?? 0) >= TOPIC_SHARE),
+    ),
+  ];
+  return new Set(places.map((place) => paths[place]));
+}
+
+/** The files that the branch's commits change. Git is asked once for each move of HEAD. */
+function readBranchFiles(project: Project): string[] {
+  const moves = path.join(findCheckout(project.root)?.gitDir ?? "", "logs", "HEAD");
+  const stats = fs.statSync(moves, { throwIfNoEntry: false });
+  const head = stats && `${stats.size}-${stats.mtimeMs}`;
+  const known = readCache<{ head?: string; files: string[] }>(project, BRANCH_FILES);
+  if (head && known?.head === head) return known.files;
+  const base = defaultBranch(project)?.commit;
+  const changed = base
+    ? gitLines(project, ["diff", "--name-only", "--no-renames", "--relative", `${base}...HEAD`])
+    : [];
+  const files = changed.slice(0, MAX_FILES);
+  writeCache(project, BRANCH_FILES, { head, files });
+  return files;
 }

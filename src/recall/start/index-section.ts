@@ -1,10 +1,9 @@
 import { clip, takeFitting } from "../../base/text.ts";
 import type { Config } from "../../project/config.ts";
-import type { Project } from "../../project/project.ts";
+import type { Lookup } from "../lookup/lookup.ts";
 import type { Overview } from "../lookup/overview.ts";
-import { agentPath } from "../shown.ts";
-import type { Setting } from "./articles.ts";
-import type { Section } from "./parts.ts";
+import { agentPath, withStaleLabel } from "../shown.ts";
+import type { Section, Setting } from "./parts.ts";
 
 /** Whatever the setting, the index leaves this much for the frame, the warning, a count of articles and how to search. */
 const BESIDE_INDEX_CHARS = 1000;
@@ -17,7 +16,7 @@ export function indexLimit({ maxIndexChars }: Config, room: number): number {
 
 /** `lines` counts those of the index that the section holds. A map has only its start, and warns of nothing. */
 export function showIndex(
-  project: Project,
+  { project, staleReason }: Lookup,
   index: Overview["index"],
   { room, mapOnly }: { room: number; mapOnly?: boolean },
   { root, wording }: Setting,
@@ -28,7 +27,8 @@ export function showIndex(
   const limit = Math.min(indexLimit(project.config, room), mapOnly ? room * MAP_SHARE : Infinity);
   const isCut = text.length > limit;
   const lines = isCut ? takeFitting(text.split("\n"), limit) : text.split("\n");
-  const shown = (lines.join("\n") || clip(text, limit)).replace(/\n{3,}/g, "\n\n").trim();
+  const marked = lines.map((line) => withStaleLabel(line, staleReason(index.path, line)));
+  const shown = (marked.join("\n") || clip(text, limit)).replace(/\n{3,}/g, "\n\n").trim();
   const warning = isCut && !mapOnly ? `${wording.warning(file, text.length, limit)}\n` : "";
   const ending = isCut && mapOnly ? `\n${wording.cut}` : "";
   return { section: { name: "index", head: `${warning}File: ${file}`, text: shown + ending }, lines: lines.length };

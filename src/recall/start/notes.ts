@@ -4,10 +4,8 @@ import { escapeTags } from "../../base/template.ts";
 import { takeFitting } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
 import { readUnmergedBranches } from "../../project/state/merged-entries.ts";
-import type { Entry } from "../../wiki/log.ts";
 import type { DatedNote, Overview } from "../lookup/overview.ts";
-import type { Setting } from "./articles.ts";
-import { type Section, sizeOf } from "./parts.ts";
+import { type Section, type Setting, sizeOf } from "./parts.ts";
 
 const TODO_SHARE = 0.4;
 
@@ -17,7 +15,7 @@ export function noteSections(project: Project, overview: Overview, room: number,
   const isShown = ({ result }: DatedNote): boolean => !project.config.compilePending || result !== undefined;
   const branchOf = readUnmergedBranches(project);
   const labelOf = (note: DatedNote): string => {
-    const branch = note.kind === "rule" ? undefined : branchOf(note as DatedNote & Entry);
+    const branch = note.kind === "rule" ? undefined : branchOf(note);
     return [note.kind, note.status !== "confirmed" && note.status, branch && `unmerged: ${escapeTags(branch)}`]
       .filter(Boolean)
       .join(", ");

@@ -7,6 +7,9 @@ import type { Wording } from "./wording.ts";
 /** `head` says what the text is, and is repeated where the text goes on in another part. */
 export type Section = { name: "index" | "articles" | "notes"; head: string; text: string };
 
+/** `root` is where paths start from, and `command` is how a shell runs cwm. */
+export type Setting = { root: string; command: string; wording: Wording };
+
 const GAP = "\n\n";
 const MIN_PIECE_CHARS = 200;
 

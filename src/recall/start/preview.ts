@@ -3,7 +3,6 @@
 import { DEFAULT_HOST } from "../../agents/host.ts";
 import { takeFitting } from "../../base/text.ts";
 import { commandFor } from "../../project/command.ts";
-import { projectsAbove } from "../../project/monorepo.ts";
 import type { Project } from "../../project/project.ts";
 import { readShownIndex } from "../lookup/index-page.ts";
 import { withLookups } from "../lookup/lookup.ts";
@@ -17,7 +16,7 @@ export type Preview = { text: string; limit: number; parts: { name: Section["nam
 export function previewStart(project: Project): Preview {
   const limit = project.config.maxContextChars;
   const request = { dir: project.root, command: commandFor(project), room: limit, cap: DEFAULT_HOST.cap };
-  const { parts, sections } = withLookups([project, ...projectsAbove(project)], (lookups) =>
+  const { parts, sections } = withLookups(project, (lookups) =>
     buildStart(lookups, { ...request, hooks: Infinity, withIndex: true }),
   );
   const charsOf = (name: string): number =>

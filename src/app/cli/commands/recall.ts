@@ -76,11 +76,8 @@ export function addRecallCommands(program: Command): void {
       [styled("bold", memory.dir)],
       ...(memory.unread ? [[styled("yellow", memory.unread.reason)]] : []),
       ...memory.entries.map(({ file, type, description, indexed, loads }): Line => {
-        const unseen = loads
-          ? ""
-          : indexed
-            ? " (listed past the part of MEMORY.md that loads)"
-            : " (not listed in MEMORY.md)";
+        const why = indexed ? " (listed past the part of MEMORY.md that loads)" : " (not listed in MEMORY.md)";
+        const unseen = loads ? "" : why;
         return [`  ${file} [${type ?? "no type"}] ${description}`, styled("yellow", unseen)];
       }),
       `${count(memory.entries.length, "note")}. MEMORY.md has room for ${count(memory.index.linesLeft, "more line")} and ${memory.index.charsLeft} characters.`,
@@ -126,10 +123,12 @@ function showHits(hits: Hit[]): Line[] {
   return hits.flatMap(({ path, title, lines }): Line[] => [
     [styled("cyan", path), "  ", styled("bold", title)],
     ...lines.map(
-      ({ line, text, stale }): Line => [
+      ({ line, text, stale, corrected, unmerged }): Line => [
         styled("dim", `  ${line}: `),
         text,
         styled("yellow", stale ? ` [stale: ${stale}]` : ""),
+        styled("yellow", corrected ? ` [corrected by a note of ${corrected}]` : ""),
+        styled("yellow", unmerged ? ` [unmerged: ${unmerged}]` : ""),
       ],
     ),
   ]);
