@@ -45,15 +45,19 @@ async function bundle(name, entry, plugins = []) {
     metafile: true,
   });
   inputs.push(...Object.keys(metafile.inputs));
+  return Object.keys(metafile.inputs);
 }
 
 const heavyExports = Object.entries(HEAVY).map(([source, names]) => `export { ${names} } from "./${source}";`);
-await Promise.all([
+const [, inHook] = await Promise.all([
   bundle("cwm", { entryPoints: ["src/app/cli/main.ts"] }),
   // Node scans a whole bundle at each start, so what a hook seldom needs must not be in its own.
   bundle("hook", { entryPoints: ["src/app/hooks/main.ts"] }, [loadedLater(root, HEAVY, "./parser.cjs")]),
   bundle("parser", { stdin: { contents: heavyExports.join("\n"), resolveDir: root } }),
 ]);
+
+const stray = inHook.find((file) => /node_modules\/(?:markdown-it|yaml|zod)\//.test(file));
+if (stray) throw new Error(`${stray} would slow every hook. Add the module that reaches it to HEAVY in this script.`);
 
 const { outputFiles } = await build({
   ...options,

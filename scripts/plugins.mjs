@@ -56,7 +56,9 @@ export function loadedLater(root, modules, bundle) {
   return {
     name: "loaded-later",
     setup(host) {
-      host.onResolve({ filter: /\.cjs$/ }, ({ path: name }) => (name === bundle ? { path: name, external: true } : null));
+      host.onResolve({ filter: /\.cjs$/ }, ({ path: name }) =>
+        name === bundle ? { path: name, external: true } : null,
+      );
       host.onLoad({ filter: /\.ts$/ }, ({ path: file }) => {
         const names = modules[path.relative(root, file).replaceAll(path.sep, "/")];
         return names ? { contents: names.map(stubOf).join("\n") } : null;

@@ -8,6 +8,7 @@ import { fold, stemOf } from "./stems.ts";
 const TOKEN = /[\w\u00c0-\u1fff]+(?:\.[\w\u00c0-\u1fff]+)*|[\u3040-\u9fff\uac00-\ud7af]+/g;
 const PART = /[A-Z]+(?![a-z\u00c0-\u1fff])|[A-Z]?[a-z\u00c0-\u1fff]+/g;
 const PLAIN_WORD = /^[A-Z]?[a-z\u00c0-\u1fff]+$|^[A-Z]+s?$/;
+const AMOUNT = /^[\d.]+(?:m?s|[hdkx]|min|[kmg]b|px|st|nd|rd|th)$/i;
 const FIRST_IDEOGRAPH = "\u3040";
 const MAX_TOKEN_CHARS = 60;
 
@@ -48,6 +49,7 @@ function termsOfToken(token: string): string[] {
   if (token >= FIRST_IDEOGRAPH) return [...token.slice(1)].map((second, index) => token[index] + second);
   if (token.length > MAX_TOKEN_CHARS) return [];
   if (PLAIN_WORD.test(token)) return wordTerm(token);
+  if (AMOUNT.test(token)) return [];
   if (/^[\d._]+$/.test(token)) return /^\d{3,5}$/.test(token) ? [token] : [];
   const pieces = token.split(".");
   const parts = pieces.length > 1 ? pieces.flatMap(termsOfToken) : (token.match(PART) ?? []).flatMap(wordTerm);

@@ -1,5 +1,7 @@
 // How much a term says about a text's subject, from 0 to 1.
 
+import { COMMON_WORDS } from "../common-words.ts";
+import { stemOf } from "../stems.ts";
 import { isName, quoteTerms, tokensOf } from "../words.ts";
 
 /** Programmers say these all day. A wiki may hold one of them only once, and it is still no clue. */
@@ -29,6 +31,7 @@ const STOCK_MESSAGES = `cannot find module, cannot find name, cannot read proper
 no module named, command failed with, exited with code, process exited with, failed to compile`;
 
 const EVERYDAY_TERMS = new Set([
+  ...[...COMMON_WORDS].map(stemOf),
   ...tokensOf(EVERYDAY).flatMap(({ terms }) => terms[0] ?? []),
   ...STOCK_MESSAGES.split(",").flatMap(quoteTerms),
 ]);
