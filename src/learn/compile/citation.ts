@@ -25,7 +25,7 @@ function labelsOf(notes: BatchNote[]): Labels {
 }
 
 /** Whether a note was taken from git's history or from a document, and not from a session. */
-export function isImported({ entry }: BatchNote): boolean {
+export function isImported({ entry }: Pick<BatchNote, "entry">): boolean {
   return entry.meta?.session === "git" || entry.meta?.session === "document";
 }
 

@@ -8,7 +8,6 @@ import { clip, lettersOf, oneLine } from "../../base/text.ts";
 import { askModel } from "../../project/ask.ts";
 import type { Caller } from "../../project/may-call.ts";
 import type { Project } from "../../project/project.ts";
-import type { Excerpt } from "../../project/state/queue.ts";
 import type { Failure } from "../../project/state/retry.ts";
 import { findAbsent } from "../../recall/code/exists.ts";
 import type { Block } from "../../wiki/article.ts";
@@ -17,6 +16,7 @@ import { wordingOf } from "../../wiki/wording.ts";
 import { missingFrom, namesIn } from "../names.ts";
 import type { Proposal } from "./prove.ts";
 import { proposalSchema, toNote } from "./prove.ts";
+import type { Passage } from "./quote.ts";
 import { findQuote } from "./quote.ts";
 import type { Related } from "./related.ts";
 import { findRelated, notesBehind } from "./related.ts";
@@ -36,12 +36,18 @@ export type Distilled = {
   /** Set where there is no result, and the excerpt must be tried again. */
   failure?: Failure;
   badReplies: number;
+  calls: number;
   tokens: number;
   costUsd: number;
 };
 
 /** `addendum` ends the system prompt, for material that is not a conversation. */
-export async function distil(project: Project, excerpt: Excerpt, caller: Caller, addendum = ""): Promise<Distilled> {
+export async function distil(
+  project: Project,
+  excerpt: { date: string; messages: Passage[] },
+  caller: Caller,
+  addendum = "",
+): Promise<Distilled> {
   const { messages, date } = excerpt;
   const dialogue = messages.map(({ text }) => text).join("\n");
   const related = findRelated(project, dialogue, date);
@@ -51,13 +57,14 @@ export async function distil(project: Project, excerpt: Excerpt, caller: Caller,
     ...messages.map(({ role, text }) => frame("message", text, { from: role })),
     ...(related.text ? [frame("wiki", related.text)] : []),
   ];
-  const result: Distilled = { title: "", notes: [], dropped: 0, badReplies: 0, tokens: 0, costUsd: 0 };
+  const result: Distilled = { title: "", notes: [], dropped: 0, badReplies: 0, calls: 0, tokens: 0, costUsd: 0 };
   const proven = new Map<string, Proposal>();
   let answered = false;
   let repair: string[] = [];
   for (let turn = 0; turn < project.config.maxFlushTurns; turn++) {
     const prompt = [...request, ...repair].join("\n");
     const answer = await askModel(project, { system, prompt, schema: replySchema, caller });
+    result.calls += Number(answer.kind !== "absent");
     result.tokens += answer.tokens;
     result.costUsd += answer.costUsd;
     if (answer.kind === "ok") {
@@ -81,7 +88,7 @@ export async function distil(project: Project, excerpt: Excerpt, caller: Caller,
 }
 
 /** Adds those whose quote is found to `proven`, once each, and returns the others. */
-function keepProven(proposals: Proposal[], messages: Excerpt["messages"], proven: Map<string, Proposal>): Proposal[] {
+function keepProven(proposals: Proposal[], messages: Passage[], proven: Map<string, Proposal>): Proposal[] {
   const unproven = proposals.filter(({ quote }) => findQuote(quote, messages).length === 0);
   for (const proposal of proposals) {
     const wording = wordingOf(proposal.text).replace(/\.$/, "");
@@ -90,7 +97,7 @@ function keepProven(proposals: Proposal[], messages: Excerpt["messages"], proven
   return unproven;
 }
 
-function toNotes(project: Project, proposals: Proposal[], messages: Excerpt["messages"], related: Related): Note[] {
+function toNotes(project: Project, proposals: Proposal[], messages: Passage[], related: Related): Note[] {
   const correctedBy = ({ corrects }: Proposal): Block[] =>
     [...new Set(corrects)].flatMap((n) => related.lines[n - 1] ?? []);
   // A correction may name what the line that it corrects names, though that has gone from the code.

@@ -2,10 +2,10 @@
 
 import * as z from "zod";
 import { lettersOf, oneLine } from "../../base/text.ts";
-import type { Excerpt } from "../../project/state/queue.ts";
 import type { Note } from "../../wiki/notes.ts";
 import { NOTE_KINDS, NOTE_STATUSES, withDetails } from "../../wiki/notes.ts";
 import { mayBeAbout } from "../sense.ts";
+import type { Passage } from "./quote.ts";
 import { findQuote } from "./quote.ts";
 
 const MAX_FILES = 3;
@@ -21,10 +21,9 @@ export const proposalSchema = z.object({
   corrects: z.array(z.number()).default([]),
 });
 export type Proposal = z.infer<typeof proposalSchema>;
-type Messages = Excerpt["messages"];
 
 /** The note, for a proposal whose quote has been found. `invented`: it has a name that is known from nowhere. */
-export function toNote(proposal: Proposal, messages: Messages, invented: boolean): Note {
+export function toNote(proposal: Proposal, messages: Passage[], invented: boolean): Note {
   const { kind, status, text, quote } = proposal;
   const usersWords = findQuote(quote, messages).filter(({ role }) => role === "user" || role === "command");
   const byUser = usersWords.length > 0 && !invented;
@@ -39,14 +38,14 @@ export function toNote(proposal: Proposal, messages: Messages, invented: boolean
   };
 }
 
-function findSymptom(symptom: string, messages: Messages): string | undefined {
+function findSymptom(symptom: string, messages: Passage[]): string | undefined {
   const letters = lettersOf(symptom).toLowerCase();
   if (!letters || symptom.length > MAX_SYMPTOM_CHARS) return undefined;
   return messages.some(({ text }) => lettersOf(text).toLowerCase().includes(letters)) ? symptom : undefined;
 }
 
 /** A file may be given by the end of its path, where that names only one. */
-function findTouched(files: string[], messages: Messages): string[] {
+function findTouched(files: string[], messages: Passage[]): string[] {
   const touched = [
     ...new Set(messages.flatMap(({ role, text }) => (role === "edit" && !/[`\n]/.test(text) ? text : []))),
   ];

@@ -1,7 +1,8 @@
-import type { Excerpt } from "../../project/state/queue.ts";
+import type { Role } from "../../agents/transcript.ts";
 import { isDenial } from "../sense.ts";
 
-type Message = Excerpt["messages"][number];
+/** A message of a conversation, or a part of an imported document. */
+export type Passage = { role: Role | "document"; text: string };
 
 /** A shorter quote could be found almost anywhere, unless it is all that the message says. */
 const MIN_WORDS = 3;
@@ -23,7 +24,7 @@ function wordsOf(text: string): string[] {
 }
 
 /** The messages that hold a quote, forgiving case, punctuation and a mended typo, but nothing that could turn its sense. */
-export function findQuote(quote: string, messages: Message[]): Message[] {
+export function findQuote(quote: string, messages: Passage[]): Passage[] {
   const words = wordsOf(quote);
   const letters = words.join("");
   return messages.filter(({ text }) => {
