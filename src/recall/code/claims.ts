@@ -1,4 +1,5 @@
 // The places where the wiki says that the code holds something which the work tree does not.
+import { oneLine } from "../../base/text.ts";
 
 import { articleOf, type Block, everyBlock } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
@@ -30,7 +31,8 @@ export function claimsIn(page: Page, missing: Set<string>): Claim[] {
     // Compile writes what holds now, whatever the article and the section are called.
     if (!day && (record || isPastSection(block))) continue;
     const passed = new Map<string, number>();
-    for (const { text: span, line } of block.spans) {
+    // A span that is not among the words is in a label, such as the reason for a doubt.
+    for (const { text: span, line } of block.spans.filter(({ text }) => block.words.includes(oneLine(text)))) {
       const nth = passed.get(span) ?? 0;
       passed.set(span, nth + 1);
       const id = citationsIn(span)

@@ -35,12 +35,16 @@ export function isCodeFile(file: string): boolean {
   return !PROSE_OR_GENERATED.test(file) && !LINT_CONFIG.test(file);
 }
 
+export function isTestFile(file: string): boolean {
+  return TEST.test(file);
+}
+
 /**
  * Which of the `wanted` ids some lines of a file hold, as names or as paths in string literals. A test may go on
  * naming what has gone, so it counts only for what it declares.
  */
 export function findInCode(file: string, lines: string[], wanted: Set<string>): Set<string> {
-  const code = TEST.test(file) ? declaredIn(lines) : withoutLintSections(file, lines);
+  const code = isTestFile(file) ? declaredIn(lines) : withoutLintSections(file, lines);
   return findMentions(
     code.filter((line) => !COMMENT.test(line)),
     wanted,

@@ -38,11 +38,12 @@ export function findAbsent(project: Project, names: string[]): Set<string> | und
   return absent;
 }
 
-function isMemory({ top, project }: Repository, file: string): boolean {
+/** Whether a file is of the wiki or the logs, which are no evidence for themselves. */
+export function isMemory({ top, project }: Repository, file: string): boolean {
   return [project.knowledgeDir, project.dailyDir].some((dir) => isInside(dir, path.join(top, file)));
 }
 
-function holdsWord(text: string, word: string): boolean {
+export function holdsWord(text: string, word: string): boolean {
   for (let at = text.indexOf(word); at >= 0 && word !== ""; at = text.indexOf(word, at + 1)) {
     if (!/\w/.test((text[at - 1] ?? "") + (text[at + word.length] ?? ""))) return true;
   }

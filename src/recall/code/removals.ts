@@ -11,6 +11,9 @@ import type { Repository } from "./repository.ts";
 /** With no `commit`, the removal is not committed yet. `to` is where a renamed file or folder is now. */
 export type Removal = { commit?: string; to?: string };
 
+/** From the root of a site, not of a machine. */
+const ROUTE = /^\/(?!(?:dev|tmp|etc|usr|var|proc|bin|opt|home)\/)/;
+
 export function findRemovals(repository: Repository, claims: Claim[]): Map<Claim, Removal> {
   const dating = dateClaims(repository, claims);
   const paths = claims.filter(({ id }) => id.startsWith("/"));
@@ -25,7 +28,7 @@ export function findRemovals(repository: Repository, claims: Claim[]): Map<Claim
  */
 function mayBeInCode({ id, span, day }: Claim): boolean {
   if (!id.startsWith("/")) return true;
-  return id.lastIndexOf("/") > 0 && (day !== undefined || span.startsWith("/"));
+  return id.lastIndexOf("/") > 0 && (day !== undefined || ROUTE.test(span));
 }
 
 /** As `commit:path`: where a line with no source must have found the thing when it was written. */

@@ -49,12 +49,14 @@ export function listUntracked(repository: Repository): string[] {
   return readGit(repository, ["ls-files", "-z", "--others", "--exclude-standard"]).split("\0").filter(Boolean);
 }
 
+export function listTracked(repository: Repository): string[] {
+  return readGit(repository, ["ls-files", "-z", "--recurse-submodules"]).split("\0").filter(Boolean);
+}
+
 /** The files of the work tree, less ignored ones. */
 export function listFiles(repository: Repository): string[] {
-  const tracked = readGit(repository, ["ls-files", "-z", "--recurse-submodules"]).split("\0");
-  return [...tracked, ...listUntracked(repository)].filter(
-    (file) => file && fs.existsSync(`${repository.top}/${file}`),
-  );
+  const listed = [...listTracked(repository), ...listUntracked(repository)];
+  return listed.filter((file) => fs.existsSync(`${repository.top}/${file}`));
 }
 
 /** A path as the user sees it. */

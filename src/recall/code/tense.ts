@@ -80,13 +80,13 @@ export function isUnreal({ before, after }: Setting): boolean {
 
 const RECORD_WORDS =
   "plans?|proposals?|rfcs?|adrs?|decision[ _-](?:records?|log)|change[ _-]?logs?|release[ _-]notes|releases|archived?|" +
-  "post-?mortems?|retrospectives?|roadmap|migration[ _-]guide|investigation|audit";
+  "post-?mortems?|retrospectives?|roadmap|migration[ _-]guide|investigation|audit|recommendations";
 const RECORD_FOLDER = new RegExp(
-  `(?:^|/)[._]?(?:${RECORD_WORDS}|decisions|specs|reports|tasks|completed|history|drafts|blog)/`,
+  `(?:^|/)[._]?(?:${RECORD_WORDS}|decisions|specs|bug-?fixes|incidents|reports|tasks|completed|history|drafts|blog)/`,
   "i",
 );
 const RECORD_NAME = new RegExp(
-  `(?:^|[^a-z])(?:${RECORD_WORDS})$|^(?:adr|rfc|plan|proposal)(?![a-z])|^(?:history|changes|news)$|(?:19|20)\\d\\d[-_.]?[01]\\d[-_.]?[0-3]\\d|v\\d+\\.\\d+`,
+  `(?:^|[^a-z])(?:${RECORD_WORDS})$|^(?:adr|rfc|plan|proposal)(?![a-z])|^(?:history|changes|news)$|(?:19|20)\\d\\d[-_.]?[01]\\d[-_.]?[0-3]\\d|v\\d+(?:\\.|[ _-]to[ _-]v?)\\d`,
   "i",
 );
 const STATUS =

@@ -3,6 +3,7 @@ import { readWikiPages } from "../../../project/pages.ts";
 import type { Why } from "../../../recall/code/why.ts";
 import { currentProject, define, type Json, warnSkipped } from "../command.ts";
 import { type Line, printResult, styled, warn } from "../output.ts";
+import { addVerifyCommand } from "./verify.ts";
 
 export function addWhyCommand(program: Command): void {
   define(program, "why <path>", "show what the wiki says about a source file, with dates and sources", [
@@ -16,6 +17,7 @@ export function addWhyCommand(program: Command): void {
     if (result.incomplete) warn(result.incomplete);
     printResult(options, result, () => showWhy(result));
   });
+  addVerifyCommand(program);
 }
 
 function showWhy({ path, exists, articles }: Why): Line[] {
