@@ -1,8 +1,9 @@
 // The places where the wiki says that the code holds something which the work tree does not.
-import { oneLine } from "../../base/text.ts";
 
+import { oneLine } from "../../base/text.ts";
 import { articleOf, type Block, everyBlock } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
+import { detailsOf } from "../../wiki/notes.ts";
 import { citationsIn, idOf } from "./citations.ts";
 import { isPastSection, isRecord, type Setting, settingOf, tellsOfPast } from "./tense.ts";
 
@@ -23,28 +24,30 @@ export type Claim = {
 
 /** One for each span and line. What describes the past on purpose claims nothing. */
 export function claimsIn(page: Page, missing: Set<string>): Claim[] {
-  const article = articleOf(page);
   const record = isRecord(page);
-  const claims = new Map<string, Claim>();
-  for (const block of everyBlock(article)) {
-    const day = dayOf(block);
-    // Compile writes what holds now, whatever the article and the section are called.
-    if (!day && (record || isPastSection(block))) continue;
-    const passed = new Map<string, number>();
-    // A span that is not among the words is in a label, such as the reason for a doubt.
-    for (const { text: span, line } of block.spans.filter(({ text }) => block.words.includes(oneLine(text)))) {
-      const nth = passed.get(span) ?? 0;
-      passed.set(span, nth + 1);
-      const id = citationsIn(span)
-        .map(idOf)
-        .findLast((each) => missing.has(each));
-      const setting = id && settingOf(block.words, span, nth);
-      if (!id || !setting || tellsOfPast(setting)) continue;
-      const text = article.lines[line - 1] ?? "";
-      claims.set(`${line} ${id}`, { file: page.file, line, text, span, id, setting, day, pending: isPending(block) });
-    }
-  }
-  return [...claims.values()];
+  // Compile writes what holds now, whatever the article and the section are called.
+  const isOfToday = (block: Block): boolean => dayOf(block) !== undefined || !(record || isPastSection(block));
+  const claims = everyBlock(articleOf(page))
+    .filter(isOfToday)
+    .flatMap((block) => claimsOfBlock(page, block, missing));
+  return [...new Map(claims.map((claim) => [`${claim.line} ${claim.id}`, claim])).values()];
+}
+
+function claimsOfBlock(page: Page, block: Block, missing: Set<string>): Claim[] {
+  // Neither a label, such as the reason for a doubt, nor a symptom says what the code holds.
+  const { symptom } = detailsOf(block.words);
+  const spans = block.spans.filter(({ text }) => text !== symptom && block.words.includes(oneLine(text)));
+  return spans.flatMap(({ text: span, line }, index) => {
+    const id = citationsIn(span)
+      .map(idOf)
+      .findLast((each) => missing.has(each));
+    if (!id) return [];
+    const nth = spans.slice(0, index).filter(({ text }) => text === span).length;
+    const setting = settingOf(block.words, span, nth);
+    if (tellsOfPast(setting)) return [];
+    const text = articleOf(page).lines[line - 1] ?? "";
+    return { file: page.file, line, text, span, id, setting, day: dayOf(block), pending: isPending(block) };
+  });
 }
 
 /** A row has its table's sources. */

@@ -72,11 +72,16 @@ function judge(repository: Repository, claims: Claim[]): StaleLine[] {
       return { file, line, span, reason, message, neverMerged: true };
     }
     const removal = removals.get(claim);
-    if (!removal) return [];
+    if (!removal || namesCommit(claim.text, removal.commit)) return [];
     const renamedTo = removal.to && fromRoot(repository, removal.to);
     const words = describeRemoval(name, label(commits.get(removal.commit ?? "")), renamedTo);
     return { file, line, span, ...words, commit: removal.commit, renamedTo };
   });
+}
+
+/** A line that names the commit which removed the thing, as one drawn from a revert does, knows that it has gone. */
+function namesCommit(text: string, commit: string | undefined): boolean {
+  return commit !== undefined && (text.match(/\b[0-9a-f]{7,}\b/g) ?? []).some((id) => commit.startsWith(id));
 }
 
 function describeRemoval(name: string, where: string, renamedTo?: string): Pick<StaleLine, "reason" | "message"> {

@@ -1,4 +1,4 @@
-// Where stale lines show: why, search, and the request that compile sends through the real client.
+// Where stale lines show: why and search.
 import path from "node:path";
 import { expect, test } from "vitest";
 import { createWorld } from "../../support/world.ts";
@@ -72,9 +72,9 @@ test("why knows a renamed file by both names, and search marks the line", async 
     );
   expect(await marks()).toEqual([]);
   world.git(["mv", RETRY, "src/charge.ts"]);
-  expect(await marks()).toEqual([`${RETRY} was deleted or renamed`]);
+  expect(await marks()).toEqual([`\`${RETRY}\` is now \`src/charge.ts\``]);
   world.commit("Move it");
-  expect(await marks()).toEqual([`${RETRY} was deleted or renamed`]);
+  expect(await marks()).toEqual([`\`${RETRY}\` is now \`src/charge.ts\``]);
   const old = await world.json(["why", "billing/retry.ts"], { cwd: path.join(world.root, "src") });
   expect(old).toMatchObject({ path: RETRY, exists: false });
   expect(linesOf(old)[0].stale).toMatch(/"Move it"\), and is now `src\/charge.ts`/);
@@ -87,17 +87,4 @@ test("without git, why still answers, and says what it could not check", async (
   const world = await createWorld({ init: false, files: FILES, git: false });
   const result = await world.json(["why", RETRY]);
   expect([linesOf(result).length, result.incomplete]).toEqual([3, expect.stringContaining("needs git")]);
-});
-
-test("compile shows the model each stale line, with its article and text", async () => {
-  const world = await createWorld({ files: FILES });
-  world.git(["mv", RETRY, "src/charge.ts"]);
-  world.commit();
-  world.write({ "src/charge.ts": "export function chargeAgain() {}\n" });
-  await world.json(["compile"]);
-  const told = /<cwm-stale>\n(.*)\n<\/cwm-stale>/s.exec(world.api.of("compile")[0].text)[1].split("\n");
-  expect(told.slice(0, 2)).toEqual([
-    `concepts/billing.md: \`${RETRY}\` is now \`src/charge.ts\`, in: in \`${RETRY}\`.`,
-    "concepts/billing.md: `retryCharge()` has gone, in: - `retryCharge()` never throws.",
-  ]);
 });

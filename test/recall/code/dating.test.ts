@@ -55,6 +55,22 @@ describe("a line dates from its entry", () => {
     expect(reasons(world, [learnt("2026-02-01")])).toEqual(REMOVED);
   });
 
+  test("but a symptom, a label and a line that names the removing commit claim nothing", async () => {
+    const world = await shop();
+    const commit = change(world, "2026-03-01", { [RETRY]: "" });
+    const texts = [
+      "Banks time out. Symptom: `retryCharge`.",
+      "Charges stop. (doubted: see `retryCharge`)",
+      `\`retryCharge\` locks cards. From: commit ${commit.slice(0, 7)}.`,
+    ];
+    expect(
+      reasons(
+        world,
+        texts.map((text) => learnt("2026-03-01", text)),
+      ),
+    ).toEqual([]);
+  });
+
   test("in a table too, and in a folder that is named like a record", async () => {
     const world = await shop();
     change(world, "2026-03-01", { [RETRY]: "" });
