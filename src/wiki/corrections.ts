@@ -36,14 +36,15 @@ export function findStatement(article: Article, old: string): Block {
 
 /** Changes a whole name wherever an edit may. A block that has both names tells of the change, and stays. */
 export function applyRename(article: Article, from: string, to: string, grounds = NO_NOTE): string {
-  if (![from, to].every((name) => /^[^\s`<>|]+$/.test(name))) {
-    throw new EditFault("`from` and `to` must each be one name, with no spaces or backticks");
+  if (![from, to].every((name) => /^[^`<>|]+$/.test(name) && name === oneLine(name))) {
+    throw new EditFault("`from` and `to` must each be one name or command, with no backticks");
   }
   const splices = article.blocks.flatMap((block) => {
     if (block.curated || block.kind === "html") return [];
     const text = stripSources(block.text);
     const changed = replaceName(block, text, from, to);
-    const hasBoth = replaceName(block, text, to, "") !== text;
+    const rest = to.includes(from) ? text : replaceName(block, text, from, "");
+    const hasBoth = replaceName(block, rest, to, "") !== rest;
     return changed === text || hasBoth ? [] : rewriteBlock(article, block, changed, grounds);
   });
   return splices.length > 0 ? spliceAll(article.exact, splices) : article.exact;

@@ -224,6 +224,12 @@ test("rename reaches every article, and leaves only what a person must edit", ()
   expect(elsewhere).toEqual(["concepts/b.md:5", "index.md:1"]);
 });
 
+test("rename reaches the lines that its own plan adds, and its note may leave out the folder", () => {
+  const edits = [{ op: "rename", from: "src/clean.go", to: "src/cleanup.go", notes: [1] }, add("It is a new name.")];
+  const { after } = run("It is a new name: `clean.go` is `cleanup.go`. File: `src/clean.go`.", edits);
+  expect(after).toContain("It is a new name. File: `src/cleanup.go`. ([");
+});
+
 test("a stale line is shown with its date and reason, and may be doubted or retired with no note", () => {
   const edit = (op) =>
     run("Chatter.", [skip, { op, path: A, old: "stops after 3", notes: [], reason: "it has gone" }], { staleLine: 5 });

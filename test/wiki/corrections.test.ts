@@ -32,6 +32,13 @@ test.each([
   expect(applyRename(parseArticle(before), "maxTries", "limit")).toBe(after);
 });
 
+test.each([
+  ["cwm old clean", "cwm clean"],
+  ["src/clean.go", "clean.go"],
+])("%s can become %s", (from, to) => {
+  expect(applyRename(parseArticle(`Use \`${from}\`.\n`), from, to)).toBe(`Use \`${to}\`.\n`);
+});
+
 test("a plain word is renamed only in code", () => {
   expect(applyRename(parseArticle("To retry, call `retry`.\n"), "retry", "again")).toBe("To retry, call `again`.\n");
 });

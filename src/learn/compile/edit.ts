@@ -58,6 +58,9 @@ export function applyEdit(editing: Editing, { file, after: text }: Change, edit:
 
 function checkRename(from: string, to: string, cited: BatchNote[]): void {
   const said = cited.flatMap(({ status, text }) => (status === "planned" ? [] : text)).join("\n");
-  if (missingFrom(said, [from, to]).length === 0) return;
+  // A note may leave out the folder in which a file stays.
+  const folder = from.slice(0, from.lastIndexOf("/") + 1);
+  const names = [from, to].map((name) => name.slice(to.startsWith(folder) ? folder.length : 0) || name);
+  if (missingFrom(said, names).length === 0) return;
   throw new EditFault("a rename needs a note that has both names and is not planned. Use `replace` or `add`");
 }

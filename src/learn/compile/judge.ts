@@ -77,7 +77,6 @@ export function findFault(effect: Effect): string | undefined {
 
 /** The words that the model itself put into the article. */
 function wordsWritten({ edit }: Effect): string {
-  if (edit.op === "rename") return `\`${edit.to}\``;
   if (edit.op === "doubt") return edit.reason;
   return "text" in edit ? withoutTargets(edit.text) : "";
 }

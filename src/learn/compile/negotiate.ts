@@ -97,7 +97,7 @@ function judgePlan(negotiation: Negotiation, edits: Edit[]): Verdict | Failure {
     ...new Set(
       pagesAt(
         negotiation,
-        corrections.flatMap((edit) => pathsOf(edit, pages)),
+        corrections.flatMap((edit) => pathsOf(edit, pages, edits)),
       ),
     ),
   ];

@@ -18,20 +18,20 @@ export type Target = { edit: FileEdit; path: string; change: Change };
 /** `refused` are the paths outside the articles. */
 type Targets = { targets: Target[]; refused: string[] };
 
-/** A plan may add to an article before it creates it, and may add a line that it also removes from elsewhere. */
+/** A plan may add to an article before it creates it, or add a line that it removes elsewhere. A rename reaches all. */
 const ORDER: Record<FileEdit["op"], number> = {
   create: 0,
   describe: 1,
   replace: 1,
   doubt: 1,
   retire: 1,
-  rename: 2,
-  add: 3,
+  rename: 3,
+  add: 2,
 };
 
 export function findTargets(wiki: WikiFiles, pages: Page[], edits: Edit[]): Targets {
   const ordered = edits.filter((edit) => edit.op !== "skip").sort((a, b) => ORDER[a.op] - ORDER[b.op]);
-  const wanted = ordered.flatMap((edit) => pathsOf(edit, pages).map((given) => ({ edit, given })));
+  const wanted = ordered.flatMap((edit) => pathsOf(edit, pages, edits).map((given) => ({ edit, given })));
   const targets: Target[] = [];
   const refused: string[] = [];
   for (const { edit, given } of wanted) {
@@ -47,10 +47,11 @@ export function findTargets(wiki: WikiFiles, pages: Page[], edits: Edit[]): Targ
   return { targets, refused };
 }
 
-/** A rename goes to every article that has the name. */
-export function pathsOf(edit: FileEdit, pages: Page[]): string[] {
+/** A rename goes to every article that has the name, or that the plan adds to. */
+export function pathsOf(edit: FileEdit, pages: Page[], edits: Edit[]): string[] {
   if (edit.op !== "rename") return [edit.path];
-  return pages.filter(({ text }) => edit.from && text.search(namePattern(edit.from)) >= 0).map((page) => page.path);
+  const holders = pages.filter(({ text }) => edit.from && text.search(namePattern(edit.from)) >= 0);
+  return [...new Set([...holders, ...edits.filter((other) => other.op === "add")].map((each) => each.path))];
 }
 
 function openChange(wiki: WikiFiles, page: Page | undefined, relative: string): Change {

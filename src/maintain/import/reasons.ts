@@ -4,7 +4,7 @@ const REVERT = /^(?:revert|roll ?back|back out|undo|откат)/i;
 const FIX =
   /\b(?:(?:hot|bug)?fix(?:e[sd])?|work ?around|avoid|prevent|regression|race|deadlock|leak|crash|don't|do not|stop|never)\b|исправ|почин|фикс|обход/i;
 const ROUTINE =
-  /^(?:docs?|tests?|style|release|bump|merge|wip)\b|\b(?:typos?|spelling|lint|changelog|readme|review (?:comments|feedback))\b/i;
+  /^(?:\w+ ?\()?(?:docs?|examples?|tests?|style|release|bump|merge|wip)(?:\b|_)|\b(?:typos?|spelling|lint|changelog|readme|jsdoc|review (?:comments|feedback))\b/i;
 const FEATURE = /^(?:feat|add|chore|refactor|ci|build)\b/i;
 const CAUSE =
   /\b(?:because|otherwise|due to|root cause|turn(?:s|ed) out|so that|caus(?:e[sd]|ing)|broke|breaks|silently|since|instead of|on purpose|deliberately)\b|потому|иначе|из-за|так как|оказалось|чтобы|причин/gi;
