@@ -17,7 +17,9 @@ export function ifExists<T>(read: () => T): T | undefined {
 
 /** A user's file for reading: decoded, with LF line ends. Lossy, so never write it back. */
 export function readText(file: string): string {
-  return toLf(legacyHookDecode(fs.readFileSync(file)));
+  const bytes = fs.readFileSync(file);
+  // The decoder is loaded only when it is needed, which spares a hook its start-up.
+  return toLf(isUtf8(bytes) ? bytes.toString() : legacyHookDecode(bytes));
 }
 
 /** The text of a small file that a program wrote; empty where it does not exist. It spares hooks a thrown error. */

@@ -3,12 +3,13 @@
 import type { LineRange, Splice } from "../base/text.ts";
 import { appendLines, oneLine, spliceAll, stripControls, toLf } from "../base/text.ts";
 import type { Entry } from "./log.ts";
-import { entryKey, isOurLine, parseLog, recordFor } from "./log.ts";
+import { entryKey, parseLog, recordFor } from "./log.ts";
 import type { Mark, Marks } from "./marks.ts";
 import { renderComment, renderWritten } from "./marks.ts";
 import type { Note } from "./notes.ts";
 import { escapeMarks, NOTE_START, parseNotes, renderNote } from "./notes.ts";
 import type { Written } from "./provenance.ts";
+import { isOurLine } from "./sections.ts";
 import { fingerprint } from "./wording.ts";
 
 export type NewEntry = {

@@ -10,8 +10,8 @@ import type { LogComment, Result } from "./marks.ts";
 import { parseComments, parseWritten } from "./marks.ts";
 import type { Note } from "./notes.ts";
 import { parseNotes } from "./notes.ts";
-import { splitFrontmatter } from "./page.ts";
 import type { Written } from "./provenance.ts";
+import { END_MARK, findSections, isOurLine, LOG_HEADING, rejoin } from "./sections.ts";
 import { fingerprint, wordingOf } from "./wording.ts";
 
 /** A note with its number in its entry, which stays when another note is forgotten. A todo may be `done`. */
@@ -49,24 +49,17 @@ export type Entry = LineRange & {
 
 type Hashes = Pick<Entry, "hash" | "wording">;
 
-const HEADING = /^ {0,3}#{1,3}[ \t]+(.*)/;
 const ANCHOR = /<a id="([0-9a-f]{8})"><\/a>/;
-const END = /^\s*<!-- cwm:end (\w+)/m;
 const NOISE = /^\W*FLUSH_OK\b|^(?:<{7}|={7}|>{7}|\|{7})(?: |$)/;
 /** Where marks differ, the first of these counts. */
 const PRECEDENCE = ["rejected", "used", "skipped"] as const;
 
-/** Whether a line of a log is an anchor, a head or a mark. */
-export function isOurLine(line: string): boolean {
-  return /^\s*(?:<a id="[0-9a-f]{8}"><\/a>|<!-- cwm[ :])/.test(line);
-}
-
 /** The entries of one log, from its LF text. */
 export function parseLog(file: string, text: string): Entry[] {
   const lines = text.split("\n");
-  const entries = findSections(text, lines).flatMap(
-    ({ start, end }) => parseSection(file, lines.slice(start, end), start) ?? [],
-  );
+  const read = ({ start, end }: LineRange): Entry | undefined => parseSection(file, lines.slice(start, end), start);
+  const sections = rejoin(findSections(text, lines), lines, (range) => read(range)?.result !== undefined);
+  const entries = sections.flatMap((range) => read(range) ?? []);
   // A section with no anchor takes its id from its letters, which one that differs only in a sign shares.
   const wordings = new Map<string, string>();
   for (const entry of entries.toSorted((a, b) => Number(b.anchored) - Number(a.anchored))) {
@@ -77,38 +70,8 @@ export function parseLog(file: string, text: string): Entry[] {
   return entries;
 }
 
-function findSections(text: string, lines: string[]): LineRange[] {
-  const fenced = text.includes("```") || text.includes("~~~") ? fencedLines(lines) : [];
-  const first = splitFrontmatter(text).bodyLine;
-  const cuts = [first];
-  for (let index = first; index < lines.length; index++) {
-    const line = lines[index] ?? "";
-    if (END.test(line)) cuts.push(index + 1);
-    else if (HEADING.test(line) && (!fenced[index] || isOurLine(lines[index + 1] || lines[index + 2] || ""))) {
-      cuts.push(index);
-    }
-  }
-  return cuts.map((start, index) => ({ start, end: cuts[index + 1] ?? lines.length }));
-}
-
-/** For each line, whether it belongs to a code fence. A fence that never closes does not count. */
-function fencedLines(lines: string[]): boolean[] {
-  const fenced = lines.map(() => false);
-  let open: { line: number; fence: string } | undefined;
-  for (const [line, text] of lines.entries()) {
-    const match = /^\s*(`{3,}|~{3,})([^`]*)$/.exec(text);
-    if (!match?.[1]) continue;
-    if (!open) open = { line, fence: match[1] };
-    else if (match[1].startsWith(open.fence) && !match[2]?.trim()) {
-      fenced.fill(true, open.line, line + 1);
-      open = undefined;
-    }
-  }
-  return fenced;
-}
-
 function parseSection(file: string, lines: string[], start: number): Entry | undefined {
-  const title = HEADING.exec(lines[0] ?? "")?.[1]?.trim();
+  const title = LOG_HEADING.exec(lines[0] ?? "")?.[1]?.trim();
   const first = title === undefined ? 0 : 1;
   const ours = lines.filter(isOurLine).join("\n");
   const comments = parseComments(ours);
@@ -119,7 +82,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
   if (!letters && !forgotten) return undefined;
 
   const date = dateOfLog(file);
-  const anchor = ANCHOR.exec(ours)?.[1] ?? END.exec(ours)?.[1];
+  const anchor = ANCHOR.exec(ours)?.[1] ?? END_MARK.exec(ours)?.[1];
   const meta = comments.find(({ name }) => name === "")?.fields;
   const hashes = beforeRelinking({ hash: hash(letters, 12), wording: hash(wordingOf(body), 8) }, comments);
   const whole: Note = { kind: "fact", status: "confirmed", byUser: false, text: body.trim() };
@@ -136,7 +99,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
     supersedes: comments.flatMap(({ fields }) => fields.supersedes?.split(",") ?? []),
     start,
     end: start + lines.findLastIndex((line) => line.trim() !== "") + 1,
-    markLine: start + Math.max(first, lines.findLastIndex((line) => isOurLine(line) && !END.test(line)) + 1),
+    markLine: start + Math.max(first, lines.findLastIndex((line) => isOurLine(line) && !END_MARK.test(line)) + 1),
     anchored: anchor !== undefined,
   };
   return forgotten ? { ...asForgotten(entry), remnant: letters !== "" } : entry;

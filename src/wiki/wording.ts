@@ -9,11 +9,12 @@ export const LINE_LEAD = /^(?:[ \t]*(?:>|[-*+](?=[ \t])|\d+[.)](?=[ \t])))*[ \t]
 const FENCE = /^(?:```|~~~)/;
 /** A rule, a heading's underline, or the row under a table's head. */
 const RULE = /^[-=*_|:\s]*$/;
-const HEADING = /^#+\s*(.*?)[\s#.,;:!]*$/;
+const DEFINITION = /^\[[^\]^]+\]:\s/;
+const HEADING = /^#+\s(.*?)[\s#.,;:!]*$/;
 const AUTOLINK = /<((?:\w+:|[\w.+-]+@)[^\s<>]+)>/g;
-const MARKUP = /[\s*_`|\\]|(?<=~)~/g;
+const MARKUP = /[\s*_`|\\]|(?<=~)~|(?<!\S)#+/g;
 /** Formatters rewrite the code in a fence too. */
-const CODE_STYLE = /[;,"()]/g;
+const CODE_STYLE = /[;,"()>]/g;
 const LINK_TARGET = /(?<=\]\()(?:[^()]|\([^()]*\))*|(?<=\[\[)[^[\]|]*(?=\||\]\])/g;
 
 /** The words and signs of a Markdown text, without all that a formatter is free to change. */
@@ -25,11 +26,11 @@ export function wordingOf(markdown: string): string {
     .map((whole) => {
       const line = whole.replace(LINE_LEAD, "");
       if (FENCE.test(line)) inFence = !inFence;
-      if (FENCE.test(line) || RULE.test(line)) return "";
+      if (FENCE.test(line) || RULE.test(line) || DEFINITION.test(line)) return "";
       const words = line.replace(HEADING, "$1").replace(AUTOLINK, "$1").replace(MARKUP, "").replaceAll("'", '"');
       return inFence ? words.replace(CODE_STYLE, "").toLowerCase() : words;
     });
-  return lines.join("");
+  return lines.join("").replaceAll(",]", "]");
 }
 
 /** A short name for the words of a block. It ignores where links lead, so that moving an article keeps it. */

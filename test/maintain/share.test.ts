@@ -235,3 +235,19 @@ test("a branch from before team mode follows the default branch's choice", async
   expect(me.git(["status", "--porcelain"])).toBe("");
   expect((await me.start()).context).toMatch(/Learnt on main[\s\S]*unmerged.*Learnt on an old branch/);
 });
+
+test("an entry that the reviewer dropped stays out, though my branch was rebased after the push", async () => {
+  const { people, forge } = await createTeam();
+  const [me] = people;
+  const [, dropped] = [await learn(me, "Keep this."), await learn(me, "Drop this.")];
+  await me.json(["share"]);
+  forge.review("main", (world) => world.write({ "code.js": "Work.\n" }));
+  me.git(["pull", "-q"]);
+  await me.json(["flush"]);
+  forge.review(MINE, (world) => {
+    world.write({ [ARTICLE]: world.read(ARTICLE).replace(/- Drop.*\n/, "") });
+    world.git(["rm", "-q", `daily/*${dropped}.md`]);
+  });
+  forge.merge(MINE);
+  expect(await me.json(["share"])).toMatchObject({ changed: [] });
+});

@@ -44,12 +44,14 @@ const TRICKY = [
   "word",
 ];
 const tricky = fc.array(fc.constantFrom(...TRICKY), { maxLength: 8 }).map((parts) => `${parts.join("")}w`);
-const note = fc.record({
-  kind: fc.constantFrom(...NOTE_KINDS),
-  status: fc.constantFrom(...NOTE_STATUSES),
-  byUser: fc.boolean(),
-  text: tricky,
-});
+const note = fc
+  .record({
+    kind: fc.constantFrom(...NOTE_KINDS),
+    status: fc.constantFrom(...NOTE_STATUSES),
+    byUser: fc.boolean(),
+    text: tricky,
+  })
+  .filter(({ kind, byUser }) => kind !== "rule" || byUser);
 const entries = fc
   .array(fc.record({ title: tricky, by: tricky, notes: fc.array(note, { minLength: 1, maxLength: 3 }) }), {
     minLength: 1,
@@ -303,4 +305,11 @@ test.each([
   ["Write `<!-- curated:start -->`.\n```\n<!-- curated:end -->\n```", undefined],
 ])("curated markers in %j are at fault on line %s", (text, line) => {
   expect(findCurated(text).fault?.line).toBe(line);
+});
+
+test("a marked log stays marked when a formatter turns its underlined headings into ones with #", () => {
+  const log = "Monday\n======\n\nA lesson.\n\nLater\n-----\n\nAnother.\n\n## Last\n\nA third.\n";
+  const marked = markEntries(FILE, log, new Map(read(log).map((entry) => [entryKey(entry), { result: "used" }])));
+  const formatted = marked.replace("Monday\n======", "\n# Monday").replace("Later\n-----", "## Later");
+  expect(read(formatted).map(({ id, result }) => [id, result])).toEqual(read(log).map(({ id }) => [id, "used"]));
 });

@@ -5,16 +5,9 @@ import { UserError } from "../../base/errors.ts";
 import type { GitPlace } from "../../base/run-git.ts";
 import { gitLines, isAncestor } from "../../base/run-git.ts";
 import type { OwnBranch } from "../../project/team/branch.ts";
-import { landedOf, listPushed } from "../../project/team/branch.ts";
+import { landedOf, listPushed, wasPushedMerged } from "../../project/team/branch.ts";
 import type { Commit } from "../../project/team/commits.ts";
-import {
-  addressOf,
-  identity,
-  listCommitsBetween,
-  listDifferences,
-  makeCommit,
-  resolveRef,
-} from "../../project/team/commits.ts";
+import { addressOf, identity, listCommitsBetween, listDifferences, makeCommit } from "../../project/team/commits.ts";
 import type { Rebased, Step } from "../../project/team/rebase.ts";
 import { changeIdOf, isMadeByCwm, newMessage, rebaseSteps, stepsOf } from "../../project/team/rebase.ts";
 import { isDated } from "../../wiki/layout.ts";
@@ -27,9 +20,8 @@ export function rebuild(branch: OwnBranch, theirs: string | undefined): Rebuilt 
   const remote = theirs ? listCommitsBetween(top, base.commit, theirs) : [];
   refuseNamesake(branch, remote);
   const pushed = listPushed(branch);
-  const wasMerged = landedOf(branch, resolveRef(top, branch.pushedRef)) !== "none";
   // Of what was pushed, the remote's version counts, since a reviewer may have changed or dropped it.
-  const settled = new Set([...remote.map(changeIdOf), ...(theirs || wasMerged ? pushed : [])]);
+  const settled = new Set([...remote.map(changeIdOf), ...(theirs || wasPushedMerged(branch) ? pushed : [])]);
   const own = listCommitsBetween(top, base.commit, branch.tip).filter((commit) => !settled.has(changeIdOf(commit)));
   const shared =
     theirs && remote.length > 0 ? rebuildRemote(branch, theirs, remote) : { tip: base.commit, redo: [], lost: [] };
@@ -52,7 +44,6 @@ function rebuildRemote(branch: OwnBranch, theirs: string, commits: Commit[]): Re
   // Someone else's commit is never rewritten, so the default branch is merged in, with the replay's result as its tree.
   const [fork = base.commit] = gitLines(top, ["merge-base", base.commit, theirs]);
   const replayed = rebaseSteps(top, landed === "none" ? [{ from: fork, to: theirs, message: "" }] : steps, base.commit);
-  if (replayed.tip === base.commit) return replayed;
   const files = new Map(listDifferences(top, theirs, replayed.tip).map(({ file, after }) => [file, after ?? null]));
   const message = newMessage(`Merge ${base.name} into ${branch.name}`);
   return { ...replayed, tip: makeCommit(top, { parent: theirs, merges: base.commit, message, files }) };

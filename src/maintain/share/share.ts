@@ -47,17 +47,18 @@ export async function share(project: Project, { dryRun, onProgress }: ShareOptio
   const compiled = await compileOwn(project, onProgress);
   const branch = updateBranch(project, (current) => current);
   const isEmpty = branch.tip === branch.base.commit;
-  // An empty branch replaces the remote's only where that would still propose something.
-  const pushed =
-    branch.tip !== theirs &&
-    (!isEmpty ||
-      (theirs !== undefined && landedOf(branch, theirs) === "none" && !isAncestor(branch.top, theirs, branch.tip)));
+  const pushed = branch.tip !== theirs && (!isEmpty || stillProposes(branch, theirs));
   if (pushed) {
     onProgress(`Pushing ${branch.name}`);
     push(branch, remote, theirs);
   }
   if (pushed || isEmpty) updateBranch(project, (current) => rememberPushed(current, isEmpty ? undefined : branch.tip));
   return { ...rebuilt, branch, changes: readUnmerged(project, branch), compiled, pushed };
+}
+
+/** An empty branch replaces the remote's copy only where that has not been merged. */
+function stillProposes(branch: OwnBranch, theirs: string | undefined): boolean {
+  return theirs !== undefined && !isAncestor(branch.top, theirs, branch.tip) && landedOf(branch, theirs) === "none";
 }
 
 function fetchBranches({ top, name, base }: OwnBranch): { remote: string; theirs?: string } {

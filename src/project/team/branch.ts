@@ -83,16 +83,25 @@ export function moveBranch(branch: OwnBranch, tip: string): OwnBranch {
   return { ...branch, tip };
 }
 
-/** The change ids of what was last pushed, as far as the default branch does not descend from it. */
-export function listPushed({ top, pushedRef, base }: OwnBranch): Set<string> {
+/** The change ids of what was last pushed, as far as the branch may still hold copies of it. */
+export function listPushed({ top, pushedRef, base, tip }: OwnBranch): Set<string> {
   const pushed = resolveRef(top, pushedRef);
-  return new Set(pushed ? listCommitsBetween(top, base.commit, pushed).map(changeIdOf) : []);
+  const [fork] = pushed ? gitLines(top, ["merge-base", base.commit, tip]) : [];
+  return new Set(pushed && fork ? listCommitsBetween(top, fork, pushed).map(changeIdOf) : []);
+}
+
+/** Whether the pull request of what was last pushed has been merged, in any of the three ways. */
+export function wasPushedMerged(branch: OwnBranch): boolean {
+  const pushed = resolveRef(branch.top, branch.pushedRef);
+  return (
+    pushed !== undefined && (isAncestor(branch.top, pushed, branch.base.commit) || landedOf(branch, pushed) !== "none")
+  );
 }
 
 /** How much of all that a commit adds to the default branch has come into it since, by a squash or a rebase. */
-export function landedOf({ top, base }: OwnBranch, commit: string | undefined): ReturnType<typeof landedIn> {
-  const [from] = commit ? gitLines(top, ["merge-base", base.commit, commit]) : [];
-  return from && commit ? landedIn(top, base.commit, { from, to: commit }) : "none";
+export function landedOf({ top, base }: OwnBranch, commit: string): ReturnType<typeof landedIn> {
+  const [from] = gitLines(top, ["merge-base", base.commit, commit]);
+  return from ? landedIn(top, base.commit, { from, to: commit }) : "none";
 }
 
 /**
@@ -102,7 +111,7 @@ export function landedOf({ top, base }: OwnBranch, commit: string | undefined): 
 export function followDefault(branch: OwnBranch): OwnBranch {
   const { top, base, tip } = branch;
   if (isAncestor(top, base.commit, tip)) return branch;
-  const merged = landedOf(branch, resolveRef(top, branch.pushedRef)) === "none" ? new Set() : listPushed(branch);
+  const merged = wasPushedMerged(branch) ? listPushed(branch) : new Set();
   const commits = listCommitsBetween(top, base.commit, tip);
   const open = commits.filter((commit) => !merged.has(changeIdOf(commit)));
   return moveBranch(branch, rebaseSteps(top, stepsOf(open), base.commit).tip);
