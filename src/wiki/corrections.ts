@@ -43,7 +43,7 @@ export function applyRename(article: Article, from: string, to: string, grounds 
     if (block.curated || block.kind === "html") return [];
     const text = stripSources(block.text);
     const changed = replaceName(block, text, from, to);
-    const rest = to.includes(from) ? text : replaceName(block, text, from, "");
+    const rest = to.includes(from) ? text : replaceName(block, text, from, " ");
     const hasBoth = replaceName(block, rest, to, "") !== rest;
     return changed === text || hasBoth ? [] : rewriteBlock(article, block, changed, grounds);
   });
