@@ -67,8 +67,12 @@ export function installEngine(scriptsDir: string, env: Env): string[] {
   return changed;
 }
 
+/** Where another build is installed, the files that release 0.1.0 did not have are not missed. */
 export function findMissingFiles(scriptsDir: string, env: Env): string[] {
-  return engineFiles(scriptsDir, env).flatMap(({ file }) => (fs.existsSync(file) ? [] : file));
+  const bundleIn = (dir: string): Buffer | undefined => ifExists(() => fs.readFileSync(path.join(dir, "cwm.cjs")));
+  const isThisBuild = bundleIn(scriptsDir)?.equals(bundleIn(engineDir()) ?? Buffer.of());
+  const newer = isThisBuild ? [] : [path.join(scriptsDir, "parser.cjs"), launcherPath(env, "hook")];
+  return engineFiles(scriptsDir, env).flatMap(({ file }) => (newer.includes(file) || fs.existsSync(file) ? [] : file));
 }
 
 /** The state stays. */
