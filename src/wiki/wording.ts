@@ -9,7 +9,8 @@ export const LINE_LEAD = /^(?:[ \t]*(?:>|[-*+](?=[ \t])|\d+[.)](?=[ \t])))*[ \t]
 const FENCE = /^(?:```|~~~)/;
 /** A rule, a heading's underline, or the row under a table's head. */
 const RULE = /^[-=*_|:\s]*$/;
-const DEFINITION = /^\[[^\]^]+\]:\s/;
+/** A link's definition, which a formatter may wrap, or drop if nothing uses it. */
+const DEFINITION = /^\[[^\]^\n]+\]:\s+\S+(?:\s+["'(].*)?$/gm;
 const HEADING = /^#+\s(.*?)[\s#.,;:!]*$/;
 const AUTOLINK = /<((?:\w+:|[\w.+-]+@)[^\s<>]+)>/g;
 const MARKUP = /[\s*_`|\\]|(?<=~)~|(?<!\S)#+/g;
@@ -22,11 +23,12 @@ export function wordingOf(markdown: string): string {
   let inFence = false;
   const lines = toLf(markdown)
     .normalize("NFC")
+    .replace(DEFINITION, "")
     .split("\n")
     .map((whole) => {
       const line = whole.replace(LINE_LEAD, "");
       if (FENCE.test(line)) inFence = !inFence;
-      if (FENCE.test(line) || RULE.test(line) || DEFINITION.test(line)) return "";
+      if (FENCE.test(line) || RULE.test(line)) return "";
       const words = line.replace(HEADING, "$1").replace(AUTOLINK, "$1").replace(MARKUP, "").replaceAll("'", '"');
       return inFence ? words.replace(CODE_STYLE, "").toLowerCase() : words;
     });
