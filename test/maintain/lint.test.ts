@@ -186,6 +186,17 @@ test("with no repository, --since fails, and plain lint says what it left out", 
   });
 });
 
+test("--fix mends a moved path before it reports, --dry-run only says so, and neither calls the model", async () => {
+  const files = { ...HEALTHY, ...withA("See `src/pay.ts`."), "src/pay.ts": "pay();\n" };
+  const world = await createWorld({ init: false, files });
+  world.git(["mv", "src/pay.ts", "src/charge.ts"]);
+  const fixed = [{ path: A, from: "src/pay.ts", to: "src/charge.ts" }];
+  expect(await world.json(["lint", "--fix", "--dry-run"])).toMatchObject({ fixed, findings: [{ rule: "stale" }] });
+  expect(await world.json(["lint", "--fix"])).toMatchObject({ fixed, findings: [] });
+  expect(world.api.requests).toEqual([]);
+  expect((await world.cwm(["lint", "--dry-run"])).stderr).toContain("goes with --fix");
+});
+
 test("near-duplicate names the shorter of two articles on one subject, with the command that joins them", async () => {
   const files = {
     "knowledge/webhook retries.md":

@@ -7,6 +7,8 @@ const PATH = /^[\p{L}\p{M}\p{N}_.@$+/()[\]-]+$/u;
 const EXTENSION = /\.[a-z][a-z\d]*$/;
 const CHAIN = /^([A-Za-z_$][\w$]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*)(\(.*)?$/;
 const MANY_WORDS = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_+[A-Za-z\d]/;
+/** As in `APP_DB_`: the start of other names. */
+const PREFIX = /^[A-Z\d_]+_$/;
 
 /** A span may cite several names, as `RetryPolicy.nextDelay()` does; a plain word, a flag or a command cites none. */
 export function citationsIn(span: string): Citation[] {
@@ -22,6 +24,7 @@ export function citationsIn(span: string): Citation[] {
   return chain
     .split(/[^\w$]+/)
     .filter((name, index, names) => MANY_WORDS.test(name) || (call && index === names.length - 1))
+    .filter((name) => !PREFIX.test(name))
     .map((key) => ({ kind: "name", key }));
 }
 

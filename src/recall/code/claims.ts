@@ -5,7 +5,7 @@ import { articleOf, type Block, everyBlock } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import { citationsIn, idOf } from "./citations.ts";
-import { isPastSection, isRecord, type Setting, settingOf, tellsOfPast } from "./tense.ts";
+import { isInPastColumn, isPastSection, isRecord, type Setting, settingOf, tellsOfPast } from "./tense.ts";
 
 /**
  * `line` counts from 1, and `text` is that line. `day` is that of the block's oldest source. `pending` says that the
@@ -44,7 +44,7 @@ function claimsOfBlock(page: Page, block: Block, missing: Set<string>): Claim[] 
     if (!id) return [];
     const nth = spans.slice(0, index).filter(({ text }) => text === span).length;
     const setting = settingOf(block.words, span, nth);
-    if (tellsOfPast(setting)) return [];
+    if (tellsOfPast(setting) || isInPastColumn(block, span)) return [];
     const text = articleOf(page).lines[line - 1] ?? "";
     return { file: page.file, line, text, span, id, setting, day: dayOf(block), pending: isPending(block) };
   });

@@ -4,12 +4,12 @@ import { codeOf, explain, UserError } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
 import type { Page } from "../../wiki/layout.ts";
-import { idOf, possibleCitations } from "./citations.ts";
+import { idOf, possibleCitations, tailsOf } from "./citations.ts";
 import { type Claim, claimsIn } from "./claims.ts";
 import { findMissing } from "./code.ts";
 import { type Commit, describeCommits } from "./history.ts";
 import { findNeverMerged, nameOf } from "./never.ts";
-import { findRemovals } from "./removals.ts";
+import { findRemovals, type Removal } from "./removals.ts";
 import { fromRoot, openRepository, type Repository } from "./repository.ts";
 
 /**
@@ -72,16 +72,18 @@ function judge(repository: Repository, claims: Claim[]): StaleLine[] {
       return { file, line, span, reason, message, neverMerged: true };
     }
     const removal = removals.get(claim);
-    if (!removal || namesCommit(claim.text, removal.commit)) return [];
+    if (!removal || knowsOf(claim, removal)) return [];
     const renamedTo = removal.to && fromRoot(repository, removal.to);
     const words = describeRemoval(name, label(commits.get(removal.commit ?? "")), renamedTo);
     return { file, line, span, ...words, commit: removal.commit, renamedTo };
   });
 }
 
-/** A line that names the commit which removed the thing, as one drawn from a revert does, knows that it has gone. */
-function namesCommit(text: string, commit: string | undefined): boolean {
-  return commit !== undefined && (text.match(/\b[0-9a-f]{7,}\b/g) ?? []).some((id) => commit.startsWith(id));
+/** A line that also gives the new path, or names the commit, as one drawn from a revert does, tells of the change. */
+function knowsOf({ text, id }: Claim, { commit, to }: Removal): boolean {
+  const newIds = to ? tailsOf(to).filter((each) => !id.endsWith(each)) : [];
+  const namesNewPath = possibleCitations(text).some((citation) => newIds.includes(idOf(citation)));
+  return namesNewPath || (text.match(/\b[0-9a-f]{7,}\b/g) ?? []).some((word) => commit?.startsWith(word));
 }
 
 function describeRemoval(name: string, where: string, renamedTo?: string): Pick<StaleLine, "reason" | "message"> {

@@ -101,7 +101,7 @@ const PROPOSAL_HEADING =
 /** A plan, changelog or decision record tells of its own time. It is known by its name, status, date or headings. */
 export function isRecord(page: Page): boolean {
   const { yaml, body } = splitFrontmatter(page.text);
-  const names = [page.path.replace(/^.*\/|\.md$/gi, ""), describePage(page).title];
+  const names = [page.path.replace(/^.*\/|(?:\.[a-z]{2})?\.md$/gi, ""), describePage(page).title];
   const head = body.slice(0, HEAD_CHARS);
   const status = fieldOf(yaml, "status") ?? /^\W*status\W*:(.*)/im.exec(head)?.[1];
   const headings = articleOf(page).blocks.flatMap(({ heading }) => PROPOSAL_HEADING.exec(heading?.text ?? "") ?? []);
@@ -123,4 +123,18 @@ const PAST_HEADING = new RegExp(
 /** Whether a heading above the block, the page's title aside, says that it tells of the past. */
 export function isPastSection({ section, heading }: Block): boolean {
   return [...section.slice(1), heading?.text ?? ""].some((text) => PAST_HEADING.test(text));
+}
+
+const PAST_COLUMN = new RegExp(anyOf("old|before|previous|former|legacy|original|removed|было|стар\\p{L}+"), "iu");
+
+/** Whether a span stands in a table's column of old names. */
+export function isInPastColumn({ kind, text, parent }: Block, span: string): boolean {
+  if (kind !== "row") return false;
+  const cellsOf = (row = ""): string[] =>
+    row
+      .trim()
+      .replace(/^\|/, "")
+      .split(/(?<!\\)\|/);
+  const column = cellsOf(text).findIndex((cell) => cell.includes(span));
+  return PAST_COLUMN.test(cellsOf(parent?.children[0]?.text)[column] ?? "");
 }

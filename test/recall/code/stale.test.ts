@@ -48,6 +48,7 @@ test.each([
     "Retry",
     "kebab-case",
     "/review",
+    "APP_DB_",
     "--dry_run",
     "npm run a_b",
     "1.2",
@@ -219,6 +220,12 @@ test.each([
   const world = await shop({ [file]: text });
   const commit = dropFunction(world);
   expect(check(world).stale).toMatchObject([{ commit }]);
+});
+
+test("a line that gives a file's new path too tells of the move", async () => {
+  const world = await shop({ [ARTICLE]: article(`- \`${RETRY}\` and \`src/charge.ts\`.`) });
+  world.git(["mv", RETRY, "src/charge.ts"]);
+  expect(spans(world)).toEqual([]);
 });
 
 test("a name that moves into a test, which declares it, has not gone", async () => {

@@ -12,6 +12,7 @@ test.each([
   "Use `enqueue` instead of `retryCharge`.",
   "`enqueue` (formerly `retryCharge`) stops after 3 tries.",
   "`retryCharge` → `enqueue`",
+  "| Old name | New name |\n|---|---|\n| `retryCharge` | `enqueue` |",
   "`retryCharge` is banned by a lint rule.",
   "Вместо `retryCharge` теперь очередь.",
   "Функция `retryCharge` была удалена.",
@@ -26,6 +27,7 @@ test.each([
   "`charge` was renamed to `retryCharge`.",
   "The old loop is gone. `retryCharge` stops after 3 tries.",
   "`retryCharge` is in `pay.ts` (formerly in `old.ts`).",
+  "| Old name | New name |\n|---|---|\n| `charge` | `retryCharge` |",
   "`retryCharge` must not be called twice.",
 ])("%j tells of today", (text) => {
   expect(claims(text)).toBe(1);
