@@ -1,112 +1,15 @@
 // What `init` tells the user: what it did, what they should know, and where to start.
 
-import fs from "node:fs";
-import path from "node:path";
-import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../../agents/claude/settings.ts";
 import { isInside, relativePath } from "../../../base/files.ts";
 import { count } from "../../../base/text.ts";
-import { findPastSessions } from "../../../maintain/import/sessions.ts";
 import { commandFor, shellQuote } from "../../../project/command.ts";
-import { git } from "../../../project/git.ts";
-import { findPayer } from "../../../project/payer.ts";
 import type { Project } from "../../../project/project.ts";
-import { lookupIn } from "../../../project/project.ts";
-import { readCursor } from "../../../project/state/cursors.ts";
-import { AGENTS_MD } from "../../setup/agents-md.ts";
 import { listCommands } from "../../setup/commands.ts";
-import { hostsInUse } from "../../setup/hosts-in-use.ts";
 import type { Installed } from "../../setup/init.ts";
 import { hostsNamed } from "../../setup/init.ts";
-import { EXAMPLES_DIR } from "../../setup/scaffold.ts";
 import { LAYOUT, WRITE_TO } from "../../setup/settings/installs.ts";
-import { knows } from "../../setup/settings/plan.ts";
+import type { ProjectSurvey } from "../../setup/survey.ts";
 import { type Line, styled } from "../output.ts";
-
-export type Survey = {
-  /** Past sessions that could be imported. */
-  importable: number;
-  /** What the user should know before the first session: who pays, and where their words go. */
-  notices: string[];
-  /** The shared files that git does not have yet, from the root. */
-  toCommit: string[];
-};
-
-/** `journalDir` is someone's journal, which stood where the logs would have gone. */
-export async function surveyProject(project: Project, installed: Installed, journalDir?: string): Promise<Survey> {
-  return {
-    importable: findPastSessions(project, []).filter(({ id }) => !readCursor(project, id)).length,
-    notices: [...(await modelNotices(project)), ...setupNotices(project, installed, journalDir)],
-    toCommit: filesToCommit(project, installed),
-  };
-}
-
-/** Who pays, and whose sessions go to another provider than the one that held them. */
-async function modelNotices(project: Project): Promise<string[]> {
-  const { agent, sentence } = await findPayer(project);
-  const [model] = hostsNamed(agent ? [agent] : []);
-  if (!model) return [sentence];
-  const crossing = hostsInUse(project.root).filter(({ provider }) => provider !== model.provider);
-  if (crossing.length === 0) return [sentence];
-  const titles = crossing.map(({ title, provider }) => `${title} (${provider})`).join(" and ");
-  return [
-    sentence,
-    `What you say in ${titles} will be sent to ${model.provider}'s model too, because ${model.title} makes those calls. CWM_BACKEND chooses which agent makes them, and CWM_MODEL=none sends nothing.`,
-  ];
-}
-
-function setupNotices(
-  project: Project,
-  { agents, variables, clientVersion }: Installed,
-  journalDir?: string,
-): string[] {
-  const shown = (dir: string): string => `${relativePath(project.root, dir)}/`;
-  const notices: string[] = [];
-  if (journalDir) {
-    notices.push(
-      `${shown(journalDir)} looks like someone's own journal, so cwm leaves it alone and keeps its logs in ${shown(project.dailyDir)}. To use it all the same, set CWM_DAILY_DIR to it.`,
-    );
-  }
-  for (const { title, hooks } of hostsNamed(agents)) {
-    const left = hooks.find((hook) => !knows(clientVersion, hook));
-    if (left)
-      notices.push(
-        `Subagents and failed commands get no lines from the wiki until init finds ${title} ${left.since} or later.`,
-      );
-  }
-  for (const [name, value] of Object.entries(variables)) {
-    const inForce = lookupIn(project, project.env)(name);
-    if (inForce && inForce.value !== value)
-      notices.push(`${name}=${inForce.value} in ${inForce.origin} wins over that. Remove it there.`);
-  }
-  return notices;
-}
-
-function filesToCommit(project: Project, { agents }: Installed): string[] {
-  const { root, knowledgeDir, dailyDir } = project;
-  const folders = [knowledgeDir, dailyDir].filter((dir) => isInside(root, dir)).map((dir) => path.relative(root, dir));
-  const settings = hostsNamed(agents).flatMap(({ settingsFiles }) => settingsFiles);
-  const names = [
-    ...folders,
-    SHARED_SETTINGS,
-    ...settings,
-    EXAMPLES_DIR,
-    ...(agents.includes(AGENTS_MD) ? ["AGENTS.md"] : []),
-  ];
-  return [...new Set(names)]
-    .filter((name) => name !== LOCAL_SETTINGS && fs.existsSync(path.join(root, name)))
-    .filter((name) =>
-      git(project, [
-        "--no-optional-locks",
-        "--literal-pathspecs",
-        "status",
-        "--porcelain",
-        "-unormal",
-        "--",
-        name,
-      ])?.trim(),
-    )
-    .map((name) => relativePath(".", name));
-}
 
 const REASONS: Record<string, string> = {
   [WRITE_TO]: "what cwm learns goes to a branch of yours, never into the work tree, and cwm share proposes it",
@@ -114,7 +17,7 @@ const REASONS: Record<string, string> = {
   CWM_DAILY_DIR: "the logs go there",
 };
 
-export function describeInit(project: Project, report: Installed & Survey): Line[] {
+export function describeInit(project: Project, report: Installed & ProjectSurvey): Line[] {
   const titles = report.agents.map((name) => hostsNamed([name])[0]?.title ?? "AGENTS.md");
   return [
     [styled("bold", `cwm is set up in ${project.root}, for ${titles.join(", ")}`)],
@@ -126,6 +29,9 @@ export function describeInit(project: Project, report: Installed & Survey): Line
     "",
     [styled("bold", "Next")],
     ...nextSteps(project, report).map((step, index) => `  ${index + 1}. ${step}`),
+    "",
+    [styled("bold", "Found")],
+    ...describeFound(project, report).map((line) => `  ${line}`),
   ];
 }
 
@@ -147,7 +53,7 @@ function describeWrites(project: Project, installed: Installed): string[] {
   ];
 }
 
-function nextSteps(project: Project, { agents, toCommit, held, importable }: Installed & Survey): string[] {
+function nextSteps(project: Project, { agents, toCommit, held }: Installed & ProjectSurvey): string[] {
   const hosts = hostsNamed(agents);
   const steps = [
     ...hosts.map(({ trustStep }) => trustStep),
@@ -157,8 +63,27 @@ function nextSteps(project: Project, { agents, toCommit, held, importable }: Ins
       'Work as usual. What a session learns is logged when it ends, unless you type "cwm: off the record" in it.',
     held > 0 &&
       `Older logs hold ${count(held, "section")}, which wait for you: cwm compile works them in, and cwm compile --mark-done leaves them be.`,
-    importable > 0 &&
-      `${count(importable, "past session")} could be imported. See the cost first: cwm import --dry-run`,
   ];
   return steps.filter((step) => typeof step === "string");
+}
+
+function describeFound(project: Project, { importable, commits, documents }: ProjectSurvey): string[] {
+  const isThere = isInside(project.root, process.cwd());
+  const firstDocument = relativePath(isThere ? process.cwd() : project.root, `${project.root}/${documents[0]}`);
+  const sources = [
+    { size: importable, what: count(importable, "past session"), command: "cwm import" },
+    { size: commits, what: `${count(commits, "commit")} with a reason in the message`, command: "cwm import --git" },
+    {
+      size: documents.length,
+      what: count(documents.length, "design document"),
+      command: `cwm import ${shellQuote(firstDocument)}`,
+    },
+  ].filter(({ size }) => size > 0);
+  const [best] = sources;
+  if (!best) return ["There are no past sessions, reasons in the history or design documents to start from."];
+  return [
+    `${sources.map(({ what }) => what).join(", ")} could be imported.`,
+    `To start from that, run this${isThere ? "" : " in the project"}. With --dry-run it only says what it would cost.`,
+    `  ${best.command}`,
+  ];
 }

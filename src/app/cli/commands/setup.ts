@@ -54,7 +54,8 @@ export function addSetupCommands(program: Command): void {
 
 async function runInit(dir: string | undefined, flags: Flags): Promise<void> {
   const { init } = await import("../../setup/init.ts");
-  const { describeInit, surveyProject } = await import("./setup-report.ts");
+  const { surveyProject } = await import("../../setup/survey.ts");
+  const { describeInit } = await import("./setup-report.ts");
   const { agent: agents = [], local = false, team = false } = flags;
   const project = openProject(locationOf(dir), process.env);
   for (const warning of project.warnings) warn(warning);
