@@ -1,4 +1,5 @@
 // What code can tell of a sentence's meaning from its words alone. It is rough, so it errs towards letting a text pass.
+import { missingFrom, namesIn } from "./names.ts";
 
 /** A word that carries meaning, as its stem. `before` and `after` are its neighbours in its clause. */
 type Term = { stem: string; denied: boolean; before?: string; after?: string };
@@ -18,6 +19,8 @@ const CHANGE =
   /\b(?:no longer|any ?more|instead|wrong|lifted|allowed|fine|safe|forbidden|banned|stop\w*|dropped|removed|disabled|enabled|reversed)\b|больше не|вместо|неверн|разреш|запре[тщ]|отмен|отключ|включ/i;
 /** Word forms agree in this many letters. */
 const STEM_LETTERS = 4;
+/** Of the shorter text. Two notes on different matters in one project share less. */
+const SAME_MATTER_SHARE = 0.25;
 
 export function isDenial(word: string): boolean {
   return (
@@ -62,10 +65,13 @@ export function isComparable(a: string, b: string): boolean {
   return isRussian(a) ? isRussian(b) : !isRussian(b) && ENGLISH.test(b);
 }
 
-/** False only where `source` is plainly on another matter. */
+/** Whether `source` has one of the text's names or a fair share of its words, or is in another language. */
 export function mayBeAbout(text: string, source: string): boolean {
   const { all, shared } = overlap(text, source);
-  return all === 0 || shared > 0 || !isComparable(text, source);
+  const names = namesIn(text);
+  const sharesName = missingFrom(source, names).length < names.length;
+  const needed = Math.min(all, overlap(source, "").all) * SAME_MATTER_SHARE;
+  return sharesName || shared >= needed || !isComparable(text, source);
 }
 
 /** The terms of `now` that `was` has with the opposite sign, and `alike` surroundings. */
@@ -90,10 +96,8 @@ export function flipsUnasked(was: string, now: string, source: string): boolean 
   const said = termsOf(source);
   const { all, shared } = overlap(now, source);
   // A note may put it in other words, as in "a second attempt is allowed". It must then tell of a change.
-  const tellsOfChange = CHANGE.test(source) && shared > 0;
-  return flips.some((flip) => {
-    const same = said.filter(({ stem }) => stem === flip.stem);
-    if (same.some(({ denied }) => denied === flip.denied)) return shared < Math.min(2, all) && !tellsOfChange;
-    return !tellsOfChange || contradicts(now, source);
-  });
+  const tellsOfChange = CHANGE.test(source) && !contradicts(now, source);
+  const agrees = ({ stem, denied }: Term): boolean =>
+    shared >= Math.min(2, all) && said.some((term) => term.stem === stem && term.denied === denied);
+  return !mayBeAbout(now, source) || !(tellsOfChange || flips.every(agrees));
 }
