@@ -26,7 +26,7 @@ export function applyRetire(article: Article, old: string): string {
 }
 
 /** The paragraph, list item, code block or table row that holds `old`. */
-export function findStatement(article: Article, old: string): Block {
+function findStatement(article: Article, old: string): Block {
   const { block, pattern } = findBlock(article, old);
   const rows = block.children.slice(1);
   const statement = block.kind === "table" ? rows.find(({ text }) => text.search(pattern) >= 0) : block;

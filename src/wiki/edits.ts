@@ -6,7 +6,8 @@ import type { Article, Block } from "./article.ts";
 import { parseArticle, rangeOf, textOf } from "./article.ts";
 import { addToSection, findHeading } from "./article-edit.ts";
 import type { Kept } from "./kept.ts";
-import { withKept } from "./kept.ts";
+import { inherit, withKept } from "./kept.ts";
+import { detailsOf } from "./notes.ts";
 import { removeRanges } from "./removal.ts";
 import type { Labels, Source } from "./sources.ts";
 import {
@@ -115,7 +116,7 @@ export function applyReplace(article: Article, replacement: Replacement): string
 }
 
 function saysNothing(text: string): boolean {
-  return !lettersOf(stripLabels(text.replace(LINE_LEAD, "")));
+  return !lettersOf(detailsOf(` ${stripLabels(text.replace(LINE_LEAD, "")).trim()}`).claim);
 }
 
 function shapeOf({ blocks }: Article): string {
@@ -140,10 +141,9 @@ export function rewriteBlock(
 function rewriteProse(block: Block, changed: string, whole: boolean, { citation, wasCompiled }: Grounds): Splice {
   const text = whole ? stripLabels(changed, HEDGES) : changed;
   const amended = !wasCompiled(block) && (!whole || repeats(text, block.words));
-  return put(
-    block,
-    cite(withKept(text, citation.kept), { ...citation, sources: [...block.sources, ...citation.sources] }, amended),
-  );
+  const kept = whole ? inherit(citation.kept, block.words) : citation.kept;
+  const sources = [...block.sources, ...citation.sources];
+  return put(block, cite(withKept(text, kept), { ...citation, sources }, amended));
 }
 
 function rewriteTableOrCode(article: Article, block: Block, changed: string, grounds: Grounds): Splice[] {

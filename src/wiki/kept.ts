@@ -21,3 +21,13 @@ export function withKept(text: string, kept: Kept | undefined): string {
   const words = withDetails({ claim: own.claim, symptom, files: [...own.files, ...files], origin });
   return `${words} ${renderLabels(findLabels(text))}`.trimEnd();
 }
+
+/** A line that is written anew keeps its old symptom and files, unless its notes bring others. */
+export function inherit(kept: Kept | undefined, oldWords: string): Kept {
+  const { symptom, files } = detailsOf(oldWords);
+  return {
+    symptom: kept?.symptom ?? symptom,
+    files: kept?.files.length ? kept.files : files,
+    origins: kept?.origins ?? [],
+  };
+}

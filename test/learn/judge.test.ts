@@ -74,6 +74,7 @@ test.each([
   ["Повторов теперь нет.", replace("при ошибке банка.", "(остальное без изменений)"), /left out/],
   ["It stops after 4 tries.", replace("3 tries", "4 tries, by `MAX_TRIES`"), /`MAX_TRIES/],
   ["It stops after 4 tries.", add("It stops after 4 tries, see src/pay/limit.ts and 9f3c2ab."), /limit\.ts`, `9f3c2ab/],
+  ["It stops after 4 tries.", replace("stops after 3 tries.", "[keep]"), /left out/],
   ["It stops after 4 tries.", replace("3 tries", "9 tries"), /number 9/],
   ["It stops after 4 tries.", add("It stops after 4 tries. Deploys happen on Friday evenings."), /do not say "Deploys/],
   [
@@ -251,6 +252,16 @@ test.each([
 ])("the symptom and files are kept in %j", (edit, line) => {
   const note = "The lock on invoices outlives a crash. Symptom: `lock held`. Files: `src/lock.ts`, `src/run.ts`.";
   expect(run(note, [edit]).after).toContain(line);
+});
+
+test("a line's own symptom and files outlast a new wording, and go with the line", () => {
+  const line = "The lock will time out. Symptom: `lock held`. File: `src/lock.ts`. (planned)";
+  const files = { [`knowledge/${A}`]: `## Known\n- Other.\n- ${line} ${OLD}\n` };
+  const after = (old, text) => run("The lock times out.", [replace(old, text)], { files }).after;
+  const confirmed = "- The lock times out. Symptom: `lock held`. File: `src/lock.ts`. ([";
+  expect(after(line, "The lock times out.")).toContain(confirmed);
+  expect(after("The lock will time out.", "The lock times out.")).toContain(confirmed);
+  expect(after("The lock will time out.", "")).toBe("## Known\n- Other.\n");
 });
 
 test("only a rule note makes a rule", () => {

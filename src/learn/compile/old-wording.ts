@@ -6,7 +6,7 @@ import { namePattern } from "../../wiki/corrections.ts";
 import { stripSources } from "../../wiki/sources.ts";
 import { namesIn } from "../names.ts";
 import type { Workspace } from "./check.ts";
-import type { Effect } from "./judge.ts";
+import type { Effect } from "./effect.ts";
 
 /** A line that still says what a plan replaced. `locked`: it is in the index or a curated block. */
 export type OldWording = { path: string; line: number; text: string; locked: boolean };

@@ -5,6 +5,7 @@ import addendumRu from "../../../templates/ru/import.md?raw";
 import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
+import { readBacklog } from "../../learn/auto-compile.ts";
 import { cleanMessages } from "../../learn/capture/excerpts.ts";
 import { isImported } from "../../learn/compile/citation.ts";
 import { compile } from "../../learn/compile/compile.ts";
@@ -15,7 +16,6 @@ import type { Passage } from "../../learn/flush/quote.ts";
 import { findQuote } from "../../learn/flush/quote.ts";
 import { whyEntriesWait } from "../../learn/writes.ts";
 import { authorName } from "../../project/git.ts";
-import { readOpenDays } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { hasDrafts } from "../../project/state/backlog.ts";
 import { transact } from "../../project/state/journal.ts";
@@ -98,7 +98,7 @@ export async function runImport(
     await importItems(reader, items, report);
     if (report.failure) return report;
   }
-  const waiting = uncompiled(readOpenDays(project).entries).filter((entry) => isImported({ entry }));
+  const waiting = uncompiled(readBacklog(project).entries).filter((entry) => isImported({ entry }));
   if (waiting.length === 0 || hasDrafts(project)) return report;
   const config = { ...project.config, maxCompileTurns: Math.min(maxCompileTurns, plan.maxCalls - report.calls) };
   const compiled = await compile({ ...project, config }, waiting, { pending: true, caller: "person", onProgress });
