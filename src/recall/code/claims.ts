@@ -5,7 +5,8 @@ import { articleOf, type Block, everyBlock } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import { citationsIn, idOf } from "./citations.ts";
-import { isInPastColumn, isPastSection, isRecord, type Setting, settingOf, tellsOfPast } from "./tense.ts";
+import { isInPastColumn, isOfItsTime, isPastSection } from "./records.ts";
+import { type Setting, settingOf, tellsOfPast } from "./tense.ts";
 
 /**
  * `line` counts from 1, and `text` is that line. `day` is that of the block's oldest source. `pending` says that the
@@ -24,7 +25,7 @@ export type Claim = {
 
 /** One for each span and line. What describes the past on purpose claims nothing. */
 export function claimsIn(page: Page, missing: Set<string>): Claim[] {
-  const record = isRecord(page);
+  const record = isOfItsTime(page);
   // Compile writes what holds now, whatever the article and the section are called.
   const isOfToday = (block: Block): boolean => dayOf(block) !== undefined || !(record || isPastSection(block));
   const claims = everyBlock(articleOf(page))

@@ -102,7 +102,7 @@ function isOurPath(repository: Repository, claim: Claim, { folders }: Places): b
   return isInFolder && path.extname(claim.id) !== "" && !isIgnored(repository, prefixOf(repository) + nameOf(claim));
 }
 
-/** A name that its sentence places in one of our files, or a function that it does not say is someone else's. */
+/** A name beside one of our files, or one that opens its sentence, or a call that is not said to be someone else's. */
 function isOurName({ span, setting }: Claim, { files }: Places): boolean {
   const cited = possibleCitations(`${setting.before} ${setting.after}`);
   if (cited.some((citation) => files.has(idOf(citation)))) return true;

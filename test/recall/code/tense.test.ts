@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { claimsIn } from "../../../src/recall/code/claims.ts";
 
@@ -28,6 +29,12 @@ test.each([
   "The old loop is gone. `retryCharge` stops after 3 tries.",
   "`retryCharge` is in `pay.ts` (formerly in `old.ts`).",
   "| Old name | New name |\n|---|---|\n| `charge` | `retryCharge` |",
+  "A charge is tried three times by `retryCharge`.",
+  "`retryCharge` is used to pay again.",
+  "The night job is only used to call `retryCharge`.",
+  "`retryCharge` no longer throws.",
+  "Old invoices use `retryCharge`.",
+  "The job replaces the card through `retryCharge`.",
   "`retryCharge` must not be called twice.",
 ])("%j tells of today", (text) => {
   expect(claims(text)).toBe(1);
@@ -56,4 +63,27 @@ test.each([
   ["retries.md", `---\ncreated: 2026-03-01\n---\n# Legacy gateway\n\n## Order history\n\n${CLAIM}`],
 ])("%s describes today: %j", (path, text) => {
   expect(claims(text, path)).toBe(1);
+});
+
+test("any words around a span are read without fault", () => {
+  const piece = fc.constantFrom(
+    "`retryCharge`",
+    "`a`",
+    "`",
+    " and ",
+    ", ",
+    "old ",
+    "was ",
+    "|",
+    "\n",
+    "|---|\n",
+    "# ",
+    "(",
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 60 }), (pieces) => {
+      const text = pieces.join("");
+      expect(claims(text)).toBeLessThan(text.split("`retryCharge`").length + text.split("``").length);
+    }),
+  );
 });
