@@ -50,7 +50,7 @@ const USUAL_TERMS = 300;
 const HALF_SHARE_COUNT = 1.5;
 /** An article is worth what its lines are, for its size. A tiny one counts as this large. */
 const SMALLEST_CHARS = 500;
-const WORTH = { rule: 40, warning: 8, fact: 0, code: 0 };
+const WORTH = { rule: 40, warning: 4, fact: 0, code: 0 };
 
 const WARNING =
   /\b(?:never|must|always|do not|don['’]t|avoid|beware|warning|caution|gotcha|pitfall|trap|Symptom:)|никогда|нельзя|всегда|обязательно|осторожно|внимание|не долж/i;

@@ -13,7 +13,7 @@ const TASK_PREFIX = /^\S+:\S*[^\s\d]: /;
 /** A frame of a stack, an echoed command, a quoted line of source, or a test that passed. */
 const NO_MESSAGE = /^\s*(?:at |File "|❯ |\$ |> |\d+ ?[│|]|goroutine |-->|✓|✔|ok |PASS|--- PASS)/;
 /** Where a fault is says little of what it is. */
-const PLACE = /[/\\].*\.\w|^\W*\.{0,2}[/\\]|\.\w+[:(]\d/;
+const PLACE = /[/\\]|\.\w+[:(]\d/;
 const ALARM =
   /err|fail|fatal|panic|exception|warn|cannot|can't|unable|denied|refused|invalid|unauthori|forbidden|timed? ?out|unknown|\b[45]\d\d [a-z]|not |ошибк/i;
 const MAX_MESSAGES = 12;
@@ -75,12 +75,8 @@ function readOutput(output: string): { alarms: string[]; others: string[]; place
     .map((line) => line.slice(0, MAX_MESSAGE_CHARS).replace(TASK_PREFIX, ""))
     .filter((line) => line.trim() && !NO_MESSAGE.test(line));
   const loud = lines.filter((line) => ALARM.test(line)).slice(0, 5 * MAX_MESSAGES);
-  const messagesOf = (some: string[]): string[] =>
-    [
-      ...new Set(
-        some.map((line) => line.replace(/\S+/g, (word) => (PLACE.test(word) ? "" : word.replace(/.*[/\\]/, "")))),
-      ),
-    ].slice(0, MAX_MESSAGES);
+  const withoutPlaces = (line: string): string => line.replace(/\S+/g, (word) => (PLACE.test(word) ? "" : word));
+  const messagesOf = (some: string[]): string[] => [...new Set(some.map(withoutPlaces))].slice(0, MAX_MESSAGES);
   const places = loud.flatMap((line) => line.match(/(?<=[/\\])[\w-]+(?=\.\w)/g) ?? []);
   return {
     alarms: messagesOf(loud),

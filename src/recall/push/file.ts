@@ -83,7 +83,7 @@ function nameClues(lookup: Lookup, file: string): Clue[] {
   };
   return [
     ...inner.map((name) => clue(name, WORTH.vague)),
-    ...ownNames.map((name) => clue(name, /^.[a-z]*$/.test(name) ? WORTH.vague : WORTH.name)),
+    ...ownNames.map((name) => clue(name, /^.[a-z]*$/.test(name) || isVague(name) ? WORTH.vague : WORTH.name)),
     ...outer.map((name) => clue(name, isVague(name) ? WORTH.vague : WORTH.name)),
   ];
 }

@@ -1,5 +1,5 @@
-// The lines about a prompt. A chance word in common is not enough: either the article is about what the prompt is
-// about, or one line holds much of what the prompt says.
+// The lines about a prompt. A chance word in common is not enough. Two things count, and count alike: how much of the
+// prompt one line holds, and how much the whole article is about it.
 
 import type { Lookup } from "../lookup/lookup.ts";
 import { type Clues, cluesOf } from "./clues.ts";
@@ -12,14 +12,11 @@ const LONG_MASS = 7;
 const MAX_SENTENCES = 12;
 /** Many sentences are many chances to match by accident. */
 const SENTENCE_FACTOR = 0.8;
-/** How much the best line adds to what the article is about. */
-const LINE_SHARE = 0.4;
 /** A piece of code holds many words by chance. */
 const CODE_SHARE = 0.7;
 
 /** The more a prompt says, the more of it must be found. */
-const enoughForTopic = (mass: number): number => 0.36 + 0.48 * Math.sqrt(mass);
-const enoughForLine = (mass: number): number => 1.6 + 0.2 * mass;
+const enoughFor = (mass: number): number => 0.5 + 0.72 * mass ** 0.6;
 
 export function matchPrompt(lookup: Lookup, prompt: string): Match[] {
   const text = prompt.length > 2 * END_CHARS ? `${prompt.slice(0, END_CHARS)}\n${prompt.slice(-END_CHARS)}` : prompt;
@@ -36,8 +33,7 @@ function matchClues(lookup: Lookup, { weights, mass }: Clues, factor: number): M
   return findBest(lookup, {
     weights,
     line: (passage) => heldBy(passage, weights) * (passage.kind === "code" ? CODE_SHARE : 1),
-    article: (line, { topic }) =>
-      factor * Math.max((topic + LINE_SHARE * line) / enoughForTopic(mass), line / enoughForLine(mass)),
+    article: (line, { topic }) => (factor * (line + topic)) / enoughFor(mass),
     most: ({ held }) => held,
   });
 }

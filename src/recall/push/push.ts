@@ -104,11 +104,14 @@ function shorten(words: string, sought: Weights): string {
 function render(project: Project, choices: Choice[]): string {
   const articles = [...byArticle(project, choices)].flatMap(([path, own]) => {
     const { title, summary } = own[0].match.digest;
-    const lines = own.map((choice, index) => {
+    const lines = own.flatMap((choice, index) => {
       const { section, columns } = choice.passage;
-      const isNew = section !== title && section !== own[index - 1]?.passage.section;
-      const place = [isNew && clip(section, MAX_HEADING_CHARS), columns].filter(Boolean).join(": ");
-      return `- ${place && `[${place}] `}${textOf(choice)}`;
+      const before = own[index - 1]?.passage;
+      const heading =
+        section && section !== title && section !== before?.section && `## ${clip(section, MAX_HEADING_CHARS)}`;
+      return [heading, columns !== before?.columns && columns, `${columns ? "" : "- "}${textOf(choice)}`].filter(
+        Boolean,
+      );
     });
     return [`${path}: ${summary ?? clip(title, MAX_HEADING_CHARS)}`, ...lines];
   });

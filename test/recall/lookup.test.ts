@@ -1,0 +1,117 @@
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { cachePath, clearCaches } from "../../src/project/state/cache.ts";
+import { withLookups } from "../../src/recall/lookup/lookup.ts";
+import { openShelf, writeShelf } from "../../src/recall/lookup/shelf.ts";
+import { createWiki, logOf, manyArticles } from "../support/recall.ts";
+import { scratchDir } from "../support/world.ts";
+
+const FILE = "src/billing/retry.ts";
+const SOURCE = "([2026-12-25](../daily/2026-12-25.md#abcdef01))";
+const line = (words) => `- \`${FILE}\` ${words}.`;
+/** A file has no version while it is too fresh for the clock, and until then no lookup is trusted. */
+const settle = () => sleep(30);
+
+let sessions = 0;
+const told = (wiki) => [wiki.text(), wiki.read(FILE, { session: `s${sessions++}` })];
+
+test("a shelf gives back each record, and nothing for another key", () => {
+  const text = fc.string({ unit: "grapheme" }).filter((each) => !/[\n\t]/.test(each));
+  const file = path.join(scratchDir(), "shelf");
+  fc.assert(
+    fc.property(fc.array(fc.tuple(text, text)), text, (pairs, other) => {
+      const records = new Map(pairs);
+      writeShelf(file, records);
+      const shelf = openShelf(file);
+      for (const key of [...records.keys(), other]) expect(shelf.get(key)).toBe(records.get(key));
+      shelf.close();
+    }),
+    { numRuns: 50 },
+  );
+});
+
+test("whatever is edited, the kept lookup gives what a new one would", async () => {
+  const name = fc.constantFrom("a.md", "b.md", "deep/c.md", "index.md");
+  const text = fc.constantFrom(
+    line("stops at 3"),
+    line("stops at 5"),
+    "- Nothing.",
+    `${line("waits")} ${SOURCE}`,
+    null,
+  );
+  const [[log, entry]] = Object.entries(logOf([{ text: `\`${FILE}\` waits.` }]));
+  const forgotten = entry.replace(/\n\n- .*/, "\n<!-- cwm:forgotten -->");
+  const edit = fc.oneof(
+    fc.tuple(
+      name.map((each) => `knowledge/${each}`),
+      text,
+    ),
+    fc.tuple(fc.constant(log), fc.constantFrom(entry, forgotten, null)),
+  );
+  const wiki = createWiki({});
+  for (const [file, content] of fc.sample(edit, 40)) {
+    if (content === null) fs.rmSync(path.join(wiki.top, file), { force: true });
+    else wiki.write({ [file]: content });
+    await settle();
+    const kept = told(wiki);
+    clearCaches(wiki.project());
+    expect(kept).toEqual(told(wiki));
+  }
+});
+
+test("an edit that keeps the size and the date is noticed", async () => {
+  const wiki = createWiki({ "knowledge/a.md": line("stops at 3") });
+  const file = path.join(wiki.top, "knowledge/a.md");
+  fs.utimesSync(file, 1, 1);
+  await settle();
+  told(wiki);
+  fs.writeFileSync(file, line("stops at 5"));
+  fs.utimesSync(file, 1, 1);
+  await settle();
+  for (const text of told(wiki)) expect(text).toContain("stops at 5");
+});
+
+test("a line is gone as soon as a pulled log says that its entry is forgotten", async () => {
+  const [[log, entry]] = Object.entries(logOf([{ text: `\`${FILE}\` waits.` }]));
+  const wiki = createWiki({ "knowledge/a.md": `${line("waits")} ${SOURCE}\n${line("stops")}\n`, [log]: entry });
+  await settle();
+  expect(told(wiki)[1]).toContain("waits");
+  wiki.write({ [log]: entry.replace(/\n\n- .*/, "\n<!-- cwm:forgotten -->") });
+  await settle();
+  for (const text of told(wiki)) expect(text).not.toContain("waits");
+});
+
+test("a current lookup is used as it is", async () => {
+  const wiki = createWiki({ "knowledge/a.md": line("stops") });
+  await settle();
+  told(wiki);
+  const written = () => fs.statSync(cachePath(wiki.project(), "lookup")).ino;
+  const first = written();
+  wiki.text();
+  expect(written()).toBe(first);
+});
+
+test.each([
+  ["empty", () => ""],
+  ["cut short", (bytes) => bytes.subarray(0, -9)],
+  ["zeroed", (bytes) => bytes.fill(0)],
+  ["zeroed after its table", (bytes) => bytes.fill(0, 16_384)],
+])("a lookup that is %s changes no result", async (_, damage) => {
+  const wiki = createWiki({ "knowledge/a.md": line("stops") });
+  await settle();
+  const sound = told(wiki);
+  const file = cachePath(wiki.project(), "lookup");
+  fs.writeFileSync(file, damage(fs.readFileSync(file)));
+  expect(told(wiki)).toEqual(sound);
+});
+
+test("past its deadline a build still names each article, and the next one finishes it", async () => {
+  const project = createWiki(manyArticles(3, () => line("stops"))).project();
+  await settle();
+  const look = ([own]) => ({ isComplete: own.isComplete, named: own.overview().articles.length });
+  expect(withLookups(project, look, 0)).toEqual({ isComplete: false, named: 3 });
+  expect(withLookups(project, look)).toEqual({ isComplete: true, named: 3 });
+});
