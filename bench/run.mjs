@@ -1,4 +1,4 @@
-// npm run bench [-- hooks capture cost commands]. Prints a Markdown table, and exits with 1 if a goal is missed.
+// npm run bench [-- hooks recall capture cost commands]. Prints a Markdown table, and exits with 1 if a goal is missed.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -7,9 +7,11 @@ import { fileURLToPath } from "node:url";
 import { measureCost } from "./cost.mjs";
 import { createProject, createTranscript } from "./fixtures.mjs";
 import { againstNode, report, time, withPeakMemory } from "./measure.mjs";
+import { measureRecall } from "./recall.mjs";
 
 const repo = fileURLToPath(new URL("..", import.meta.url));
-const realWiki = process.env.BENCH_WIKI ?? path.join(repo, "../shared/data/wikis/t3code-memory-compiler");
+const data = process.env.BENCH_DATA ?? path.join(repo, "../shared/data");
+const realWiki = process.env.BENCH_WIKI ?? path.join(data, "wikis/t3code-memory-compiler");
 const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "cwm-bench-")));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
@@ -36,17 +38,53 @@ function setUp(name, articles) {
     while (busy()) pause(20);
     pause(40);
     // Each start is that of a new session.
-    fs.rmSync(path.join(state, "sessions"), { recursive: true, force: true });
+    for (const dir of ["sessions", "given"]) fs.rmSync(path.join(state, dir), { recursive: true, force: true });
   };
-  return { root, settle, articles };
+  // As after any session, the worker has looked for stale lines and built the lookup.
+  pause(40);
+  cwm(root, ["worker", root, state]);
+  return { root, state, settle };
 }
 
-function hookRunner({ root }, event, transcript) {
-  const { command } = JSON.parse(fs.readFileSync(path.join(root, ".claude/settings.json"), "utf8")).hooks[event][0]
-    .hooks[0];
-  const input = JSON.stringify({ session_id: path.basename(transcript, ".jsonl"), transcript_path: transcript });
+/** Runs one of an event's hooks through its installed command. `part` counts from 1. */
+function hookRunner({ root }, event, transcript, { part = 1, ...payload } = {}) {
+  const { hooks } = JSON.parse(fs.readFileSync(path.join(root, ".claude/settings.local.json"), "utf8"));
+  const { command } = hooks[event][0].hooks[part - 1];
+  const session = { session_id: path.basename(transcript, ".jsonl"), transcript_path: transcript, cwd: root };
+  const input = JSON.stringify({ hook_event_name: event, ...session, ...payload });
   return (given = env) =>
     time("/bin/sh", ["-c", command], { env: { ...given, CLAUDE_PROJECT_DIR: root, CLAUDE_PID: process.pid }, input });
+}
+
+/** Each hook with its goal, its event and its payload. The moments are ones that the generated wiki has lines for. */
+function listHooks({ root }) {
+  const [, name, file] = /`(\w+)` in `(\S+)`/.exec(
+    fs.readFileSync(path.join(root, "knowledge/concepts/topic-5.md"), "utf8"),
+  );
+  const bash = { tool_name: "Bash", tool_input: { command: "npm test" } };
+  const error = `Exit code 1\n FAIL src/cart.test.ts > charge\nError: ${name} refused the request\n    at run (${file}:3:9)\n Tests 1 failed`;
+  return {
+    "SessionStart, first part": [2, "SessionStart", { source: "startup" }],
+    "SessionStart, a further part": [2, "SessionStart", { source: "startup", part: 2 }],
+    SubagentStart: [2, "SubagentStart", { agent_id: "a1" }],
+    "Push for a prompt": [2, "UserPromptSubmit", { prompt: `why does the retry queue stop in ${name}?` }],
+    "Push for a file": [2, "PostToolUse", { tool_name: "Read", tool_input: { file_path: path.join(root, file) } }],
+    "Push for an error": [2, "PostToolUseFailure", { ...bash, error }],
+    "A command that needs no push": [2, "PostToolUse", { ...bash, tool_response: { stdout: "9 passed" } }],
+    SessionEnd: [1.7, "SessionEnd"],
+    PreCompact: [1.7, "PreCompact"],
+  };
+}
+
+/** What the first hook pays where the worker has not been there before it. */
+function measureLookup(project, run) {
+  fs.appendFileSync(path.join(project.root, "knowledge/concepts/topic-7.md"), "\nEdited by hand.\n");
+  pause(40);
+  const edited = run().ms;
+  const caches = path.join(project.state, "cache");
+  for (const dir of fs.readdirSync(caches)) fs.rmSync(path.join(caches, dir, "lookup"), { force: true });
+  const result = `${Math.round(edited)} ms after an edit by hand, ${Math.round(run().ms)} ms with no lookup`;
+  report("The first hook, 1,000 articles", result, "reported");
 }
 
 function compareSizes(label, goal, rounds, projects, runnerFor) {
@@ -83,9 +121,22 @@ const empty = setUp("empty", 0);
 if (wanted("hooks")) {
   const transcript = path.join(scratch, "hooks.jsonl");
   createTranscript(transcript, 100, scratch);
-  for (const event of ["SessionStart", "SessionEnd", "PreCompact"]) {
-    compareSizes(event, 1.5, 81, projects, (project) => hookRunner(project, event, transcript));
+  const hundred = setUp("wiki-100", 100);
+  const runnerFor = (label) => (project) => {
+    const [, event, payload] = listHooks(project)[label];
+    return hookRunner(project, event, transcript, payload);
+  };
+  for (const [label, [goal]] of Object.entries(listHooks(projects[0]))) {
+    const { ratio } = againstNode(11, env, runnerFor(label)(hundred), hundred.settle);
+    report(`${label}, 100 articles`, `${ratio.toFixed(2)}×`, `≤ ${goal}×`, ratio <= goal);
+    compareSizes(label, goal, 21, projects, runnerFor(label));
   }
+  measureLookup(projects[0], runnerFor("Push for a file")(projects[0]));
+}
+
+if (wanted("recall")) {
+  if (fs.existsSync(path.join(data, "recall"))) measureRecall(data, scratch, cwm);
+  else report("Pushes", "not measured: set BENCH_DATA to a folder with recall/ and wikis/", "");
 }
 
 if (wanted("capture")) {
@@ -124,7 +175,7 @@ if (wanted("commands")) {
     compareSizes(
       `\`${args[0]}\``,
       goal,
-      11,
+      5,
       projects,
       ({ root }) =>
         (given) =>

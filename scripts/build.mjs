@@ -27,8 +27,12 @@ const options = {
   logLevel: "warning",
 };
 
-/** What hooks need only when a cache is outdated, by module. It goes into parser.cjs, with the libraries that it uses. */
-const HEAVY = { "src/recall/lookup/build.ts": ["buildLookup"], "src/wiki/replay.ts": ["replay"] };
+/** What hooks seldom need, by module. It goes into parser.cjs, with the libraries that it uses. */
+const HEAVY = {
+  "src/recall/lookup/build.ts": ["buildLookup"],
+  "src/wiki/replay.ts": ["replay"],
+  "node_modules/@exodus/bytes/encoding-lite.js": ["legacyHookDecode"],
+};
 const define = { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) };
 
 async function bundle(name, entry, plugins = []) {

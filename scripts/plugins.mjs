@@ -52,6 +52,9 @@ export const plainBuiltins = {
 
 /** Leaves modules out. Their functions are taken from `bundle`, which is loaded when one of them is first called. */
 export function loadedLater(root, modules, bundle) {
+  const byFile = new Map(
+    Object.entries(modules).map(([file, names]) => [fs.realpathSync(path.join(root, file)), names]),
+  );
   const stubOf = (name) => `export const ${name} = (...args) => require("${bundle}").${name}(...args);`;
   return {
     name: "loaded-later",
@@ -59,8 +62,8 @@ export function loadedLater(root, modules, bundle) {
       host.onResolve({ filter: /\.cjs$/ }, ({ path: name }) =>
         name === bundle ? { path: name, external: true } : null,
       );
-      host.onLoad({ filter: /\.ts$/ }, ({ path: file }) => {
-        const names = modules[path.relative(root, file).replaceAll(path.sep, "/")];
+      host.onLoad({ filter: /\.[jt]s$/ }, ({ path: file }) => {
+        const names = byFile.get(file);
         return names ? { contents: names.map(stubOf).join("\n") } : null;
       });
     },

@@ -35,7 +35,9 @@ test("with a wiki too large to load, a prompt, a read, a failure and a subagent 
 
   const [flush] = world.api.of("flush");
   expect(flush.text).toContain("We ship on Tuesdays");
-  expect(flush.text).not.toMatch(/PROMPT-LINE|FILE-LINE|ERROR-LINE|INDEX-MARK|From the project wiki/);
+  // Flush itself shows the model the wiki's lines on what the dialogue names, in a frame that no note may quote.
+  expect(flush.text.replace(/<cwm-wiki>[\s\S]*<\/cwm-wiki>/, "")).not.toMatch("PROMPT-LINE");
+  expect(flush.text).not.toMatch(/FILE-LINE|ERROR-LINE|INDEX-MARK|cwm-notes/);
 });
 
 test.skipIf(!HAS_DATA)("each article of a real wiki is named to the model", async () => {
