@@ -72,7 +72,7 @@ function closestTo(target: string, files: string[]): string | undefined {
 }
 
 /** Whether the names in a link's target are the last names of a file's path, letter for letter. */
-export function isSpelledAs(file: string, target: string): boolean {
+function isSpelledAs(file: string, target: string): boolean {
   const tail = path.join(path.sep, target);
   return file.endsWith(tail) || file.replace(/\.md$/i, "").endsWith(tail);
 }

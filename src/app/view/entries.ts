@@ -9,10 +9,14 @@ import { articleOf } from "../../wiki/article.ts";
 import type { Page, Wiki } from "../../wiki/layout.ts";
 import { type Entry, isRetracted, recordFor } from "../../wiki/log.ts";
 import type { Marks } from "../../wiki/marks.ts";
+import type { NoteRef } from "../../wiki/notes.ts";
 import { findSources } from "../../wiki/sources.ts";
 import type { ViewDraft, ViewEntry } from "./data.ts";
 import type { Follow } from "./follow.ts";
 import { render } from "./render.ts";
+
+/** The note that an entry shows to be wrong. */
+type Correction = NoteRef & { by: Entry };
 
 /** `drafted` are the marks that entries will get once the drafts are accepted. */
 export function showEntries(entries: Entry[], pages: Page[], drafted: Marks, follow: Follow): ViewEntry[] {
@@ -21,6 +25,10 @@ export function showEntries(entries: Entry[], pages: Page[], drafted: Marks, fol
   );
   const byCited = groupBy(citations, ({ cites }) => cites);
   const citing = (cited: string): number[] => [...new Set(byCited.get(cited)?.map(({ place }) => place))];
+  const corrections = entries.flatMap((by) =>
+    isRetracted(by) ? [] : by.notes.flatMap(({ corrects = [] }) => corrects.map((note) => ({ ...note, by }))),
+  );
+  const byCorrected = groupBy(corrections, ({ id }) => id);
   return entries.map((entry) => {
     const { id, file, date } = entry;
     const hidden = isRetracted(entry);
@@ -33,7 +41,7 @@ export function showEntries(entries: Entry[], pages: Page[], drafted: Marks, fol
       title: hidden ? "" : entry.title,
       by: entry.meta?.by,
       result: stateOf(entry, drafted),
-      html: hidden ? "" : render({ text: notesOf(entry) }, setting).html,
+      html: hidden ? "" : render({ text: notesOf(entry, byCorrected.get(id)) }, setting).html,
       citedBy,
       logCitedBy: hidden ? [] : citing(file).filter((place) => !citedBy.includes(place)),
     };
@@ -46,10 +54,13 @@ function stateOf(entry: Entry, drafted: Marks): ViewEntry["result"] {
   return mark.result === "used" ? "drafted" : "skipping";
 }
 
-function notesOf({ meta, notes }: Entry): string {
-  const lines = notes.map(({ kind, status, byUser, text }) => {
+function notesOf({ meta, notes }: Entry, corrections: Correction[] = []): string {
+  const lines = notes.map(({ kind, status, byUser, text, number }) => {
     const label = `**${kind.charAt(0).toUpperCase()}${kind.slice(1)}**${byUser ? " (user)" : ""}`;
-    return meta ? `- ${label}: ${text}${status === "confirmed" ? "" : ` (${status})`}` : text;
+    const hedge = status === "confirmed" ? "" : ` (${status})`;
+    const by = corrections.find((each) => (each.number ?? number) === number)?.by;
+    const corrected = by ? ` **Corrected by a later note** [${by.date}](#${by.id})` : "";
+    return (meta ? `- ${label}: ${text}${hedge}` : text) + corrected;
   });
   return lines.join("\n");
 }

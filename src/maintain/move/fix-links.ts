@@ -1,6 +1,7 @@
 // The links that have one right answer: git saw their file renamed, or only their letter case is wrong.
 
 import path from "node:path";
+import { groupBy } from "../../base/lists.ts";
 import { gitLines } from "../../base/run-git.ts";
 import { treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
@@ -73,18 +74,15 @@ function recase(target: string, file: string): string {
 /** The file that each broken link meant, where git saw that file renamed, or the page that holds the link. */
 function findMoved(project: Project, { resolve }: Names, broken: Found[]): Map<Found, string> {
   const departed = broken.length > 0 ? listDeparted(project) : [];
-  const resolveDeparted = createResolver(
-    project,
-    departed,
-    () => false,
-    () => departed,
-  );
-  const cases = broken.map((found) => {
-    const { file, link } = found;
-    const literal = isBare(link) ? [] : placesFor(project, file, link).slice(-1);
-    const formerHomes = departed.filter((each) => nameKey(each) === nameKey(file));
-    return { found, meant: [resolveDeparted(file, link) ?? literal].flat(), formerHomes };
-  });
+  const departedByName = groupBy(departed, nameKey);
+  const namedLike = (name: string): string[] => departedByName.get(nameKey(name)) ?? [];
+  const resolveDeparted = createResolver(project, departed, () => false);
+  const meantBy = ({ file, link }: Found): string[] => {
+    if (isBare(link)) return namedLike(link.target);
+    const page = resolveDeparted(file, link);
+    return page ? [page] : placesFor(project, file, link).slice(-1);
+  };
+  const cases = broken.map((found) => ({ found, meant: meantBy(found), formerHomes: namedLike(found.file) }));
   const renames = findRenames(
     project,
     cases.flatMap(({ meant, formerHomes }) => [...meant, ...formerHomes]),
@@ -92,11 +90,11 @@ function findMoved(project: Project, { resolve }: Names, broken: Found[]): Map<F
   const moved = new Map<Found, string>();
   for (const { found, meant, formerHomes } of cases) {
     const homes = formerHomes.filter((home) => renames.get(home) === found.file);
-    const [file] = [
+    const [file, rival] = new Set([
       ...meant.flatMap((old) => renames.get(old) ?? []),
       ...homes.flatMap((home) => resolve(home, found.link) ?? []),
-    ];
-    if (file) moved.set(found, file);
+    ]);
+    if (file && !rival) moved.set(found, file);
   }
   return moved;
 }

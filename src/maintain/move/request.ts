@@ -41,11 +41,12 @@ function findSource(wiki: WikiFiles, { from: name, cwd }: Given): Pick<Move, "fr
 /** By its path from the current folder, the wiki folder or the root, or by a name that it alone has. */
 export function findArticle(wiki: WikiFiles, name: string, cwd: string): string | undefined {
   const pages = listArticles(wiki).map((relative) => ({ path: relative }));
-  const paths = [cwd, wiki.knowledgeDir, wiki.root].map((dir) =>
-    relativePath(wiki.knowledgeDir, path.resolve(dir, name)),
-  );
-  const [atPath] = paths.flatMap((each) => findPage(pages, /\.md$/i.test(each) ? each : `${each}.md`) ?? []);
-  const named = atPath ? [atPath] : pages.filter((page) => nameKey(page.path) === pageKey(name));
+  const places = [cwd, wiki.knowledgeDir, wiki.root].map((dir) => path.resolve(dir, name.replace(/\.md$/i, "")));
+  const [atPath] = places.flatMap((place) => findPage(pages, `${relativePath(wiki.knowledgeDir, place)}.md`) ?? []);
+  if (atPath) return path.join(wiki.knowledgeDir, atPath.path);
+  // Whoever types README.md at the root does not mean the one in a folder of the wiki.
+  if (places.some((place) => wiki.files.info(treePath(wiki, `${place}.md`)))) return undefined;
+  const named = pages.filter((page) => nameKey(page.path) === pageKey(name));
   if (named.length > 1) {
     throw new UserError(`${name} could be ${named.map((page) => page.path).join(" or ")}. Give the whole path.`);
   }

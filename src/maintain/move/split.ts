@@ -20,32 +20,37 @@ type Cut = { rest: Rewritten; title: string; lines: Line[] };
 export function cutSection(from: Text, heading: string, to: string, level: number): Cut {
   const { article } = from;
   const section = findSection(from, heading);
-  const definitions = definitionsOf(article).filter((each) => !overlaps(article.curated.ranges, each));
-  const holds = (ranges: LineRange[], { origin }: Line): boolean =>
-    origin !== undefined && overlaps(ranges, { start: origin.index, end: origin.index + 1 });
-  const prose = linesOf(from).filter((line) => !holds(definitions, line));
-  const going = prose.filter((line) => holds([section], line));
-  const usedIn = (lines: Line[]): LineRange[] => {
-    const text = lines.map((line) => line.text.toLowerCase()).join("\n");
-    return definitionsOf(article).filter(({ label }) => text.includes(label) && !text.includes(`${label}:`));
-  };
-  const needed = usedIn(going);
-  const stillNeeded = usedIn(prose.filter((line) => !holds([section], line)));
-  const isKept = (line: Line): boolean =>
-    holds(definitions, line) && (holds(stillNeeded, line) || !holds(needed, line));
-
+  const { going, staying } = divide(from, section);
   const title = section.title.replace(/\]\([^()]*\)|[[\]]/g, "");
   const pointer = { text: `→ [${title}](${hrefTo(from.file, to)})` };
-  const left = paragraphs([pointer], linesOf(from, section).filter(isKept));
+  const left = paragraphs([pointer], staying);
   const above = article.lines[section.start - 1]?.trim() ? [BLANK] : [];
   const below = section.end < article.lines.length ? [BLANK] : [];
   const edit: Edit = { ...section, lines: [...above, ...left, ...below] };
-  const taken = needed.flatMap((range) => linesOf(from, range));
-  return {
-    rest: rewrite(from, [edit]),
-    title,
-    lines: paragraphs(shiftHeadings(article, going, level - section.level), taken),
+  return { rest: rewrite(from, [edit]), title, lines: shiftHeadings(article, going, level - section.level) };
+}
+
+function standsIn(ranges: LineRange[], { origin }: Line): boolean {
+  return origin !== undefined && overlaps(ranges, { start: origin.index, end: origin.index + 1 });
+}
+
+/** A section goes with the definitions that it uses. One that stands in it stays, unless it alone uses that. */
+function divide(from: Text, section: Section): { going: Line[]; staying: Line[] } {
+  const definitions = definitionsOf(from.article);
+  const loose = definitions.filter((each) => !overlaps(from.article.curated.ranges, each));
+  const usedIn = (lines: Line[]): LineRange[] => {
+    const text = lines.map((line) => line.text.toLowerCase()).join("\n");
+    return definitions.filter(({ label }) => text.includes(label));
   };
+  const prose = linesOf(from).filter((line) => !standsIn(loose, line));
+  const own = prose.filter((line) => standsIn([section], line));
+  const needed = usedIn(own);
+  const neededByRest = usedIn(prose.filter((line) => !standsIn([section], line)));
+  const stays = (line: Line): boolean =>
+    standsIn(loose, line) && (standsIn(neededByRest, line) || !standsIn(needed, line));
+  const isMissing = (line: Line): boolean =>
+    standsIn(needed, line) && (standsIn(loose, line) || !standsIn([section], line));
+  return { going: paragraphs(own, linesOf(from).filter(isMissing)), staying: linesOf(from, section).filter(stays) };
 }
 
 function findSection({ file, article }: Text, heading: string): Section {

@@ -32,6 +32,7 @@ See https://example.com/a, README.md and [[daily/2026-01-02]].[^1]
 [^1]: A footnote.\n`,
   "daily/2026-01-01.md": entryText("aaaaaaaa", "The bank locks the card.", "used"),
   "daily/2026-01-02.md": entryText("bbbbbbbb", "Cited with its log.", "used"),
+  "daily/2026-01-03.md": entryText("cccccccc", "It only warns.").replace("**:", "** (corrects aaaaaaaa note 1):"),
   ...Object.fromEntries(Array.from({ length: 90 }, (_, n) => topic(n))),
 };
 
@@ -216,6 +217,14 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
   test("a link to a whole log counts as a citation of its entries", async () => {
     const page = await open("entry=bbbbbbbb");
     expect(await page.innerText(".entry")).toMatch(/Cited by 1 page.*Marks/s);
+  });
+
+  test("a note that a later one corrected says so, and links to it", async () => {
+    const page = await open("q=bank");
+    expect(await page.textContent(".hits")).toContain("locks the card. Corrected by a later note");
+    await page.click(".hits a");
+    await page.click(".entry a.source");
+    expect(await page.textContent(".entry")).toContain("It only warns.");
   });
 
   test("one stale line is counted in the singular", async () => {

@@ -85,7 +85,7 @@ test("in team mode a move is a commit on the user's branch", async () => {
 const fix = (world) => applyPlan(world.project(), () => planFixes(world.project()));
 
 test("fixes follow git's renames and mend letter case, but leave what is curated or in doubt", async () => {
-  const kept = "[[nowhere]] [[Twin]]\n\n<!-- curated:start -->\n[[old]]\n<!-- curated:end -->\n";
+  const kept = "[[nowhere]] [[Twin]] [[pair]]\n\n<!-- curated:start -->\n[[old]]\n<!-- curated:end -->\n";
   const world = await createWorld({
     init: false,
     files: {
@@ -93,6 +93,8 @@ test("fixes follow git's renames and mend letter case, but leave what is curated
       "knowledge/img/Chart.png": "",
       "knowledge/gone/old.md": "# Old\n\nSome words.\n",
       "knowledge/x/twin.md": "",
+      "knowledge/x/pair.md": "One.\n",
+      "knowledge/y/pair.md": "Another.\n",
       "knowledge/y/twin.md": "",
       "knowledge/top.md": "# Top\n\n[code](../README.md)\n",
       [B]: "# B\n",
@@ -100,6 +102,7 @@ test("fixes follow git's renames and mend letter case, but leave what is curated
     },
   });
   world.git(["mv", "knowledge/gone/old.md", "knowledge/concepts/mid.md"]);
+  for (const dir of ["x", "y"]) world.git(["mv", `knowledge/${dir}/pair.md`, `knowledge/${dir}/${dir}.md`]);
   world.git(["mv", "knowledge/top.md", "knowledge/concepts/top.md"]);
   world.git(["mv", "src/retry.ts", "src/backoff.ts"]);
   world.commit();

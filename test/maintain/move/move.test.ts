@@ -104,7 +104,15 @@ describe("a move", () => {
 });
 
 describe("the names", () => {
-  const FILES = { [A]: "# A\n", [B]: "# B\n", "knowledge/ops/b.md": "", "knowledge/C#.md": "", "docs/x.md": "" };
+  const FILES = {
+    [A]: "# A\n",
+    [B]: "# B\n",
+    "knowledge/ops/b.md": "",
+    "knowledge/C#.md": "",
+    "docs/x.md": "",
+    "README.md": "",
+    "knowledge/ops/README.md": "",
+  };
   test.each([
     ["a", "new", "", "knowledge/concepts/new.md"],
     ["concepts/a.md", "new.md", "", "knowledge/new.md"],
@@ -117,6 +125,7 @@ describe("the names", () => {
   test.each([
     ["nope", "x", "There is no article nope"],
     ["docs/x.md", "x", "There is no article"],
+    ["README.md", "x", "There is no article"],
     ["b", "x", "could be concepts/b.md or ops/b.md"],
     ["a", "concepts/B", "Add --merge"],
     ["a", "concepts/a.md", "Both names"],

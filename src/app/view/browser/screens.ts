@@ -6,16 +6,15 @@ import { markFound, search } from "./search.ts";
 import { timeline } from "./timeline.ts";
 import { drafts, nextSession } from "./upcoming.ts";
 
+const DRAFTS_LABEL = data.drafts.length > 0 ? `Drafts (${data.drafts.length})` : "Drafts";
+
 /** By the address's `show`. Those with a label have a tab. */
 export const SCREENS = new Map<string, { label?: string; show: () => Node[] }>([
   ["", { label: "Overview", show: overview }],
   ["articles", { label: "Articles", show: allArticles }],
   ["graph", { label: "Graph", show: graph }],
   ["timeline", { label: "Timeline", show: () => timeline("Timeline", data.entries) }],
-  [
-    "drafts",
-    { label: data.drafts.length > 0 ? `Drafts (${data.drafts.length})` : "Drafts", show: () => drafts(data.drafts) },
-  ],
+  ["drafts", { label: DRAFTS_LABEL, show: () => drafts(data.drafts) }],
   ["next", { label: "Next session", show: nextSession }],
   ["doubts", { show: doubts }],
 ]);
@@ -24,35 +23,15 @@ export const SCREENS = new Map<string, { label?: string; show: () => Node[] }>([
 const KINDS = new Map<string, (value: string) => Node[] | undefined>([
   ["show", (name) => SCREENS.get(name)?.show()],
   ["q", search],
-  ["page", (path) => data.pages.filter((page) => page.path === path).map(article)[0]],
-  [
-    "entry",
-    (id) =>
-      showAny(
-        data.entries.filter((entry) => entry.id === id),
-        timeline.bind(null, "Source entry"),
-      ),
-  ],
-  [
-    "log",
-    (log) =>
-      showAny(
-        data.entries.filter((entry) => entry.log === log),
-        timeline.bind(null, log),
-      ),
-  ],
-  [
-    "draft",
-    (path) =>
-      showAny(
-        data.drafts.filter((draft) => draft.path === path),
-        drafts,
-      ),
-  ],
+  ["page", (path) => showMatching(data.pages, "path", path, (pages) => pages.flatMap(article))],
+  ["entry", (id) => showMatching(data.entries, "id", id, (entries) => timeline("Source entry", entries))],
+  ["log", (log) => showMatching(data.entries, "log", log, (entries) => timeline(log, entries))],
+  ["draft", (path) => showMatching(data.drafts, "path", path, drafts)],
 ]);
 
-function showAny<T>(items: T[], show: (items: T[]) => Node[]): Node[] | undefined {
-  return items.length > 0 ? show(items) : undefined;
+function showMatching<T>(items: T[], field: keyof T, value: string, show: (items: T[]) => Node[]): Node[] | undefined {
+  const matching = items.filter((item) => item[field] === value);
+  return matching.length > 0 ? show(matching) : undefined;
 }
 
 export function screenFor(address: URLSearchParams): Node[] {

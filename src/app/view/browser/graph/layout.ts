@@ -17,6 +17,7 @@ export type Edge = { source: Dot; target: Dot };
 
 const TICKS = 150;
 const FRAME_MS = 25;
+const MAX_FRAME_MS = 150;
 /** Around each dot. It keeps dots apart, and leaves room for labels. */
 const CLEARANCE = 22;
 
@@ -52,8 +53,13 @@ export function layOut(dots: Dot[], edges: Edge[], onFrame: (settled: boolean) =
     .alphaDecay(1 - 0.001 ** (1 / TICKS))
     .stop();
   const isSettled = (): boolean => simulation.alpha() < simulation.alphaMin();
+  let lastTickAt = performance.now();
   const step = (): void => {
-    for (const end = performance.now() + FRAME_MS; performance.now() < end && !isSettled(); ) simulation.tick();
+    // Where drawing is slow, it is done less often, so that it never takes most of the time.
+    const drawingMs = Math.min(MAX_FRAME_MS, performance.now() - lastTickAt);
+    const end = performance.now() + Math.max(FRAME_MS, 2 * drawingMs);
+    while (performance.now() < end && !isSettled()) simulation.tick();
+    lastTickAt = performance.now();
     onFrame(isSettled());
     if (!isSettled()) requestAnimationFrame(step);
   };
