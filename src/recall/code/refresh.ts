@@ -28,7 +28,12 @@ export function refreshStaleMarks(project: Project): void {
   if (!stamps.stamp || (stamps.stamp === last?.stamp && last.cited.every(exists))) return;
 
   const { pages } = readWiki(project);
-  const { stale } = findStale(project, pages);
+  const { stale, failed } = findStale(project, pages);
+  if (failed) {
+    // The earlier marks stay. The worker's next run tries again, but no hook starts one for that alone.
+    save(project, { cited: [], reasons: last?.reasons ?? {}, quickStamp: stamps.quickStamp });
+    return;
+  }
   const byFile = groupBy(stale, ({ file }) => file);
   const reasons: StaleMarks["reasons"] = {};
   for (const page of pages) {
@@ -39,8 +44,10 @@ export function refreshStaleMarks(project: Project): void {
   const cited = [...new Set(paths.map(({ key }) => key))].filter(exists);
   // A removal that is not committed can be taken back with no change to HEAD, so the check stays due.
   const isSettled = stale.every(({ commit, neverMerged }) => commit || neverMerged);
-  writeCache(project, STALE_MARKS, { ...(isSettled && stamps), cited, reasons } satisfies StaleMarks);
+  save(project, { ...(isSettled && stamps), cited, reasons });
 }
+
+const save = (project: Project, marks: StaleMarks): void => writeCache(project, STALE_MARKS, marks);
 
 /** For each stale line, and each block that holds one. Words that also stand where they are not stale get no mark. */
 function reasonsByKey(page: Page, stale: StaleLine[]): Record<string, string> {

@@ -59,8 +59,16 @@ test.each([
   expect(isStaleCheckDue(world.project())).toBe(true);
 });
 
-test("while nothing has changed, the worker needs no git", async () => {
+test("while nothing has changed, the worker starts no git", async () => {
   const world = await markedShop();
+  const trace = path.join(world.base, "trace");
+  refreshStaleMarks({ ...world.project(), env: { ...world.env, GIT_TRACE: trace } });
+  expect(fs.existsSync(trace)).toBe(false);
+});
+
+test("where git fails, the earlier marks stay", async () => {
+  const world = await markedShop();
+  world.commit();
   refreshStaleMarks({ ...world.project(), env: { PATH: "" } });
   expect(readStaleMarks(world.project())("billing.md", BLOCK)).toBe(REASON);
 });
