@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { readInstructions } from "../../src/learn/compile/request.ts";
 import { distil } from "../../src/learn/flush/distil.ts";
 import { findRelated } from "../../src/learn/flush/related.ts";
 import { shellQuote } from "../../src/project/command.ts";
@@ -59,6 +60,13 @@ test("flush is shown the lines that share a name or file, but none that is forgo
   world.write({ "knowledge/concepts/b.md": "- `retryCharge` again and again.\n".repeat(500) });
   expect(related().length).toBeLessThanOrEqual(4000);
   expect(related()).toMatch(/^1\. By hand/);
+});
+
+test("compile is shown the default branch's instructions, not those of a branch that may be abandoned", async () => {
+  const world = await createWorld({ files: { "CLAUDE.md": "Use pnpm.\n" } });
+  world.git(["checkout", "-qb", "spike"]);
+  world.write({ "CLAUDE.md": "Use yarn.\n" });
+  expect(readInstructions(world.project())).toBe("Use pnpm.");
 });
 
 test("a correction names the note that it corrects, and a wiki line is no quote", async () => {

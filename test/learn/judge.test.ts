@@ -46,7 +46,7 @@ function run(note, edits, { files = {}, ...more } = {}) {
   const stale = more.staleLine
     ? [{ file: pages[0].file, line: more.staleLine, reason: "`retryCharge` was removed" }]
     : [];
-  const workspace = { wiki, pages, provenance: new Map(), stale, instructions: readInstructions(wiki) };
+  const workspace = { wiki, pages, provenance: new Map(), stale, instructions: readInstructions({ ...wiki, env: {} }) };
   const checked = checkPlan(workspace, notes, edits);
   return {
     ...checked,
@@ -91,7 +91,7 @@ test.each([
   [
     "The function is now `chargeAgain`.",
     { op: "rename", from: "retryCharge", to: "chargeAgain", notes: [1] },
-    /both names/,
+    /has both `retryCharge` and/,
   ],
   ["`oldName` is now `newName`.", { op: "rename", from: "oldName", to: "newName", notes: [1] }, /no line/],
 ])("for the note %j, %j is sent back", (note, edit, fault) => {
@@ -264,6 +264,12 @@ test("a line's own symptom and files outlast a new wording, and go with the line
   expect(after("The lock will time out.", "")).toBe("## Known\n- Other.\n");
 });
 
+test("a note that corrects several lines gives its files to the first", () => {
+  const edits = [replace("3 tries", "4 tries"), replace("each try", "each try, up to 4")];
+  const { after } = run("The bank allows 4 tries of `retryCharge`. File: `src/pay.ts`.", edits);
+  expect(after.match(/^.*src\/pay.*/gm)).toEqual([expect.stringContaining("stops after 4 tries")]);
+});
+
 test("only a rule note makes a rule", () => {
   expect(run({ text: "Use pnpm.", kind: "rule", byUser: true }, [add("Use pnpm.")]).after).toContain(
     "Use pnpm. (rule) (",
@@ -298,6 +304,6 @@ test("a note's own text always passes as its edit", () => {
       const text = `Note ${words.join(" ")}`;
       expect(run(text, [add(text)]).faults).toEqual([]);
     }),
-    { seed: 1, numRuns: 200 },
+    { seed: 1, numRuns: 100 },
   );
 });

@@ -62,9 +62,11 @@ export function checkPlan(workspace: Workspace, notes: BatchNote[], edits: Edit[
   const { targets, refused } = findTargets(wiki, pages, edits);
   const files = [...pages, ...targets.map(({ change }) => change)].map(({ file }) => file);
   const wasCompiled = (block: Block): boolean => isCompiled(block, (id) => provenance.get(id));
-  const context = { ...workspace, notes, targets, wasCompiled, resolve: resolverFor(wiki, files) };
   const checked: Checked = { edits: [...edits], changes: [], effects: [], written: [], faults: [], refused };
   const { effects, faults } = checked;
+  const isPlaced = (note: BatchNote): boolean =>
+    effects.some((each) => each.now.length > 0 && each.notes.includes(note));
+  const context = { ...workspace, notes, targets, isPlaced, wasCompiled, resolve: resolverFor(wiki, files) };
   faults.push(
     ...numberFaults(notes, edits),
     ...refused.map((given) => `${given} is not the path of an article. Use one like concepts/name.md.`),

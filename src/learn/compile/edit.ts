@@ -18,8 +18,14 @@ import type { BatchNote } from "./plan.ts";
 import type { FileEdit } from "./targets.ts";
 import { checkWords } from "./words.ts";
 
-/** `notes` are all those of the batch. */
-export type Editing = { wiki: Wiki; notes: BatchNote[]; resolve: Resolver; wasCompiled: (block: Block) => boolean };
+/** `notes` are all those of the batch. `isPlaced` says whether an earlier edit has put a note's words into a line. */
+export type Editing = {
+  wiki: Wiki;
+  notes: BatchNote[];
+  resolve: Resolver;
+  isPlaced: (note: BatchNote) => boolean;
+  wasCompiled: (block: Block) => boolean;
+};
 
 export function applyEdit(editing: Editing, { file, after: text }: Change, edit: FileEdit, cited: BatchNote[]): string {
   const { wiki, resolve, wasCompiled } = editing;
@@ -44,8 +50,11 @@ export function applyEdit(editing: Editing, { file, after: text }: Change, edit:
       return setSummary(text, line(edit.summary));
     case "add":
       return applyAdd(article, line(edit.heading.replace(/^\s*#+\s/, "")), words(edit.text), citation);
-    case "replace":
-      return applyReplace(article, { old, text: words(edit.text), citation, wasCompiled });
+    case "replace": {
+      // A note may correct many lines, and they are not all about its files.
+      const kept = cited.every(editing.isPlaced) ? undefined : citation.kept;
+      return applyReplace(article, { old, text: words(edit.text), citation: { ...citation, kept }, wasCompiled });
+    }
     case "doubt":
       return applyDoubt(article, old, line(edit.reason), cited.length > 0 ? bare : undefined);
     case "retire":
@@ -62,5 +71,5 @@ function checkRename(from: string, to: string, cited: BatchNote[]): void {
   const folder = from.slice(0, from.lastIndexOf("/") + 1);
   const names = [from, to].map((name) => name.slice(to.startsWith(folder) ? folder.length : 0) || name);
   if (missingFrom(said, names).length === 0) return;
-  throw new EditFault("a rename needs a note that has both names and is not planned. Use `replace` or `add`");
+  throw new EditFault(`no confirmed note of this edit has both \`${from}\` and \`${to}\`. Use \`replace\` or \`add\``);
 }

@@ -43,7 +43,8 @@ const FEEDBACK_CHARS = 3000;
 export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome> {
   const { project, pages, notes, badRepliesAllowed } = negotiation;
   const staleIn = (shown: Page[]): StaleLine[] => findStale(project, shown).stale;
-  const build = prepareRequest(project.config.language, pages, notes, staleIn, readInstructions(project));
+  const instructions = readInstructions(project);
+  const build = prepareRequest(project.config.language, pages, notes, staleIn, instructions);
   let last: Verdict = { feedback: "", wanted: [] };
   let readsLeft = MAX_READS;
   let badReplies = 0;
@@ -57,7 +58,7 @@ export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome>
     const { read, edits } = answer.value;
     const asked = findAsked(negotiation, read);
     const onlyReads = edits.length === 0 && read.length > 0 && !last.plan && readsLeft-- > 0;
-    const verdict = onlyReads ? asked : judgePlan(negotiation, edits);
+    const verdict = onlyReads ? asked : judgePlan(negotiation, edits, instructions);
     return "cause" in verdict ? verdict : { ...verdict, wanted: [...new Set([...verdict.wanted, ...last.wanted])] };
   };
 
@@ -90,7 +91,7 @@ function findAsked(negotiation: Negotiation, paths: string[]): Verdict {
 }
 
 /** A failure where an article is in a state that only a person can mend. */
-function judgePlan(negotiation: Negotiation, edits: Edit[]): Verdict | Failure {
+function judgePlan(negotiation: Negotiation, edits: Edit[], instructions: string): Verdict | Failure {
   const { project, pages, notes } = negotiation;
   const corrections = edits.filter((edit) => "old" in edit || edit.op === "rename");
   const wanted = [
@@ -106,7 +107,7 @@ function judgePlan(negotiation: Negotiation, edits: Edit[]): Verdict | Failure {
     pages,
     provenance: readProvenance(project, wanted),
     stale: corrections.some(({ notes }) => notes.length === 0) ? findStale(project, wanted).stale : [],
-    instructions: readInstructions(project),
+    instructions,
   };
   let checked: Checked;
   try {

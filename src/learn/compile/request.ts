@@ -2,9 +2,12 @@
 
 import promptEn from "../../../templates/en/compile.md?raw";
 import promptRu from "../../../templates/ru/compile.md?raw";
+import type { GitPlace } from "../../base/run-git.ts";
 import { frame } from "../../base/template.ts";
-import { clip, takeFitting } from "../../base/text.ts";
+import { clip, takeFitting, toLf } from "../../base/text.ts";
+import { currentBranch, defaultBranch } from "../../project/branches.ts";
 import type { Language } from "../../project/config.ts";
+import { git } from "../../project/git.ts";
 import type { WikiFiles } from "../../project/pages.ts";
 import { readPages } from "../../project/pages.ts";
 import type { StaleLine } from "../../recall/code/stale.ts";
@@ -37,9 +40,7 @@ export function prepareRequest(
   const system = PROMPTS[language];
   const queries = notes.map(({ text }) => clip(text, MAX_QUERY_CHARS));
   const { ordered, matched } = orderPages(pages, queries);
-  const framed = notes.map(({ kind, status, byUser, text, entry }, index) =>
-    frame("note", text, { n: String(index + 1), date: entry.date, kind, status, ...(byUser && { from: "user" }) }),
-  );
+  const framed = notes.map(frameNote);
   const known = instructions ? [frame("instructions", fitInstructions(instructions, queries))] : [];
   const head = ["Notes to work into the wiki:", ...framed, ...known, listPages(ordered, LIST_CHARS)].join("\n");
   const share = FIRST_NOTE_ARTICLES_CHARS + FURTHER_NOTE_ARTICLES_CHARS * (notes.length - 1);
@@ -63,11 +64,23 @@ export function prepareRequest(
   };
 }
 
-/** What every session reads anyway, so that the wiki need not repeat it. A symlink could lead anywhere. */
-export function readInstructions(wiki: WikiFiles): string {
-  const names = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
-  const plain = names.filter((name) => wiki.files.info(name)?.kind === "file" && wiki.files.resolve(name) === name);
-  return [...new Set(readPages(wiki, wiki.root, plain).pages.map(({ text }) => text))].join("\n\n").trim();
+function frameNote({ kind, status, byUser, corrects, text, entry }: BatchNote, index: number): string {
+  const branch = entry.meta?.branch;
+  const more = { ...(byUser && { from: "user" }), ...(branch && { branch }), ...(corrects && { corrects: "true" }) };
+  return frame("note", text, { n: String(index + 1), date: entry.date, kind, status, ...more });
+}
+
+/** What every session reads anyway, so that the wiki need not repeat it. Another branch's copy may never be merged. */
+export function readInstructions(project: WikiFiles & GitPlace): string {
+  const base = defaultBranch(project);
+  const read = (name: string): string | undefined => {
+    if (base && base.name !== currentBranch(project.root)) return git(project, ["show", `${base.commit}:./${name}`]);
+    // A symlink could lead anywhere.
+    const isPlain = project.files.info(name)?.kind === "file" && project.files.resolve(name) === name;
+    return isPlain ? readPages(project, project.root, [name]).pages[0]?.text : undefined;
+  };
+  const texts = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"].map((name) => toLf(read(name) ?? ""));
+  return [...new Set(texts)].join("\n\n").trim();
 }
 
 /** Of a long text, the lines that are most like the notes. */

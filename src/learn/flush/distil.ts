@@ -113,7 +113,7 @@ function toNotes(project: Project, proposals: Proposal[], messages: Passage[], r
       messages,
       unsaidIn(proposal).some((name) => absent.has(name)),
     );
-    const corrects = correctedBy(proposal).flatMap((line) => notesBehind(project, line));
+    const corrects = notesBehind(project, correctedBy(proposal));
     return corrects.length > 0 ? { ...note, corrects } : note;
   });
 }

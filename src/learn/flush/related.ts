@@ -53,15 +53,20 @@ function showLine({ words, labels }: Block, index: number): string {
   return `${index + 1}. ${clip(oneLine(`${words} ${renderLabels(labels)}`), MAX_LINE_CHARS)}`;
 }
 
-/** The notes that a line came from: of each entry that it cites, the one most like it. */
-export function notesBehind(project: Project, { words, sources }: Block): NoteRef[] {
-  const entries = readDays(
-    project,
-    sources.map(({ date }) => date),
-  );
-  return sources.flatMap(({ id }) => {
+/** The notes that the lines came from: of each entry that a line cites, the one most like it. */
+export function notesBehind(project: Project, lines: Block[]): NoteRef[] {
+  const cited = lines.flatMap(({ words, sources }) => sources.map((source) => ({ ...source, words })));
+  const entries =
+    cited.length > 0
+      ? readDays(
+          project,
+          cited.map(({ date }) => date),
+        )
+      : [];
+  const refs = cited.flatMap(({ id, words }) => {
     const notes = entries.find((entry) => entry.id === id)?.notes ?? [];
     const [best] = notes.toSorted((a, b) => overlap(words, b.text).shared - overlap(words, a.text).shared);
     return best ? { id, number: best.number } : [];
   });
+  return [...new Map(refs.map((ref) => [`${ref.id}#${ref.number}`, ref])).values()];
 }

@@ -139,14 +139,15 @@ function toEntries(items: Item[], notes: Note[], by: string | undefined): NewEnt
     .filter((item) => held.has(item))
     .map((item, index) => {
       const { id, date, time, meta, role, name, messages } = item;
-      const own = (held.get(item) ?? []).slice(0, LIMITS[role].notes).map((note) => withOwnFiles(note, item));
+      const own = (held.get(item) ?? []).slice(0, LIMITS[role].notes).map((note) => fitNote(note, item));
       const title = role === "commit" ? `Commit ${name}: ${messages[0]?.text.split("\n")[0]}` : name;
       const head = { ...meta, by, read: index === 0 ? read : undefined };
       return { id, date, time, title: clip(title.replace(/[`*[\]<>]/g, ""), MAX_TITLE_CHARS), meta: head, notes: own };
     });
 }
 
-function withOwnFiles(note: Note, { files }: Item): Note {
-  const details = detailsOf(note.text);
+/** It keeps only its own commit's files. A document's relative links would lead nowhere from the log. */
+function fitNote(note: Note, { files }: Item): Note {
+  const details = detailsOf(note.text.replace(/\[([^[\]]*)\]\((?!\w+:)[^()\s]*\)/g, "$1"));
   return { ...note, text: withDetails({ ...details, files: details.files.filter((file) => files.includes(file)) }) };
 }
