@@ -1,4 +1,4 @@
-// npm run bench [-- hooks recall capture cost commands]. Prints a Markdown table, and exits with 1 if a goal is missed.
+// npm run bench [-- hooks recall capture cost commands growth]. Prints a Markdown table, and exits with 1 if a goal is missed.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -6,6 +6,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { measureCost } from "./cost.mjs";
 import { createProject, createTranscript } from "./fixtures.mjs";
+import { measureGrowth } from "./growth.mjs";
 import { againstNode, report, time, withPeakMemory } from "./measure.mjs";
 import { measureRecall } from "./recall.mjs";
 
@@ -183,3 +184,5 @@ if (wanted("commands")) {
     );
   }
 }
+
+if (wanted("growth")) measureGrowth(scratch, env);

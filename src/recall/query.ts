@@ -42,24 +42,13 @@ export async function query(project: Project, question: string): Promise<QueryRe
   const system = PROMPTS[project.config.language];
   const head = `Question:\n${frame("question", question)}`;
   const room = MAX_REQUEST_CHARS - ENVELOPE_CHARS - system.length - head.length;
-  const { ordered, matched } = orderPages(pages, [question]);
-  const whole = showPages(ordered, question, room, () => Infinity);
-  const fits = whole.shown.length === pages.length && !whole.text.includes('partial="true"');
+  const { fits, show } = createShowing(pages, question, room);
   let wanted: Page[] = [];
   for (let turn = 1; turn <= MAX_TURNS; turn++) {
-    const list = fits ? "" : listPages(ordered, LIST_CHARS);
-    const articles = fits
-      ? whole
-      : showPages(
-          [...new Set([...wanted, ...ordered.slice(0, matched)])],
-          question,
-          room - list.length,
-          () => ARTICLE_CHARS,
-        );
     const last = fits || turn === MAX_TURNS ? "<cwm-final/>" : "";
     const reply = await askModel(project, {
       system,
-      prompt: [head, list, articles.text, last].join("\n"),
+      prompt: [head, show(wanted), last].join("\n"),
       schema: replySchema,
     });
     if (reply.kind !== "ok") throw new UserError(`${reply.cause} cwm search works without the model.`);
@@ -71,6 +60,25 @@ export async function query(project: Project, question: string): Promise<QueryRe
     wanted = [...named(read), ...wanted];
   }
   return { answer: null, sources: [] };
+}
+
+/** `show` gives the whole wiki where it `fits`. Otherwise it gives a list, the wanted pages, and those that match. */
+function createShowing(
+  pages: Page[],
+  question: string,
+  room: number,
+): { fits: boolean; show: (wanted: Page[]) => string } {
+  const { ordered, matched } = orderPages(pages, [question]);
+  const whole = showPages(ordered, question, room, () => Infinity);
+  if (whole.shown.length === pages.length && !whole.text.includes('partial="true"')) {
+    return { fits: true, show: () => whole.text };
+  }
+  const list = listPages(ordered, LIST_CHARS);
+  const show = (wanted: Page[]): string => {
+    const chosen = [...new Set([...wanted, ...ordered.slice(0, matched)])];
+    return `${list}\n${showPages(chosen, question, room - list.length, () => ARTICLE_CHARS).text}`;
+  };
+  return { fits: false, show };
 }
 
 /** The wiki, with the reason at the end of each stale line. */

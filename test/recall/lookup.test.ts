@@ -115,3 +115,12 @@ test("past its deadline a build still names each article, and the next one finis
   expect(withLookups(project, look, 0)).toEqual({ isComplete: false, named: 3 });
   expect(withLookups(project, look)).toEqual({ isComplete: true, named: 3 });
 });
+
+test("the lookup of a worktree that has long been unused is removed", () => {
+  const wiki = createWiki({ "knowledge/a.md": line("stops") });
+  const old = path.join(cachePath(wiki.project(), "lookup"), "../../gone/lookup");
+  writeShelf(old, new Map());
+  fs.utimesSync(old, 1, 1);
+  wiki.text();
+  expect(fs.existsSync(old)).toBe(false);
+});

@@ -44,6 +44,13 @@ describe("a file", () => {
     expect(wiki.read("src/cart/index.ts")).toContain("is generated");
   });
 
+  test("gets the lines on its path, its folder and its names, and at the next read those that did not fit", () => {
+    const lines = [CITES, "- `retry.ts` is old.", "- `retryCharge` sleeps.", "- `src/billing/` counts cents."];
+    const wiki = wikiWith(lines.join("\n"), CODE);
+    const told = wiki.read(RETRY) + wiki.read(RETRY);
+    for (const line of lines) expect(times(told, line)).toBe(1);
+  });
+
   test("in the wiki, or outside the project, gets nothing", () => {
     const wiki = wikiWith("- See `knowledge/billing.md` and `retry.ts`.");
     expect(wiki.read("knowledge/billing.md")).toBe("");
@@ -66,6 +73,8 @@ describe("an error", () => {
   test.each([
     ["- `ECONNRESET` from the sandbox passes by itself.", "Error: read ECONNRESET\n    at TCP.onStreamRead"],
     ["- Run the migrations first. Symptom: `table is missing`.", "\x1b[31mThe table is missing\x1b[0m"],
+    ["- `PendingMigrationError` needs a reset.", "ActiveRecord::PendingMigrationError: run them"],
+    ["- `EMFILE` needs a higher ulimit.", `${"abcdefghijklmnop".replace(/./g, "error: $&$& is off\n")}Error: EMFILE`],
     ['- "Lock held by another process" means a second build runs.', "fatal: lock held by another process"],
   ])("gets %j", (line, output) => {
     expect(wikiWith(line).fail(RUN + output)).toContain(line);
@@ -210,5 +219,7 @@ test("cwm recall shows what would be pushed, and records nothing", async () => {
   expect(await world.json(["recall", "--prompt", "-"], { input: "the bank pays twice" })).toEqual({ lines });
   expect((await world.cwm(["recall", "--error", "Exit code 1"])).stdout).toBe("Nothing would be pushed.\n");
   expect((await world.cwm(["recall"])).stderr).toContain("--prompt TEXT, --file PATH or --error TEXT");
+  const notice = "<task-notification>the bank pays twice</task-notification>";
+  expect(await world.json(["recall", "--prompt", notice])).toEqual({ lines: [] });
   expect(countPushes(world.project())).toBe(0);
 });

@@ -11,7 +11,6 @@ const MAX_TRIES = 4;
 
 export function answerMoment(location: Location, call: HookCall, env: Env): HookReply {
   const project = openProject(location, env);
-  if (!project.config.recall) return {};
   const matches = findMatches(project, call.moments, hookDeadline());
   for (let tries = 0; matches.length > 0 && tries < MAX_TRIES; tries++) {
     const { text, prints } = composePush(project, matches, readGiven(project, call));

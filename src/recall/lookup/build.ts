@@ -1,5 +1,9 @@
 // Builds the lookup. Only the articles that changed are parsed again. Hooks load this from a bundle of its own.
 
+import fs from "node:fs";
+import path from "node:path";
+import { listNames, removeFile } from "../../base/files.ts";
+import { DAY_MS } from "../../base/time.ts";
 import { readPage } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { ensureState } from "../../project/state/store.ts";
@@ -18,6 +22,7 @@ type Target = { file: string; old?: Shelf; engine: string; deadline: number };
 /** What is kept of an article for the next build. `digest` is JSON, and `sources` are its links to entries. */
 type Kept = { version?: string; sources: string; card: Card; digest: string };
 
+const KEPT_DAYS = 7;
 const UNREAD = "null";
 
 export function buildLookup(project: Project, { paths, versions, stamp }: Survey, target: Target): Pick<Shelf, "get"> {
@@ -57,10 +62,22 @@ export function buildLookup(project: Project, { paths, versions, stamp }: Survey
   try {
     ensureState(project);
     writeShelf(target.file, records);
+    removeOldLookups(target.file);
   } catch {
     // In a sandbox or on a full disk, the next reader builds it again.
   }
   return records;
+}
+
+/** Each worktree has a lookup, which outlives it. A hook that is killed can leave half of one. */
+function removeOldLookups(own: string): void {
+  const caches = path.dirname(path.dirname(own));
+  for (const folder of listNames(caches).map((name) => path.join(caches, name))) {
+    const files = listNames(folder).flatMap((name) =>
+      name.startsWith(path.basename(own)) ? path.join(folder, name) : [],
+    );
+    for (const file of files) if (fs.statSync(file).mtimeMs < Date.now() - KEPT_DAYS * DAY_MS) removeFile(file);
+  }
 }
 
 function findKept(old: Shelf | undefined, name: string, version: string | undefined): Kept | undefined {

@@ -91,7 +91,8 @@ function surveyFiles(project: Project): Survey {
   const { files } = project;
   const versionOf = (file: string): string | undefined => {
     const info = files.info(file);
-    return info?.kind === "link" ? (files.info(files.resolve(file))?.version ?? "dangling") : info?.version;
+    const target = info?.kind === "link" ? files.info(files.resolve(file)) : info;
+    return target ? target.version : "missing";
   };
   const folder = treePath(project, project.knowledgeDir);
   const paths = listArticles(project);

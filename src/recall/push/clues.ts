@@ -43,3 +43,8 @@ function addWeights(lookup: Lookup, { text, terms }: Token, weights: Weights): v
   if (add(whole, ERROR_CODE.test(text) ? FACTORS.errorCode : plain)) return;
   for (const part of parts) add(part, isName(part) ? FACTORS.name : FACTORS.partOfUnknownName);
 }
+
+/** At most `most` of the items: the first and the last. */
+export function bothEnds<T>(items: T[], most: number): T[] {
+  return items.length <= most ? items : [...items.slice(0, most / 2), ...items.slice(-most / 2)];
+}

@@ -1,15 +1,16 @@
 // The lines about a failed command. Most of its output is the same for every failure, so each of its messages is
 // taken alone, and one line of the wiki must hold that message's rare names or its very words.
 
+import { groupBy } from "../../base/lists.ts";
 import { stripControls } from "../../base/text.ts";
 import type { Passage } from "../lookup/digest.ts";
 import type { Lookup } from "../lookup/lookup.ts";
 import { quoteTerms } from "../words.ts";
-import { type Clues, cluesOf } from "./clues.ts";
+import { bothEnds, type Clues, cluesOf } from "./clues.ts";
 import { findBest, heldBy, type Match, type Weights } from "./match.ts";
 
 /** What a task runner puts before each line, as in `@shop/web:build: `. */
-const TASK_PREFIX = /^\S+:\S*[^\s\d]: /;
+const TASK_PREFIX = /^[^\s:]+(?::[^\s:]+)+(?<!\d): /;
 /** A frame of a stack, an echoed command, a quoted line of source, or a test that passed. */
 const NO_MESSAGE = /^\s*(?:at |File "|❯ |\$ |> |\d+ ?[│|]|goroutine |-->|✓|✔|ok |PASS|--- PASS)/;
 /** Where a fault is says little of what it is. */
@@ -74,13 +75,19 @@ function readOutput(output: string): { alarms: string[]; others: string[]; place
     .split("\n")
     .map((line) => line.slice(0, MAX_MESSAGE_CHARS).replace(TASK_PREFIX, ""))
     .filter((line) => line.trim() && !NO_MESSAGE.test(line));
-  const loud = lines.filter((line) => ALARM.test(line)).slice(0, 5 * MAX_MESSAGES);
+  const loud = lines.filter((line) => ALARM.test(line));
   const withoutPlaces = (line: string): string => line.replace(/\S+/g, (word) => (PLACE.test(word) ? "" : word));
-  const messagesOf = (some: string[]): string[] => [...new Set(some.map(withoutPlaces))].slice(0, MAX_MESSAGES);
+  const messagesOf = (some: string[]): string[] => {
+    const byShape = groupBy(some.map(withoutPlaces), (message) => message.replace(/\b\d+\b/g, ""));
+    return bothEnds(
+      [...byShape.values()].map(([first]) => first),
+      MAX_MESSAGES,
+    );
+  };
   const places = loud.flatMap((line) => line.match(/(?<=[/\\])[\w-]+(?=\.\w)/g) ?? []);
   return {
     alarms: messagesOf(loud),
-    others: messagesOf(lines.filter((line) => !ALARM.test(line)).slice(0, MAX_MESSAGES)),
+    others: messagesOf(lines.filter((line) => !ALARM.test(line))),
     places: [...new Set(places)].slice(0, MAX_MESSAGES).join(" "),
   };
 }

@@ -41,6 +41,7 @@ export function matchFile(lookup: Lookup, given: string): Match[] {
     weights,
     line: (passage) => heldBy(passage, weights) * FACTORS[passage.kind],
     article: (line, { held }) => line + OTHER_LINES_SHARE * Math.max(0, held - line),
+    enough: 1,
     most: ({ held }) => held * FACTORS.rule,
   });
 }

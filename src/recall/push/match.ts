@@ -56,18 +56,23 @@ export type Scoring = {
   weights: Weights;
   line: (passage: Passage) => number;
   article: (line: number, candidate: Candidate) => number;
+  /** A line with this score is taken, however much better another is. */
+  enough?: number;
   /** The most that any line of a candidate can score, where that is known. It spares opening the hopeless ones. */
   most?: (candidate: Candidate) => number;
 };
 
-export function findBest(lookup: Lookup, { weights, line, article, most }: Scoring): Match[] {
+/** The articles that score enough to be pushed. */
+export function findBest(lookup: Lookup, { weights, line, article, most, enough = Infinity }: Scoring): Match[] {
   return findCandidates(lookup, weights).flatMap((candidate) => {
     const { path } = candidate;
     const digest = !most || article(most(candidate), candidate) >= 1 ? lookup.digest(path) : undefined;
     const scored = (digest?.passages ?? []).map((passage) => ({ passage, score: line(passage) }));
     const best = scored.sort((a, b) => b.score - a.score)[0]?.score;
-    if (!digest || !best) return [];
-    const passages = scored.filter(({ score }) => score >= CLOSE_SHARE * best).map(({ passage }) => passage);
+    if (!digest || !best || article(best, candidate) < 1) return [];
+    const passages = scored
+      .filter(({ score }) => score >= Math.min(enough, CLOSE_SHARE * best))
+      .map(({ passage }) => passage);
     return { lookup, path, digest, passages, score: article(best, candidate), sought: weights };
   });
 }

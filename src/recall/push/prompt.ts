@@ -2,7 +2,7 @@
 // prompt one line holds, and how much the whole article is about it.
 
 import type { Lookup } from "../lookup/lookup.ts";
-import { type Clues, cluesOf } from "./clues.ts";
+import { bothEnds, type Clues, cluesOf } from "./clues.ts";
 import { findBest, heldBy, type Match } from "./match.ts";
 
 /** Of a longer prompt, only this much of the start and of the end is read. */
@@ -22,7 +22,7 @@ export function matchPrompt(lookup: Lookup, prompt: string): Match[] {
   const text = prompt.length > 2 * END_CHARS ? `${prompt.slice(0, END_CHARS)}\n${prompt.slice(-END_CHARS)}` : prompt;
   const whole = cluesOf(lookup, text);
   const sentences = whole.mass > LONG_MASS ? text.split(/[.!?;]\s+|\n+|, (?:and|also) /) : [];
-  const pieces = [...new Set([...sentences.slice(0, MAX_SENTENCES / 2), ...sentences.slice(-MAX_SENTENCES / 2)])];
+  const pieces = bothEnds([...new Set(sentences)], MAX_SENTENCES);
   return [
     ...matchClues(lookup, whole, 1),
     ...pieces.flatMap((piece) => matchClues(lookup, cluesOf(lookup, piece), SENTENCE_FACTOR)),

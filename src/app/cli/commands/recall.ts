@@ -1,5 +1,7 @@
+import fs from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import { fileMoments, promptMoments, shellMoments } from "../../../agents/host-moments.ts";
+import { DEFAULT_HOST, type Moment } from "../../../agents/host.ts";
+import { fileMoments, shellMoments } from "../../../agents/host-moments.ts";
 import { UserError } from "../../../base/errors.ts";
 import { count } from "../../../base/text.ts";
 import { findModel } from "../../../project/model.ts";
@@ -95,15 +97,19 @@ async function showPush(options: Json & { prompt?: string; file?: string; error?
   }
   const project = currentProject();
   const cwd = process.cwd();
+  const promptOf = (text: string): Moment[] =>
+    DEFAULT_HOST.readPayload({ hook_event_name: "UserPromptSubmit", prompt: text, cwd }, project.env).moments;
+  // A path may be typed from here or from the root.
+  const fileOf = (name: string): Moment[] => fileMoments([name], fs.existsSync(name) ? cwd : project.root);
   const moments = [
-    ...(prompt === undefined ? [] : promptMoments(await textOf([prompt]), cwd)),
-    ...(file === undefined ? [] : fileMoments([await textOf([file])], cwd)),
+    ...(prompt === undefined ? [] : promptOf(await textOf([prompt]))),
+    ...(file === undefined ? [] : fileOf(await textOf([file]))),
     ...(error === undefined ? [] : shellMoments({ command: "", output: await textOf([error]), failed: true }, cwd)),
   ];
-  if (!project.config.recall) warn("CWM_RECALL is 0, so sessions are given none of this.");
+  if (!project.config.recall) warn("CWM_RECALL is 0, so pushes are turned off.");
   const { composePush, findMatches } = await import("../../../recall/push/push.ts");
-  const { text, lines } = composePush(project, findMatches(project, moments), { prints: new Set(), pushedChars: 0 });
-  printResult(options, { lines }, () => (text ? text.split("\n").slice(2, -1) : ["Nothing would be pushed."]));
+  const { body, lines } = composePush(project, findMatches(project, moments), { prints: new Set(), pushedChars: 0 });
+  printResult(options, { lines }, () => (body.length > 0 ? body : ["Nothing would be pushed."]));
 }
 
 function parseLimit(text: string): number {
