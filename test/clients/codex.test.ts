@@ -56,7 +56,7 @@ test("the start text comes again after a compaction", async () => {
 });
 
 test("a prompt, a read, an edit and a failing command each get their line once, and none is learnt back", async () => {
-  const { world, codex, told } = await createCodexWorld({ files: largeWiki() });
+  const { world, codex, told } = await createCodexWorld({ files: largeWiki(), env: { CWM_MAX_CONTEXT_CHARS: "1000" } });
   codex.script.chat = inTurn(
     { shell: "sed -n 1,5p src/refund.ts" },
     { shell: "cat src/refund.ts" },
@@ -68,7 +68,8 @@ test("a prompt, a read, an edit and a failing command each get their line once, 
   expect(codex.of("chat")[0].text).not.toMatch(/(FILE|OTHER|ERROR)-LINE/);
   expect(told().match(/[A-Z]+-LINE/g)).toEqual(["PROMPT-LINE", "FILE-LINE", "OTHER-LINE", "ERROR-LINE"]);
   expect(world.api.of("flush")).toHaveLength(1);
-  expect(world.api.of("flush")[0].text).not.toMatch(/-LINE|INDEX-MARK/);
+  // The flush looks related lines up by itself, and shows them after the dialogue.
+  expect(world.api.of("flush")[0].text.split("<cwm-wiki>")[0]).not.toMatch(/-LINE|INDEX-MARK|cwm-notes/);
 });
 
 test("the everyday commands are skills that only the user can call", async () => {
@@ -103,9 +104,7 @@ test("in the terminal the start text comes again after /clear", async () => {
   const terminal = openTerminal(world, findCodex(), ["--no-daemon", "--no-alt-screen", "Question"]);
   await terminal.waitFor("Understood.");
   world.write({ "knowledge/index.md": "AFTER-CLEAR" });
-  await terminal.enter("/clear");
-  await terminal.waitFor("Codex");
-  await terminal.enter("Another");
-  await terminal.waitFor("Understood.");
+  await terminal.enter("/clear", "Codex");
+  await terminal.enter("Another", "Understood.");
   expect(codex.requests.some(({ text }) => text.includes("AFTER-CLEAR"))).toBe(true);
 });

@@ -38,8 +38,7 @@ test("in the terminal the start text comes once, and again after /compress, /cle
   };
   const say = async (terminal) => {
     const serial = gemini.of("chat").length + 1;
-    await terminal.enter(`Question ${serial}`);
-    await terminal.waitFor(`Reply ${serial} ends.`);
+    await terminal.enter(`Question ${serial}`, `Reply ${serial} ends.`);
   };
 
   setIndex("AT-START");
@@ -49,19 +48,16 @@ test("in the terminal the start text comes once, and again after /compress, /cle
   expect(times(told(), "AT-START")).toBe(1);
 
   setIndex("AFTER-COMPRESS");
-  await terminal.enter("/compress");
-  await terminal.waitFor("compressed");
+  await terminal.enter("/compress", "compressed");
   await say(terminal);
   await say(terminal);
   expect(times(told(), "AFTER-COMPRESS")).toBe(1);
 
   setIndex("AFTER-CLEAR");
-  await terminal.enter("/clear");
-  await terminal.waitFor("Type your message");
+  await terminal.enter("/clear", "Type your message");
   await say(terminal);
   expect(times(told(), "AFTER-CLEAR")).toBe(1);
   await terminal.enter("/quit");
-  await terminal.closed();
 
   setIndex("AFTER-RESUME");
   const resumed = await open("--resume", "latest");
@@ -72,7 +68,10 @@ test("in the terminal the start text comes once, and again after /compress, /cle
 });
 
 test("a prompt, a read and a failing command each get their line once, and none is learnt back", async () => {
-  const { world, gemini, told } = await createGeminiWorld({ files: largeWiki() });
+  const { world, gemini, told } = await createGeminiWorld({
+    files: largeWiki(),
+    env: { CWM_MAX_CONTEXT_CHARS: "1000" },
+  });
   gemini.script.chat = inTurn(
     { tool: "read_file", input: { file_path: "src/refund.ts" } },
     { tool: "run_shell_command", input: { command: "cat src/refund.ts src/ledger.ts" } },
@@ -83,7 +82,8 @@ test("a prompt, a read and a failing command each get their line once, and none 
   expect(gemini.of("chat")[0].text).not.toMatch(/(FILE|OTHER|ERROR)-LINE/);
   expect(told().match(/[A-Z]+-LINE/g)).toEqual(["PROMPT-LINE", "FILE-LINE", "OTHER-LINE", "ERROR-LINE"]);
   expect(world.api.of("flush")).toHaveLength(1);
-  expect(world.api.of("flush")[0].text).not.toMatch(/-LINE|INDEX-MARK/);
+  // The flush looks related lines up by itself, and shows them after the dialogue.
+  expect(world.api.of("flush")[0].text.split("<cwm-wiki>")[0]).not.toMatch(/-LINE|INDEX-MARK|cwm-notes/);
 });
 
 test("an everyday command passes the user's words on as text", async () => {

@@ -32,7 +32,7 @@ export function sentenceWiki(
   return { files, marks };
 }
 
-/** A wiki too large to load, with a line for each kind of moment in articles that the start text leaves out. */
+/** A wiki too large to load, with a line for each kind of moment. With a small room, the start text gives none of them. */
 export function largeWiki() {
   const filler = "- Orders are taken and paid for in the usual way, and nothing about that is special.\n".repeat(150);
   const article = (title, line) => `# ${title}\n\n${filler}\n## Traps\n\n- ${line}\n`;

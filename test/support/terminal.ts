@@ -20,15 +20,19 @@ export function openTerminal(world, program, args) {
     expect.poll(() => stripVTControlCharacters(screen).slice(-20_000), { timeout: 40_000 }).toContain(text);
   return {
     waitFor,
-    async enter(line) {
+    /** Types a line, and waits for the text that answers it; with none, for the program to end. */
+    async enter(line, answer = undefined) {
       screen = "";
       child.write(line);
       await waitFor(line);
-      // An Enter that comes at once counts as part of a paste.
+      // An Enter that comes at once counts as part of a paste, and one that finds the program busy is lost.
       await sleep(700);
       screen = "";
       child.write("\r");
+      const again = setInterval(() => running && child.write("\r"), 4000);
+      await (answer ? waitFor(answer) : until(() => !running, "the program to end")).finally(() =>
+        clearInterval(again),
+      );
     },
-    closed: () => until(() => !running, "the program to end"),
   };
 }
