@@ -5,7 +5,7 @@ import path from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Change } from "../base/changes.ts";
 import { explain, UserError } from "../base/errors.ts";
-import type { FileTree } from "../base/file-tree.ts";
+import type { FileInfo, FileTree } from "../base/file-tree.ts";
 import { overlay } from "../base/file-tree.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import { toLf } from "../base/text.ts";
@@ -34,11 +34,14 @@ export function listArticles(wiki: WikiFiles): string[] {
   const walk = (prefix: string): string[] => {
     // In most folders every plain Markdown file is an article, and a hook has no time to test each.
     const plain = prefix !== "" && wiki.dailyDir !== wiki.knowledgeDir;
+    const isArticle = (name: string, kind: FileInfo["kind"]): boolean => {
+      if (kind === "file" && plain && name.endsWith(".md") && name[0] !== ".") return true;
+      return isArticlePath(wiki, prefix + name) && (kind === "file" || leadsToPage(wiki, prefix + name));
+    };
     return wiki.files.list(path.posix.join(top, prefix.slice(0, -1))).flatMap(({ name, kind }) => {
       const relative = prefix + name;
       if (kind === "folder") return isArticlePath(wiki, `${relative}/any.md`) ? walk(`${relative}/`) : [];
-      if (kind === "file" && plain && name.endsWith(".md") && name[0] !== ".") return relative;
-      return isArticlePath(wiki, relative) && (kind === "file" || leadsToPage(wiki, relative)) ? relative : [];
+      return isArticle(name, kind) ? relative : [];
     });
   };
   return walk("").sort();

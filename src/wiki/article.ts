@@ -1,17 +1,16 @@
 // The one model of an article. Every reader and writer of articles uses it.
 
-import type { Token } from "markdown-it";
 import type { LineRange } from "../base/text.ts";
-import { oneLine, overlaps, toLf } from "../base/text.ts";
+import { overlaps, toLf } from "../base/text.ts";
+import { joinSourceLines, readBlocks } from "./blocks.ts";
 import type { CodeSpan } from "./inline.ts";
-import { readDefinition, readInlines } from "./inline.ts";
+import { readDefinition } from "./inline.ts";
 import type { Link } from "./markdown.ts";
 import { sharedParser } from "./markdown.ts";
 import type { Curated } from "./markers.ts";
 import { findConflict, findCurated } from "./markers.ts";
 import { splitFrontmatter } from "./page.ts";
 import type { Labels, Source } from "./sources.ts";
-import { findLabels, findSources, stripLabels, stripSources } from "./sources.ts";
 import { LINE_LEAD } from "./wording.ts";
 
 /** The unit that compile writes and cites. A list item's text is a paragraph with `depth` above 0. */
@@ -55,16 +54,6 @@ export type Article = {
   conflict?: number;
 };
 
-const KINDS: Record<string, Block["kind"]> = {
-  paragraph_open: "paragraph",
-  heading_open: "heading",
-  fence: "code",
-  code_block: "code",
-  table_open: "table",
-  tr_open: "row",
-  html_block: "html",
-};
-
 const parsed = new WeakMap<object, { text: string; article: Article }>();
 
 /** A page's model, parsed once. */
@@ -105,82 +94,6 @@ export function parseArticle(exact: string): Article {
 function isLeftOpen({ text }: Block): boolean {
   const fences = text.split("\n").filter((line) => /^(?:```|~~~)/.test(line.replace(LINE_LEAD, "")));
   return fences.length === 1;
-}
-
-function readBlocks(tokens: Token[], lines: string[], bodyLine: number): Block[] {
-  const blocks: Block[] = [];
-  /** For each open list item, its first block once that is known. */
-  const items: (Block | undefined)[] = [];
-  let headings: { level: number; text: string }[] = [];
-  let table: Block | undefined;
-  for (const [index, token] of tokens.entries()) {
-    if (token.type === "list_item_open") items.push(undefined);
-    if (token.type === "list_item_close") items.pop();
-    const block = readBlock(tokens, index, lines, bodyLine);
-    if (!block) continue;
-    const { heading } = block;
-    if (heading) headings = headings.filter(({ level }) => level < heading.level);
-    Object.assign(block, { depth: items.length, section: headings.map(({ text }) => text) });
-    if (heading) headings.push(heading);
-    if (block.kind === "table") table = block;
-    block.parent = block.kind === "row" ? table : items.findLast(Boolean);
-    block.parent?.children.push(block);
-    if (items.length > 0) items[items.length - 1] ??= block;
-    blocks.push(block);
-  }
-  return blocks;
-}
-
-function readBlock(tokens: Token[], index: number, lines: string[], bodyLine: number): Block | undefined {
-  const token = tokens[index];
-  const kind = KINDS[token?.type ?? ""];
-  if (!kind || !token?.map) return undefined;
-  const [start, end] = [bodyLine + token.map[0], bodyLine + token.map[1]];
-  const own = lines.slice(start, end);
-  const text = own.join("\n");
-  const inlines = kind === "table" ? [] : inlinesAfter(tokens, index);
-  const prose = kind === "row" ? text : inlines[0]?.content;
-  return {
-    kind,
-    start,
-    end,
-    depth: 0,
-    heading: kind === "heading" ? { level: Number(token.tag[1]), text: prose ?? "" } : undefined,
-    section: [],
-    text,
-    words: prose === undefined ? text : oneLine(stripLabels(stripSources(prose))),
-    sources: findSources(prose ?? ""),
-    labels: findLabels(prose ?? ""),
-    ...readInlines(inlines, own, start),
-    curated: false,
-    children: [],
-  };
-}
-
-/** The inline tokens between an opening token and its closing one. */
-function inlinesAfter(tokens: Token[], index: number): Token[] {
-  const level = tokens[index]?.level ?? 0;
-  let end = index + 1;
-  while ((tokens[end]?.level ?? 0) > level) end++;
-  return tokens.slice(index + 1, end).filter(({ type }) => type === "inline");
-}
-
-function joinSourceLines(blocks: Block[]): Block[] {
-  return blocks.filter((block, index) => {
-    const above = blocks[index - 1];
-    const takesLine = above?.kind === "code" || above?.kind === "table";
-    if (!takesLine || block.kind !== "paragraph" || block.words !== "") return true;
-    const { start, end, sources, labels, links, parent } = block;
-    Object.assign(above, {
-      sourceLine: { start, end },
-      sources,
-      labels,
-      links,
-      curated: above.curated || block.curated,
-    });
-    parent?.children.splice(parent.children.indexOf(block), 1);
-    return false;
-  });
 }
 
 /** A block's lines, with its line of sources. */

@@ -13,24 +13,29 @@ const bracketsIn = (text: string): number[] => [...text.matchAll(BRACKET)].map((
 
 /** `inlines` are the tokens of one paragraph, heading or table row, and `lines` are its lines from index `start`. */
 export function readInlines(inlines: Token[], lines: string[], start: number): { links: Link[]; spans: CodeSpan[] } {
-  const links: Link[] = [];
-  const spans: CodeSpan[] = [];
   // A token's text is the file's, less markers and padding. Those hold no brackets, so the brackets of the two pair up.
-  const places = lines.flatMap((text, index) => bracketsIn(text).map((column) => ({ line: start + index, column })));
+  const places = lines.flatMap((text, index) =>
+    bracketsIn(text).map((column) => ({ line: start + index, column, text })),
+  );
   let passed = 0;
-  for (const { content, children } of inlines) {
+  const tokens = inlines.flatMap(({ content, children }) => {
     const placeAt = new Map(bracketsIn(content).map((offset) => [offset, places[passed++]]));
     const lineAt = createLineFinder(content, start + 1);
-    for (const token of children ?? []) {
-      const line = lineAt(Number(token.meta?.offset));
-      const link = linkOf(token, line);
-      if (token.type === "code_inline") spans.push({ text: token.content, line });
-      if (!link) continue;
-      const place = placeAt.get(Number(link.kind === "wiki" ? token.meta?.offset : token.meta?.textEnd));
-      const written = place && token.markup !== "autolink" ? lines[place.line - start] : undefined;
-      links.push({ ...link, range: place && written ? findTarget(link.kind, written, place) : undefined });
-    }
-  }
+    return (children ?? []).map((token) => ({
+      token,
+      line: lineAt(Number(token.meta?.offset)),
+      place: placeAt.get(Number(token.type === "wikilink" ? token.meta?.offset : token.meta?.textEnd)),
+    }));
+  });
+  const links = tokens.flatMap(({ token, line, place }) => {
+    const link = linkOf(token, line);
+    return link
+      ? { ...link, range: place && token.markup !== "autolink" ? findTarget(link.kind, place) : undefined }
+      : [];
+  });
+  const spans = tokens.flatMap(({ token, line }) =>
+    token.type === "code_inline" ? { text: token.content, line } : [],
+  );
   return { links, spans };
 }
 
@@ -45,8 +50,8 @@ function createLineFinder(content: string, firstLine: number): (offset: number) 
 }
 
 /** `column` is that of a wikilink's first bracket, or of the bracket that ends another link's text. */
-function findTarget(kind: Link["kind"], text: string, at: { line: number; column: number }): Stretch | undefined {
-  const { line, column } = at;
+function findTarget(kind: Link["kind"], at: { line: number; column: number; text: string }): Stretch | undefined {
+  const { line, column, text } = at;
   if (kind !== "wiki") return text[column + 1] === "(" ? destinationAt(text, line, column + 2)?.range : undefined;
   const from = column + 2;
   return { line, from, to: from + text.slice(from).search(/\\?\||\]\]/) };

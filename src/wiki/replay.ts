@@ -104,7 +104,11 @@ export function withoutNewMarks(file: string, before: string, after: string, ids
 
 /** Leaves out the edits that come from the entries in `without`, and all those of an entry of which one fails. */
 export function replayArticles(changes: Change[], read: Destination["read"], without: string[]): Replayed {
-  const results = changes.map((change) => replayArticle(change, read(change.file), without));
+  const results = changes.map((change) => {
+    const current = read(change.file);
+    const { text, failed } = replayArticle(change, current, without);
+    return { change: { file: change.file, before: current, after: text }, failed };
+  });
   const redo = [...new Set(results.flatMap(({ failed }) => failed.flatMap(newlyCited)))];
   if (redo.length > 0) {
     const rest = replayArticles(changes, read, [...without, ...redo]);
@@ -115,39 +119,34 @@ export function replayArticles(changes: Change[], read: Destination["read"], wit
 }
 
 function replayArticle(
-  given: Change,
+  change: Change,
   current: string | null,
   without: string[],
-): { change: Change; failed: BlockEdit[] } {
-  const { file, before, after } = given;
-  const done = (text: string | null, failed: BlockEdit[] = []): { change: Change; failed: BlockEdit[] } => ({
-    change: { file, before: current, after: text },
-    failed,
-  });
-  const mayCiteOthers = without.some((id) => after?.includes(id));
-  if (same(current, after)) return done(current);
-  if (same(current, before) && !mayCiteOthers) return done(after);
+): { text: string | null; failed: BlockEdit[] } {
+  const { before, after } = change;
+  const whole = { text: after, failed: [] };
+  if (same(current, after)) return { ...whole, text: current };
+  if (same(current, before) && !without.some((id) => after?.includes(id))) return whole;
 
   const all = diffBlocks(before ?? "", after ?? "");
   const edits = all.filter((edit) => !newlyCited(edit).some((id) => without.includes(id)));
-  if (same(current, before) && edits.length === all.length) return done(after);
-  if (current === null && (before !== null || edits.length === 0))
-    return done(
-      null,
-      edits.filter(({ text }) => text),
-    );
-  if (before && after && current && edits.length === all.length && !isBlockwise(before, after, all)) {
-    const merged = merge(toLf(before), toLf(current), toLf(after));
-    if (merged !== undefined) return done(merged);
+  const isComplete = edits.length === all.length;
+  if (same(current, before) && isComplete) return whole;
+  // The article has been deleted, or nothing is left to make it for.
+  if (current === null && (before !== null || edits.length === 0)) {
+    return { text: null, failed: edits.filter(({ text }) => text !== undefined) };
   }
-  const { text, failed } = applyEdits(before ?? "", withSummary(current ?? headOf(after ?? ""), given), edits);
-  return done(text, failed);
+  const merged = isComplete ? mergeFreeform(change, current, all) : undefined;
+  if (merged !== undefined) return { ...whole, text: merged };
+  return applyEdits(before ?? "", withSummary(current ?? headOf(after ?? ""), change), edits);
 }
 
-/** False where a person has also moved text or changed a heading, which a merge of lines carries better. */
-function isBlockwise(before: string, after: string, edits: BlockEdit[]): boolean {
+/** Where a person has also moved text or changed a heading, a merge of lines carries that better than the edits. */
+function mergeFreeform({ before, after }: Change, current: string | null, edits: BlockEdit[]): string | undefined {
+  if (before === null || after === null || current === null) return undefined;
   const bodyOf = (text: string): string => wordingOf(splitFrontmatter(toLf(text)).body);
-  return bodyOf(applyEdits(before, before, edits).text) === bodyOf(after);
+  const isBlockwise = bodyOf(applyEdits(before, before, edits).text) === bodyOf(after);
+  return isBlockwise ? undefined : merge(toLf(before), toLf(current), toLf(after));
 }
 
 /** A new summary is taken where nobody else has changed the old one. */

@@ -20,17 +20,18 @@ export type Superseded = { print: string; by: string[] };
 export function asUnmerged(change: Change, branch: string): { change: Change; superseded: Superseded[] } {
   const label = renderLabels({ unmerged: branch });
   const base = change.before ?? headOf(change.after ?? "");
-  const superseded: Superseded[] = [];
-  const edits = diffBlocks(base, change.after ?? "").flatMap((edit): BlockEdit | [] => {
-    const { heading, old, text } = edit;
-    const by = newlyCited(edit);
-    if (text !== undefined && "rule" in findLabels(text)) return edit;
-    if (old === undefined || old.includes(label))
-      return { ...edit, text: text && by.length > 0 ? withLabel(text, label) : text };
-    if (text !== undefined && by.length === 0) return [];
-    superseded.push({ print: fingerprint(parseArticle(old).blocks[0]?.words ?? ""), by });
-    return text === undefined ? [] : { heading, text: withLabel(text, label) };
+  const all = diffBlocks(base, change.after ?? "");
+  const isRule = ({ text = "" }: BlockEdit): boolean => "rule" in findLabels(text);
+  const touchesTruth = (edit: BlockEdit): boolean =>
+    edit.old !== undefined && !edit.old.includes(label) && !isRule(edit);
+  const edits = all.flatMap((edit): BlockEdit | [] => {
+    const isLabelled = edit.text !== undefined && newlyCited(edit).length > 0 && !isRule(edit);
+    if (!isLabelled) return touchesTruth(edit) ? [] : edit;
+    return { ...edit, old: touchesTruth(edit) ? undefined : edit.old, text: withLabel(edit.text ?? "", label) };
   });
+  const superseded = all
+    .filter((edit) => touchesTruth(edit) && (edit.text === undefined || newlyCited(edit).length > 0))
+    .map((edit) => ({ print: fingerprint(parseArticle(edit.old ?? "").blocks[0]?.words ?? ""), by: newlyCited(edit) }));
   return { change: { ...change, after: applyEdits(base, base, edits).text }, superseded };
 }
 

@@ -23,7 +23,7 @@ import { fingerprint } from "../../wiki/wording.ts";
 /** `url` is that of the pull request. `trouble` says why none was opened or updated. */
 export type Opened = { url?: string; created?: boolean; trouble?: string };
 
-export const TITLE = "Update the wiki";
+const TITLE = "Update the wiki";
 
 const MAX_BODY_CHARS = 60_000;
 const TIMEOUT_MS = 60_000;

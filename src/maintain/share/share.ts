@@ -91,7 +91,7 @@ function rememberPushed(branch: OwnBranch, commit: string | undefined): OwnBranc
 }
 
 /** The user's entries that still wait, so that each travels with its lines. Settings that forbid a compile are obeyed. */
-export async function compileOwn(
+async function compileOwn(
   checkout: Project,
   onProgress: ShareOptions["onProgress"],
 ): Promise<CompileReport | undefined> {

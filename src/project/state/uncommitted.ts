@@ -22,7 +22,7 @@ export function readUncommitted(project: Rooted): Uncommitted[] {
   return (readJson<Uncommitted[]>(fileOf(project)) ?? []).filter(({ at }) => Date.now() - at < KEPT_MS);
 }
 
-export function saveUncommitted(project: Rooted, lines: Uncommitted[]): Change {
+function saveUncommitted(project: Rooted, lines: Uncommitted[]): Change {
   return changeTo(fileOf(project), lines.length > 0 ? JSON.stringify(lines) : null);
 }
 

@@ -19,7 +19,9 @@ export function checkEngine(project: Project): Check {
   const name = "engine";
   const [missing] = findMissingFiles(scriptsDir, env);
   if (missing) return fault(name, `${missing} is missing.`, "Run cwm init, or install.sh again.");
-  const idle = [...FIRST_HOOKS, "hook"].map((hook) => launcherPath(env, hook)).find((file) => !findProgram(file, env));
+  const idle = [...FIRST_HOOKS, "hook"]
+    .map((hook) => launcherPath(env, hook))
+    .find((file) => fs.existsSync(file) && !findProgram(file, env));
   if (idle && process.platform !== "win32") return fault(name, `${idle} is not executable.`, "Run cwm init.");
 
   // Our own text of the command: the one in the settings may have been written by anyone.
