@@ -24,18 +24,19 @@ const LABEL = "(unmerged:";
 /** The branch of each entry that must be labelled, by id. */
 export function findUnmerged(project: Project, entries: Entry[]): Map<string, string> {
   const stateOf = createMergeCheck(project);
-  const isOnDefault = ({ id, file }: Entry): boolean =>
-    gitLines(project, ["show", `${defaultBranch(project)?.commit}:./${treePath(project, file)}`])
-      .join()
-      .includes(id);
   const pairs = entries.flatMap((entry): [string, string][] => {
     const { branch, commit } = entry.meta ?? {};
     if (!branch) return [];
     const state = stateOf(branch, commit);
     // A teammate's branch may be long deleted. Its entry came into the default branch with it.
-    return state === "unmerged" || (state === "unknown" && !isOnDefault(entry)) ? [[entry.id, branch]] : [];
+    return state === "unmerged" || (state === "unknown" && !isOnDefault(project, entry)) ? [[entry.id, branch]] : [];
   });
   return new Map(pairs);
+}
+
+export function isOnDefault(project: Project, { id, file }: Entry): boolean {
+  const log = `${defaultBranch(project)?.commit}:./${treePath(project, file)}`;
+  return gitLines(project, ["show", log]).some((line) => line.includes(id));
 }
 
 /** Tells the hooks which of the waiting entries need no label. */

@@ -54,8 +54,19 @@ export function defaultBranch(place: GitPlace): DefaultBranch | undefined {
     return name && commit ? { name, ref: prefix + name, commit, remote } : undefined;
   };
   const named = refs.get(`${theirs}HEAD`)?.target?.slice(theirs.length);
-  return (
-    find(theirs, [named, ...USUAL_DEFAULTS]) ??
-    find(ours, [...USUAL_DEFAULTS, ...gitLines(place, ["config", "init.defaultBranch"]), currentBranch(place.root)])
-  );
+  const usual = find(theirs, [named, ...USUAL_DEFAULTS]) ?? find(ours, USUAL_DEFAULTS);
+  if (usual) return usual;
+  const others = [...gitLines(place, ["config", "init.defaultBranch"]), firstBranch(place.root), "develop"];
+  // Whatever is chosen must not change with the checkout.
+  const anyIn = (prefix: string): string[] =>
+    [...refs.keys()].flatMap((ref) =>
+      ref.startsWith(prefix) && !ref.startsWith(`${prefix}cwm/`) ? ref.slice(prefix.length) : [],
+    );
+  return find(theirs, [...others, ...anyIn(theirs)]) ?? find(ours, [...others, ...anyIn(ours)]);
+}
+
+/** The branch on which this repository began, as far as its reflog tells. */
+function firstBranch(root: string): string | undefined {
+  const reflog = readIfThere(path.join(findCheckout(root)?.commonDir ?? root, "logs", "HEAD"));
+  return /\tcheckout: moving from (\S+)/.exec(reflog)?.[1] ?? currentBranch(root);
 }

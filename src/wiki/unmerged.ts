@@ -22,18 +22,22 @@ export function asUnmerged(change: Change, branch: string): { change: Change; su
   const base = change.before ?? headOf(change.after ?? "");
   const all = diffBlocks(base, change.after ?? "");
   const isRule = ({ text = "" }: BlockEdit): boolean => "rule" in findLabels(text);
+  // To label a line as doubted changes none of its words, and holds at once too.
+  const holdsAtOnce = (edit: BlockEdit): boolean => isRule(edit) || printOf(edit.old) === printOf(edit.text);
   const touchesTruth = (edit: BlockEdit): boolean =>
-    edit.old !== undefined && !edit.old.includes(label) && !isRule(edit);
+    edit.old !== undefined && !edit.old.includes(label) && !holdsAtOnce(edit);
   const edits = all.flatMap((edit): BlockEdit | [] => {
-    const isLabelled = edit.text !== undefined && newlyCited(edit).length > 0 && !isRule(edit);
+    const isLabelled = edit.text !== undefined && newlyCited(edit).length > 0 && !holdsAtOnce(edit);
     if (!isLabelled) return touchesTruth(edit) ? [] : edit;
     return { ...edit, old: touchesTruth(edit) ? undefined : edit.old, text: withLabel(edit.text ?? "", label) };
   });
   const superseded = all
     .filter((edit) => touchesTruth(edit) && (edit.text === undefined || newlyCited(edit).length > 0))
-    .map((edit) => ({ print: fingerprint(parseArticle(edit.old ?? "").blocks[0]?.words ?? ""), by: newlyCited(edit) }));
+    .map((edit) => ({ print: printOf(edit.old), by: newlyCited(edit) }));
   return { change: { ...change, after: applyEdits(base, base, edits).text }, superseded };
 }
+
+const printOf = (block = ""): string => fingerprint(parseArticle(block).blocks[0]?.words ?? "");
 
 function withLabel(text: string, label: string): string {
   const bare = stripLabels(text, ["unmerged"]);
@@ -49,7 +53,7 @@ export function asMerged(exact: string, merged: Entry[]): string {
   const entryOf = ({ labels, sources }: Block): Entry | undefined =>
     labels.unmerged ? merged.find(({ id }) => id === sources.at(-1)?.id) : undefined;
   const confirmed = editable.filter(entryOf);
-  const superseded = new Set(confirmed.flatMap((block) => entryOf(block)?.supersedes ?? []));
+  const successors = confirmed.flatMap((block) => entryOf(block) ?? []);
   const unlabelled = confirmed.map((block) => {
     const range = block.sourceLine ?? block;
     return {
@@ -59,6 +63,10 @@ export function asMerged(exact: string, merged: Entry[]): string {
         .split("\n"),
     };
   });
-  const outdated = editable.filter((block) => !block.labels.unmerged && superseded.has(fingerprint(block.words)));
+  const outdated = editable.filter(({ words, sources }) =>
+    successors.some(
+      ({ id, supersedes }) => supersedes.includes(fingerprint(words)) && !sources.some((source) => source.id === id),
+    ),
+  );
   return removeRanges(parseArticle(spliceAll(exact, unlabelled)), outdated.map(rangeOf));
 }

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { defaultBranch } from "../../src/project/branches.ts";
 import { inTurn, replace, SEED } from "../support/plans.ts";
 import { times } from "../support/quick.ts";
 import { ARTICLE, checkoutOf, createTeam, learn } from "../support/team.ts";
@@ -250,4 +251,51 @@ test("an entry that the reviewer dropped stays out, though my branch was rebased
   });
   forge.merge(MINE);
   expect(await me.json(["share"])).toMatchObject({ changed: [] });
+});
+
+test("a commit that was forced off the default branch never comes back with mine", async () => {
+  const [me] = (await createTeam()).people;
+  me.write({ "secret.env": "Taken out.\n" });
+  me.commit();
+  me.git(["push", "-q"]);
+  await learn(me, "Pushed before.");
+  await me.json(["share"]);
+  await learn(me, "Not pushed before.");
+  me.git(["reset", "-q", "--hard", "HEAD~1"]);
+  me.git(["push", "-qf"]);
+  expect((await me.json(["share"])).description).toMatch(/Pushed before[\s\S]*Not pushed before/);
+  expect(me.git(["log", "--name-only", `origin/${MINE}`])).not.toContain("secret.env");
+});
+
+test.each([
+  ["a reverted proposal", true, (world) => world.git(["revert", "--no-commit", "HEAD"])],
+  [
+    "a reviewer's line that was deleted later",
+    false,
+    (world) => world.write({ [ARTICLE]: world.read(ARTICLE).replace("- Added.\n", "") }),
+  ],
+])("%s does not come back", async (_, deletes, edit) => {
+  const { people, forge } = await createTeam();
+  const [me] = people;
+  await learn(me, "Once merged.");
+  await me.json(["share"]);
+  forge.review(MINE, (world) => world.write({ [ARTICLE]: `${world.read(ARTICLE)}- Added.\n` }));
+  forge.merge(MINE, "squash", { deletes });
+  forge.review("main", edit);
+  expect(await me.json(["share"])).toMatchObject({ changed: [] });
+});
+
+test("a default branch with an unusual name does not change with the checkout", async () => {
+  const world = await createWorld();
+  world.git(["branch", "-m", "production"]);
+  world.git(["switch", "-qc", "a-feature"]);
+  expect(defaultBranch(world.project()).name).toBe("production");
+});
+
+test("forget reaches an entry that is both on my branch and in the work tree", async () => {
+  const world = await createWorld();
+  world.commit();
+  const { id } = await world.json(["note", "Classified words."]);
+  for (const command of [["compile"], ["forget", id]]) await world.json(command, { env: { CWM_WRITE_TO: "branch" } });
+  expect(world.logs() + world.git(["log", "-p", MINE])).not.toContain("Classified");
 });

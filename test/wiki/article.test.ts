@@ -7,6 +7,7 @@ import { addToSection, replaceStretches } from "../../src/wiki/article-edit.ts";
 import { parseLog } from "../../src/wiki/log.ts";
 import { appendEntry, withdrawNotes } from "../../src/wiki/log-edit.ts";
 import { replayArticles } from "../../src/wiki/replay.ts";
+import { asMerged, asUnmerged } from "../../src/wiki/unmerged.ts";
 import { wordingOf } from "../../src/wiki/wording.ts";
 import { cite } from "../support/wiki.ts";
 import { scratchDir, writeFiles } from "../support/world.ts";
@@ -165,4 +166,19 @@ test("an overlay reads as the disk would after its texts were written", () => {
     }),
     { numRuns: 40 },
   );
+});
+
+test("a doubt from an unmerged branch holds at once, and a line that two branches replace in turn goes with both merges", () => {
+  const [a, b] = [cite("abcdef01"), cite("abcdef02")];
+  const defer = (before, after, branch) => asUnmerged({ file: "a.md", before, after }, branch);
+  const doubted = `# T\n\n- Three. (doubted: maybe four) ${a}\n`;
+  expect(defer("# T\n\n- Three.\n", doubted, "one")).toMatchObject({ change: { after: doubted }, superseded: [] });
+
+  const first = defer("# T\n\n- Three.\n", `# T\n\n- Four. ${a}\n`, "one");
+  const second = defer(first.change.after, `# T\n\n- Three.\n- Five. ${b}\n`, "two");
+  const entries = [first, second].map(({ superseded }, n) => ({
+    id: `abcdef0${n + 1}`,
+    supersedes: superseded.map(({ print }) => print),
+  }));
+  expect(asMerged(second.change.after, entries)).toBe(`# T\n\n- Five. ${b}\n`);
 });

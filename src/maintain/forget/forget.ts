@@ -1,14 +1,16 @@
 // Retracts an entry, or one note of it, for good: in the logs, the articles, the drafts and the state.
+
 import fs from "node:fs";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { removeFile } from "../../base/files.ts";
 import { toLf } from "../../base/text.ts";
+import { isOnDefault } from "../../learn/branches.ts";
 import type { Place } from "../../learn/compile/retracted.ts";
-import { planRemoval } from "../../learn/compile/retracted.ts";
+import { planRemoval, removeRetracted } from "../../learn/compile/retracted.ts";
 import { changesToRedraft, readDrafts } from "../../project/drafts.ts";
 import { entriesIn, readEntries } from "../../project/logs.ts";
-import { listArticles, listLogs, readIndex, readLogs, readPages } from "../../project/pages.ts";
+import { listArticles, listLogs, readArticles, readIndex, readLogs, readPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { onDisk } from "../../project/project.ts";
 import { clearCaches } from "../../project/state/cache.ts";
@@ -44,19 +46,20 @@ export type Target = { id: string; note?: number; entries: Entry[]; said: string
 /** Forget reads pages that every other command skips, since the words must go from those too. */
 const MAX_BYTES = 50_000_000;
 
+/** `project` is as `forWriting` gives it. */
 export function forget(project: Project, given: string): Forgotten {
-  const forgotten = transact(project, () => planForget(project, given));
+  const holds = (place: Project): Entry[] =>
+    readEntries(place).entries.filter(({ id }) => given.toLowerCase().includes(id));
+  // In team mode an entry may be in the work tree too, or there alone, as after `cwm share --here`.
+  const checkout = onDisk(project);
+  const inCheckout = project.writer ? holds(checkout).filter((entry) => !isOnDefault(checkout, entry)) : [];
+  const holder = inCheckout.length > 0 && holds(project).length === 0 ? checkout : project;
+  const forgotten = transact(holder, () => planForget(holder, given));
+  if (inCheckout.length > 0) removeRetracted(checkout, readRetractions(checkout, readArticles(checkout).pages));
   removeFile(viewPath(project));
   clearCaches(project);
   fs.rmSync(overlayFolder(project.root), { recursive: true, force: true });
   return forgotten;
-}
-
-/** In team mode an entry may be in the work tree alone, as after `cwm share --here`. It is then forgotten there. */
-export function holderOf(project: Project, given: string): Project {
-  const holds = (place: Project): boolean =>
-    readEntries(place).entries.some(({ id }) => given.toLowerCase().includes(id));
-  return project.writer && !holds(project) && holds(onDisk(project)) ? onDisk(project) : project;
 }
 
 function planForget(project: Project, given: string): Forgotten {

@@ -3,7 +3,6 @@
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { readJson } from "../../base/files.ts";
-import { gitLines } from "../../base/run-git.ts";
 import { toLf } from "../../base/text.ts";
 import { whyEditsWait } from "../../learn/writes.ts";
 import { logsOfDays } from "../../project/logs.ts";
@@ -17,11 +16,13 @@ import { PLACED_HERE } from "../../project/team/adopt.ts";
 import type { OwnBranch } from "../../project/team/branch.ts";
 import {
   followDefault,
+  listOwn,
   listPushed,
   listUnshared,
   moveBranch,
   openBranch,
   readUnmerged,
+  standsOnBase,
 } from "../../project/team/branch.ts";
 import { updateBranch } from "../../project/team/writer.ts";
 import { dateOfLog, isDated } from "../../wiki/layout.ts";
@@ -54,7 +55,9 @@ export function shareHere(project: Project, dryRun: boolean): Placed {
 }
 
 function planPlacing(checkout: Project, branch: OwnBranch): Placed {
-  const [fork = branch.tip] = gitLines(branch.top, ["merge-base", branch.base.commit, branch.tip]);
+  const fork = standsOnBase(branch, branch.tip)
+    ? branch.base.commit
+    : (listOwn(branch, branch.tip)[0]?.parents[0] ?? branch.tip);
   const changes = readUnmerged(checkout, { ...branch, base: { ...branch.base, commit: fork } });
   const replayed = replay(changes, {
     read: (file) => readForEdit(checkout, file),

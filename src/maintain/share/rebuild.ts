@@ -3,13 +3,20 @@
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import type { GitPlace } from "../../base/run-git.ts";
-import { gitLines, isAncestor } from "../../base/run-git.ts";
+import { gitLines } from "../../base/run-git.ts";
 import type { OwnBranch } from "../../project/team/branch.ts";
-import { landedOf, listPushed, wasPushedMerged } from "../../project/team/branch.ts";
+import {
+  holdsDropped,
+  landedOf,
+  listOwn,
+  listPushed,
+  standsOnBase,
+  wasPushedMerged,
+} from "../../project/team/branch.ts";
 import type { Commit } from "../../project/team/commits.ts";
-import { addressOf, identity, listCommitsBetween, listDifferences, makeCommit } from "../../project/team/commits.ts";
+import { addressOf, identity, listDifferences, makeCommit } from "../../project/team/commits.ts";
 import type { Rebased, Step } from "../../project/team/rebase.ts";
-import { changeIdOf, isMadeByCwm, newMessage, rebaseSteps, stepsOf } from "../../project/team/rebase.ts";
+import { changeIdOf, isMadeByCwm, newMessage, rebaseSteps, stepsOf, wasOnceDone } from "../../project/team/rebase.ts";
 import { isDated } from "../../wiki/layout.ts";
 
 /** `theirs` is the remote's copy of the branch. `reproposed`: that was deleted before any of it was merged. */
@@ -17,12 +24,12 @@ export type Rebuilt = Rebased & { reproposed: boolean };
 
 export function rebuild(branch: OwnBranch, theirs: string | undefined): Rebuilt {
   const { top, base } = branch;
-  const remote = theirs ? listCommitsBetween(top, base.commit, theirs) : [];
+  const remote = theirs ? listOwn(branch, theirs) : [];
   refuseNamesake(branch, remote);
   const pushed = listPushed(branch);
   // Of what was pushed, the remote's version counts, since a reviewer may have changed or dropped it.
   const settled = new Set([...remote.map(changeIdOf), ...(theirs || wasPushedMerged(branch) ? pushed : [])]);
-  const own = listCommitsBetween(top, base.commit, branch.tip).filter((commit) => !settled.has(changeIdOf(commit)));
+  const own = listOwn(branch, branch.tip).filter((commit) => !settled.has(changeIdOf(commit)));
   const shared =
     theirs && remote.length > 0 ? rebuildRemote(branch, theirs, remote) : { tip: base.commit, redo: [], lost: [] };
   const { tip, redo, lost } = rebaseSteps(top, stepsOf(own), shared.tip);
@@ -32,18 +39,25 @@ export function rebuild(branch: OwnBranch, theirs: string | undefined): Rebuilt 
 
 function rebuildRemote(branch: OwnBranch, theirs: string, commits: Commit[]): Rebased {
   const { top, base } = branch;
-  if (isAncestor(top, base.commit, theirs)) return { tip: theirs, redo: [], lost: [] };
-  const landed = landedOf(branch, theirs);
+  if (standsOnBase(branch, theirs)) return { tip: theirs, redo: [], lost: [] };
+  const { share, at } = landedOf(branch, theirs);
   const steps = stepsOf(commits);
-  // A squash or a rebase has taken it. What came after its last entry may yet be new.
-  const open = landed === "all" ? steps.slice(steps.findLastIndex((step) => touchesLogs(top, step)) + 1) : steps;
+  if (at) {
+    // A squash or a rebase has taken it. What came after its last entry may yet be new.
+    const later = steps.slice(steps.findLastIndex((step) => touchesLogs(top, step)) + 1);
+    return rebaseSteps(
+      top,
+      later.filter((step) => !wasOnceDone(top, step, at, base.commit)),
+      base.commit,
+    );
+  }
   const me = addressOf(identity(top));
   const isMine = (commit: Commit): boolean => isMadeByCwm(commit) && addressOf(commit.committer) === me;
-  if (landed === "all" || commits.every(isMine)) return rebaseSteps(top, open, base.commit);
+  if (commits.every(isMine) || holdsDropped(branch, theirs)) return rebaseSteps(top, steps, base.commit);
 
   // Someone else's commit is never rewritten, so the default branch is merged in, with the replay's result as its tree.
   const [fork = base.commit] = gitLines(top, ["merge-base", base.commit, theirs]);
-  const replayed = rebaseSteps(top, landed === "none" ? [{ from: fork, to: theirs, message: "" }] : steps, base.commit);
+  const replayed = rebaseSteps(top, share === "none" ? [{ from: fork, to: theirs, message: "" }] : steps, base.commit);
   const files = new Map(listDifferences(top, theirs, replayed.tip).map(({ file, after }) => [file, after ?? null]));
   const message = newMessage(`Merge ${base.name} into ${branch.name}`);
   return { ...replayed, tip: makeCommit(top, { parent: theirs, merges: base.commit, message, files }) };

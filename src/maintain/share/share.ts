@@ -32,6 +32,7 @@ export type Shared = Pick<Rebuilt, "redo" | "lost" | "reproposed"> & {
 /** The caller holds the worker lock. */
 export async function share(project: Project, { dryRun, onProgress }: ShareOptions): Promise<Shared> {
   onProgress("Fetching");
+  askForDefault(openBranch(project));
   const { remote, theirs } = fetchBranches(openBranch(project));
   const rebuilt = rebuild(openBranch(project), theirs);
   if (dryRun) {
@@ -58,7 +59,14 @@ export async function share(project: Project, { dryRun, onProgress }: ShareOptio
 
 /** An empty branch replaces the remote's copy only where that has not been merged. */
 function stillProposes(branch: OwnBranch, theirs: string | undefined): boolean {
-  return theirs !== undefined && !isAncestor(branch.top, theirs, branch.tip) && landedOf(branch, theirs) === "none";
+  return (
+    theirs !== undefined && !isAncestor(branch.top, theirs, branch.tip) && landedOf(branch, theirs).share === "none"
+  );
+}
+
+/** Only a clone knows the remote's default branch by itself. */
+function askForDefault({ top, base: { remote } }: OwnBranch): void {
+  if (remote && !resolveRef(top, `refs/remotes/${remote}/HEAD`)) runGit(top, ["remote", "set-head", remote, "--auto"]);
 }
 
 function fetchBranches({ top, name, base }: OwnBranch): { remote: string; theirs?: string } {

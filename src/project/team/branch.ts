@@ -14,7 +14,8 @@ import { findCheckout } from "../checkout.ts";
 import type { Project } from "../project.ts";
 import type { Commit } from "./commits.ts";
 import { listCommitsBetween, listDifferences, readChanges, resolveRef } from "./commits.ts";
-import { changeIdOf, landedIn, rebaseSteps, stepsOf } from "./rebase.ts";
+import type { Landing } from "./rebase.ts";
+import { changeIdOf, findLanding, rebaseSteps, stepsOf } from "./rebase.ts";
 import { readTeamRecord } from "./record.ts";
 
 /** `pushedRef` remembers what was last pushed, as the remote's copy may be deleted. `tip` is `base.commit` while it holds nothing. */
@@ -24,6 +25,8 @@ export type OwnBranch = {
   ref: string;
   pushedRef: string;
   base: DefaultBranch;
+  /** Commits that the default branch has been at. After a forced push it may no longer have them. */
+  formerBases: string[];
   tip: string;
 };
 
@@ -44,6 +47,7 @@ export function openBranch(project: Project): OwnBranch {
     ref,
     pushedRef: `refs/cwm/pushed/${name}`,
     base,
+    formerBases: readTeamRecord(project)?.bases ?? [],
     tip: resolveRef(top, ref) ?? takeOver(project, top, ref) ?? base.commit,
   };
 }
@@ -83,25 +87,40 @@ export function moveBranch(branch: OwnBranch, tip: string): OwnBranch {
   return { ...branch, tip };
 }
 
+/** The commits up to `tip` that were never the default branch's. Those that it has dropped must not come back. */
+export function listOwn({ top, base, formerBases }: OwnBranch, tip: string): Commit[] {
+  return listCommitsBetween(top, [base.commit, ...formerBases], tip);
+}
+
+/** Whether `tip` holds a commit that the default branch once had, and has dropped. */
+export function holdsDropped(branch: OwnBranch, tip: string): boolean {
+  return listCommitsBetween(branch.top, [branch.base.commit], tip).length > listOwn(branch, tip).length;
+}
+
+export function standsOnBase(branch: OwnBranch, tip: string): boolean {
+  return tip === branch.base.commit || (isAncestor(branch.top, branch.base.commit, tip) && !holdsDropped(branch, tip));
+}
+
 /** The change ids of what was last pushed, as far as the branch may still hold copies of it. */
 export function listPushed({ top, pushedRef, base, tip }: OwnBranch): Set<string> {
   const pushed = resolveRef(top, pushedRef);
   const [fork] = pushed ? gitLines(top, ["merge-base", base.commit, tip]) : [];
-  return new Set(pushed && fork ? listCommitsBetween(top, fork, pushed).map(changeIdOf) : []);
+  return new Set(pushed && fork ? listCommitsBetween(top, [fork], pushed).map(changeIdOf) : []);
 }
 
 /** Whether the pull request of what was last pushed has been merged, in any of the three ways. */
 export function wasPushedMerged(branch: OwnBranch): boolean {
   const pushed = resolveRef(branch.top, branch.pushedRef);
   return (
-    pushed !== undefined && (isAncestor(branch.top, pushed, branch.base.commit) || landedOf(branch, pushed) !== "none")
+    pushed !== undefined &&
+    (isAncestor(branch.top, pushed, branch.base.commit) || landedOf(branch, pushed).share !== "none")
   );
 }
 
 /** How much of all that a commit adds to the default branch has come into it since, by a squash or a rebase. */
-export function landedOf({ top, base }: OwnBranch, commit: string): ReturnType<typeof landedIn> {
+export function landedOf({ top, base }: OwnBranch, commit: string): Landing {
   const [from] = gitLines(top, ["merge-base", base.commit, commit]);
-  return from ? landedIn(top, base.commit, { from, to: commit }) : "none";
+  return from ? findLanding(top, { from, to: commit }, base.commit) : { share: "none" };
 }
 
 /**
@@ -110,9 +129,9 @@ export function landedOf({ top, base }: OwnBranch, commit: string): ReturnType<t
  */
 export function followDefault(branch: OwnBranch): OwnBranch {
   const { top, base, tip } = branch;
-  if (isAncestor(top, base.commit, tip)) return branch;
+  if (standsOnBase(branch, tip)) return branch;
   const merged = wasPushedMerged(branch) ? listPushed(branch) : new Set();
-  const commits = listCommitsBetween(top, base.commit, tip);
+  const commits = listOwn(branch, tip);
   const open = commits.filter((commit) => !merged.has(changeIdOf(commit)));
   return moveBranch(branch, rebaseSteps(top, stepsOf(open), base.commit).tip);
 }
@@ -120,7 +139,7 @@ export function followDefault(branch: OwnBranch): OwnBranch {
 /** The commits that `cwm share` has still to push. */
 export function listUnshared(branch: OwnBranch): Commit[] {
   const pushed = listPushed(branch);
-  const commits = listCommitsBetween(branch.top, branch.base.commit, branch.tip);
+  const commits = listOwn(branch, branch.tip);
   return commits.filter((commit) => commit.parents.length === 1 && !pushed.has(changeIdOf(commit)));
 }
 

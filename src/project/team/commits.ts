@@ -39,11 +39,11 @@ export function readObjects(top: GitPlace, ids: string[]): Buffer[] {
   return ids.map((id) => objects.get(id) ?? Buffer.alloc(0));
 }
 
-/** Those that `tip` has and `base` has not, oldest first. */
-export function listCommitsBetween(top: GitPlace, base: string, tip: string): Commit[] {
-  const ids = requireGit(top, ["rev-list", "--reverse", "--topo-order", `${base}..${tip}`, "--"])
-    .split("\n")
-    .filter(Boolean);
+/** Those that `tip` has and none of `bases` has, oldest first. A base that git has since dropped is passed over. */
+export function listCommitsBetween(top: GitPlace, bases: string[], tip: string): Commit[] {
+  const range = [tip, ...bases.map((base) => `^${base}`)];
+  const listed = requireGit(top, ["rev-list", "--ignore-missing", "--reverse", "--topo-order", ...range, "--"]);
+  const ids = listed.split("\n").filter(Boolean);
   return readObjects(top, ids).map((bytes, index) => {
     const text = bytes.toString();
     const head = text.slice(0, text.indexOf("\n\n"));

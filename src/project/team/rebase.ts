@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import type { GitPlace } from "../../base/run-git.ts";
+import { gitLines } from "../../base/run-git.ts";
 import { toLf } from "../../base/text.ts";
 import { dateOfLog, isDated } from "../../wiki/layout.ts";
 import type { Destination } from "../../wiki/replay.ts";
@@ -16,6 +17,10 @@ export type Rebased = { tip: string; redo: string[]; lost: string[] };
 /** What one commit did, or several together. */
 export type Step = { from: string; to: string; author?: string; message: string };
 
+/** How much of a step the default branch has taken, and if all, at which commit. */
+export type Landing = { share: ReturnType<typeof landedShare>; at?: string };
+
+const MAX_LOOKS = 200;
 /** It names a change through every rebase. */
 const TRAILER = /^Cwm-Change: (\S+)/m;
 
@@ -59,21 +64,38 @@ function destinationAt(top: GitPlace, commit: string, files: string[]): Destinat
   };
 }
 
-/** How much of a step `commit` has. It is told by the entries and their marks, which every kind of merge keeps. */
-export function landedIn(
-  top: GitPlace,
-  commit: string,
-  { from, to }: Pick<Step, "from" | "to">,
-): ReturnType<typeof landedShare> {
-  const changes = readChanges(top, listDifferences(top, from, to));
-  return landedShare(
-    changes,
-    destinationAt(
-      top,
-      commit,
-      changes.map(({ file }) => file),
-    ),
+/** The newest commits between two that touch one of the files, oldest first. */
+function commitsTouching(top: GitPlace, range: string, files: string[]): string[] {
+  const args = ["--literal-pathspecs", "rev-list", "--full-history", "--reverse", `-${MAX_LOOKS}`, range, "--"];
+  return gitLines(top, [...args, ...files.slice(0, MAX_LOOKS)]);
+}
+
+/**
+ * It is told by the entries and their marks, which every kind of merge keeps. What has landed counts even if it was
+ * reverted later.
+ */
+export function findLanding(top: GitPlace, { from, to }: Pick<Step, "from" | "to">, base: string): Landing {
+  const logs = readChanges(
+    top,
+    listDifferences(top, from, to).filter(({ file }) => isDated(path.posix.basename(file))),
   );
+  const files = logs.map(({ file }) => file);
+  const landing: Landing = { share: "none" };
+  for (const at of files.length > 0 ? [...commitsTouching(top, `${from}..${base}`, files), base] : []) {
+    const share = landedShare(logs, destinationAt(top, at, files));
+    if (share === "all") return { share, at };
+    if (share === "some") landing.share = share;
+  }
+  return landing;
+}
+
+/** Whether a step has had nothing left to do at some point from the commit `since` to `base`. */
+export function wasOnceDone(top: GitPlace, step: Step, since: string, base: string): boolean {
+  const files = listDifferences(top, step.from, step.to).map(({ file }) => file);
+  return [since, ...commitsTouching(top, `${since}..${base}`, files)].some((commit) => {
+    const { files: left, lost } = replayStep(top, step, commit);
+    return left.size + lost.length === 0;
+  });
 }
 
 /** A step that leaves nothing to do gives no commit. */

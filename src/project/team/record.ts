@@ -10,6 +10,8 @@ export type TeamRecord = {
   branch: string;
   /** The commits that it was made from: the default branch, the user's, and what was last pushed. */
   of: string;
+  /** The last commits that the default branch was at, newest first. */
+  bases: string[];
   /** How many files the branch changes. */
   unmerged: number;
   /** Whether some of that was never pushed. */

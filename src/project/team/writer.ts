@@ -21,6 +21,7 @@ import type { TeamRecord } from "./record.ts";
 import { readTeamRecord, TEAM_RECORD, UNMERGED_CHANGES } from "./record.ts";
 import { treeAt } from "./tree.ts";
 
+const KEPT_BASES = 100;
 const CHOOSES_TEAM_MODE = /"CWM_WRITE_TO"\s*:\s*"branch"/i;
 const FORGETTING_MARK = /<!-- cwm:(?:forgotten|withdrawn)/g;
 
@@ -68,6 +69,7 @@ function saveRecord(project: Project, branch: OwnBranch): void {
   writeState(project, TEAM_RECORD, {
     branch: name,
     of,
+    bases: [...new Set([base.commit, ...branch.formerBases])].slice(0, KEPT_BASES),
     unmerged: changes.length,
     unshared: changes.length > 0 && listUnshared(branch).length > 0,
     chosenOn: CHOOSES_TEAM_MODE.test(settings.join("")) ? base.name : undefined,

@@ -67,8 +67,8 @@ export function addWikiCommands(program: Command): void {
 }
 
 async function runForget(id: string, options: Json): Promise<void> {
-  const { forget, holderOf } = await import("../../../maintain/forget/forget.ts");
-  const project = holderOf(await writableProject(), id);
+  const { forget } = await import("../../../maintain/forget/forget.ts");
+  const project = await writableProject();
   const { name, articles, removedLines, keptLines, unreached } = forget(project, id);
   const shown = ({ file }: { file: string }): string => displayPath(project, file);
   const changed = articles.filter(({ after }) => after !== null).map(shown);
@@ -86,6 +86,9 @@ async function runForget(id: string, options: Json): Promise<void> {
     ...keptLines.map((place) => `left ${quoted(place)}: compile did not write all of it from this alone. Check it`),
     ...unreached.map((file) => `left ${shown(file)}: ${file.reason}`),
     `${name} is forgotten${stillCited.length > 0 ? ", but for what is left above" : ""}. What was committed stays in git's history.`,
+    ...(project.writer
+      ? ["If the team has it, their copies and your checkout keep it until you run cwm share and that is merged."]
+      : []),
   ]);
 }
 
