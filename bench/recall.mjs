@@ -39,7 +39,7 @@ export function measureRecall(data, scratch, cwm) {
     const root = projectOf(wiki);
     return moments.map((moment) => judge(root, moment));
   });
-  summarize("three other wikis", others);
+  summarize("further moments on four wikis", others);
 }
 
 function summarize(label, results) {

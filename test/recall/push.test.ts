@@ -99,12 +99,14 @@ describe("a prompt", () => {
     expect(wikiWith(LINE).prompt(prompt)).toContain(LINE);
   });
 
-  test.each(["ok, commit that", "which of these is in it?", "book a train from Porto to Lisbon for the offsite"])(
-    "%j gets nothing",
-    (prompt) => {
-      expect(wikiWith(LINE).prompt(prompt)).toBe("");
-    },
-  );
+  test.each([
+    "ok, commit that",
+    "midnight it is",
+    "which of these is in it?",
+    "book a train from Porto to Lisbon for the offsite",
+  ])("%j gets nothing", (prompt) => {
+    expect(wikiWith(LINE).prompt(prompt)).toBe("");
+  });
 
   test.each([
     ["- Возврат платежа нельзя повторять: банк спишет дважды.", "почему возвраты платежей не повторяются?"],

@@ -9,6 +9,8 @@ import { findBest, heldBy, type Match } from "./match.ts";
 const END_CHARS = 1200;
 /** A prompt that says more than this may ask for several things, so each of its sentences is also taken alone. */
 const LONG_MASS = 7;
+/** No prompt counts as shorter than this, so one plain word finds only an article that has it in its title. */
+const SHORT_MASS = 1.5;
 const MAX_SENTENCES = 12;
 /** Many sentences are many chances to match by accident. */
 const SENTENCE_FACTOR = 0.8;
@@ -16,7 +18,7 @@ const SENTENCE_FACTOR = 0.8;
 const CODE_SHARE = 0.7;
 
 /** The more a prompt says, the more of it must be found. */
-const enoughFor = (mass: number): number => 0.5 + 0.72 * mass ** 0.6;
+const enoughFor = (mass: number): number => 0.5 + 0.72 * Math.max(mass, SHORT_MASS) ** 0.6;
 
 export function matchPrompt(lookup: Lookup, prompt: string): Match[] {
   const text = prompt.length > 2 * END_CHARS ? `${prompt.slice(0, END_CHARS)}\n${prompt.slice(-END_CHARS)}` : prompt;
