@@ -27,6 +27,7 @@ export function readDocument(project: Project, given: string): Omit<Candidate, "
   if (/["<>]|\s\s|[^\S ]/.test(name)) throw refuse("a log cannot record its name. Rename it");
   const page = readPage({ ...project, files: diskTree(project.root) }, project.root, name, MAX_DOCUMENT_BYTES);
   if ("reason" in page) throw refuse(page.reason);
+  if (!page.text.trim()) throw refuse("it is empty");
   const id = hash(`document ${wordingOf(page.text)}`, 8);
   return { id, meta: { session: "document", document: name }, role: "document", name, text: page.text, files: [] };
 }
