@@ -9,6 +9,10 @@ export function toLf(text: string): string {
   return bare.includes("\r") ? bare.replace(/\r\n?/g, "\n") : bare;
 }
 
+export function withLineEndsOf(model: string, text: string): string {
+  return text.replace(/\r?\n/g, model.includes("\r\n") ? "\r\n" : "\n");
+}
+
 /** Without escape sequences, control codes and direction overrides; tabs and line feeds stay. */
 export function stripControls(text: string): string {
   return text.replace(CONTROLS, "");

@@ -1,7 +1,9 @@
 // Compiled lines that a reset or a checkout took, while their entries stayed marked.
 
+import path from "node:path";
 import { groupBy } from "../base/lists.ts";
 import { gitLines } from "../base/run-git.ts";
+import { findStashed } from "../learn/writes.ts";
 import { readDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import type { Uncommitted } from "../project/state/uncommitted.ts";
@@ -23,5 +25,7 @@ export function findLostLines(project: Project): Uncommitted[] {
   );
   const wasCommitted = ({ id, file }: Uncommitted): boolean =>
     gitLines(project, ["--literal-pathspecs", "log", "-1", "--format=%H", "--all", `-S${id}`, "--", file]).length > 0;
-  return marked.filter((line) => !wasCommitted(line));
+  const isStashed = ({ file }: Uncommitted): boolean =>
+    findStashed(project, [path.join(project.root, file)]) !== undefined;
+  return marked.filter((line) => !wasCommitted(line) && !isStashed(line));
 }

@@ -3,6 +3,7 @@ import type { Change } from "../base/changes.ts";
 import { foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
+import { withLineEndsOf } from "../base/text.ts";
 import { changesToMark } from "../learn/compile/publish.ts";
 import { readEntries } from "../project/logs.ts";
 import { editFile, withChanges } from "../project/pages.ts";
@@ -37,14 +38,15 @@ export function undo(project: Project): { reverted: string[]; rejected: number }
 function revert(project: Project, { file, before, after }: Change): Change {
   return editFile(project, file, (current) => {
     if (current === after) return before;
-    // Flush goes on adding to a log.
-    const merged = isDated(path.basename(file)) && before && after && current && merge(after, current, before);
+    // Flush goes on adding to a log, and in team mode teammates' lines come into the articles of the branch.
+    const merged =
+      (isDated(path.basename(file)) || project.writer) && before && after && current && merge(after, current, before);
     if (merged) return merged;
     if (current === null || after === null || wordingOf(current) !== wordingOf(after)) {
       throw new UserError(
         `${file} has changed since cwm last changed it, so nothing was undone. Edit it by hand, or retract one entry with cwm forget.`,
       );
     }
-    return before?.replace(/\r?\n/g, current.includes("\r\n") ? "\r\n" : "\n") ?? null;
+    return before && withLineEndsOf(current, before);
   });
 }

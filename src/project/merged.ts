@@ -13,6 +13,10 @@ export type MergeState = "merged" | "unmerged" | "unknown";
 /** `commit` is one that the branch had. */
 export type StateOfBranch = (branch: string, commit?: string) => MergeState;
 
+/** A reviewer's last request, or a conflict, changes a few lines on the way. */
+const REWRITTEN_SHARE = 0.8;
+const MAX_FILES = 200;
+const MAX_FORMER_TIPS = 5;
 /** One line of a reflog: the commit before, and what was done. */
 const REFLOG_LINE = /^(\w+) \w+ [^\t]*\t(.*)/gm;
 
@@ -30,11 +34,15 @@ export function createMergeCheck(place: GitPlace): StateOfBranch {
 }
 
 function findState(place: GitPlace, base: DefaultBranch, branch: string, commit: string | undefined): MergeState {
-  const { lastTip, hadCommits } = readReflogs(place.root, branch);
+  const { formerTips, hadCommits } = readReflogs(place.root, branch);
   const resolve = (name?: string): string | undefined =>
     name && !name.startsWith("-") ? gitLines(place, ["rev-parse", "-q", "--verify", `${name}^{commit}`])[0] : undefined;
-  const tip = resolve(`refs/heads/${branch}`) ?? resolve(`refs/remotes/${base.remote}/${branch}`) ?? resolve(lastTip);
-  const own = tip ?? resolve(commit);
+  const then = resolve(commit);
+  const tips = [`refs/heads/${branch}`, `refs/remotes/${base.remote}/${branch}`, ...formerTips].flatMap(
+    (name) => resolve(name) ?? [],
+  );
+  // A name such as `fix` is used again and again, so a tip counts only if it grew from the session's commit.
+  const own = tips.find((tip) => !then || isAncestor(place, then, tip)) ?? then;
   if (!own) return "unknown";
   // A merge that is made here counts before it is pushed.
   const targets = [...new Set([base.commit, resolve(`refs/heads/${base.name}`) ?? base.commit])];
@@ -44,7 +52,7 @@ function findState(place: GitPlace, base: DefaultBranch, branch: string, commit:
     return hadCommits || !isOnMainLine(place, own, target);
   };
   if (targets.some(isIn)) return "merged";
-  return tip ? "unmerged" : "unknown";
+  return tips.length > 0 ? "unmerged" : "unknown";
 }
 
 function isOnMainLine(place: GitPlace, commit: string, target: string): boolean {
@@ -52,33 +60,43 @@ function isOnMainLine(place: GitPlace, commit: string, target: string): boolean 
   return commit === target || line.some((row) => row.split(" ")[1] === commit);
 }
 
-/** Whether each of the branch's commits has a twin in `target`, or all of them together have one. */
+/** Whether `target` has since made nearly all of the branch's changes, as a squash or a rebase does. */
 function isRewrittenIn(place: GitPlace, tip: string, target: string): boolean {
-  const hasTwins = (head: string | undefined): boolean => {
-    const rows = head ? gitLines(place, ["cherry", target, head]) : [];
-    return rows.length > 0 && rows.every((row) => row.startsWith("-"));
-  };
-  if (hasTwins(tip)) return true;
   const [fork] = gitLines(place, ["merge-base", target, tip]);
-  const nobody = ["-c", "user.name=cwm", "-c", "user.email=cwm@invalid"];
-  const squash = [...nobody, "commit-tree", "--no-gpg-sign", "-p", fork ?? "", "-m", "squash", `${tip}^{tree}`];
-  return fork !== undefined && hasTwins(gitLines(place, squash)[0]);
+  if (!fork) return false;
+  const files = gitLines(place, ["diff-tree", "-r", "--name-only", fork, tip]).slice(0, MAX_FILES);
+  const patch = ["-p", "-U0", "--no-renames", "--", ...files.map((file) => `:(top,literal)${file}`)];
+  const commits = gitLines(place, ["rev-list", "--no-merges", `${fork}..${target}`]);
+  const own = changedLines(gitLines(place, ["diff-tree", fork, tip, ...patch]));
+  const theirs = changedLines(gitLines(place, ["diff-tree", "--stdin", ...patch], `${commits.join("\n")}\n`));
+  return own.size > 0 && [...own].filter((line) => theirs.has(line)).length >= own.size * REWRITTEN_SHARE;
+}
+
+/** Each file of a patch, and each line with words that it adds or removes there. */
+function changedLines(patch: string[]): Set<string> {
+  const lines = new Set<string>();
+  let file = "";
+  for (const line of patch) {
+    if (line.startsWith("diff --git ")) file = line;
+    if (line === file || /^[-+](?!--|\+\+).*\w/.test(line)) lines.add(`${file} ${line}`);
+  }
+  return lines;
 }
 
 /** What HEAD's reflogs remember of a branch, which outlasts the branch. */
-function readReflogs(root: string, branch: string): { lastTip?: string; hadCommits: boolean } {
+function readReflogs(root: string, branch: string): { formerTips: string[]; hadCommits: boolean } {
   const dir = findCheckout(root)?.commonDir ?? root;
   const worktrees = listNames(path.join(dir, "worktrees")).map((name) => path.join(dir, "worktrees", name));
   const isCommit = (action: string): boolean => /^(?:commit|cherry-pick|revert|am)\b/.test(action);
   const read = (...parts: string[]): RegExpExecArray[] => [...readIfThere(path.join(...parts)).matchAll(REFLOG_LINE)];
-  let lastTip: string | undefined;
+  const formerTips: string[] = [];
   let hadCommits = read(dir, "logs", "refs", "heads", branch).some(([, , action = ""]) => isCommit(action));
   let isOnIt = false;
   for (const [, before, action = ""] of [dir, ...worktrees].flatMap((each) => read(each, "logs", "HEAD"))) {
     const [, from, to] = /^checkout: moving from (\S+) to (\S+)/.exec(action) ?? [];
-    if (from === branch) lastTip = before;
+    if (from === branch && before) formerTips.unshift(before);
     if (to) isOnIt = to === branch;
     hadCommits ||= isOnIt && isCommit(action);
   }
-  return { lastTip, hadCommits };
+  return { formerTips: formerTips.slice(0, MAX_FORMER_TIPS), hadCommits };
 }

@@ -4,17 +4,13 @@ import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { isRealChange } from "../base/changes.ts";
 import { spliceAll, toLf } from "../base/text.ts";
-import { setSummary } from "./article-edit.ts";
 import type { Page } from "./layout.ts";
 import { isDated } from "./layout.ts";
 import type { Entry } from "./log.ts";
 import { entriesOf, entryKey, isRetracted, parseLog } from "./log.ts";
 import { forgetEntry } from "./log-edit.ts";
 import { merge } from "./merge.ts";
-import { describePage, splitFrontmatter } from "./page.ts";
-import type { BlockEdit } from "./patch.ts";
-import { applyEdits, diffBlocks, headOf, newlyCited } from "./patch.ts";
-import { wordingOf } from "./wording.ts";
+import { replayArticles, same } from "./replay-articles.ts";
 
 /** The version to make them on. `logsBeside` gives the logs of the same day in the same folder. */
 export type Destination = { read: (file: string) => string | null; logsBeside: (log: string) => Page[] };
@@ -23,8 +19,6 @@ export type Destination = { read: (file: string) => string | null; logsBeside: (
 export type Replayed = { changes: Change[]; redo: string[]; lost: string[] };
 
 const isLog = ({ file }: Change): boolean => isDated(path.basename(file)) && !file.endsWith(".raw.md");
-const same = (a: string | null, b: string | null): boolean =>
-  a === b || (a !== null && b !== null && toLf(a) === toLf(b));
 
 /** An entry that the changes add or mark, as it is after them, and its copies at the destination. */
 type Touched = { entry: Entry; added: boolean; there: Entry[] };
@@ -100,59 +94,4 @@ export function withoutNewMarks(file: string, before: string, after: string, ids
     .filter(({ id }) => ids.includes(id))
     .map(({ start, end }) => ({ start, end, lines: lines.slice(start, end).filter((line) => !isNewMark(line)) }));
   return spliceAll(after, splices);
-}
-
-/** Leaves out the edits that come from the entries in `without`, and all those of an entry of which one fails. */
-export function replayArticles(changes: Change[], read: Destination["read"], without: string[]): Replayed {
-  const results = changes.map((change) => {
-    const current = read(change.file);
-    const { text, failed } = replayArticle(change, current, without);
-    return { change: { file: change.file, before: current, after: text }, failed };
-  });
-  const redo = [...new Set(results.flatMap(({ failed }) => failed.flatMap(newlyCited)))];
-  if (redo.length > 0) {
-    const rest = replayArticles(changes, read, [...without, ...redo]);
-    return { ...rest, redo: [...redo, ...rest.redo] };
-  }
-  const lost = results.flatMap(({ change, failed }) => (failed.length > 0 ? change.file : []));
-  return { changes: results.map(({ change }) => change).filter(isRealChange), redo, lost };
-}
-
-function replayArticle(
-  change: Change,
-  current: string | null,
-  without: string[],
-): { text: string | null; failed: BlockEdit[] } {
-  const { before, after } = change;
-  const whole = { text: after, failed: [] };
-  if (same(current, after)) return { ...whole, text: current };
-  if (same(current, before) && !without.some((id) => after?.includes(id))) return whole;
-
-  const all = diffBlocks(before ?? "", after ?? "");
-  const edits = all.filter((edit) => !newlyCited(edit).some((id) => without.includes(id)));
-  const isComplete = edits.length === all.length;
-  if (same(current, before) && isComplete) return whole;
-  // The article has been deleted, or nothing is left to make it for.
-  if (current === null && (before !== null || edits.length === 0)) {
-    return { text: null, failed: edits.filter(({ text }) => text !== undefined) };
-  }
-  const merged = isComplete ? mergeFreeform(change, current, all) : undefined;
-  if (merged !== undefined) return { ...whole, text: merged };
-  return applyEdits(before ?? "", withSummary(current ?? headOf(after ?? ""), change), edits);
-}
-
-/** Where a person has also moved text or changed a heading, a merge of lines carries that better than the edits. */
-function mergeFreeform({ before, after }: Change, current: string | null, edits: BlockEdit[]): string | undefined {
-  if (before === null || after === null || current === null) return undefined;
-  const bodyOf = (text: string): string => wordingOf(splitFrontmatter(toLf(text)).body);
-  const isBlockwise = bodyOf(applyEdits(before, before, edits).text) === bodyOf(after);
-  return isBlockwise ? undefined : merge(toLf(before), toLf(current), toLf(after));
-}
-
-/** A new summary is taken where nobody else has changed the old one. */
-function withSummary(current: string, { before, after }: Change): string {
-  const [old, mine, theirs] = [before, after, current].map(
-    (text) => describePage({ path: "", text: toLf(text ?? "") }).summary,
-  );
-  return before && mine && mine !== old && theirs === old ? setSummary(current, mine) : current;
 }

@@ -192,3 +192,44 @@ test("an abandoned branch never becomes fact, but a standing rule said on it hol
   expect(world.read(ARTICLE)).toMatch(/queue is gone\. \(unmerged: spike\)/);
   expect(world.read(ARTICLE)).toMatch(/card numbers\. \(rule\) \(\[/);
 });
+
+test("a branch's name that is used again, and merged, does not confirm the abandoned one", async () => {
+  const world = await committedWorld();
+  world.git(["switch", "-qc", "fix"]);
+  commitCode(world, "abandoned");
+  await learn(world, "The queue is gone.");
+  world.git(["switch", "-q", "main"]);
+  world.git(["switch", "-qC", "fix"]);
+  commitCode(world, "kept");
+  world.git(["switch", "-q", "main"]);
+  world.git(["merge", "-q", "fix"]);
+  await world.json(["compile"]);
+  expect(world.read(ARTICLE)).toContain("(unmerged: fix)");
+});
+
+test("a squash is recognised when the worktree, the branch and its last commit have all gone", async () => {
+  const world = await committedWorld();
+  const cwd = path.join(world.base, "other");
+  world.git(["worktree", "add", "-q", "-b", "feature", cwd]);
+  world.write({ "code.js": "first();\n" }, cwd);
+  world.commit("First", { cwd });
+  await world.json(["note", "Learnt half-way."], { cwd });
+  world.write({ "code.js": "first();\nsecond();\n" }, cwd);
+  world.git(["commit", "-qam", "Second"], { cwd });
+  world.git(["worktree", "remove", "--force", cwd]);
+  await world.json(["flush"], AT_ONCE);
+  expect(world.read(ARTICLE)).toContain("(unmerged: feature)");
+  world.git(["merge", "-q", "--squash", "feature"]);
+  world.git(["commit", "-qm", "Squashed"]);
+  world.git(["branch", "-qD", "feature"]);
+  await world.json(["compile"]);
+  expect(world.read(ARTICLE)).toMatch(/Learnt half-way\. \(\[/);
+});
+
+test("lines that are only stashed are not lost", async () => {
+  const world = await committedWorld();
+  await learn(world, "In the stash.");
+  world.git(["stash", "-q"]);
+  expect(await world.json(["compile", "--again"])).toMatchObject({ changed: [] });
+  world.git(["stash", "pop", "-q"]);
+});

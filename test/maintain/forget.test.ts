@@ -197,3 +197,13 @@ test("the start line tells what was learnt, once", async () => {
   expect((await world.start()).message).toBe('cwm: Learnt since last time: "the bank settles at five" (cwm log).');
   expect((await world.start()).message).toBeUndefined();
 });
+
+test("forgetting a correction puts back the line that it replaced", async () => {
+  const { world, id } = await withNote(SEED, "It stops after 4 tries.");
+  world.api.script.compile = inTurn({ edits: [replace("It stops after 3 tries.", "It stops after 4 tries.")] });
+  await world.json(["compile"]);
+  expect((await world.cwm(["forget", id])).stdout).toContain(
+    'put back knowledge/concepts/facts.md:6 "It stops after 3 tries."',
+  );
+  expect(world.read(ARTICLE)).toBe(SEED[ARTICLE]);
+});

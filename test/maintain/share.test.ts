@@ -299,3 +299,29 @@ test("forget reaches an entry that is both on my branch and in the work tree", a
   for (const command of [["compile"], ["forget", id]]) await world.json(command, { env: { CWM_WRITE_TO: "branch" } });
   expect(world.logs() + world.git(["log", "-p", MINE])).not.toContain("Classified");
 });
+
+test("a move takes along a teammate's line that merged first, and is known as merged when a reviewer has edited it", async () => {
+  const { people, forge } = await createTeam(TWO, SEED);
+  const [me, mate] = people;
+  const moved = "knowledge/concepts/tries.md";
+  await me.json(["mv", "concepts/facts.md", "concepts/tries.md"]);
+  await learn(mate, "Theirs is here.");
+  await mate.json(["share"]);
+  forge.merge(THEIRS);
+  await me.json(["share"]);
+  forge.review(MINE, (world) => world.write({ [moved]: world.read(moved).replace("Intro.\n\n", "") }));
+  forge.merge(MINE, "squash");
+  expect(forge.mainTree()).toEqual({ [moved]: expect.stringContaining("Theirs is here.") });
+  expect(await me.json(["share"])).toMatchObject({ changed: [] });
+});
+
+test("--here leaves the work of another project in the same repository on the branch", async () => {
+  const world = await createWorld({ init: false, files: { "a/x": "", "b/x": "" } });
+  const [a, b] = ["a", "b"].map((name) => ({ cwd: path.join(world.root, name) }));
+  for (const options of [a, b]) await world.json(["init", "--team"], options);
+  world.commit();
+  await world.json(["note", "Of the first."], a);
+  await world.json(["note", "Of the second."], b);
+  await world.json(["share", "--here"], b);
+  expect(world.git(["log", "-p", `main..${MINE}`]).match(/\): Of the \w+/g)).toEqual(["): Of the first"]);
+});

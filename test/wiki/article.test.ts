@@ -6,7 +6,7 @@ import { parseArticle, statementsOf } from "../../src/wiki/article.ts";
 import { addToSection, replaceStretches } from "../../src/wiki/article-edit.ts";
 import { parseLog } from "../../src/wiki/log.ts";
 import { appendEntry, withdrawNotes } from "../../src/wiki/log-edit.ts";
-import { replayArticles } from "../../src/wiki/replay.ts";
+import { replayArticles } from "../../src/wiki/replay-articles.ts";
 import { asMerged, asUnmerged } from "../../src/wiki/unmerged.ts";
 import { wordingOf } from "../../src/wiki/wording.ts";
 import { cite } from "../support/wiki.ts";

@@ -7,7 +7,7 @@ import { listPlans } from "../../project/state/plans.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { entryKey } from "../../wiki/log.ts";
 import type { Mark } from "../../wiki/marks.ts";
-import { replayArticles } from "../../wiki/replay.ts";
+import { replayArticles } from "../../wiki/replay-articles.ts";
 import { asUnmerged } from "../../wiki/unmerged.ts";
 import type { SoundPlan } from "./negotiate.ts";
 import { notesOf } from "./plan.ts";

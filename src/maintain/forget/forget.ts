@@ -2,7 +2,6 @@
 
 import fs from "node:fs";
 import type { Change } from "../../base/changes.ts";
-import { UserError } from "../../base/errors.ts";
 import { removeFile } from "../../base/files.ts";
 import { toLf } from "../../base/text.ts";
 import { isOnDefault } from "../../learn/branches.ts";
@@ -14,22 +13,20 @@ import { listArticles, listLogs, readArticles, readIndex, readLogs, readPages } 
 import type { Project } from "../../project/project.ts";
 import { onDisk } from "../../project/project.ts";
 import { clearCaches } from "../../project/state/cache.ts";
-import { listCopies } from "../../project/state/entry-copies.ts";
 import { transact } from "../../project/state/journal.ts";
 import { viewPath } from "../../project/state/store.ts";
 import { saveVerdicts } from "../../project/state/verdicts.ts";
 import { overlayFolder } from "../../project/team/overlay.ts";
-import { readProvenance, readRetractions } from "../../project/wiki.ts";
-import { articleOf } from "../../wiki/article.ts";
+import { readRetractions } from "../../project/wiki.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
 import type { Written } from "../../wiki/provenance.ts";
-import { isCompiled, printOfHead } from "../../wiki/provenance.ts";
 import { retractFrom } from "../../wiki/retraction.ts";
-import { findSources } from "../../wiki/sources.ts";
-import { fingerprint } from "../../wiki/wording.ts";
-import { changesToPurge, findCiting, findInQueue, findUnread, isOnlyInState } from "./traces.ts";
+import { planInWiki } from "./put-back.ts";
+import type { Target } from "./target.ts";
+import { findTarget, findWritten } from "./target.ts";
+import { changesToPurge, findCiting, findInQueue, findUnread } from "./traces.ts";
 
 /** `removedLines` and `keptLines` are blocks of articles and drafts. `unreached` is where the words may still stand. */
 export type Forgotten = {
@@ -38,10 +35,10 @@ export type Forgotten = {
   articles: Change[];
   removedLines: Place[];
   keptLines: Place[];
+  /** Lines that the removed ones had replaced. */
+  putBack: Place[];
   unreached: Skipped[];
 };
-/** `note` is set where only that one goes. `entries` are the copies in the logs. */
-export type Target = { id: string; note?: number; entries: Entry[]; said: string[] };
 
 /** Forget reads pages that every other command skips, since the words must go from those too. */
 const MAX_BYTES = 50_000_000;
@@ -89,7 +86,7 @@ function planForget(project: Project, given: string): Forgotten {
     prints: wasCompiled ? prints : retractions.get(id)?.prints,
   });
 
-  const inWiki = planRemoval(wiki.pages, retractions);
+  const inWiki = planInWiki(project, id, wiki.pages, retractions);
   const inDrafts = planRemoval(draftPages, retractions);
   const name = note === undefined ? id : `${id}#${note}`;
   const inLogs = logs.pages.filter(({ file }) => target.entries.some((entry) => entry.file === file));
@@ -97,6 +94,7 @@ function planForget(project: Project, given: string): Forgotten {
   return {
     name,
     articles: inWiki.changes,
+    putBack: inWiki.putBack,
     removedLines: [...inWiki.removed, ...inDrafts.removed],
     keptLines: findCiting(
       target,
@@ -120,55 +118,6 @@ function planForget(project: Project, given: string): Forgotten {
       ...changesToPurge(project, target, inWiki.changes.length > 0),
     ],
   };
-}
-
-function findTarget(project: Project, given: string, all: Entry[]): Target {
-  const [, id = "", number] = /(?:^|#)([0-9a-f]{8})(?:#(\d+))?$/.exec(given.trim().toLowerCase()) ?? [];
-  const entries = all.filter((entry) => entry.id === id);
-  const copies = listCopies(project).filter((entry) => entry.id === id);
-  if (entries.length + copies.length === 0 && !isOnlyInState(project, id)) {
-    throw new UserError(
-      `No entry has the id "${given}". cwm log shows the ids. One is also the 8 characters after # in a source link.`,
-    );
-  }
-  const notes = entries.flatMap((entry) => entry.notes);
-  if (number === undefined) {
-    return { id, entries, said: [...notes, ...copies.flatMap((copy) => copy.notes)].map(({ text }) => text) };
-  }
-  const note = notes.find((each) => each.number === Number(number));
-  if (!note) throw new UserError(`Entry ${id} has no note ${number}. cwm log shows each note with its number.`);
-  const isLast = notes.every((each) => each.number === note.number);
-  return { id, note: isLast ? undefined : note.number, entries, said: [note.text] };
-}
-
-/**
- * What compile wrote from the entry. `unmarked` is the part that its marks do not record: that in drafts, or for an
- * entry compiled by an earlier release, the blocks that its notes bear out.
- */
-function findWritten(
-  project: Project,
-  target: Target,
-  pages: Page[],
-  drafted: Written[],
-): { written: Written[]; unmarked?: Written[] } {
-  const marked = target.entries.find(({ written }) => written)?.written;
-  if (marked || drafted.length > 0) {
-    return { written: [...(marked ?? []), ...drafted], unmarked: drafted.length > 0 ? drafted : undefined };
-  }
-  const citing = pages.filter(({ text }) => findSources(text).some(({ id }) => id === target.id));
-  const provenance = readProvenance(project, citing).set(target.id, { said: target.said.join(" ") });
-  const prints = citing.flatMap((page) => {
-    const article = articleOf(page);
-    const own = article.blocks.filter(
-      (block) => block.sources.some(({ id }) => id === target.id) && isCompiled(block, (id) => provenance.get(id)),
-    );
-    const headings = own.flatMap(({ section }) => section);
-    return own.length > 0
-      ? [printOfHead(page.text), ...[...own.map(({ words }) => words), ...headings].map(fingerprint)]
-      : [];
-  });
-  const written = prints.map((print) => ({ print, notes: target.note === undefined ? [] : [target.note] }));
-  return { written, unmarked: written };
 }
 
 function blankInLog({ file, exact }: Page, { id, note }: Target, written: Written[] | undefined): Change[] {

@@ -25,7 +25,7 @@ import { pageKey } from "../../wiki/layout.ts";
 import type { Link } from "../../wiki/markdown.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
 import { fingerprint } from "../../wiki/wording.ts";
-import type { Target } from "./forget.ts";
+import type { Target } from "./target.ts";
 
 /** A line that shares this many words in a row with a note quotes it. */
 const QUOTE_WORDS = 4;

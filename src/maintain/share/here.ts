@@ -3,7 +3,7 @@
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { readJson } from "../../base/files.ts";
-import { toLf } from "../../base/text.ts";
+import { toLf, withLineEndsOf } from "../../base/text.ts";
 import { whyEditsWait } from "../../learn/writes.ts";
 import { logsOfDays } from "../../project/logs.ts";
 import { listLogs, readForEdit, readLogs } from "../../project/pages.ts";
@@ -16,19 +16,21 @@ import { PLACED_HERE } from "../../project/team/adopt.ts";
 import type { OwnBranch } from "../../project/team/branch.ts";
 import {
   followDefault,
-  listOwn,
+  isShared,
   listPushed,
   listUnshared,
   moveBranch,
   openBranch,
   readUnmerged,
-  standsOnBase,
 } from "../../project/team/branch.ts";
+import { listDifferences, makeCommit, resolveRef } from "../../project/team/commits.ts";
+import { newMessage } from "../../project/team/rebase.ts";
 import { updateBranch } from "../../project/team/writer.ts";
 import { dateOfLog, isDated } from "../../wiki/layout.ts";
 import { parseLog } from "../../wiki/log.ts";
 import type { Replayed } from "../../wiki/replay.ts";
 import { replay } from "../../wiki/replay.ts";
+import { rebuild } from "./rebuild.ts";
 
 /** `proposed`: some of them have been pushed, and stay on the branch too. */
 export type Placed = Replayed & { branch: string; proposed: boolean };
@@ -49,16 +51,30 @@ export function shareHere(project: Project, dryRun: boolean): Placed {
       ...placed.changes,
       changeTo(statePath(project, PLACED_HERE), JSON.stringify([...earlier, ...ids])),
     ]);
-    updateBranch(project, (current) => moveBranch(current, listUnshared(current)[0]?.parents[0] ?? current.tip));
+    updateBranch(project, (current) => dropUnshared(project, current));
     return placed;
   });
 }
 
+/** What was never pushed leaves the branch. Another project of the same repository keeps its share. */
+function dropUnshared(project: Project, branch: OwnBranch): OwnBranch {
+  const { top, tip } = branch;
+  const parent = listUnshared(branch)[0]?.parents[0] ?? tip;
+  const others = listDifferences(top, parent, tip).filter(({ file }) => !isShared(project, path.join(top.root, file)));
+  const files = new Map(others.map(({ file, after }) => [file, after ?? null]));
+  return moveBranch(
+    branch,
+    files.size > 0 ? makeCommit(top, { parent, message: newMessage("Update the wiki"), files }) : parent,
+  );
+}
+
 function planPlacing(checkout: Project, branch: OwnBranch): Placed {
-  const fork = standsOnBase(branch, branch.tip)
-    ? branch.base.commit
-    : (listOwn(branch, branch.tip)[0]?.parents[0] ?? branch.tip);
-  const changes = readUnmerged(checkout, { ...branch, base: { ...branch.base, commit: fork } });
+  // A reviewer's edits count, as far as they have been fetched.
+  const proposed = listPushed(branch).size > 0;
+  const theirs = proposed ? resolveRef(branch.top, `refs/remotes/${branch.base.remote}/${branch.name}`) : undefined;
+  const changes = readUnmerged({ ...branch, tip: rebuild(branch, theirs).tip }).filter(({ file }) =>
+    isShared(checkout, file),
+  );
   const replayed = replay(changes, {
     read: (file) => readForEdit(checkout, file),
     logsBeside: (log) => readLogs(checkout, logsOfDays(listLogs(checkout), [dateOfLog(log)])).pages,
@@ -69,5 +85,9 @@ function planPlacing(checkout: Project, branch: OwnBranch): Placed {
         `Bring it up to date with ${branch.base.name} first, or run cwm share.`,
     );
   }
-  return { ...replayed, branch: branch.name, proposed: listPushed(branch).size > 0 };
+  const saved = replayed.changes.map((change) => ({
+    ...change,
+    after: change.after && withLineEndsOf(change.before ?? "", change.after),
+  }));
+  return { ...replayed, changes: saved, branch: branch.name, proposed };
 }

@@ -33,7 +33,7 @@ export function rebuild(branch: OwnBranch, theirs: string | undefined): Rebuilt 
   const shared =
     theirs && remote.length > 0 ? rebuildRemote(branch, theirs, remote) : { tip: base.commit, redo: [], lost: [] };
   const { tip, redo, lost } = rebaseSteps(top, stepsOf(own), shared.tip);
-  const reproposed = own.some((commit) => pushed.has(changeIdOf(commit)));
+  const reproposed = tip !== base.commit && own.some((commit) => pushed.has(changeIdOf(commit)));
   return { tip, redo: [...shared.redo, ...redo], lost: [...shared.lost, ...lost], reproposed };
 }
 
@@ -57,7 +57,14 @@ function rebuildRemote(branch: OwnBranch, theirs: string, commits: Commit[]): Re
 
   // Someone else's commit is never rewritten, so the default branch is merged in, with the replay's result as its tree.
   const [fork = base.commit] = gitLines(top, ["merge-base", base.commit, theirs]);
-  const replayed = rebaseSteps(top, share === "none" ? [{ from: fork, to: theirs, message: "" }] : steps, base.commit);
+  const replayed = rebaseSteps(
+    top,
+    share === "some" && steps.some((step) => touchesLogs(top, step))
+      ? steps
+      : [{ from: fork, to: theirs, message: "" }],
+    base.commit,
+  );
+  if (share === "some" && replayed.tip === base.commit) return replayed;
   const files = new Map(listDifferences(top, theirs, replayed.tip).map(({ file, after }) => [file, after ?? null]));
   const message = newMessage(`Merge ${base.name} into ${branch.name}`);
   return { ...replayed, tip: makeCommit(top, { parent: theirs, merges: base.commit, message, files }) };

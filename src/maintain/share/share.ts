@@ -37,7 +37,7 @@ export async function share(project: Project, { dryRun, onProgress }: ShareOptio
   const rebuilt = rebuild(openBranch(project), theirs);
   if (dryRun) {
     const branch = { ...openBranch(project), tip: rebuilt.tip };
-    return { ...rebuilt, branch, changes: readUnmerged(project, branch), pushed: false };
+    return { ...rebuilt, branch, changes: readUnmerged(branch), pushed: false };
   }
   updateBranch(project, (current) => {
     // A note may have been added since.
@@ -54,7 +54,7 @@ export async function share(project: Project, { dryRun, onProgress }: ShareOptio
     push(branch, remote, theirs);
   }
   if (pushed || isEmpty) updateBranch(project, (current) => rememberPushed(current, isEmpty ? undefined : branch.tip));
-  return { ...rebuilt, branch, changes: readUnmerged(project, branch), compiled, pushed };
+  return { ...rebuilt, branch, changes: readUnmerged(branch), compiled, pushed };
 }
 
 /** An empty branch replaces the remote's copy only where that has not been merged. */
@@ -107,7 +107,7 @@ async function compileOwn(
   const { entries } = checkout.config.writeTo === "branch" ? readBacklog(project) : readOpenDays(project);
   const { autoCompile, compilePending } = project.config;
   if (!autoCompile || compilePending || hasDrafts(project) || whyNoCall(project, "person")) return undefined;
-  const unmerged = readUnmerged(project, openBranch(project));
+  const unmerged = readUnmerged(openBranch(project));
   const me = authorName(project);
   const own = uncompiled(entries).filter(
     ({ meta, file }) => meta && (meta.by === me || unmerged.some((change) => change.file === file)),

@@ -12,6 +12,7 @@ import type { DefaultBranch } from "../branches.ts";
 import { defaultBranch } from "../branches.ts";
 import { findCheckout } from "../checkout.ts";
 import type { Project } from "../project.ts";
+import { addNotice } from "../state/flush-log.ts";
 import type { Commit } from "./commits.ts";
 import { listCommitsBetween, listDifferences, readChanges, resolveRef } from "./commits.ts";
 import type { Landing } from "./rebase.ts";
@@ -52,11 +53,16 @@ export function openBranch(project: Project): OwnBranch {
   };
 }
 
-/** When the user's name changes, their unmerged work goes on under the new one. */
+/** For a branch that does not exist. When the user's name has changed, their unshared work goes on under the new one. */
 function takeOver(project: Project, top: GitPlace, ref: string): string | undefined {
   const record = readTeamRecord(project);
-  const tip = record?.unshared ? resolveRef(top, `refs/heads/${record.branch}`) : undefined;
+  if (!record?.unshared) return undefined;
+  const tip = resolveRef(top, `refs/heads/${record.branch}`);
   if (tip) requireGit(top, ["update-ref", "-m", "cwm", ref, tip, ""]);
+  else {
+    const cure = "cwm import --again brings its entries back.";
+    addNotice(project, `${record.branch} was deleted while it held work that was never shared. ${cure}`);
+  }
   return tip;
 }
 
@@ -81,6 +87,9 @@ export function moveBranch(branch: OwnBranch, tip: string): OwnBranch {
     throw new UserError(
       `${name} is checked out, and cwm never moves a HEAD. Switch to another branch. The work is kept.`,
     );
+  }
+  if (resolveRef(top, "refs/heads/cwm")) {
+    throw new UserError(`git cannot have both a branch cwm and ${name}. Rename the first: git branch -m cwm NEW-NAME`);
   }
   const exists = resolveRef(top, ref) !== undefined;
   requireGit(top, ["update-ref", "-m", "cwm", ref, tip, exists ? branch.tip : ""]);
@@ -143,12 +152,10 @@ export function listUnshared(branch: OwnBranch): Commit[] {
   return commits.filter((commit) => commit.parents.length === 1 && !pushed.has(changeIdOf(commit)));
 }
 
-/** All that the branch changes in this project's wiki and logs, with absolute paths. */
-export function readUnmerged(project: Project, { top, base, tip }: OwnBranch): Change[] {
+/** All that the branch changes in Markdown files, with absolute paths. One repository may hold several projects. */
+export function readUnmerged({ top, base, tip }: OwnBranch): Change[] {
   const changes = tip === base.commit ? [] : readChanges(top, listDifferences(top, base.commit, tip));
-  return changes
-    .map((change) => ({ ...change, file: path.join(top.root, change.file) }))
-    .filter(({ file }) => isShared(project, file));
+  return changes.map((change) => ({ ...change, file: path.join(top.root, change.file) }));
 }
 
 /** Whether a file is one that the team reviews: a page or a log, and no draft or raw log. */

@@ -9,7 +9,7 @@ import { toLf } from "../../base/text.ts";
 import { dateOfLog, isDated } from "../../wiki/layout.ts";
 import type { Destination } from "../../wiki/replay.ts";
 import { landedShare, replay } from "../../wiki/replay.ts";
-import type { Commit, Content, GitFile } from "./commits.ts";
+import type { Commit, Content, Difference, GitFile } from "./commits.ts";
 import { listBlobs, listDifferences, makeCommit, readChanges, readObjects } from "./commits.ts";
 
 /** `redo` are the entries that must be compiled again. `lost` are the files with another edit that no longer fits. */
@@ -75,18 +75,26 @@ function commitsTouching(top: GitPlace, range: string, files: string[]): string[
  * reverted later.
  */
 export function findLanding(top: GitPlace, { from, to }: Pick<Step, "from" | "to">, base: string): Landing {
+  const differences = listDifferences(top, from, to);
   const logs = readChanges(
     top,
-    listDifferences(top, from, to).filter(({ file }) => isDated(path.posix.basename(file))),
+    differences.filter(({ file }) => isDated(path.posix.basename(file))),
   );
+  if (logs.length === 0) return { share: wereAllChanged(top, differences, from, base) ? "some" : "none" };
   const files = logs.map(({ file }) => file);
   const landing: Landing = { share: "none" };
-  for (const at of files.length > 0 ? [...commitsTouching(top, `${from}..${base}`, files), base] : []) {
+  for (const at of [...commitsTouching(top, `${from}..${base}`, files), base]) {
     const share = landedShare(logs, destinationAt(top, at, files));
     if (share === "all") return { share, at };
     if (share === "some") landing.share = share;
   }
   return landing;
+}
+
+/** The only sign of a step that touches no entry, such as a move. */
+function wereAllChanged(top: GitPlace, differences: Difference[], from: string, base: string): boolean {
+  const changed = new Set(listDifferences(top, from, base).map(({ file }) => file));
+  return differences.length > 0 && differences.every(({ file }) => changed.has(file));
 }
 
 /** Whether a step has had nothing left to do at some point from the commit `since` to `base`. */

@@ -63,7 +63,9 @@ function saveRecord(project: Project, branch: OwnBranch): void {
   const { top, name, base, tip, pushedRef } = branch;
   const of = [name, base.commit, tip, resolveRef(top, pushedRef)].join(" ");
   if (readTeamRecord(project)?.of === of) return;
-  const changes = readUnmerged(project, branch).map((change) => ({ ...change, file: treePath(project, change.file) }));
+  const changes = readUnmerged(branch)
+    .filter(({ file }) => isShared(project, file))
+    .map((change) => ({ ...change, file: treePath(project, change.file) }));
   const settings = gitLines(project, ["show", `${base.commit}:./${treePath(project, project.settings[0].file)}`]);
   writeState(project, UNMERGED_CHANGES, changes);
   writeState(project, TEAM_RECORD, {

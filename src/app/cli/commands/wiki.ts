@@ -2,23 +2,20 @@ import path from "node:path";
 import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { realPath } from "../../../base/files.ts";
-import { clip, count, oneLine } from "../../../base/text.ts";
-import type { Place } from "../../../learn/compile/retracted.ts";
+import { count } from "../../../base/text.ts";
 import { listLogs } from "../../../project/pages.ts";
 import type { Project } from "../../../project/project.ts";
 import { completeJournal, transact } from "../../../project/state/journal.ts";
 import { recordAttempt } from "../../../project/state/retry.ts";
-import { displayPath } from "../../../wiki/layout.ts";
 import { type Entry, entryKey, uncompiled } from "../../../wiki/log.ts";
 import type { Marks } from "../../../wiki/marks.ts";
 import { define, type Json, warnSkipped, writableProject } from "../command.ts";
 import { whenIdle } from "../locked.ts";
 import { printResult, progress, warn } from "../output.ts";
+import { runForget } from "./forget.ts";
 
 type CompileFlags = Json & { pending?: boolean; dryRun?: boolean; file?: string; markDone?: boolean; again?: boolean };
 type ReviewFlags = Json & { accept?: boolean; reject?: boolean; done?: boolean };
-
-const MAX_QUOTE_CHARS = 200;
 
 const entries = (amount: number): string => count(amount, "entry", "entries");
 
@@ -49,47 +46,21 @@ export function addWikiCommands(program: Command): void {
     .option("--done", "discard the drafts, because you have merged them by hand")
     .action(runReview);
 
-  define(program, "undo", "revert the last compile; its entries are not compiled again", ["cwm undo"]).action(
-    async (options: Json) => {
-      const { undo } = await import("../../../maintain/undo.ts");
-      const undone = undo(await writableProject());
-      printResult(options, undone, () => [
-        ...undone.reverted.map((file) => `reverted ${file}`),
-        `${entries(undone.rejected)} marked as rejected.`,
-      ]);
-    },
-  );
+  define(program, "undo", "revert the last compile, mv or fix; its entries are not compiled again", [
+    "cwm undo",
+  ]).action(async (options: Json) => {
+    const { undo } = await import("../../../maintain/undo.ts");
+    const undone = undo(await writableProject());
+    printResult(options, undone, () => [
+      ...undone.reverted.map((file) => `reverted ${file}`),
+      ...(undone.rejected > 0 ? [`${entries(undone.rejected)} marked as rejected.`] : []),
+    ]);
+  });
 
   define(program, "forget <id>", "retract an entry, or one note of it, for good, with the lines drawn from it alone", [
     "cwm forget a1b2c3d4",
     "cwm forget a1b2c3d4#2",
   ]).action(runForget);
-}
-
-async function runForget(id: string, options: Json): Promise<void> {
-  const { forget } = await import("../../../maintain/forget/forget.ts");
-  const project = await writableProject();
-  const { name, articles, removedLines, keptLines, unreached } = forget(project, id);
-  const shown = ({ file }: { file: string }): string => displayPath(project, file);
-  const changed = articles.filter(({ after }) => after !== null).map(shown);
-  const removed = articles.filter(({ after }) => after === null).map(shown);
-  const stillCited = [
-    ...keptLines.map((place) => ({ path: shown(place), line: place.line })),
-    ...unreached.map((file) => ({ path: shown(file), line: 1 })),
-  ];
-  const quoted = (place: Place): string =>
-    `${shown(place)}:${place.line} "${clip(oneLine(place.text), MAX_QUOTE_CHARS)}"`;
-  printResult(options, { id: name, changed, removed, stillCited }, () => [
-    ...removedLines.map((place) => `removed ${quoted(place)}`),
-    ...changed.map((file) => `updated ${file}; check that its title and summary still hold`),
-    ...removed.map((file) => `removed ${file}, which held nothing else; cwm lint finds any link to it`),
-    ...keptLines.map((place) => `left ${quoted(place)}: compile did not write all of it from this alone. Check it`),
-    ...unreached.map((file) => `left ${shown(file)}: ${file.reason}`),
-    `${name} is forgotten${stillCited.length > 0 ? ", but for what is left above" : ""}. What was committed stays in git's history.`,
-    ...(project.writer
-      ? ["If the team has it, their copies and your checkout keep it until you run cwm share and that is merged."]
-      : []),
-  ]);
 }
 
 async function waitingEntries(project: Project, file: string | undefined): Promise<Entry[]> {

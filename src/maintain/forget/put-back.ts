@@ -1,0 +1,55 @@
+// A forgotten line may have replaced one that was true. This machine's stored plans still have that one.
+
+import { toLf } from "../../base/text.ts";
+import type { Place, Removal } from "../../learn/compile/retracted.ts";
+import { planRemoval } from "../../learn/compile/retracted.ts";
+import type { Project } from "../../project/project.ts";
+import type { StoredPlan } from "../../project/state/plans.ts";
+import { listPlans } from "../../project/state/plans.ts";
+import { articleOf, parseArticle, rangeOf, textOf } from "../../wiki/article.ts";
+import type { Page } from "../../wiki/layout.ts";
+import { applyEdits, diffBlocks } from "../../wiki/patch.ts";
+import type { Retractions } from "../../wiki/retraction.ts";
+import { findRetracted, retractFrom } from "../../wiki/retraction.ts";
+import { fingerprint } from "../../wiki/wording.ts";
+
+/** The removal of what was retracted, in which a block that replaced another gives way to that one. */
+export function planInWiki(
+  project: Project,
+  id: string,
+  pages: Page[],
+  retractions: Retractions,
+): Removal & { putBack: Place[] } {
+  const removal = planRemoval(pages, retractions);
+  const plans = listPlans(project, id);
+  const results = pages
+    .map((page) => putBackReplaced(page, plans, retractions))
+    .filter(({ places }) => places.length > 0);
+  const changes = removal.changes.map((change) => {
+    const restored = results.find(({ page }) => page.file === change.file)?.page.exact;
+    return restored ? { ...change, after: retractFrom(restored, retractions) } : change;
+  });
+  return { ...removal, changes, putBack: results.flatMap(({ places }) => places) };
+}
+
+/** The page with each block that is about to be removed turned back into the block that it replaced. */
+function putBackReplaced(page: Page, plans: StoredPlan[], retractions: Retractions): { page: Page; places: Place[] } {
+  const changes = plans.flatMap((plan) => plan.changes.filter(({ file }) => file === page.file));
+  if (changes.length === 0 || page.exact === undefined) return { page, places: [] };
+  const going = findRetracted(articleOf(page), retractions).removed;
+  const reversals = changes
+    .flatMap(({ before, after }) => diffBlocks(before ?? "", after ?? ""))
+    .flatMap(({ old, text }) => {
+      const [was, became] = [old, text].map((block) => parseArticle(block ?? "").blocks[0]);
+      const block = was && going.find(({ words }) => fingerprint(words) === fingerprint(became?.words ?? ""));
+      if (!block) return [];
+      const place = { file: page.file, line: block.start + 1, text: was.words };
+      return { place, edit: { old: textOf(articleOf(page), rangeOf(block)), text: old } };
+    });
+  const exact = applyEdits(
+    page.exact,
+    page.exact,
+    reversals.map(({ edit }) => edit),
+  ).text;
+  return { page: { ...page, exact, text: toLf(exact) }, places: reversals.map(({ place }) => place) };
+}
