@@ -9,6 +9,7 @@ import { stripSources } from "./sources.ts";
 
 /** For a correction that comes from no note: each block keeps the sources that it has. */
 const NO_NOTE: Grounds = { citation: { labels: {}, sources: [] }, wasCompiled: ({ labels }) => !("amended" in labels) };
+const LABEL_WITH_VALUE = /(\((?:doubted|unmerged):[^()]*\))/;
 const CODE_SPAN = /(`+)[^`]+\1/g;
 
 /** Labels the block that holds `old`. A block that is doubted already keeps its first reason. */
@@ -16,7 +17,9 @@ export function applyDoubt(article: Article, old: string, reason: string, ground
   const { block } = findBlock(article, old);
   if (block.kind === "heading") throw new EditFault("`old` is in a heading. Name a line below it");
   if (!oneLine(reason)) throw new EditFault("give the reason for the doubt");
-  const citation = { ...grounds.citation, labels: { doubted: escapeMarks(oneLine(reason)) } };
+  // A label cannot hold parentheses, and `save()` reads better as `save` than as `save[]`.
+  const doubted = escapeMarks(oneLine(reason.replaceAll("()", "")));
+  const citation = { ...grounds.citation, labels: { doubted } };
   return spliceAll(article.exact, rewriteBlock(article, block, stripSources(block.text), { ...grounds, citation }));
 }
 
@@ -50,11 +53,16 @@ export function applyRename(article: Article, from: string, to: string, grounds 
   return splices.length > 0 ? spliceAll(article.exact, splices) : article.exact;
 }
 
-/** A name that is also a plain word, such as `retry`, counts only in code. */
+/** A name that is also a plain word, such as `retry`, counts only in code. A doubt's reason may be about the old name. */
 function replaceName({ kind }: Block, text: string, from: string, to: string): string {
   const replace = (part: string): string => part.replace(namePattern(from), () => to);
   const isPlainWord = /^\p{L}\p{Ll}*$/u.test(from);
-  return isPlainWord && kind !== "code" ? text.replace(CODE_SPAN, replace) : replace(text);
+  const replaceIn = (part: string): string =>
+    isPlainWord && kind !== "code" ? part.replace(CODE_SPAN, replace) : replace(part);
+  return text
+    .split(LABEL_WITH_VALUE)
+    .map((part, index) => (index % 2 === 0 ? replaceIn(part) : part))
+    .join("");
 }
 
 /** Finds a name where it is not part of a longer one. */

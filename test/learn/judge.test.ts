@@ -264,6 +264,12 @@ test("a line's own symptom and files outlast a new wording, and go with the line
   expect(after("The lock will time out.", "")).toBe("## Known\n- Other.\n");
 });
 
+test("a stale line may go for a note in other words, without a review", () => {
+  const retire = { op: "retire", path: A, old: "stops after 3", notes: [1], reason: "" };
+  expect(run("The queue is now the only limit.", [retire]).hold).toMatch(/another matter/);
+  expect(run("The queue is now the only limit.", [retire], { staleLine: 5 }).hold).toBeUndefined();
+});
+
 test("a note that corrects several lines gives its files to the first", () => {
   const edits = [replace("3 tries", "4 tries"), replace("each try", "each try, up to 4")];
   const { after } = run("The bank allows 4 tries of `retryCharge`. File: `src/pay.ts`.", edits);

@@ -16,6 +16,10 @@ test.each([
   expect(applyDoubt(parseArticle(before), " 3", "it is 4 (now)")).toBe(after);
 });
 
+test("a call in a doubt's reason stays readable", () => {
+  expect(applyDoubt(parseArticle("It stops.\n"), "stops", "see `save()`")).toBe("It stops. (doubted: see `save`)\n");
+});
+
 test("retire removes the whole line, and of a table only the row", () => {
   expect(applyRetire(parseArticle(`- It stops at 3. ${OLD}\n- Other.\n`), "at 3")).toBe("- Other.\n");
   expect(applyRetire(parseArticle(TABLE), "maxTries")).toBe("| k | v |\n|---|---|\n| wait | 4 |\n");
@@ -26,6 +30,7 @@ test.each([
   [`## maxTries\n\n${TABLE}`, `## limit\n\n${TABLE.replace("maxTries", "limit")}`],
   ["```\nmaxTries = 3\n```\n", "```\nlimit = 3\n```\n"],
   ["`maxTriesLeft` and `no-maxTries`\n"],
+  ["`maxTries` is 3. (doubted: `maxTries` has gone)\n", "`limit` is 3. (doubted: `maxTries` has gone)\n"],
   ["`maxTries` is now `limit`.\n"],
   ["<!-- curated:start -->\n`maxTries`\n<!-- curated:end -->\n"],
 ])("rename in %j", (before, after = before) => {

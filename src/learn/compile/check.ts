@@ -35,7 +35,7 @@ export type Workspace = {
   wiki: WikiFiles;
   pages: Page[];
   provenance: Map<string, Provenance>;
-  stale?: Pick<StaleLine, "file" | "line">[];
+  stale?: Pick<StaleLine, "file" | "line" | "reason">[];
   instructions?: string;
 };
 export type Checked = {
@@ -91,6 +91,7 @@ function tryEdit(context: Context, { edit, change }: Target, checked: Checked): 
   const cited = notesNamedBy([edit]).flatMap((n) => context.notes[n - 1] ?? []);
   const after = applyEdit(context, change, edit, cited);
   const effect = effectOf(edit, cited, change.after ?? "", after);
+  effect.staleness = stalenessOf(context, change.file, effect.old);
   const fault = "notes" in edit && cited.length === 0 ? uncitedFault(context, change, effect) : findFault(effect);
   if (fault) throw new EditFault(fault);
   if (edit.op === "add" && isRepeat(context, effect)) {
@@ -107,13 +108,17 @@ function tryEdit(context: Context, { edit, change }: Target, checked: Checked): 
 
 /** With no note, a plan may only link to an article, and doubt or retire a line that is stale. */
 function uncitedFault(context: Context, { file }: Change, effect: Effect): string | undefined {
-  const { edit, old, fresh } = effect;
+  const { edit, fresh } = effect;
   if (edit.op === "add" && isCrossLink(fresh, (link) => textAt(context, context.resolve(file, link)))) return undefined;
-  const { stale = [], pages } = context;
-  const lines = pages.find((page) => page.file === file)?.text.split("\n") ?? [];
-  const isStale = stale.some((each) => each.file === file && old[0]?.text.includes(lines[each.line - 1] || "\0"));
-  if ((edit.op === "doubt" || edit.op === "retire") && isStale) return findFault(effect);
+  if ((edit.op === "doubt" || edit.op === "retire") && effect.staleness) return findFault(effect);
   return "name the notes that this comes from. Only a bare link to another article, or a stale line, needs none";
+}
+
+/** Earlier edits may have moved the lines, so they are found by their text. */
+function stalenessOf({ stale = [], pages }: Context, file: string, blocks: Block[]): string {
+  const lines = pages.find((page) => page.file === file)?.text.split("\n") ?? [];
+  const holds = (text: string | undefined): boolean => blocks.some((block) => text && block.text.includes(text));
+  return stale.flatMap((each) => (each.file === file && holds(lines[each.line - 1]) ? each.reason : [])).join("\n");
 }
 
 /** An article's text as the plan has left it so far. */

@@ -19,6 +19,8 @@ export type Effect = {
   /** The sentences that went, and those that came. */
   was: string[];
   now: string[];
+  /** Why the statements that it changed were stale, if they were. The model was told this. */
+  staleness?: string;
 };
 
 const MAX_SHOWN_CHARS = 80;

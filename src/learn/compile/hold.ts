@@ -26,7 +26,9 @@ function lostBy({ was, now }: Effect): string[] {
  */
 export function findHold(effects: Effect[], wasCompiled: (block: Block) => boolean): string | undefined {
   const removals = effects.filter(({ edit }) => edit.op === "replace" || edit.op === "retire");
-  const unrelated = removals.find(({ was, notes }) => notes.length > 0 && !mayBeAbout(was.join("\n"), saidIn(notes)));
+  const unrelated = removals.find(
+    ({ was, notes, staleness }) => !staleness && !mayBeAbout(was.join("\n"), saidIn(notes)),
+  );
   if (unrelated) {
     return `A plan would change ${quoted(unrelated.was.join(" "))} for a note that seems to be on another matter.`;
   }

@@ -42,7 +42,7 @@ function placeholder(effect: Effect): string | undefined {
 
 function inventedName(effect: Effect): string | undefined {
   const words = wordsWritten(effect);
-  const evidence = `${saidIn(effect.notes)}\n${effect.article}`;
+  const evidence = `${saidIn(effect.notes)}\n${effect.article}\n${effect.staleness ?? ""}`;
   const invented = missingFrom(evidence, [...new Set([...namesIn(words), ...codeWordsIn(words)])]);
   return invented.length > 0 ? `neither its notes nor the article has \`${invented.join("`, `")}\`` : undefined;
 }

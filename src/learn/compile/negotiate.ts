@@ -106,7 +106,7 @@ function judgePlan(negotiation: Negotiation, edits: Edit[], instructions: string
     wiki: project,
     pages,
     provenance: readProvenance(project, wanted),
-    stale: corrections.some(({ notes }) => notes.length === 0) ? findStale(project, wanted).stale : [],
+    stale: wanted.length > 0 ? findStale(project, wanted).stale : [],
     instructions,
   };
   let checked: Checked;
