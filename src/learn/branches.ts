@@ -1,21 +1,22 @@
 // What was learnt on a branch is labelled until that branch is merged, and is stated as fact from then on.
 
 import type { Change } from "../base/changes.ts";
-import { isRealChange } from "../base/changes.ts";
+import { foldChanges, isRealChange } from "../base/changes.ts";
 import { gitLines } from "../base/run-git.ts";
 import { defaultBranch } from "../project/branches.ts";
-import { readDays } from "../project/logs.ts";
+import { readDays, readOpenDays } from "../project/logs.ts";
 import { createMergeCheck } from "../project/merged.ts";
-import { exactOf, readArticles, treePath } from "../project/pages.ts";
+import { editFile, exactOf, readArticles, treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { transact } from "../project/state/journal.ts";
 import type { MergedEntries } from "../project/state/merged-entries.ts";
 import { MERGED_ENTRIES } from "../project/state/merged-entries.ts";
 import { writeState } from "../project/state/store.ts";
 import { articleOf } from "../wiki/article.ts";
-import type { Page } from "../wiki/layout.ts";
 import type { Entry } from "../wiki/log.ts";
-import { uncompiled } from "../wiki/log.ts";
+import { onlyRemoves, uncompiled } from "../wiki/log.ts";
+import { addMark } from "../wiki/log-edit.ts";
+import { renderComment } from "../wiki/marks.ts";
 import { asMerged } from "../wiki/unmerged.ts";
 import { whyEditsWait } from "./writes.ts";
 
@@ -50,27 +51,40 @@ export function recordMerged(project: Project, entries: Entry[]): void {
 
 /** Takes the labels off the lines whose branches have been merged since, with no model call. */
 export function confirmMerged(project: Project): Change[] {
-  const readLabelled = (): Page[] =>
-    readArticles(project).pages.filter(({ text, exact }) => exact && text.includes(LABEL));
-  const sources = readLabelled().flatMap((page) =>
+  const stateOf = createMergeCheck(project);
+  const merged = findDeferred(project).filter(
+    ({ meta }) => meta?.branch && stateOf(meta.branch, meta.commit) === "merged",
+  );
+  if (merged.length === 0) return [];
+  const removers = merged.filter(onlyRemoves);
+  return transact(project, () => {
+    const pages = readArticles(project).pages.filter(
+      ({ text, exact }) => exact && (removers.length > 0 || text.includes(LABEL)),
+    );
+    const changes = pages.map(
+      (page): Change => ({ file: page.file, before: exactOf(page), after: asMerged(exactOf(page), merged) }),
+    );
+    // With no label to take off, only a mark can say that this was done.
+    for (const { file, id } of removers) {
+      changes.push(
+        editFile(withChanges(project, changes), file, (log) => log && addMark(file, log, id, renderComment("merged"))),
+      );
+    }
+    return whyEditsWait(project, changes.filter(isRealChange)) ? [] : foldChanges(changes);
+  });
+}
+
+/** The entries whose edits are not yet in force. */
+function findDeferred(project: Project): Entry[] {
+  const pages = readArticles(project).pages.filter(({ text }) => text.includes(LABEL));
+  const sources = pages.flatMap((page) =>
     articleOf(page).blocks.flatMap((block) => (block.labels.unmerged ? block.sources : [])),
   );
   const cited = new Set(sources.map(({ id }) => id));
-  const entries =
-    sources.length > 0
-      ? readDays(
-          project,
-          sources.map(({ date }) => date),
-        ).filter(({ id }) => cited.has(id))
-      : [];
-  const stateOf = createMergeCheck(project);
-  const merged = entries.filter(({ meta }) => meta?.branch && stateOf(meta.branch, meta.commit) === "merged");
-  if (merged.length === 0) return [];
-  return transact(project, () => {
-    const changes = readLabelled().map((page) => {
-      const before = exactOf(page);
-      return { file: page.file, before, after: asMerged(before, merged) };
-    });
-    return whyEditsWait(project, changes.filter(isRealChange)) ? [] : changes;
-  });
+  const days = sources.map(({ date }) => date);
+  const labelled = days.length > 0 ? readDays(project, days).filter(({ id }) => cited.has(id)) : [];
+  return [
+    ...labelled,
+    ...readOpenDays(project).entries.filter((entry) => entry.result === "used" && onlyRemoves(entry)),
+  ];
 }

@@ -13,7 +13,8 @@ import type { Page } from "../wiki/layout.ts";
 import { dateOfLog, displayPath } from "../wiki/layout.ts";
 import type { Entry, LoggedNote } from "../wiki/log.ts";
 import { entryKey, isRetracted, openTodos, recordFor } from "../wiki/log.ts";
-import { markDone } from "../wiki/log-edit.ts";
+import { addMark } from "../wiki/log-edit.ts";
+import { renderComment } from "../wiki/marks.ts";
 import type { Note } from "../wiki/notes.ts";
 import { findSources } from "../wiki/sources.ts";
 import { fingerprint } from "../wiki/wording.ts";
@@ -98,7 +99,13 @@ export function closeTodo(project: Project, given: string): { id: string; text: 
       );
     }
     const logs = [...new Set(copies.map(({ file }) => file))];
-    const changes = logs.map((file) => editFile(project, file, (log) => log && markDone(file, log, id, todo.number)));
+    const changes = logs.map((file) =>
+      editFile(
+        project,
+        file,
+        (log) => log && addMark(file, log, id, renderComment("done", { note: String(todo.number) })),
+      ),
+    );
     return { changes, name: `${id}#${todo.number}`, text: todo.text };
   });
   return { id: name, text };

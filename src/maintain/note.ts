@@ -14,6 +14,7 @@ import { transact } from "../project/state/journal.ts";
 import { enqueue } from "../project/state/queue.ts";
 import { retractedHere } from "../project/state/verdicts.ts";
 import { forWriting } from "../project/team/writer.ts";
+import type { NewEntry } from "../wiki/log-edit.ts";
 import type { Note } from "../wiki/notes.ts";
 import { retractionsOf } from "../wiki/retraction.ts";
 
@@ -40,7 +41,7 @@ export async function addNote(
   const by = authorName(project);
   let id = hash(`note ${date} ${by} ${text}`, 8);
   // A person may say again what they once forgot or rejected.
-  const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(project, [date])).keys()]);
+  const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(checkout, [date])).keys()]);
   while (retracted.has(id)) id = hash(id, 8);
   // Under Claude Code, as with /learn, the wording is the agent's.
   const entry = {
@@ -51,10 +52,19 @@ export async function addNote(
     meta: { session: "note", by, commit: headCommit(project), branch: currentBranch(project.root) },
     notes: [{ kind, status: "confirmed" as const, byUser: !project.env.CLAUDECODE, text }],
   };
-  const { changes, waits } = transact(project, () => {
-    const waits = whyEntriesWait(project);
-    const excerpt = { session: id, root: project.root, date, time: entry.time, messages: [], entry };
-    return { waits, changes: waits ? [enqueue(project, excerpt, 0)] : addEntry(project, entry) };
-  });
-  return { id, file: waits ? undefined : changes[0]?.file, waits, hadPrivate: open !== whole };
+  return { id, ...writeOrQueue(project, entry), hadPrivate: open !== whole };
+}
+
+/** An entry that cannot be written just now waits in the queue, like one from a session. */
+function writeOrQueue(project: Project, entry: NewEntry): { file?: string; waits?: string } {
+  let waits = whyEntriesWait(project);
+  try {
+    if (!waits) return { file: transact(project, () => addEntry(project, entry))[0]?.file };
+  } catch (error) {
+    if (!(error instanceof UserError && project.writer)) throw error;
+    waits = error.message.replace(/\.$/, "");
+  }
+  const { id, date, time } = entry;
+  transact(project, () => [enqueue(project, { session: id, root: project.root, date, time, messages: [], entry }, 0)]);
+  return { waits };
 }

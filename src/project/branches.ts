@@ -37,7 +37,7 @@ export function currentBranch(dir: string): string | undefined {
 /** The remote's default branch, else the local one. Undefined outside git, and before the first commit. */
 export function defaultBranch(place: GitPlace): DefaultBranch | undefined {
   const remotes = gitLines(place, ["remote"]);
-  const remote = remotes.includes("origin") ? "origin" : remotes[0];
+  const remote = remotes.includes("origin") ? "origin" : (remotes.find((name) => isTracked(place, name)) ?? remotes[0]);
   const listed = gitLines(place, [
     "for-each-ref",
     "--format=%(refname) %(objectname) %(symref)",
@@ -63,6 +63,12 @@ export function defaultBranch(place: GitPlace): DefaultBranch | undefined {
       ref.startsWith(prefix) && !ref.startsWith(`${prefix}cwm/`) ? ref.slice(prefix.length) : [],
     );
   return find(theirs, [...others, ...anyIn(theirs)]) ?? find(ours, [...others, ...anyIn(ours)]);
+}
+
+function isTracked(place: GitPlace, remote: string): boolean {
+  return gitLines(place, ["config", "--get-regexp", "^branch\\..*\\.remote$"]).some((line) =>
+    line.endsWith(` ${remote}`),
+  );
 }
 
 /** The branch on which this repository began, as far as its reflog tells. */

@@ -4,7 +4,7 @@ import { hash } from "../base/hash.ts";
 import type { Page, Skipped } from "../wiki/layout.ts";
 import { dateOfLog } from "../wiki/layout.ts";
 import type { Entry } from "../wiki/log.ts";
-import { entriesOf, openTodos } from "../wiki/log.ts";
+import { entriesOf, onlyRemoves, openTodos } from "../wiki/log.ts";
 import type { WikiFiles } from "./pages.ts";
 import { listLogs, readLogs, treePath } from "./pages.ts";
 import { readCache, writeCache } from "./state/cache.ts";
@@ -62,5 +62,7 @@ export function readOpenDays(project: Logs, logs = listLogs(project)): ReadEntri
 }
 
 function needsWork(entry: Entry): boolean {
-  return !entry.result || entry.remnant || openTodos(entry).length > 0;
+  return (
+    !entry.result || entry.remnant || (entry.result === "used" && onlyRemoves(entry)) || openTodos(entry).length > 0
+  );
 }

@@ -17,8 +17,8 @@ export type StateOfBranch = (branch: string, commit?: string) => MergeState;
 const REWRITTEN_SHARE = 0.8;
 const MAX_FILES = 200;
 const MAX_FORMER_TIPS = 5;
-/** One line of a reflog: the commit before, and what was done. */
-const REFLOG_LINE = /^(\w+) \w+ [^\t]*\t(.*)/gm;
+/** One line of a reflog: the commits before and after, and what was done. */
+const REFLOG_LINE = /^(\w+) (\w+) [^\t]*\t(.*)/gm;
 
 export function createMergeCheck(place: GitPlace): StateOfBranch {
   const states = new Map<string, MergeState>();
@@ -34,7 +34,7 @@ export function createMergeCheck(place: GitPlace): StateOfBranch {
 }
 
 function findState(place: GitPlace, base: DefaultBranch, branch: string, commit: string | undefined): MergeState {
-  const { formerTips, hadCommits } = readReflogs(place.root, branch);
+  const { formerTips, lastMade } = readReflogs(place.root, branch);
   const resolve = (name?: string): string | undefined =>
     name && !name.startsWith("-") ? gitLines(place, ["rev-parse", "-q", "--verify", `${name}^{commit}`])[0] : undefined;
   const then = resolve(commit);
@@ -49,7 +49,7 @@ function findState(place: GitPlace, base: DefaultBranch, branch: string, commit:
   const isIn = (target: string): boolean => {
     if (!isAncestor(place, own, target)) return isRewrittenIn(place, own, target);
     // A branch with no commit of its own is an ancestor too.
-    return hadCommits || !isOnMainLine(place, own, target);
+    return (lastMade !== undefined && isAncestor(place, lastMade, target)) || !isOnMainLine(place, own, target);
   };
   if (targets.some(isIn)) return "merged";
   return tips.length > 0 ? "unmerged" : "unknown";
@@ -83,20 +83,21 @@ function changedLines(patch: string[]): Set<string> {
   return lines;
 }
 
-/** What HEAD's reflogs remember of a branch, which outlasts the branch. */
-function readReflogs(root: string, branch: string): { formerTips: string[]; hadCommits: boolean } {
+/** What the reflogs remember of a branch, which outlasts it: where it was left, and the last commit made on it. */
+function readReflogs(root: string, branch: string): { formerTips: string[]; lastMade?: string } {
   const dir = findCheckout(root)?.commonDir ?? root;
   const worktrees = listNames(path.join(dir, "worktrees")).map((name) => path.join(dir, "worktrees", name));
-  const isCommit = (action: string): boolean => /^(?:commit|cherry-pick|revert|am)\b/.test(action);
+  const makesCommit = (action = ""): boolean =>
+    /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|continue)\):/.test(action);
   const read = (...parts: string[]): RegExpExecArray[] => [...readIfThere(path.join(...parts)).matchAll(REFLOG_LINE)];
   const formerTips: string[] = [];
-  let hadCommits = read(dir, "logs", "refs", "heads", branch).some(([, , action = ""]) => isCommit(action));
+  let lastMade = read(dir, "logs", "refs", "heads", branch).findLast(([, , , action]) => makesCommit(action))?.[2];
   let isOnIt = false;
-  for (const [, before, action = ""] of [dir, ...worktrees].flatMap((each) => read(each, "logs", "HEAD"))) {
+  for (const [, before = "", after, action = ""] of [dir, ...worktrees].flatMap((each) => read(each, "logs", "HEAD"))) {
     const [, from, to] = /^checkout: moving from (\S+) to (\S+)/.exec(action) ?? [];
-    if (from === branch && before) formerTips.unshift(before);
+    if (from === branch) formerTips.unshift(before);
     if (to) isOnIt = to === branch;
-    hadCommits ||= isOnIt && isCommit(action);
+    if (isOnIt && makesCommit(action)) lastMade = after;
   }
-  return { formerTips: formerTips.slice(0, MAX_FORMER_TIPS), hadCommits };
+  return { formerTips: formerTips.slice(0, MAX_FORMER_TIPS), lastMade };
 }

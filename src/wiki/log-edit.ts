@@ -133,10 +133,11 @@ function noteRanges(lines: string[], { start, end }: Entry): LineRange[] {
   return ranges;
 }
 
-export function markDone(file: string, log: string, id: string, number: number): string {
+/** The log with one more mark on an entry. */
+export function addMark(file: string, log: string, id: string, mark: string): string {
   const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id);
   return spliceAll(
     log,
-    copies.map((entry) => insertMarks(entry, [renderComment("done", { note: String(number) })])),
+    copies.map((entry) => insertMarks(entry, [mark])),
   );
 }

@@ -85,6 +85,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
   const anchor = ANCHOR.exec(ours)?.[1] ?? END_MARK.exec(ours)?.[1];
   const meta = comments.find(({ name }) => name === "")?.fields;
   const hashes = beforeRelinking({ hash: hash(letters, 12), wording: hash(wordingOf(body), 8) }, comments);
+  const isMerged = comments.some(({ name }) => name === "merged");
   const whole: Note = { kind: "fact", status: "confirmed", byUser: false, text: body.trim() };
   const entry: Entry = {
     id: anchor ?? hash(`${date} ${letters}`, 8),
@@ -96,7 +97,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
     ...numberNotes(meta ? parseNotes(body) : [whole], comments),
     ...readResult(comments, hashes),
     written: parseWritten(comments),
-    supersedes: comments.flatMap(({ fields }) => fields.supersedes?.split(",") ?? []),
+    supersedes: isMerged ? [] : comments.flatMap(({ fields }) => fields.supersedes?.split(",") ?? []),
     start,
     end: start + lines.findLastIndex((line) => line.trim() !== "") + 1,
     markLine: start + Math.max(first, lines.findLastIndex((line) => isOurLine(line) && !END_MARK.test(line)) + 1),
@@ -185,4 +186,9 @@ export function uncompiled(entries: Entry[]): Entry[] {
 
 export function openTodos(entry: Entry): LoggedNote[] {
   return isRetracted(entry) ? [] : entry.notes.filter(({ kind, done }) => kind === "todo" && !done);
+}
+
+/** Whether all that an entry did was to remove lines, which then stay until its branch is merged. */
+export function onlyRemoves({ supersedes, written }: Entry): boolean {
+  return supersedes.length > 0 && !written?.length;
 }

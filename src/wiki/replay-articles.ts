@@ -7,7 +7,8 @@ import { setSummary } from "./article-edit.ts";
 import { merge } from "./merge.ts";
 import { describePage, splitFrontmatter } from "./page.ts";
 import type { BlockEdit } from "./patch.ts";
-import { applyEdits, diffBlocks, headOf, newlyCited } from "./patch.ts";
+import { diffBlocks, headOf, newlyCited } from "./patch.ts";
+import { applyEdits } from "./patch-apply.ts";
 import type { Destination, Replayed } from "./replay.ts";
 import { fingerprint, wordingOf } from "./wording.ts";
 

@@ -18,7 +18,8 @@ const MARKDOWN_LINK = `\\[(${DATE})\\]\\([^\\s()#]*#([0-9a-f]{8})\\)`;
 const WIKILINK = `\\[\\[[^[\\]#|\\n]*?(${DATE})[^[\\]#|\\n]*#\\^?([0-9a-f]{8})(?:\\\\?\\|[^[\\]\\n]*)?\\]\\]`;
 const LINK = new RegExp(`(?:${MARKDOWN_LINK}|${WIKILINK})`, "g");
 const GROUP = new RegExp(`[ \\t]?(?:\\(amended\\)\\s+)?\\(${LINK.source}(?:,\\s+${LINK.source})*\\)`, "g");
-const LABEL = / ?\((planned|unverified|amended|rule(?=\)\s*(?:\(|$))|(?:doubted|unmerged)(?=:))(?::\s+([^()]*))?\)/g;
+const LABEL =
+  / ?\((planned|unverified|amended|rule(?=\)\s*(?:\(|$))|(?:doubted|unmerged)(?=:))(?::\s+((?:[^()]|\([^()]*\))*))?\)/g;
 
 export const AMENDED = "(amended)";
 export const STATUS_LABEL = /\((planned|unverified)\)/;
@@ -47,8 +48,10 @@ export function stripLabels(text: string, names?: (keyof Labels)[]): string {
 }
 
 export function renderLabels(labels: Labels): string {
-  const render = ([name, value]: [string, string]): string =>
-    value ? `(${name}: ${oneLine(value).replaceAll("(", "[").replaceAll(")", "]")})` : `(${name})`;
+  // A value may hold pairs of brackets, as in `run()`. Any other would end the label.
+  const enclosable = (value: string): string =>
+    oneLine(value).replace(/\([^()]*\)|[()]/g, (found) => ({ "(": "[", ")": "]" })[found] ?? found);
+  const render = ([name, value]: [string, string]): string => (value ? `(${name}: ${enclosable(value)})` : `(${name})`);
   return Object.entries(labels).map(render).join(" ");
 }
 

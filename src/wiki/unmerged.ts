@@ -1,11 +1,14 @@
 // Lines from a branch that is not merged. They stand beside what is true today, labelled, until it is.
+
 import type { Change } from "../base/changes.ts";
 import { spliceAll } from "../base/text.ts";
 import type { Block } from "./article.ts";
 import { parseArticle, rangeOf, textOf } from "./article.ts";
 import type { Entry } from "./log.ts";
+import { onlyRemoves } from "./log.ts";
 import type { BlockEdit } from "./patch.ts";
-import { applyEdits, diffBlocks, headOf, newlyCited } from "./patch.ts";
+import { diffBlocks, headOf, newlyCited } from "./patch.ts";
+import { applyEdits } from "./patch-apply.ts";
 import { removeRanges } from "./removal.ts";
 import { AMENDED, findLabels, findSources, renderLabels, stripLabels } from "./sources.ts";
 import { fingerprint } from "./wording.ts";
@@ -29,12 +32,21 @@ export function asUnmerged(change: Change, branch: string): { change: Change; su
   const edits = all.flatMap((edit): BlockEdit | [] => {
     const isLabelled = edit.text !== undefined && newlyCited(edit).length > 0 && !holdsAtOnce(edit);
     if (!isLabelled) return touchesTruth(edit) ? [] : edit;
-    return { ...edit, old: touchesTruth(edit) ? undefined : edit.old, text: withLabel(edit.text ?? "", label) };
+    const text = withLabel(edit.text ?? "", label);
+    return touchesTruth(edit) ? { ...edit, ...besideOld(base, edit.old), old: undefined, text } : { ...edit, text };
   });
   const superseded = all
     .filter((edit) => touchesTruth(edit) && (edit.text === undefined || newlyCited(edit).length > 0))
     .map((edit) => ({ print: printOf(edit.old), by: newlyCited(edit) }));
   return { change: { ...change, after: applyEdits(base, base, edits).text }, superseded };
+}
+
+/** Where the old block has items below it, the new one goes first, so that they are its own once the old one goes. */
+function besideOld(base: string, old: string | undefined): Pick<BlockEdit, "above" | "below"> {
+  const hasItems = parseArticle(base).blocks.some(
+    ({ text, children }) => text === old && children.some(({ kind }) => kind !== "row"),
+  );
+  return hasItems ? { above: undefined, below: old } : { above: old, below: undefined };
 }
 
 const printOf = (block = ""): string => fingerprint(parseArticle(block).blocks[0]?.words ?? "");
@@ -53,7 +65,7 @@ export function asMerged(exact: string, merged: Entry[]): string {
   const entryOf = ({ labels, sources }: Block): Entry | undefined =>
     labels.unmerged ? merged.find(({ id }) => id === sources.at(-1)?.id) : undefined;
   const confirmed = editable.filter(entryOf);
-  const successors = confirmed.flatMap((block) => entryOf(block) ?? []);
+  const successors = [...confirmed.flatMap((block) => entryOf(block) ?? []), ...merged.filter(onlyRemoves)];
   const unlabelled = confirmed.map((block) => {
     const range = block.sourceLine ?? block;
     return {

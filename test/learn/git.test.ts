@@ -233,3 +233,21 @@ test("lines that are only stashed are not lost", async () => {
   expect(await world.json(["compile", "--again"])).toMatchObject({ changed: [] });
   world.git(["stash", "pop", "-q"]);
 });
+
+test("a line that a branch only removes stays until the merge, and may be written again after it", async () => {
+  const world = await committedWorld();
+  world.git(["switch", "-qc", "spike"]);
+  commitCode(world, "a");
+  world.git(["reset", "-q", "HEAD~1"]);
+  world.api.script.compile = inTurn({ edits: [replace("It stops after 3 tries.", "")] });
+  await learn(world, "It no longer stops after 3 tries.");
+  commitCode(world, "b");
+  expect(world.read(ARTICLE)).toBe(SEED[ARTICLE]);
+  world.git(["switch", "-q", "main"]);
+  world.git(["merge", "-q", "spike"]);
+  await world.json(["compile"]);
+  expect(world.read(ARTICLE)).not.toContain("3 tries");
+  world.write(SEED);
+  await world.json(["compile"]);
+  expect(world.read(ARTICLE)).toBe(SEED[ARTICLE]);
+});

@@ -7,6 +7,7 @@ import { addToSection, replaceStretches } from "../../src/wiki/article-edit.ts";
 import { parseLog } from "../../src/wiki/log.ts";
 import { appendEntry, withdrawNotes } from "../../src/wiki/log-edit.ts";
 import { replayArticles } from "../../src/wiki/replay-articles.ts";
+import { renderLabels } from "../../src/wiki/sources.ts";
 import { asMerged, asUnmerged } from "../../src/wiki/unmerged.ts";
 import { wordingOf } from "../../src/wiki/wording.ts";
 import { cite } from "../support/wiki.ts";
@@ -178,7 +179,48 @@ test("a doubt from an unmerged branch holds at once, and a line that two branche
   const second = defer(first.change.after, `# T\n\n- Three.\n- Five. ${b}\n`, "two");
   const entries = [first, second].map(({ superseded }, n) => ({
     id: `abcdef0${n + 1}`,
+    written: [{}],
     supersedes: superseded.map(({ print }) => print),
   }));
   expect(asMerged(second.change.after, entries)).toBe(`# T\n\n- Five. ${b}\n`);
+});
+
+test.each([
+  ["a nested item", "- Charges:\n  - OLD\n- Refunds:\n  - Need approval.\n"],
+  ["a step", "1. OLD\n2. Migrate.\n3. Start.\n"],
+  ["an item with items of its own", "- First.\n- OLD\n  - Below.\n"],
+  ["one of two sections of one name", "## Staging\n### Limits\n- OLD\n\n## Production\n### Limits\n- Nine.\n"],
+  ["a paragraph", "OLD\n\nAnother.\n"],
+])("a branch's correction of %s ends up in that block's place", (_, body) => {
+  const [before, after] = ["Three.", `Four. ${cite("abcdef01")}`].map((text) => `# T\n\n${body.replace("OLD", text)}`);
+  const { change, superseded } = asUnmerged({ file: "a.md", before, after }, "spike");
+  expect(change.after).toMatch(/^(?=.*Three\.)(?=.*Four\. \(unmerged: spike\))/s);
+  expect(
+    asMerged(change.after, [{ id: "abcdef01", supersedes: superseded.map(({ print }) => print), written: [{}] }]),
+  ).toBe(after);
+});
+
+test.each([
+  ["the same words in another section", `# T\n\n## A\n- One.\n- New. ${cite("abcdef02")}\n\n## B\n- Two.\n`],
+  ["a new name for the heading", "# T\n\n## A\n- One.\n\n## Renamed\n- Two.\n"],
+])("a replayed line keeps its place where a teammate has written %s", (_, current) => {
+  const before = "# T\n\n## A\n- One.\n\n## B\n- Two.\n";
+  const line = `- New. ${cite("abcdef01")}\n`;
+  expect(replayArticles([{ file: "a.md", before, after: before + line }], () => current, []).changes[0].after).toBe(
+    current + line,
+  );
+});
+
+test("a label reads back whole, whatever brackets its value holds", () => {
+  const value = fc
+    .array(fc.constantFrom("(", ")", "`run()`", " w", "(planned)"), { maxLength: 6 })
+    .map((parts) => `w${parts.join("")}`);
+  fc.assert(
+    fc.property(value, (doubted) => {
+      const [block] = parseArticle(`- Words. ${renderLabels({ doubted })} ${cite("abcdef01")}`).blocks;
+      expect(block.words).toBe("Words.");
+      expect(Object.keys(block.labels)).toEqual(["doubted"]);
+      expect(block.labels.doubted.split("`run()`")).toHaveLength(doubted.split("`run()`").length);
+    }),
+  );
 });

@@ -86,7 +86,7 @@ function planForget(project: Project, given: string): Forgotten {
     prints: wasCompiled ? prints : retractions.get(id)?.prints,
   });
 
-  const inWiki = planInWiki(project, id, wiki.pages, retractions);
+  const inWiki = planInWiki(project, target, wiki.pages, retractions);
   const inDrafts = planRemoval(draftPages, retractions);
   const name = note === undefined ? id : `${id}#${note}`;
   const inLogs = logs.pages.filter(({ file }) => target.entries.some((entry) => entry.file === file));

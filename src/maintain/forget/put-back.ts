@@ -7,27 +7,34 @@ import type { Project } from "../../project/project.ts";
 import type { StoredPlan } from "../../project/state/plans.ts";
 import { listPlans } from "../../project/state/plans.ts";
 import { articleOf, parseArticle, rangeOf, textOf } from "../../wiki/article.ts";
+import { setSummary } from "../../wiki/article-edit.ts";
 import type { Page } from "../../wiki/layout.ts";
-import { applyEdits, diffBlocks } from "../../wiki/patch.ts";
+import { describePage } from "../../wiki/page.ts";
+import { diffBlocks } from "../../wiki/patch.ts";
+import { applyEdits } from "../../wiki/patch-apply.ts";
+import { printOfHead } from "../../wiki/provenance.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
 import { findRetracted, retractFrom } from "../../wiki/retraction.ts";
 import { fingerprint } from "../../wiki/wording.ts";
+import type { Target } from "./target.ts";
+import { quotes } from "./traces.ts";
 
 /** The removal of what was retracted, in which a block that replaced another gives way to that one. */
 export function planInWiki(
   project: Project,
-  id: string,
+  target: Target,
   pages: Page[],
   retractions: Retractions,
 ): Removal & { putBack: Place[] } {
   const removal = planRemoval(pages, retractions);
-  const plans = listPlans(project, id);
+  const plans = listPlans(project, target.id);
   const results = pages
     .map((page) => putBackReplaced(page, plans, retractions))
     .filter(({ places }) => places.length > 0);
   const changes = removal.changes.map((change) => {
     const restored = results.find(({ page }) => page.file === change.file)?.page.exact;
-    return restored ? { ...change, after: retractFrom(restored, retractions) } : change;
+    const after = restored ? retractFrom(restored, retractions) : change.after;
+    return { ...change, after: after && withoutTellingSummary(after, target) };
   });
   return { ...removal, changes, putBack: results.flatMap(({ places }) => places) };
 }
@@ -39,12 +46,12 @@ function putBackReplaced(page: Page, plans: StoredPlan[], retractions: Retractio
   const going = findRetracted(articleOf(page), retractions).removed;
   const reversals = changes
     .flatMap(({ before, after }) => diffBlocks(before ?? "", after ?? ""))
-    .flatMap(({ old, text }) => {
+    .flatMap(({ old, text, section, depth }) => {
       const [was, became] = [old, text].map((block) => parseArticle(block ?? "").blocks[0]);
       const block = was && going.find(({ words }) => fingerprint(words) === fingerprint(became?.words ?? ""));
       if (!block) return [];
       const place = { file: page.file, line: block.start + 1, text: was.words };
-      return { place, edit: { old: textOf(articleOf(page), rangeOf(block)), text: old } };
+      return { place, edit: { old: textOf(articleOf(page), rangeOf(block)), text: old, section, depth } };
     });
   const exact = applyEdits(
     page.exact,
@@ -52,4 +59,11 @@ function putBackReplaced(page: Page, plans: StoredPlan[], retractions: Retractio
     reversals.map(({ edit }) => edit),
   ).text;
   return { page: { ...page, exact, text: toLf(exact) }, places: reversals.map(({ place }) => place) };
+}
+
+/** A summary that compile wrote from the entry, and that repeats the forgotten words, gives way to the title. */
+function withoutTellingSummary(exact: string, target: Target): string {
+  const { title, summary = "" } = describePage({ path: "", text: toLf(exact) });
+  const wasCompiled = target.entries.some(({ written }) => written?.some(({ print }) => print === printOfHead(exact)));
+  return wasCompiled && quotes(summary, target) ? setSummary(exact, title) : exact;
 }

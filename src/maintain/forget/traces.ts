@@ -32,7 +32,7 @@ const QUOTE_WORDS = 4;
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
-function quotes(text: string, { said }: Target): boolean {
+export function quotes(text: string, { said }: Target): boolean {
   const haystack = ` ${wordsOf(text).join(" ")} `;
   return said.map(wordsOf).some((words) => {
     const length = Math.min(QUOTE_WORDS, words.length);

@@ -7,7 +7,7 @@ import { explain, UserError } from "../../base/errors.ts";
 import { relativePath } from "../../base/files.ts";
 import { findProgram } from "../../base/programs.ts";
 import { gitLines } from "../../base/run-git.ts";
-import { oneLine, takeFitting, toLf } from "../../base/text.ts";
+import { count, oneLine, takeFitting, toLf } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
 import { listCopies } from "../../project/state/entry-copies.ts";
 import type { OwnBranch } from "../../project/team/branch.ts";
@@ -15,6 +15,7 @@ import type { Block } from "../../wiki/article.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { isDated } from "../../wiki/layout.ts";
 import { parseLog, uncompiled } from "../../wiki/log.ts";
+import { describePage } from "../../wiki/page.ts";
 import type { BlockEdit } from "../../wiki/patch.ts";
 import { diffBlocks, newlyCited } from "../../wiki/patch.ts";
 import { renderLabels } from "../../wiki/sources.ts";
@@ -57,6 +58,7 @@ export function describeChanges(project: Project, changes: Change[]): string {
     .filter((change) => !logs.includes(change))
     .flatMap(({ file, before, after }) => [
       `### ${inert(relativePath(project.root, file))}`,
+      ...describeHead(before, after),
       ...diffBlocks(before ?? "", after ?? "").flatMap(describeEdit),
       "",
     ]);
@@ -65,10 +67,23 @@ export function describeChanges(project: Project, changes: Change[]): string {
     "What cwm learnt in my sessions. Edit or delete any line here: it will not come back.",
     "",
     ...articles,
-    ...(waiting.length > 0 ? ["### Notes that are not compiled yet", ...waiting] : []),
+    ...(waiting.length > 0 ? ["### Notes that are not compiled yet", ...waiting, ""] : []),
+    ...(logs.length > 0 ? [`It also adds to, or changes, ${count(logs.length, "log")}.`] : []),
   ];
   const shown = takeFitting(lines, MAX_BODY_CHARS);
   return [...shown, ...(shown.length < lines.length ? ["", "The rest is in the diff."] : [])].join("\n").trimEnd();
+}
+
+/** A title and summary are the model's words too. */
+function describeHead(before: string | null, after: string | null): string[] {
+  const [old, now] = [before, after].map(
+    (text) =>
+      text &&
+      Object.values(describePage({ path: "", text }))
+        .filter(Boolean)
+        .join(": "),
+  );
+  return now && now !== old ? [`Title and summary: ${inert(now)}`, ""] : [];
 }
 
 export async function openPullRequest({ top, name, base }: OwnBranch, body: string): Promise<Opened> {

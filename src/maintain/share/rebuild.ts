@@ -32,8 +32,12 @@ export function rebuild(branch: OwnBranch, theirs: string | undefined): Rebuilt 
   const own = listOwn(branch, branch.tip).filter((commit) => !settled.has(changeIdOf(commit)));
   const shared =
     theirs && remote.length > 0 ? rebuildRemote(branch, theirs, remote) : { tip: base.commit, redo: [], lost: [] };
-  const { tip, redo, lost } = rebaseSteps(top, stepsOf(own), shared.tip);
-  const reproposed = tip !== base.commit && own.some((commit) => pushed.has(changeIdOf(commit)));
+  const [first] = stepsOf(own);
+  const isAgain = first !== undefined && own.some((commit) => pushed.has(changeIdOf(commit)));
+  // A branch may have been deleted to take words back, so its commits go again as one, without what was forgotten since.
+  const steps = isAgain ? [{ from: first.from, to: branch.tip, message: newMessage("Update the wiki") }] : stepsOf(own);
+  const { tip, redo, lost } = rebaseSteps(top, steps, shared.tip);
+  const reproposed = isAgain && tip !== base.commit;
   return { tip, redo: [...shared.redo, ...redo], lost: [...shared.lost, ...lost], reproposed };
 }
 

@@ -6,6 +6,7 @@ import type { NewEntry } from "../../wiki/log-edit.ts";
 import { changeTo } from "./journal.ts";
 import type { Store } from "./store.ts";
 import { readStateLines, statePath } from "./store.ts";
+import { retractedHere } from "./verdicts.ts";
 
 export const NEWS = "news.log";
 
@@ -14,7 +15,11 @@ export function addNews(store: Store, { id, notes }: NewEntry): Change {
   return changeTo(statePath(store, NEWS), `${lines.join("\n")}\n`);
 }
 
-/** Oldest first. */
+/** Oldest first, without what was taken back since. */
 export function readNews(store: Store): string[] {
-  return readStateLines(store, NEWS).map((line) => line.replace(/^\S+ /, ""));
+  const lines = readStateLines(store, NEWS);
+  const retracted = lines.length > 0 ? retractedHere(store) : new Set();
+  return lines
+    .filter((line) => !retracted.has(line.slice(0, line.indexOf(" "))))
+    .map((line) => line.replace(/^\S+ /, ""));
 }

@@ -84,9 +84,7 @@ export function moveBranch(branch: OwnBranch, tip: string): OwnBranch {
   if (tip === branch.tip) return branch;
   const { top, ref, name } = branch;
   if (gitLines(top, ["worktree", "list", "--porcelain"]).includes(`branch ${ref}`)) {
-    throw new UserError(
-      `${name} is checked out, and cwm never moves a HEAD. Switch to another branch. The work is kept.`,
-    );
+    throw new UserError(`${name} is checked out, and cwm never moves a HEAD. Switch to another branch.`);
   }
   if (resolveRef(top, "refs/heads/cwm")) {
     throw new UserError(`git cannot have both a branch cwm and ${name}. Rename the first: git branch -m cwm NEW-NAME`);

@@ -26,7 +26,9 @@ export function addLogCommands(program: Command): void {
       const entries = readLog(currentProject(), since, options.todos ?? false);
       const shown = since || options.todos ? entries : entries.slice(0, SHOWN_ENTRIES);
       const older = entries.length - shown.length;
-      const none = options.todos ? "No todo is open." : "Nothing was learnt yet. cwm status says what waits.";
+      const none = options.todos
+        ? "No todo is open."
+        : `Nothing was learnt ${since ? `since ${since}` : "yet"}. cwm status says what waits.`;
       const how = options.todos ? "Close one with cwm done <id>." : "Take a note back with cwm forget <id>.";
       printResult(options, { entries }, () => [
         ...shown.flatMap(showEntry),
