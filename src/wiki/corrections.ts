@@ -9,7 +9,7 @@ import { stripSources } from "./sources.ts";
 
 /** For a correction that comes from no note: each block keeps the sources that it has. */
 const NO_NOTE: Grounds = { citation: { labels: {}, sources: [] }, wasCompiled: ({ labels }) => !("amended" in labels) };
-const LABEL_WITH_VALUE = /(\((?:doubted|unmerged):[^()]*\))/;
+const LABEL_WITH_VALUE = /(\((?:doubted|unmerged):(?:[^()]|\([^()]*\))*\))/;
 const CODE_SPAN = /(`+)[^`]+\1/g;
 
 /** Labels the block that holds `old`. A block that is doubted already keeps its first reason. */
@@ -17,9 +17,7 @@ export function applyDoubt(article: Article, old: string, reason: string, ground
   const { block } = findBlock(article, old);
   if (block.kind === "heading") throw new EditFault("`old` is in a heading. Name a line below it");
   if (!oneLine(reason)) throw new EditFault("give the reason for the doubt");
-  // A label cannot hold parentheses, and `save()` reads better as `save` than as `save[]`.
-  const doubted = escapeMarks(oneLine(reason.replaceAll("()", "")));
-  const citation = { ...grounds.citation, labels: { doubted } };
+  const citation = { ...grounds.citation, labels: { doubted: escapeMarks(oneLine(reason)) } };
   return spliceAll(article.exact, rewriteBlock(article, block, stripSources(block.text), { ...grounds, citation }));
 }
 

@@ -13,6 +13,8 @@ import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree, until } from "../support/world.ts";
 
 const FACT = "refunds are never retried";
+/** A start line that tells of no trouble. */
+const ONLY_NEWS = /^cwm: Learnt since last time: "[^"]*"(?: and 1 more note)? \(cwm log\)\.$/;
 const note = (text, quote, more = {}) => ({ kind: "fact", status: "confirmed", text, quote, ...more });
 
 function letTimePass(world) {
@@ -97,7 +99,7 @@ test.each([
   await world.start();
   await until(() => times(world.logs(), "cwm:end") === 2, "the backlog");
   await world.waitForWorker();
-  expect((await world.start()).message).toBeUndefined();
+  expect((await world.start()).message).toMatch(ONLY_NEWS);
 });
 
 test("with no login at all, the cause is named", async () => {
@@ -237,7 +239,8 @@ test("turns that follow a SessionEnd, and an open session idle for an hour, are 
   const open = createSession(world, ["FACT: still open but idle"]);
   await world.start(open.payload, alive);
   ended.say("FACT: said after the end");
-  await world.json(["flush"]);
+  await world.start();
+  await world.waitForWorker();
   expect(world.logs()).toBe("");
 
   const { stateDir } = world.project();
@@ -267,7 +270,7 @@ test("work whose worktree goes during the call lands in the main checkout", asyn
   await world.end(createSession(world, [`FACT: ${FACT}`], { cwd }), { cwd });
   expect(world.logs()).toContain(FACT);
   expect(fs.existsSync(cwd)).toBe(false);
-  expect((await world.start()).message).toBeUndefined();
+  expect((await world.start()).message).toMatch(ONLY_NEWS);
 });
 
 test("with no model the redacted excerpt goes to a raw log, and is distilled later", async () => {

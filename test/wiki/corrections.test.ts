@@ -8,16 +8,16 @@ const OLD = "([2026-01-01](../daily/2026-01-01.md#00000000))";
 const TABLE = "| k | v |\n|---|---|\n| `maxTries` | 3 |\n| wait | 4 |\n";
 
 test.each([
-  [`- It stops at 3. ${OLD}\r\n`, `- It stops at 3. (doubted: it is 4 [now]) ${OLD}\r\n`],
-  [`It stops at 3. (amended) ${OLD}\n`, `It stops at 3. (doubted: it is 4 [now]) (amended) ${OLD}\n`],
-  ["It stops at 3.\n", "It stops at 3. (doubted: it is 4 [now])\n"],
-  [TABLE, `${TABLE}\n(doubted: it is 4 [now])\n`],
+  [`- It stops at 3. ${OLD}\r\n`, `- It stops at 3. (doubted: it is 4 (now)) ${OLD}\r\n`],
+  [`It stops at 3. (amended) ${OLD}\n`, `It stops at 3. (doubted: it is 4 (now)) (amended) ${OLD}\n`],
+  ["It stops at 3.\n", "It stops at 3. (doubted: it is 4 (now))\n"],
+  [TABLE, `${TABLE}\n(doubted: it is 4 (now))\n`],
 ])("doubt labels %j", (before, after) => {
   expect(applyDoubt(parseArticle(before), " 3", "it is 4 (now)")).toBe(after);
 });
 
 test("a call in a doubt's reason stays readable", () => {
-  expect(applyDoubt(parseArticle("It stops.\n"), "stops", "see `save()`")).toBe("It stops. (doubted: see `save`)\n");
+  expect(applyDoubt(parseArticle("It stops.\n"), "stops", "see `save()`")).toBe("It stops. (doubted: see `save()`)\n");
 });
 
 test("retire removes the whole line, and of a table only the row", () => {
