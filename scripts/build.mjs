@@ -48,8 +48,9 @@ async function bundle(name, entry, plugins = []) {
     legalComments: "none",
     metafile: true,
   });
-  inputs.push(...Object.keys(metafile.inputs));
-  return Object.keys(metafile.inputs);
+  const bundled = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+  inputs.push(...bundled);
+  return bundled;
 }
 
 const heavyExports = Object.entries(HEAVY).map(([source, names]) => `export { ${names} } from "./${source}";`);

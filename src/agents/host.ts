@@ -1,9 +1,6 @@
 // Hosting hooks: which hooks an agent is given, and what their payloads say, in words that are the same for all.
 import type { Fields } from "../base/fields.ts";
 import type { Env } from "../base/process.ts";
-import { claudeHost } from "./claude/host.ts";
-import { codexHost } from "./codex/host.ts";
-import { geminiHost } from "./gemini/host.ts";
 
 /** A moment at which a line of the wiki may help. A file's path is absolute. */
 export type Moment =
@@ -99,8 +96,3 @@ export type Host = HookRunner & {
   /** Another agent that runs this one's hooks, if the payload is one of theirs. */
   findGuest?: (payload: Fields) => HookRunner | undefined;
 };
-
-export const HOSTS: [Host, ...Host[]] = [claudeHost, codexHost, geminiHost];
-
-/** Released hooks and state name no agent, and mean this one. */
-export const DEFAULT_HOST = HOSTS[0];

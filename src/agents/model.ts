@@ -1,7 +1,5 @@
 // Calling a model: one question to an agent's own client, with no tools, hooks, memory or saved session.
-// Hooks read this file to learn whether there is a model. The calls themselves are in model-drivers.ts.
 import type { Env } from "../base/process.ts";
-import { findClaudeOffPath, findRunningClaude } from "./claude/program.ts";
 import type { Settings } from "./claude/settings.ts";
 
 export type BackendName = "claude" | "codex";
@@ -19,19 +17,6 @@ export type Backend = {
   /** The program, in the places where its installers put it. */
   findOffPath?: (env: Env) => string | undefined;
 };
-
-/** Where none is chosen, the first that is installed is used. */
-export const BACKENDS: [Backend, ...Backend[]] = [
-  {
-    name: "claude",
-    title: "Claude Code",
-    variable: "CWM_CLAUDE_BIN",
-    minVersion: "2.1.41",
-    findRunning: findRunningClaude,
-    findOffPath: findClaudeOffPath,
-  },
-  { name: "codex", title: "Codex CLI", variable: "CWM_CODEX_BIN", minVersion: "0.177.3" },
-];
 
 /** How to run a client for one project. */
 export type Client = {

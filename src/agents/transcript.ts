@@ -1,10 +1,5 @@
 // Reading transcripts: what capture needs of an agent, in words that are the same for every agent.
-import path from "node:path";
 import type { Env } from "../base/process.ts";
-import { claudeTranscripts } from "./claude/transcript.ts";
-import { codexTranscripts } from "./codex/transcript.ts";
-import { geminiTranscripts } from "./gemini/transcript.ts";
-import { isFile } from "./transcript-parts.ts";
 
 /**
  * `user` and `command` are a person's words, and `plan` is one that they approved. `program` is the prompt of a
@@ -56,29 +51,3 @@ export type TranscriptReader = {
   /** `from` is a position that this reader gave for this file. `ended` says that the agent has stopped. */
   read(file: string, from: Position | undefined, ended: boolean): Dialogue;
 };
-
-export const TRANSCRIPT_READERS: TranscriptReader[] = [codexTranscripts, geminiTranscripts, claudeTranscripts];
-
-export type Recognised = Head & { reader: TranscriptReader };
-
-export function recognise(file: string): Recognised | undefined {
-  for (const reader of TRANSCRIPT_READERS) {
-    const head = reader.recognise(file);
-    if (head) return { ...head, reader };
-  }
-}
-
-/** A session's transcript, even where the hook was given an empty or wrong path; never another session's. */
-export function findTranscript(session: string, given: string, env: Env): string | undefined {
-  const head = isFile(given) ? recognise(given) : undefined;
-  for (const reader of head ? [head.reader] : TRANSCRIPT_READERS) {
-    const found = reader.find(session, given, env);
-    if (found) return found;
-  }
-  return isFile(given) && !(head?.session && isNamedFor(head.session, given)) ? given : undefined;
-}
-
-/** Every agent puts the session's id, or its start, in the transcript's name. */
-export function isNamedFor(session: string, file: string): boolean {
-  return path.basename(file).includes(session.slice(0, 8));
-}

@@ -3,8 +3,7 @@
 import { count } from "../base/text.ts";
 import { switchDrafts, withoutShelved } from "../project/draft-shelf.ts";
 import { authorName } from "../project/git.ts";
-import type { ReadEntries } from "../project/logs.ts";
-import { readOpenDays } from "../project/logs.ts";
+import { type ReadEntries, readOpenDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import { planAutoCompile } from "../project/state/backlog.ts";
 import { addNotice, logFlush } from "../project/state/flush-log.ts";
@@ -15,8 +14,7 @@ import { forWriting } from "../project/team/writer.ts";
 import { uncompiled } from "../wiki/log.ts";
 import { confirmMerged, recordMerged } from "./branches.ts";
 import { compile } from "./compile/compile.ts";
-import type { CompileReport } from "./compile/report.ts";
-import { noticesOf } from "./compile/report.ts";
+import { type CompileReport, noticesOf } from "./compile/report.ts";
 import type { WorkOptions } from "./worker.ts";
 import { whyEditsWait } from "./writes.ts";
 

@@ -1,7 +1,6 @@
 // What was learnt on a branch is labelled until that branch is merged, and is stated as fact from then on.
 
-import type { Change } from "../base/changes.ts";
-import { foldChanges, isRealChange } from "../base/changes.ts";
+import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
 import { gitLines } from "../base/run-git.ts";
 import { defaultBranch } from "../project/branches.ts";
 import { readDays, readOpenDays } from "../project/logs.ts";
@@ -9,12 +8,10 @@ import { createMergeCheck } from "../project/merged.ts";
 import { editFile, exactOf, readArticles, treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { transact } from "../project/state/journal.ts";
-import type { MergedEntries } from "../project/state/merged-entries.ts";
-import { MERGED_ENTRIES } from "../project/state/merged-entries.ts";
+import { MERGED_ENTRIES, type MergedEntries } from "../project/state/merged-entries.ts";
 import { writeState } from "../project/state/store.ts";
 import { articleOf } from "../wiki/article.ts";
-import type { Entry } from "../wiki/log.ts";
-import { onlyRemoves, uncompiled } from "../wiki/log.ts";
+import { type Entry, onlyRemoves, uncompiled } from "../wiki/log.ts";
 import { addMark } from "../wiki/log-edit.ts";
 import { renderComment } from "../wiki/marks.ts";
 import { asMerged } from "../wiki/unmerged.ts";

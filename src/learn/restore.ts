@@ -3,8 +3,7 @@
 import { gitLines } from "../base/run-git.ts";
 import { readEntries } from "../project/logs.ts";
 import { treePath } from "../project/pages.ts";
-import type { Project } from "../project/project.ts";
-import { inWorktree } from "../project/project.ts";
+import { inWorktree, type Project } from "../project/project.ts";
 import { listCopies } from "../project/state/entry-copies.ts";
 import { transact } from "../project/state/journal.ts";
 import { retractedHere } from "../project/state/verdicts.ts";

@@ -2,8 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../base/errors.ts";
-import type { Caller } from "../project/may-call.ts";
-import { whyNoCall } from "../project/may-call.ts";
+import { type Caller, whyNoCall } from "../project/may-call.ts";
 import { inWorktree, type Project, reopenProject } from "../project/project.ts";
 import { packCopies } from "../project/state/entry-copies.ts";
 import { logFlush } from "../project/state/flush-log.ts";

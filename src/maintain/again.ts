@@ -1,6 +1,5 @@
 // `cwm compile --again`: puts lost lines back from the stored plans.
-import type { Change } from "../base/changes.ts";
-import { foldChanges } from "../base/changes.ts";
+import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { findUnmerged } from "../learn/branches.ts";
 import { deferred, replayStored } from "../learn/compile/decision.ts";

@@ -6,8 +6,7 @@ import { gitLines } from "../base/run-git.ts";
 import { findStashed } from "../learn/writes.ts";
 import { readDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
-import type { Uncommitted } from "../project/state/uncommitted.ts";
-import { readUncommitted } from "../project/state/uncommitted.ts";
+import { readUncommitted, type Uncommitted } from "../project/state/uncommitted.ts";
 
 /** Those of this worktree. It starts git only where a line is missing. One that was ever committed is a person's to delete. */
 export function findLostLines(project: Project): Uncommitted[] {

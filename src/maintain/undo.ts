@@ -1,6 +1,5 @@
 import path from "node:path";
-import type { Change } from "../base/changes.ts";
-import { foldChanges } from "../base/changes.ts";
+import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
 import { withLineEndsOf } from "../base/text.ts";

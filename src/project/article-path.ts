@@ -2,8 +2,7 @@ import path from "node:path";
 import type { FileTree } from "../base/file-tree.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import { isArticlePath } from "../wiki/layout.ts";
-import type { WikiFiles } from "./pages.ts";
-import { treePath } from "./pages.ts";
+import { treePath, type WikiFiles } from "./pages.ts";
 
 /** Agents load files of these names as instructions. */
 const INSTRUCTIONS = /(?:^|\/)(?:claude(?:\.local)?|agents|gemini)\.md$/i;

@@ -3,18 +3,16 @@
 import fs from "node:fs";
 import * as z from "zod";
 import type { Failed, Spent } from "../agents/model.ts";
-import { DRIVERS } from "../agents/model-drivers.ts";
+import { DRIVERS } from "../agents/table.ts";
 import { writeAtomic } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { redactAll } from "../base/redact/redact.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import { clientFor } from "./client.ts";
-import type { Caller } from "./may-call.ts";
-import { whyNoCall } from "./may-call.ts";
+import { type Caller, whyNoCall } from "./may-call.ts";
 import { findModel } from "./model.ts";
 import type { Project } from "./project.ts";
-import type { Failure } from "./state/retry.ts";
-import { recordAttempt } from "./state/retry.ts";
+import { type Failure, recordAttempt } from "./state/retry.ts";
 import { statePath } from "./state/store.ts";
 import { addUsage } from "./state/usage.ts";
 

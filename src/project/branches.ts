@@ -3,8 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { readIfThere } from "../base/files.ts";
-import type { GitPlace } from "../base/run-git.ts";
-import { gitLines } from "../base/run-git.ts";
+import { type GitPlace, gitLines } from "../base/run-git.ts";
 import { findCheckout } from "./checkout.ts";
 
 /** `ref` is its full name: the remote's copy where there is one. `remote` is where a team shares its work. */

@@ -1,5 +1,5 @@
 import type { BackendName } from "../agents/model.ts";
-import { BACKENDS } from "../agents/model.ts";
+import { BACKENDS } from "../agents/table.ts";
 import { UserError } from "../base/errors.ts";
 
 export type Language = "en" | "ru";

@@ -4,8 +4,7 @@ import path from "node:path";
 import { readJson } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { runGit } from "../base/run-git.ts";
-import type { Entry } from "../wiki/log.ts";
-import { entryKey } from "../wiki/log.ts";
+import { type Entry, entryKey } from "../wiki/log.ts";
 import { currentBranch, defaultBranch } from "./branches.ts";
 import { changesToDiscard, readDrafts } from "./drafts.ts";
 import { createMergeCheck } from "./merged.ts";
@@ -13,8 +12,7 @@ import { treePath } from "./pages.ts";
 import type { Project } from "./project.ts";
 import { hasDrafts } from "./state/backlog.ts";
 import { changeTo, transact } from "./state/journal.ts";
-import type { Store } from "./state/store.ts";
-import { listRecords, recordPath } from "./state/store.ts";
+import { listRecords, recordPath, type Store } from "./state/store.ts";
 
 /** `files` are the texts of `_pending/`, by their paths from the root. */
 type Shelved = { branch: string; keys: string[]; files: [string, string][] };

@@ -2,19 +2,16 @@
 
 import path from "node:path";
 import * as z from "zod";
-import type { Change } from "../base/changes.ts";
-import { foldChanges } from "../base/changes.ts";
+import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { readJson, readNoSymlink, realPath, relativePath } from "../base/files.ts";
-import type { Wiki } from "../wiki/layout.ts";
-import { DRAFTS_FOLDER } from "../wiki/layout.ts";
+import { DRAFTS_FOLDER, type Wiki } from "../wiki/layout.ts";
 import type { Mark, Marks } from "../wiki/marks.ts";
 import { toArticlePath } from "./article-path.ts";
 import { currentBranch } from "./branches.ts";
 import { changesToIgnore, WIKI_IGNORES } from "./git-files.ts";
-import type { WikiFiles } from "./pages.ts";
-import { listArticles } from "./pages.ts";
+import { listArticles, type WikiFiles } from "./pages.ts";
 import type { Project } from "./project.ts";
 import { manifestPath } from "./state/backlog.ts";
 import { changeTo } from "./state/journal.ts";

@@ -3,11 +3,9 @@
 import path from "node:path";
 import { articleOf } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
-import type { Resolver } from "../wiki/links.ts";
-import { createResolver, isExternal } from "../wiki/links.ts";
+import { createResolver, isExternal, type Resolver } from "../wiki/links.ts";
 import type { Link } from "../wiki/markdown.ts";
-import type { ReadPages, WikiFiles } from "./pages.ts";
-import { listFilesBelow, listLogs, treePath } from "./pages.ts";
+import { listFilesBelow, listLogs, type ReadPages, treePath, type WikiFiles } from "./pages.ts";
 
 /** `to` and `from` are the other pages that it links, and that link it. `broken` links lead to no file. */
 export type LinkedPage = Page & { to: Set<LinkedPage>; from: Set<LinkedPage>; broken: Link[] };

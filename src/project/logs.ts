@@ -1,12 +1,9 @@
 // The project's entries, with this machine's verdicts applied. Only `readEntries` costs more as the years pass.
 
 import { hash } from "../base/hash.ts";
-import type { Page, Skipped } from "../wiki/layout.ts";
-import { dateOfLog } from "../wiki/layout.ts";
-import type { Entry } from "../wiki/log.ts";
-import { entriesOf, onlyRemoves, openTodos } from "../wiki/log.ts";
-import type { WikiFiles } from "./pages.ts";
-import { listLogs, readLogs, treePath } from "./pages.ts";
+import { dateOfLog, type Page, type Skipped } from "../wiki/layout.ts";
+import { type Entry, entriesOf, onlyRemoves, openTodos } from "../wiki/log.ts";
+import { listLogs, readLogs, treePath, type WikiFiles } from "./pages.ts";
 import { readCache, writeCache } from "./state/cache.ts";
 import type { Rooted } from "./state/journal.ts";
 import { readVerdicts, withVerdicts } from "./state/verdicts.ts";

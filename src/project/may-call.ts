@@ -3,8 +3,7 @@
 import { localTime } from "../base/time.ts";
 import { findModel } from "./model.ts";
 import type { Project } from "./project.ts";
-import type { Failure } from "./state/retry.ts";
-import { readRetryState } from "./state/retry.ts";
+import { type Failure, readRetryState } from "./state/retry.ts";
 import { usageToday } from "./state/usage.ts";
 
 /** A `person` ran a command. The others are the worker's calls; `headless` flushes a session that a program ran. */

@@ -2,10 +2,8 @@
 
 import path from "node:path";
 import { listNames, readIfThere } from "../base/files.ts";
-import type { GitPlace } from "../base/run-git.ts";
-import { gitLines, isAncestor } from "../base/run-git.ts";
-import type { DefaultBranch } from "./branches.ts";
-import { defaultBranch } from "./branches.ts";
+import { type GitPlace, gitLines, isAncestor } from "../base/run-git.ts";
+import { type DefaultBranch, defaultBranch } from "./branches.ts";
 import { findCheckout } from "./checkout.ts";
 
 /** `unknown`: this clone has no trace of the branch. */

@@ -1,6 +1,7 @@
 // Which client makes the model calls.
 import path from "node:path";
-import { BACKENDS, type Backend } from "../agents/model.ts";
+import type { Backend } from "../agents/model.ts";
+import { BACKENDS } from "../agents/table.ts";
 import { readIfThere, writeWithoutFsync } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { findProgram } from "../base/programs.ts";

@@ -5,12 +5,10 @@ import path from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Change } from "../base/changes.ts";
 import { explain, UserError } from "../base/errors.ts";
-import type { FileInfo, FileTree } from "../base/file-tree.ts";
-import { overlay } from "../base/file-tree.ts";
+import { type FileInfo, type FileTree, overlay } from "../base/file-tree.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import { toLf } from "../base/text.ts";
-import type { Page, Skipped, Wiki } from "../wiki/layout.ts";
-import { isArticlePath, isDated, isIndex, MAX_PAGE_BYTES } from "../wiki/layout.ts";
+import { isArticlePath, isDated, isIndex, MAX_PAGE_BYTES, type Page, type Skipped, type Wiki } from "../wiki/layout.ts";
 
 export type WikiFiles = Wiki & { files: FileTree };
 export type ReadPages = { pages: Page[]; skipped: Skipped[] };

@@ -1,7 +1,7 @@
 // What `init` and `doctor` learn by asking the client. No model is called.
-import { BACKENDS, type BackendName, type Client, type Payer } from "../agents/model.ts";
-import { DRIVERS } from "../agents/model-drivers.ts";
+import type { BackendName, Client, Payer } from "../agents/model.ts";
 import { runClient } from "../agents/model-run.ts";
+import { BACKENDS, DRIVERS } from "../agents/table.ts";
 import { clientFor } from "./client.ts";
 import { findClient, findModel, type Model } from "./model.ts";
 import type { Project } from "./project.ts";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { BACKENDS } from "../agents/model.ts";
+import { BACKENDS } from "../agents/table.ts";
 import { UserError } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { isInside, realPath, relativePath } from "../base/files.ts";

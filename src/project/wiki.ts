@@ -1,21 +1,13 @@
 // The wiki as every reader must see it: without what was forgotten or rejected.
 
-import type { Page } from "../wiki/layout.ts";
-import { dateOfLog } from "../wiki/layout.ts";
-import type { Entry } from "../wiki/log.ts";
-import { isRetracted } from "../wiki/log.ts";
-import type { Provenance } from "../wiki/provenance.ts";
-import { provenanceOf } from "../wiki/provenance.ts";
-import type { Retractions } from "../wiki/retraction.ts";
-import { hideRetracted, retractionsOf } from "../wiki/retraction.ts";
-import type { Source } from "../wiki/sources.ts";
-import { findSources } from "../wiki/sources.ts";
-import type { Logs } from "./logs.ts";
-import { entriesIn, logsOfDays } from "./logs.ts";
-import type { ReadPages } from "./pages.ts";
-import { listLogs, readLogs, readWikiPages } from "./pages.ts";
-import type { Verdicts } from "./state/verdicts.ts";
-import { readVerdicts } from "./state/verdicts.ts";
+import { dateOfLog, type Page } from "../wiki/layout.ts";
+import { type Entry, isRetracted } from "../wiki/log.ts";
+import { type Provenance, provenanceOf } from "../wiki/provenance.ts";
+import { hideRetracted, type Retractions, retractionsOf } from "../wiki/retraction.ts";
+import { findSources, type Source } from "../wiki/sources.ts";
+import { entriesIn, type Logs, logsOfDays } from "./logs.ts";
+import { listLogs, type ReadPages, readLogs, readWikiPages } from "./pages.ts";
+import { readVerdicts, type Verdicts } from "./state/verdicts.ts";
 
 const RETRACTING_MARK = /<!-- cwm:(?:forgotten|withdrawn)|result=rejected/;
 

@@ -3,8 +3,7 @@
 import { parseDocument, stringify } from "yaml";
 import { UserError } from "../base/errors.ts";
 import { spliceAll, spliceLines, toLf } from "../base/text.ts";
-import type { Article, Block } from "./article.ts";
-import { textOf } from "./article.ts";
+import { type Article, type Block, textOf } from "./article.ts";
 import type { Stretch } from "./markdown.ts";
 import { splitFrontmatter } from "./page.ts";
 

@@ -1,14 +1,10 @@
 // The one model of an article. Every reader and writer of articles uses it.
 
-import type { LineRange } from "../base/text.ts";
-import { overlaps, toLf } from "../base/text.ts";
+import { type LineRange, overlaps, toLf } from "../base/text.ts";
 import { joinSourceLines, readBlocks } from "./blocks.ts";
-import type { CodeSpan } from "./inline.ts";
-import { readDefinition } from "./inline.ts";
-import type { Link } from "./markdown.ts";
-import { sharedParser } from "./markdown.ts";
-import type { Curated } from "./markers.ts";
-import { findConflict, findCurated } from "./markers.ts";
+import { type CodeSpan, readDefinition } from "./inline.ts";
+import { type Link, sharedParser } from "./markdown.ts";
+import { type Curated, findConflict, findCurated } from "./markers.ts";
 import { splitFrontmatter } from "./page.ts";
 import type { Labels, Source } from "./sources.ts";
 import { LINE_LEAD } from "./wording.ts";

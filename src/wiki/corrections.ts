@@ -2,8 +2,7 @@
 
 import { escapeRegExp, oneLine, spliceAll } from "../base/text.ts";
 import type { Article, Block } from "./article.ts";
-import type { Grounds } from "./edits.ts";
-import { EditFault, findBlock, removeBlock, rewriteBlock } from "./edits.ts";
+import { EditFault, findBlock, type Grounds, removeBlock, rewriteBlock } from "./edits.ts";
 import { escapeMarks } from "./notes.ts";
 import { stripSources } from "./sources.ts";
 

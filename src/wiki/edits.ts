@@ -1,21 +1,19 @@
 // The two edits that put new words into an article. Code ends each block with its labels and sources.
 
-import type { LineRange, Splice } from "../base/text.ts";
-import { escapeRegExp, lettersOf, oneLine, spliceAll } from "../base/text.ts";
-import type { Article, Block } from "./article.ts";
-import { parseArticle, rangeOf, textOf } from "./article.ts";
+import { escapeRegExp, type LineRange, lettersOf, oneLine, type Splice, spliceAll } from "../base/text.ts";
+import { type Article, type Block, parseArticle, rangeOf, textOf } from "./article.ts";
 import { addToSection, findHeading } from "./article-edit.ts";
-import type { Kept } from "./kept.ts";
-import { inherit, withKept } from "./kept.ts";
+import { inherit, type Kept, withKept } from "./kept.ts";
 import { detailsOf } from "./notes.ts";
 import { removeRanges } from "./removal.ts";
-import type { Labels, Source } from "./sources.ts";
 import {
   AMENDED,
   findLabels,
   findSources,
+  type Labels,
   renderLabels,
   renderSources,
+  type Source,
   STATUS_LABEL,
   stripLabels,
   stripSources,

@@ -1,8 +1,7 @@
 // The links and code spans of a block, each with its place in the file.
 
 import type { Token } from "markdown-it";
-import type { Link, Stretch } from "./markdown.ts";
-import { linkOf, linkTo, sharedParser } from "./markdown.ts";
+import { type Link, linkOf, linkTo, type Stretch, sharedParser } from "./markdown.ts";
 
 /** `line` counts from 1. */
 export type CodeSpan = { text: string; line: number };

@@ -1,8 +1,7 @@
 import path from "node:path";
 import { isInside } from "../base/files.ts";
 import { groupBy } from "../base/lists.ts";
-import type { Wiki } from "./layout.ts";
-import { pageKey } from "./layout.ts";
+import { pageKey, type Wiki } from "./layout.ts";
 import type { Link } from "./markdown.ts";
 
 /** The file that a link leads to, or undefined where there is none. */

@@ -1,13 +1,9 @@
 // Edits to the exact text of a log.
 
-import type { LineRange, Splice } from "../base/text.ts";
-import { appendLines, oneLine, spliceAll, stripControls, toLf } from "../base/text.ts";
-import type { Entry } from "./log.ts";
-import { entryKey, parseLog, recordFor } from "./log.ts";
-import type { Mark, Marks } from "./marks.ts";
-import { renderComment, renderWritten } from "./marks.ts";
-import type { Note } from "./notes.ts";
-import { escapeMarks, NOTE_START, parseNotes, renderNote } from "./notes.ts";
+import { appendLines, type LineRange, oneLine, type Splice, spliceAll, stripControls, toLf } from "../base/text.ts";
+import { type Entry, entryKey, parseLog, recordFor } from "./log.ts";
+import { type Mark, type Marks, renderComment, renderWritten } from "./marks.ts";
+import { escapeMarks, NOTE_START, type Note, parseNotes, renderNote } from "./notes.ts";
 import type { Written } from "./provenance.ts";
 import { isOurLine } from "./sections.ts";
 import { fingerprint } from "./wording.ts";

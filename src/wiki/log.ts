@@ -2,14 +2,10 @@
 
 import { hash } from "../base/hash.ts";
 import { groupBy } from "../base/lists.ts";
-import type { LineRange } from "../base/text.ts";
-import { lettersOf } from "../base/text.ts";
-import type { Page } from "./layout.ts";
-import { dateOfLog } from "./layout.ts";
-import type { LogComment, Result } from "./marks.ts";
-import { parseComments, parseWritten } from "./marks.ts";
-import type { Note } from "./notes.ts";
-import { parseNotes } from "./notes.ts";
+import { type LineRange, lettersOf } from "../base/text.ts";
+import { dateOfLog, type Page } from "./layout.ts";
+import { type LogComment, parseComments, parseWritten, type Result } from "./marks.ts";
+import { type Note, parseNotes } from "./notes.ts";
 import type { Written } from "./provenance.ts";
 import { END_MARK, findSections, isOurLine, LOG_HEADING, rejoin } from "./sections.ts";
 import { fingerprint, wordingOf } from "./wording.ts";
@@ -191,4 +187,9 @@ export function openTodos(entry: Entry): LoggedNote[] {
 /** Whether all that an entry did was to remove lines, which then stay until its branch is merged. */
 export function onlyRemoves({ supersedes, written }: Entry): boolean {
   return supersedes.length > 0 && !written?.length;
+}
+
+/** Whether an entry's notes were taken from git's history or from a document, and not from a session. */
+export function isImported({ meta }: { meta?: { session?: string } }): boolean {
+  return meta?.session === "git" || meta?.session === "document";
 }

@@ -1,6 +1,5 @@
 // Markers that reach across blocks: those of curated text, and those of a merge conflict. In code they are examples.
-import type { LineRange } from "../base/text.ts";
-import { overlaps } from "../base/text.ts";
+import { type LineRange, overlaps } from "../base/text.ts";
 
 /** `ranges` include the markers. The `line` of a fault counts from 1. */
 export type Curated = { ranges: LineRange[]; fault?: { line: number; message: string } };

@@ -1,15 +1,12 @@
 // Making the edits of blocks on another version of their article.
 
 import { appendLines, overlaps, spliceAll, spliceLines } from "../base/text.ts";
-import type { Article } from "./article.ts";
-import { parseArticle, rangeOf } from "./article.ts";
+import { type Article, parseArticle, rangeOf } from "./article.ts";
 import { addToSection } from "./article-edit.ts";
 import { merge } from "./merge.ts";
-import type { BlockEdit, Piece } from "./patch.ts";
-import { diffBlocks, keyOf, piecesOf, sectionOf } from "./patch.ts";
+import { type BlockEdit, diffBlocks, keyOf, type Piece, piecesOf, sectionOf } from "./patch.ts";
 import { removeRanges } from "./removal.ts";
-import type { Source } from "./sources.ts";
-import { AMENDED, findSources, renderSources, stripSources } from "./sources.ts";
+import { AMENDED, findSources, renderSources, type Source, stripSources } from "./sources.ts";
 import { wordingOf } from "./wording.ts";
 
 /** `failed` are the edits whose old text is gone. */

@@ -2,8 +2,7 @@
 
 import { diffArrays } from "diff";
 import { spliceLines } from "../base/text.ts";
-import type { Article, Block } from "./article.ts";
-import { parseArticle, rangeOf, textOf } from "./article.ts";
+import { type Article, type Block, parseArticle, rangeOf, textOf } from "./article.ts";
 import { findSources, stripSources } from "./sources.ts";
 import { wordingOf } from "./wording.ts";
 

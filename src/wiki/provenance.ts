@@ -1,8 +1,7 @@
 // Telling compiled words from a person's. An entry's mark keeps a fingerprint of each block that compile wrote from it.
 
 import { toLf } from "../base/text.ts";
-import type { Block } from "./article.ts";
-import { parseArticle } from "./article.ts";
+import { type Block, parseArticle } from "./article.ts";
 import type { Entry } from "./log.ts";
 import { describePage } from "./page.ts";
 import { endsWithSources } from "./sources.ts";

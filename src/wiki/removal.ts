@@ -1,7 +1,6 @@
 // Taking blocks out of an article's exact text.
 
-import type { LineRange } from "../base/text.ts";
-import { spliceAll } from "../base/text.ts";
+import { type LineRange, spliceAll } from "../base/text.ts";
 import type { Article, Block } from "./article.ts";
 
 /** Removes ranges of lines, and each blank line that this would leave doubled. */

@@ -1,13 +1,11 @@
 // Changes to articles, made again on other versions of them.
-import type { Change } from "../base/changes.ts";
-import { isRealChange } from "../base/changes.ts";
+import { type Change, isRealChange } from "../base/changes.ts";
 import { toLf } from "../base/text.ts";
 import { parseArticle, statementsOf } from "./article.ts";
 import { setSummary } from "./article-edit.ts";
 import { merge } from "./merge.ts";
 import { describePage, splitFrontmatter } from "./page.ts";
-import type { BlockEdit } from "./patch.ts";
-import { diffBlocks, headOf, newlyCited } from "./patch.ts";
+import { type BlockEdit, diffBlocks, headOf, newlyCited } from "./patch.ts";
 import { applyEdits } from "./patch-apply.ts";
 import type { Destination, Replayed } from "./replay.ts";
 import { fingerprint, wordingOf } from "./wording.ts";

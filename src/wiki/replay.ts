@@ -1,13 +1,10 @@
 // Changes that were made to one version of the wiki, made again on another, with no model.
 
 import path from "node:path";
-import type { Change } from "../base/changes.ts";
-import { isRealChange } from "../base/changes.ts";
+import { type Change, isRealChange } from "../base/changes.ts";
 import { spliceAll, toLf } from "../base/text.ts";
-import type { Page } from "./layout.ts";
-import { isDated } from "./layout.ts";
-import type { Entry } from "./log.ts";
-import { entriesOf, entryKey, isRetracted, parseLog } from "./log.ts";
+import { isDated, type Page } from "./layout.ts";
+import { type Entry, entriesOf, entryKey, isRetracted, parseLog } from "./log.ts";
 import { forgetEntry } from "./log-edit.ts";
 import { merge } from "./merge.ts";
 import { replayArticles, same } from "./replay-articles.ts";

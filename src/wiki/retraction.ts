@@ -1,13 +1,11 @@
 // What becomes of an article when an entry is forgotten or rejected. Readers hide just what writers remove.
 
 import { toLf } from "../base/text.ts";
-import type { Article, Block } from "./article.ts";
-import { articleOf, everyBlock, parseArticle, rangeOf } from "./article.ts";
+import { type Article, articleOf, type Block, everyBlock, parseArticle, rangeOf } from "./article.ts";
 import type { Page } from "./layout.ts";
 import type { Entry } from "./log.ts";
 import { splitFrontmatter } from "./page.ts";
-import type { Provenance } from "./provenance.ts";
-import { isCompiled, printOfHead, provenanceOf } from "./provenance.ts";
+import { isCompiled, type Provenance, printOfHead, provenanceOf } from "./provenance.ts";
 import { findEmptied, removeRanges } from "./removal.ts";
 import { findSources } from "./sources.ts";
 import { fingerprint } from "./wording.ts";

@@ -2,12 +2,9 @@
 
 import type { Change } from "../base/changes.ts";
 import { spliceAll } from "../base/text.ts";
-import type { Block } from "./article.ts";
-import { parseArticle, rangeOf, textOf } from "./article.ts";
-import type { Entry } from "./log.ts";
-import { onlyRemoves } from "./log.ts";
-import type { BlockEdit } from "./patch.ts";
-import { diffBlocks, headOf, newlyCited } from "./patch.ts";
+import { type Block, parseArticle, rangeOf, textOf } from "./article.ts";
+import { type Entry, onlyRemoves } from "./log.ts";
+import { type BlockEdit, diffBlocks, headOf, newlyCited } from "./patch.ts";
 import { applyEdits } from "./patch-apply.ts";
 import { removeRanges } from "./removal.ts";
 import { AMENDED, findLabels, findSources, renderLabels, stripLabels } from "./sources.ts";

@@ -2,9 +2,9 @@
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { HOSTS } from "../../src/agents/host.ts";
 import { shellMoments } from "../../src/agents/host-moments.ts";
 import { splitCommands } from "../../src/agents/host-shell.ts";
+import { HOSTS } from "../../src/agents/table.ts";
 import { shellQuote } from "../../src/project/command.ts";
 import { scratchDir, writeFiles } from "../support/world.ts";
 

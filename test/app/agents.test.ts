@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { HOSTS } from "../../src/agents/host.ts";
+import { HOSTS } from "../../src/agents/table.ts";
 import { withBlock, withoutBlock } from "../../src/app/setup/agents-md.ts";
 import { withOurs, withoutOurs } from "../../src/app/setup/settings/edit.ts";
 import { times } from "../support/quick.ts";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { DEFAULT_HOST } from "../../src/agents/host.ts";
+import { DEFAULT_HOST } from "../../src/agents/table.ts";
 import { findShare } from "../../src/app/hooks/share.ts";
 import { commandsOf, RELEASED_SETTINGS, runHooks, sentenceWiki } from "../support/hooks.ts";
 import { inTurn } from "../support/loopback.ts";

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DEFAULT_HOST } from "../../src/agents/host.ts";
+import { DEFAULT_HOST } from "../../src/agents/table.ts";
 import { withOurs, withoutOurs } from "../../src/app/setup/settings/edit.ts";
 import { insertAt, removeAt } from "../../src/app/setup/settings/json-splice.ts";
 import { DATA, HAS_DATA } from "../support/paths.ts";

@@ -121,7 +121,7 @@ test.each(["daily", "knowledge/concepts"])("a read-only %s/ keeps the work and n
   await world.json(["flush"], user);
   expectWhole(world, "once writable");
   expect((await world.json(["status"], user)).today.calls).toBe(folder === "daily" ? 3 : 4);
-  expect((await world.start({}, user)).message).toBeUndefined();
+  expect((await world.start({}, user)).message).toMatch(/^cwm: Learnt since last time: [^\n]*$/);
 });
 
 test("50 sessions that end at once, in two worktrees, each land once and leave no process", async () => {

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
-import { recognise } from "../../src/agents/transcript.ts";
+import { recognise } from "../../src/agents/transcript-find.ts";
 import { captureDue } from "../../src/learn/capture/jobs.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../../src/learn/capture/record.ts";
 import { findProject } from "../../src/project/project.ts";

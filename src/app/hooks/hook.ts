@@ -1,14 +1,8 @@
 // What every hook does first and last. No hook calls a model, waits or fails: each answers and leaves.
 
 import fs from "node:fs";
-import {
-  DEFAULT_HOST,
-  HOSTS,
-  type HookCall,
-  type HookFacts,
-  type HookReply,
-  type HookRunner,
-} from "../../agents/host.ts";
+import type { HookCall, HookFacts, HookReply, HookRunner } from "../../agents/host.ts";
+import { DEFAULT_HOST, HOSTS } from "../../agents/table.ts";
 import { explain } from "../../base/errors.ts";
 import { stringOf } from "../../base/fields.ts";
 import type { Env } from "../../base/process.ts";

@@ -1,7 +1,8 @@
 // What `doctor` checks of the hooks and commands that `init` installs, for each agent that is set up.
 
 import path from "node:path";
-import { DEFAULT_HOST, type Hook, type Host } from "../../agents/host.ts";
+import type { Hook, Host } from "../../agents/host.ts";
+import { DEFAULT_HOST } from "../../agents/table.ts";
 import { explain } from "../../base/errors.ts";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
 import { ifExists, readText } from "../../base/files.ts";

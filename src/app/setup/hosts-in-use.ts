@@ -1,5 +1,6 @@
 import path from "node:path";
-import { HOSTS, type Host } from "../../agents/host.ts";
+import type { Host } from "../../agents/host.ts";
+import { HOSTS } from "../../agents/table.ts";
 import { ifExists, readText } from "../../base/files.ts";
 import { namesHooks } from "../../project/root.ts";
 

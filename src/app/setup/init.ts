@@ -1,6 +1,6 @@
 import path from "node:path";
-import { DEFAULT_HOST, HOSTS, type Host } from "../../agents/host.ts";
-import { BACKENDS } from "../../agents/model.ts";
+import type { Host } from "../../agents/host.ts";
+import { BACKENDS, DEFAULT_HOST, HOSTS } from "../../agents/table.ts";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { makeFolder, relativePath } from "../../base/files.ts";
@@ -21,8 +21,7 @@ import { hostsInUse } from "./hosts-in-use.ts";
 import { scaffoldChanges } from "./scaffold.ts";
 import { changesToInstall, LAYOUT, WRITE_TO } from "./settings/installs.ts";
 import { changesToHide } from "./settings/personal.ts";
-import type { Wishes } from "./settings/plan.ts";
-import { planSettings } from "./settings/plan.ts";
+import { planSettings, type Wishes } from "./settings/plan.ts";
 
 export type InitOptions = {
   /** With none: those that are set up here, and Claude Code if it is on this machine or there is no other. */

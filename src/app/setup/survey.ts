@@ -7,13 +7,11 @@ import { findImportable } from "../../maintain/import/found.ts";
 import { findPastSessions } from "../../maintain/import/sessions.ts";
 import { git } from "../../project/git.ts";
 import { findPayer } from "../../project/payer.ts";
-import type { Project } from "../../project/project.ts";
-import { lookupIn } from "../../project/project.ts";
+import { lookupIn, type Project } from "../../project/project.ts";
 import { readCursor } from "../../project/state/cursors.ts";
 import { AGENTS_MD } from "./agents-md.ts";
 import { hostsInUse } from "./hosts-in-use.ts";
-import type { Installed } from "./init.ts";
-import { hostsNamed } from "./init.ts";
+import { hostsNamed, type Installed } from "./init.ts";
 import { EXAMPLES_DIR } from "./scaffold.ts";
 import { knows } from "./settings/plan.ts";
 

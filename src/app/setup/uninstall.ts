@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Host } from "../../agents/host.ts";
-import { HOSTS } from "../../agents/host.ts";
+import { HOSTS } from "../../agents/table.ts";
 import type { Env } from "../../base/process.ts";
 import { type Location, submodulesUsing } from "../../project/root.ts";
 import { transact } from "../../project/state/journal.ts";

@@ -3,8 +3,7 @@
 import path from "node:path";
 import { headingsOf, lineOfAnchor } from "../../wiki/anchors.ts";
 import { articleOf } from "../../wiki/article.ts";
-import type { Page } from "../../wiki/layout.ts";
-import { isDated } from "../../wiki/layout.ts";
+import { isDated, type Page } from "../../wiki/layout.ts";
 import { isExternal, type Resolver } from "../../wiki/links.ts";
 import type { Entry } from "../../wiki/log.ts";
 import type { Link } from "../../wiki/markdown.ts";

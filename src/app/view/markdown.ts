@@ -1,8 +1,7 @@
 // The view's Markdown: the wiki's own, with bare URLs and footnotes.
 
 import footnotes from "markdown-it-footnote";
-import type { Link } from "../../wiki/markdown.ts";
-import { createMarkdown } from "../../wiki/markdown.ts";
+import { createMarkdown, type Link } from "../../wiki/markdown.ts";
 import { route } from "./data.ts";
 import type { Destination } from "./follow.ts";
 

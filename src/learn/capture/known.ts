@@ -1,15 +1,16 @@
 // Which messages must not be captured: those seen before, those in the logs, and those of private sessions.
 
 import fs from "node:fs";
-import { findTranscript, type Message, recognise } from "../../agents/transcript.ts";
+import type { Message } from "../../agents/transcript.ts";
+import { findTranscript, recognise } from "../../agents/transcript-find.ts";
 import { hash } from "../../base/hash.ts";
 import { DAY_MS, localDate } from "../../base/time.ts";
 import { readDays } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { findPackedSeen, readLooseSeen } from "../../project/state/cursors.ts";
-import type { PrivateMessages } from "../../project/state/private.ts";
 import {
   listPrivate,
+  type PrivateMessages,
   type PrivateSession,
   readPrivateMessages,
   writePrivateMessages,

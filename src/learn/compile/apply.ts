@@ -1,8 +1,7 @@
 // What becomes of a sound plan: it is written, or drafted, or in a dry run only reported.
 
 import path from "node:path";
-import type { Change } from "../../base/changes.ts";
-import { foldChanges } from "../../base/changes.ts";
+import { type Change, foldChanges } from "../../base/changes.ts";
 import { changesToDraft } from "../../project/drafts.ts";
 import { readDays } from "../../project/logs.ts";
 import type { Caller } from "../../project/may-call.ts";
@@ -13,13 +12,11 @@ import { savePlan } from "../../project/state/plans.ts";
 import type { RetryState } from "../../project/state/retry.ts";
 import { readVerdicts } from "../../project/state/verdicts.ts";
 import { isDated } from "../../wiki/layout.ts";
-import type { Entry } from "../../wiki/log.ts";
-import { entryKey, uncompiled } from "../../wiki/log.ts";
+import { type Entry, entryKey, uncompiled } from "../../wiki/log.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
 import { stripSources } from "../../wiki/sources.ts";
 import { whyEditsWait } from "../writes.ts";
-import type { Decision } from "./decision.ts";
-import { deferred } from "./decision.ts";
+import { type Decision, deferred } from "./decision.ts";
 import { changesToPublish } from "./publish.ts";
 import type { CompileReport } from "./report.ts";
 

@@ -2,10 +2,8 @@
 
 import { explain } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
-import type { WikiFiles } from "../../project/pages.ts";
-import { readForEdit } from "../../project/pages.ts";
-import type { RetryState } from "../../project/state/retry.ts";
-import { mustGoAlone } from "../../project/state/retry.ts";
+import { readForEdit, type WikiFiles } from "../../project/pages.ts";
+import { mustGoAlone, type RetryState } from "../../project/state/retry.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { notesOf } from "./plan.ts";
 

@@ -1,29 +1,23 @@
 // Tries a plan in memory. The result is either faults for the model to mend, or changes that are safe to write.
 
 import path from "node:path";
-import type { Change } from "../../base/changes.ts";
-import { isRealChange } from "../../base/changes.ts";
+import { type Change, isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { resolverFor } from "../../project/graph.ts";
 import type { WikiFiles } from "../../project/pages.ts";
 import type { StaleLine } from "../../recall/code/stale.ts";
-import type { Block } from "../../wiki/article.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { type Block, parseArticle } from "../../wiki/article.ts";
 import { curatedTexts } from "../../wiki/article-edit.ts";
 import { EditFault } from "../../wiki/edits.ts";
 import type { Page } from "../../wiki/layout.ts";
-import type { Provenance, Written } from "../../wiki/provenance.ts";
-import { isCompiled, printsAdded } from "../../wiki/provenance.ts";
-import { isImported } from "./citation.ts";
-import type { Editing } from "./edit.ts";
-import { applyEdit } from "./edit.ts";
-import type { Effect } from "./effect.ts";
-import { effectOf } from "./effect.ts";
+import { isImported } from "../../wiki/log.ts";
+import { isCompiled, type Provenance, printsAdded, type Written } from "../../wiki/provenance.ts";
+import { applyEdit, type Editing } from "./edit.ts";
+import { type Effect, effectOf } from "./effect.ts";
 import { findHold } from "./hold.ts";
 import { findFault } from "./judge.ts";
 import type { BatchNote, Edit } from "./plan.ts";
-import type { Target } from "./targets.ts";
-import { findTargets } from "./targets.ts";
+import { findTargets, type Target } from "./targets.ts";
 import { findTwin, isFirmer } from "./twins.ts";
 import { isCrossLink } from "./words.ts";
 
@@ -82,7 +76,7 @@ export function checkPlan(workspace: Workspace, notes: BatchNote[], edits: Edit[
   }
   const changes = [...new Set(targets.map(({ change }) => change))].filter(isRealChange);
   if (faults.length === 0) faults.push(...changes.flatMap(resultFaults), ...idleRenames(edits, effects));
-  const usesImport = effects.some((effect) => effect.notes.some(isImported));
+  const usesImport = effects.some((effect) => effect.notes.some(({ entry }) => isImported(entry)));
   return { ...checked, changes, hold: usesImport ? IMPORTED : findHold(effects, wasCompiled) };
 }
 

@@ -4,8 +4,7 @@ import path from "node:path";
 import type { Citation } from "../../wiki/edits.ts";
 import type { Wiki } from "../../wiki/layout.ts";
 import { detailsOf } from "../../wiki/notes.ts";
-import type { Labels } from "../../wiki/sources.ts";
-import { hrefTo, sourceOf } from "../../wiki/sources.ts";
+import { hrefTo, type Labels, sourceOf } from "../../wiki/sources.ts";
 import type { BatchNote } from "./plan.ts";
 
 export function citationOf(wiki: Wiki, notes: BatchNote[], file: string): Citation {
@@ -22,11 +21,6 @@ function labelsOf(notes: BatchNote[]): Labels {
   const status = notes.find((note) => note.status !== "confirmed")?.status;
   const isRule = notes.length > 0 && notes.every(({ kind }) => kind === "rule");
   return { ...(status && { [status]: "" }), ...(isRule && { rule: "" }) };
-}
-
-/** Whether a note was taken from git's history or from a document, and not from a session. */
-export function isImported({ entry }: Pick<BatchNote, "entry">): boolean {
-  return entry.meta?.session === "git" || entry.meta?.session === "document";
 }
 
 function originOf({ root }: Wiki, { entry }: BatchNote, file: string): string | undefined {

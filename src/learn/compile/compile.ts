@@ -5,15 +5,15 @@ import { UserError } from "../../base/errors.ts";
 import { askModel } from "../../project/ask.ts";
 import type { Caller } from "../../project/may-call.ts";
 import { readArticles, withChanges } from "../../project/pages.ts";
-import type { Project } from "../../project/project.ts";
-import { inWorktree } from "../../project/project.ts";
+import { inWorktree, type Project } from "../../project/project.ts";
 import { hasDrafts } from "../../project/state/backlog.ts";
 import { atCurrentPaths } from "../../project/state/journal.ts";
 import { listPlans } from "../../project/state/plans.ts";
-import type { Attempt, Failure } from "../../project/state/retry.ts";
 import {
+  type Attempt,
   afterAttempt,
   badRepliesAllowed,
+  type Failure,
   isEntryParked,
   readRetryState,
   recordAttempt,
@@ -24,17 +24,13 @@ import type { Entry } from "../../wiki/log.ts";
 import { hideRetracted } from "../../wiki/retraction.ts";
 import { confirmMerged, findUnmerged } from "../branches.ts";
 import { whyEditsWait } from "../writes.ts";
-import type { Run } from "./apply.ts";
-import { applyOrDraft, stillWaiting } from "./apply.ts";
+import { applyOrDraft, type Run, stillWaiting } from "./apply.ts";
 import { findUnfit, nextBatch } from "./batches.ts";
-import type { Decision } from "./decision.ts";
-import { decide, replayStored } from "./decision.ts";
-import type { BatchOutcome, Negotiation } from "./negotiate.ts";
-import { planBatch } from "./negotiate.ts";
+import { type Decision, decide, replayStored } from "./decision.ts";
+import { type BatchOutcome, type Negotiation, planBatch } from "./negotiate.ts";
 import { notesOf } from "./plan.ts";
 import { logRefusal } from "./refusals.ts";
-import type { CompileReport } from "./report.ts";
-import { emptyReport } from "./report.ts";
+import { type CompileReport, emptyReport } from "./report.ts";
 import { removeRetracted } from "./retracted.ts";
 
 export type CompileOptions = {

@@ -2,8 +2,7 @@
 
 import type { Change } from "../../base/changes.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Block } from "../../wiki/article.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { type Block, parseArticle } from "../../wiki/article.ts";
 import { newArticle, setSummary } from "../../wiki/article-edit.ts";
 import { applyDoubt, applyRename, applyRetire } from "../../wiki/corrections.ts";
 import { applyAdd, applyReplace, EditFault } from "../../wiki/edits.ts";

@@ -1,8 +1,7 @@
 // What an edit did to an article, sentence by sentence, however much of it the model quoted.
 
 import { clip } from "../../base/text.ts";
-import type { Block } from "../../wiki/article.ts";
-import { parseArticle, statementsOf } from "../../wiki/article.ts";
+import { type Block, parseArticle, statementsOf } from "../../wiki/article.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import { sentencesOf } from "../sense.ts";
 import type { BatchNote, Edit } from "./plan.ts";

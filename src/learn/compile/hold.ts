@@ -2,8 +2,7 @@
 
 import type { Block } from "../../wiki/article.ts";
 import { mayBeAbout, overlap } from "../sense.ts";
-import type { Effect } from "./effect.ts";
-import { quoted, saidIn } from "./effect.ts";
+import { type Effect, quoted, saidIn } from "./effect.ts";
 
 /** Sentences that a person wrote, in one plan. */
 const MAX_HAND_WRITTEN_LOST = 3;

@@ -3,8 +3,7 @@
 import { newestDate } from "../ages.ts";
 import { codeWordsIn, missingFrom, namesIn } from "../names.ts";
 import { contradicts, flipsUnasked, isComparable, overlap } from "../sense.ts";
-import type { Effect } from "./effect.ts";
-import { quoted, saidIn, withoutTargets } from "./effect.ts";
+import { type Effect, quoted, saidIn, withoutTargets } from "./effect.ts";
 
 /** A sentence with fewer words of meaning is too short to judge. */
 const MIN_CLAIM_WORDS = 3;

@@ -7,8 +7,7 @@ import type { Project } from "../../project/project.ts";
 import { saveSnapshot } from "../../project/state/snapshots.ts";
 import { trackUncommitted } from "../../project/state/uncommitted.ts";
 import { saveVerdicts } from "../../project/state/verdicts.ts";
-import type { Entry } from "../../wiki/log.ts";
-import { recordFor } from "../../wiki/log.ts";
+import { type Entry, recordFor } from "../../wiki/log.ts";
 import { markEntries } from "../../wiki/log-edit.ts";
 import type { Marks } from "../../wiki/marks.ts";
 

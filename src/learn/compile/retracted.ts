@@ -5,14 +5,11 @@ import { readOpenDays } from "../../project/logs.ts";
 import { readArticles, readLogs } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { transact } from "../../project/state/journal.ts";
-import type { Block } from "../../wiki/article.ts";
-import { articleOf } from "../../wiki/article.ts";
-import type { Page } from "../../wiki/layout.ts";
-import { displayPath } from "../../wiki/layout.ts";
+import { articleOf, type Block } from "../../wiki/article.ts";
+import { displayPath, type Page } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
-import type { Retractions } from "../../wiki/retraction.ts";
-import { citesRetracted, findRetracted, retractFrom } from "../../wiki/retraction.ts";
+import { citesRetracted, findRetracted, type Retractions, retractFrom } from "../../wiki/retraction.ts";
 import type { CompileReport } from "./report.ts";
 
 /** A block of an article. `line` counts from 1. */

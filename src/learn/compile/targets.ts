@@ -4,12 +4,10 @@ import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { toArticlePath } from "../../project/article-path.ts";
-import type { WikiFiles } from "../../project/pages.ts";
-import { exactOf, readForEdit } from "../../project/pages.ts";
+import { exactOf, readForEdit, type WikiFiles } from "../../project/pages.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { namePattern } from "../../wiki/corrections.ts";
-import type { Page } from "../../wiki/layout.ts";
-import { findPage } from "../../wiki/layout.ts";
+import { findPage, type Page } from "../../wiki/layout.ts";
 import type { Edit } from "./plan.ts";
 
 export type FileEdit = Exclude<Edit, { op: "skip" }>;

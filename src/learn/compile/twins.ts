@@ -1,7 +1,6 @@
 // Whether the wiki already has a line, word for word.
 
-import type { Block } from "../../wiki/article.ts";
-import { parseArticle, statementsOf } from "../../wiki/article.ts";
+import { type Block, parseArticle, statementsOf } from "../../wiki/article.ts";
 import { HEDGES } from "../../wiki/edits.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import { wordingOf } from "../../wiki/wording.ts";

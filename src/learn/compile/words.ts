@@ -3,8 +3,7 @@
 import path from "node:path";
 import { isInside } from "../../base/files.ts";
 import { toLf } from "../../base/text.ts";
-import type { Block } from "../../wiki/article.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { type Block, parseArticle } from "../../wiki/article.ts";
 import { EditFault } from "../../wiki/edits.ts";
 import type { Wiki } from "../../wiki/layout.ts";
 import { isExternal, type Resolver } from "../../wiki/links.ts";

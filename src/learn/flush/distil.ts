@@ -14,12 +14,9 @@ import type { Block } from "../../wiki/article.ts";
 import type { Note } from "../../wiki/notes.ts";
 import { wordingOf } from "../../wiki/wording.ts";
 import { missingFrom, namesIn } from "../names.ts";
-import type { Proposal } from "./prove.ts";
-import { proposalSchema, toNote } from "./prove.ts";
-import type { Passage } from "./quote.ts";
-import { findQuote } from "./quote.ts";
-import type { Related } from "./related.ts";
-import { findRelated, notesBehind } from "./related.ts";
+import { type Proposal, proposalSchema, toNote } from "./prove.ts";
+import { findQuote, type Passage } from "./quote.ts";
+import { findRelated, notesBehind, type Related } from "./related.ts";
 
 const PROMPTS = { en: promptEn, ru: promptRu };
 const MAX_TITLE_CHARS = 80;

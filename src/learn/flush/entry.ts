@@ -10,8 +10,7 @@ import { saveCopy } from "../../project/state/entry-copies.ts";
 import { retractedHere } from "../../project/state/verdicts.ts";
 import { trackInWorktree } from "../../project/state/worktree-entries.ts";
 import { MAX_PAGE_BYTES } from "../../wiki/layout.ts";
-import type { NewEntry } from "../../wiki/log-edit.ts";
-import { appendEntry } from "../../wiki/log-edit.ts";
+import { appendEntry, type NewEntry } from "../../wiki/log-edit.ts";
 import { mayHoldConflict } from "../../wiki/markers.ts";
 import { findStashed } from "../writes.ts";
 

@@ -2,20 +2,16 @@
 
 import { hash } from "../../base/hash.ts";
 import type { Caller } from "../../project/may-call.ts";
-import type { Project } from "../../project/project.ts";
-import { inWorktree } from "../../project/project.ts";
-import type { FlushRecord } from "../../project/state/flush-log.ts";
-import { logFlush } from "../../project/state/flush-log.ts";
+import { inWorktree, type Project } from "../../project/project.ts";
+import { type FlushRecord, logFlush } from "../../project/state/flush-log.ts";
 import { transact } from "../../project/state/journal.ts";
 import { addNews } from "../../project/state/news.ts";
-import type { Excerpt } from "../../project/state/queue.ts";
-import { dequeue, readExcerpt, replaceExcerpt } from "../../project/state/queue.ts";
+import { dequeue, type Excerpt, readExcerpt, replaceExcerpt } from "../../project/state/queue.ts";
 import { isExcerptParked, recordAttempt } from "../../project/state/retry.ts";
 import { forWriting } from "../../project/team/writer.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import { whyEntriesWait } from "../writes.ts";
-import type { Distilled } from "./distil.ts";
-import { distil } from "./distil.ts";
+import { type Distilled, distil } from "./distil.ts";
 import { addEntry, isWritten } from "./entry.ts";
 import { addRaw } from "./raw.ts";
 

@@ -2,11 +2,9 @@
 
 import * as z from "zod";
 import { lettersOf, oneLine } from "../../base/text.ts";
-import type { Note } from "../../wiki/notes.ts";
-import { NOTE_KINDS, NOTE_STATUSES, withDetails } from "../../wiki/notes.ts";
+import { NOTE_KINDS, NOTE_STATUSES, type Note, withDetails } from "../../wiki/notes.ts";
 import { mayBeAbout } from "../sense.ts";
-import type { Passage } from "./quote.ts";
-import { findQuote } from "./quote.ts";
+import { findQuote, type Passage } from "./quote.ts";
 
 const MAX_FILES = 3;
 const MAX_SYMPTOM_CHARS = 200;

@@ -5,13 +5,11 @@ import type { Change } from "../../base/changes.ts";
 import { removeFile } from "../../base/files.ts";
 import { toLf } from "../../base/text.ts";
 import { isOnDefault } from "../../learn/branches.ts";
-import type { Place } from "../../learn/compile/retracted.ts";
-import { planRemoval, removeRetracted } from "../../learn/compile/retracted.ts";
+import { type Place, planRemoval, removeRetracted } from "../../learn/compile/retracted.ts";
 import { changesToRedraft, readDrafts } from "../../project/drafts.ts";
 import { entriesIn, readEntries } from "../../project/logs.ts";
 import { listArticles, listLogs, readArticles, readIndex, readLogs, readPages } from "../../project/pages.ts";
-import type { Project } from "../../project/project.ts";
-import { onDisk } from "../../project/project.ts";
+import { onDisk, type Project } from "../../project/project.ts";
 import { clearCaches } from "../../project/state/cache.ts";
 import { transact } from "../../project/state/journal.ts";
 import { viewPath } from "../../project/state/store.ts";
@@ -24,8 +22,7 @@ import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
 import type { Written } from "../../wiki/provenance.ts";
 import { retractFrom } from "../../wiki/retraction.ts";
 import { planInWiki } from "./put-back.ts";
-import type { Target } from "./target.ts";
-import { findTarget, findWritten } from "./target.ts";
+import { findTarget, findWritten, type Target } from "./target.ts";
 import { changesToPurge, findCiting, findInQueue, findUnread } from "./traces.ts";
 
 /** `removedLines` and `keptLines` are blocks of articles and drafts. `unreached` is where the words may still stand. */

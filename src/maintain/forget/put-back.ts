@@ -1,11 +1,9 @@
 // A forgotten line may have replaced one that was true. This machine's stored plans still have that one.
 
 import { toLf } from "../../base/text.ts";
-import type { Place, Removal } from "../../learn/compile/retracted.ts";
-import { planRemoval } from "../../learn/compile/retracted.ts";
+import { type Place, planRemoval, type Removal } from "../../learn/compile/retracted.ts";
 import type { Project } from "../../project/project.ts";
-import type { StoredPlan } from "../../project/state/plans.ts";
-import { listPlans } from "../../project/state/plans.ts";
+import { listPlans, type StoredPlan } from "../../project/state/plans.ts";
 import { articleOf, parseArticle, rangeOf, textOf } from "../../wiki/article.ts";
 import { setSummary } from "../../wiki/article-edit.ts";
 import type { Page } from "../../wiki/layout.ts";
@@ -13,8 +11,7 @@ import { describePage } from "../../wiki/page.ts";
 import { diffBlocks } from "../../wiki/patch.ts";
 import { applyEdits } from "../../wiki/patch-apply.ts";
 import { printOfHead } from "../../wiki/provenance.ts";
-import type { Retractions } from "../../wiki/retraction.ts";
-import { findRetracted, retractFrom } from "../../wiki/retraction.ts";
+import { findRetracted, type Retractions, retractFrom } from "../../wiki/retraction.ts";
 import { fingerprint } from "../../wiki/wording.ts";
 import type { Target } from "./target.ts";
 import { quotes } from "./traces.ts";

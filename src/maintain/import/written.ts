@@ -7,24 +7,20 @@ import { groupBy } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import { readBacklog } from "../../learn/auto-compile.ts";
 import { cleanMessages } from "../../learn/capture/excerpts.ts";
-import { isImported } from "../../learn/compile/citation.ts";
 import { compile } from "../../learn/compile/compile.ts";
 import type { CompileReport } from "../../learn/compile/report.ts";
 import { distil } from "../../learn/flush/distil.ts";
 import { addEntry } from "../../learn/flush/entry.ts";
-import type { Passage } from "../../learn/flush/quote.ts";
-import { findQuote } from "../../learn/flush/quote.ts";
+import { findQuote, type Passage } from "../../learn/flush/quote.ts";
 import { whyEntriesWait } from "../../learn/writes.ts";
 import { authorName } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
 import { hasDrafts } from "../../project/state/backlog.ts";
 import { transact } from "../../project/state/journal.ts";
-import { uncompiled } from "../../wiki/log.ts";
+import { isImported, uncompiled } from "../../wiki/log.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
-import type { Note } from "../../wiki/notes.ts";
-import { detailsOf, withDetails } from "../../wiki/notes.ts";
-import type { Candidate } from "./candidates.ts";
-import { markRead } from "./candidates.ts";
+import { detailsOf, type Note, withDetails } from "../../wiki/notes.ts";
+import { type Candidate, markRead } from "./candidates.ts";
 
 /** A candidate as the model reads it. */
 type Item = Candidate & { messages: Passage[] };
@@ -98,7 +94,7 @@ export async function runImport(
     await importItems(reader, items, report);
     if (report.failure) return report;
   }
-  const waiting = uncompiled(readBacklog(project).entries).filter((entry) => isImported({ entry }));
+  const waiting = uncompiled(readBacklog(project).entries).filter(isImported);
   if (waiting.length === 0 || hasDrafts(project)) return report;
   const config = { ...project.config, maxCompileTurns: Math.min(maxCompileTurns, plan.maxCalls - report.calls) };
   const compiled = await compile({ ...project, config }, waiting, { pending: true, caller: "person", onProgress });

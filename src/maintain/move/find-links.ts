@@ -1,10 +1,8 @@
 // Every link that a move must keep true: those of the model, and those in frontmatter and in HTML.
 
-import type { Article } from "../../wiki/article.ts";
-import { everyBlock } from "../../wiki/article.ts";
+import { type Article, everyBlock } from "../../wiki/article.ts";
 import { isExternal } from "../../wiki/links.ts";
-import type { Link, Stretch } from "../../wiki/markdown.ts";
-import { linkTo } from "../../wiki/markdown.ts";
+import { type Link, linkTo, type Stretch } from "../../wiki/markdown.ts";
 import { fieldsOf } from "./frontmatter.ts";
 
 const WIKILINK = /(?<=\[\[)[^[\]|]+(?=\||\]\])/;

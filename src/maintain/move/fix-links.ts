@@ -11,8 +11,7 @@ import { createResolver, nameKey, placesFor } from "../../wiki/links.ts";
 import type { Link } from "../../wiki/markdown.ts";
 import { findLinks } from "./find-links.ts";
 import type { Text } from "./rewrite.ts";
-import type { Names, Replacement } from "./spell.ts";
-import { isBare, readNames, respell, spell } from "./spell.ts";
+import { isBare, type Names, type Replacement, readNames, respell, spell } from "./spell.ts";
 
 export type Mend = Replacement & { file: string };
 type Found = Text & { link: Link };

@@ -6,13 +6,11 @@ import { editFile, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { readWiki } from "../../project/wiki.ts";
 import { citationsIn } from "../../recall/code/citations.ts";
-import type { StaleLine } from "../../recall/code/stale.ts";
-import { findStale } from "../../recall/code/stale.ts";
+import { findStale, type StaleLine } from "../../recall/code/stale.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { replaceStretches } from "../../wiki/article-edit.ts";
 import { displayPath } from "../../wiki/layout.ts";
-import type { Mend } from "./fix-links.ts";
-import { mendLinks } from "./fix-links.ts";
+import { type Mend, mendLinks } from "./fix-links.ts";
 import { changesToKeepCompiled } from "./logs.ts";
 import type { Text } from "./rewrite.ts";
 

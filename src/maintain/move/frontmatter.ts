@@ -2,11 +2,9 @@
 
 import { parseDocument, stringify } from "yaml";
 import type { LineRange } from "../../base/text.ts";
-import type { Article } from "../../wiki/article.ts";
-import { textOf } from "../../wiki/article.ts";
+import { type Article, textOf } from "../../wiki/article.ts";
 import { splitFrontmatter } from "../../wiki/page.ts";
-import type { Edit, Line, Text } from "./rewrite.ts";
-import { linesOf } from "./rewrite.ts";
+import { type Edit, type Line, linesOf, type Text } from "./rewrite.ts";
 
 export type Field = LineRange & { key: string };
 

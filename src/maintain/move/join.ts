@@ -2,17 +2,24 @@
 
 import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
-import type { Article } from "../../wiki/article.ts";
-import { textOf } from "../../wiki/article.ts";
+import { type Article, textOf } from "../../wiki/article.ts";
 import { CLOSING_HEADING } from "../../wiki/article-edit.ts";
 import { describePage } from "../../wiki/page.ts";
 import { renderSources, type Source } from "../../wiki/sources.ts";
 import { wordingOf } from "../../wiki/wording.ts";
 import { bodyLineOf, mergeFields } from "./frontmatter.ts";
-import type { Edit, Line, Rewritten, Text } from "./rewrite.ts";
-import { BLANK, linesOf, paragraphs, rewrite, withoutBlankEnds } from "./rewrite.ts";
-import type { Section } from "./sections.ts";
-import { definitionsOf, sectionsOf } from "./sections.ts";
+import {
+  BLANK,
+  type Edit,
+  type Line,
+  linesOf,
+  paragraphs,
+  type Rewritten,
+  rewrite,
+  type Text,
+  withoutBlankEnds,
+} from "./rewrite.ts";
+import { definitionsOf, type Section, sectionsOf } from "./sections.ts";
 
 /** `lines` go above the line with the index `before`. They open a section, unless they continue the one there. */
 type Piece = { before: number; lines: Line[]; continues?: boolean };

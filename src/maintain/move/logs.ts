@@ -2,12 +2,10 @@
 
 import type { Change } from "../../base/changes.ts";
 import { spliceAll, toLf } from "../../base/text.ts";
-import type { Logs } from "../../project/logs.ts";
-import { readDays } from "../../project/logs.ts";
+import { type Logs, readDays } from "../../project/logs.ts";
 import { editFile } from "../../project/pages.ts";
 import { parseArticle } from "../../wiki/article.ts";
-import type { Entry } from "../../wiki/log.ts";
-import { parseLog } from "../../wiki/log.ts";
+import { type Entry, parseLog } from "../../wiki/log.ts";
 import { insertMarks } from "../../wiki/log-edit.ts";
 import { renderComment, renderWritten } from "../../wiki/marks.ts";
 import { fingerprint } from "../../wiki/wording.ts";

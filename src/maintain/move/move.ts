@@ -1,19 +1,19 @@
 // The plan of `cwm mv`: the two articles, every page and log that links them, and the drafts.
 
 import path from "node:path";
-import type { Change } from "../../base/changes.ts";
-import { isRealChange } from "../../base/changes.ts";
+import { type Change, isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { changesToRedraft, readDrafts } from "../../project/drafts.ts";
-import type { ReadPages, WikiFiles } from "../../project/pages.ts";
 import {
   editFile,
   listArticles,
   listLogs,
+  type ReadPages,
   readForEdit,
   readLogs,
   readPages,
   treePath,
+  type WikiFiles,
   withChanges,
 } from "../../project/pages.ts";
 import { articleOf, parseArticle } from "../../wiki/article.ts";
@@ -21,8 +21,7 @@ import { displayPath } from "../../wiki/layout.ts";
 import { checkDefinitions } from "./join.ts";
 import { keepEntries } from "./logs.ts";
 import { rearrange } from "./rearrange.ts";
-import type { Relinked, Relocation } from "./relink.ts";
-import { relink } from "./relink.ts";
+import { type Relinked, type Relocation, relink } from "./relink.ts";
 import type { Move } from "./request.ts";
 import { rewrite } from "./rewrite.ts";
 import { readNames } from "./spell.ts";

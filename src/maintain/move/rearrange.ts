@@ -6,20 +6,16 @@ import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
 import { oneLine } from "../../base/text.ts";
 import { logsOfDays } from "../../project/logs.ts";
-import type { WikiFiles } from "../../project/pages.ts";
-import { listArticles, listLogs, readForEdit, readLogs } from "../../project/pages.ts";
-import type { Block } from "../../wiki/article.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { listArticles, listLogs, readForEdit, readLogs, type WikiFiles } from "../../project/pages.ts";
+import { type Block, parseArticle } from "../../wiki/article.ts";
 import { displayPath, pageKey } from "../../wiki/layout.ts";
 import { entriesOf } from "../../wiki/log.ts";
 import { printOfHead } from "../../wiki/provenance.ts";
-import type { Source } from "../../wiki/sources.ts";
-import { findSources } from "../../wiki/sources.ts";
+import { findSources, type Source } from "../../wiki/sources.ts";
 import { isFootnote } from "./find-links.ts";
 import { joinArticle, joinSection } from "./join.ts";
 import type { Move } from "./request.ts";
-import type { Rewritten, Text } from "./rewrite.ts";
-import { compose, rewrite } from "./rewrite.ts";
+import { compose, type Rewritten, rewrite, type Text } from "./rewrite.ts";
 import { cutSection } from "./split.ts";
 
 /** The `old` articles become the `rewritten` ones. `notes` are for the user. */

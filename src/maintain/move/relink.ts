@@ -8,8 +8,7 @@ import { replaceStretches } from "../../wiki/article-edit.ts";
 import type { Link } from "../../wiki/markdown.ts";
 import { findLinks } from "./find-links.ts";
 import type { Rewritten, Text } from "./rewrite.ts";
-import type { Names } from "./spell.ts";
-import { isBare, isRelative, relativeLike, respell, spell } from "./spell.ts";
+import { isBare, isRelative, type Names, relativeLike, respell, spell } from "./spell.ts";
 
 /** `old` articles became the `rewritten` ones. A link to an old one that is gone leads to `heir`. */
 export type Relocation = { before: Names; after: Names; old: Text[]; rewritten: Rewritten[]; heir: string };

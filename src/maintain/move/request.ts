@@ -4,8 +4,7 @@ import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { isInside, relativePath } from "../../base/files.ts";
 import { toArticlePath } from "../../project/article-path.ts";
-import type { WikiFiles } from "../../project/pages.ts";
-import { listArticles, treePath } from "../../project/pages.ts";
+import { listArticles, treePath, type WikiFiles } from "../../project/pages.ts";
 import { displayPath, findPage, pageKey } from "../../wiki/layout.ts";
 import { nameKey } from "../../wiki/links.ts";
 

@@ -1,9 +1,7 @@
 // An article whose lines remember where they came from, so that links can follow them.
 
-import type { LineRange } from "../../base/text.ts";
-import { spliceAll } from "../../base/text.ts";
-import type { Article } from "../../wiki/article.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { type LineRange, spliceAll } from "../../base/text.ts";
+import { type Article, parseArticle } from "../../wiki/article.ts";
 
 /** `file` is absolute. */
 export type Text = { file: string; article: Article };

@@ -1,8 +1,7 @@
 // Where an article can be cut, and what must go with a piece of it.
 
 import type { LineRange } from "../../base/text.ts";
-import type { Article, Block } from "../../wiki/article.ts";
-import { textOf } from "../../wiki/article.ts";
+import { type Article, type Block, textOf } from "../../wiki/article.ts";
 import { isFootnote } from "./find-links.ts";
 
 /** `start` is the heading's line, or that of the curated marker right above it. Its subsections begin at `textEnd`. */

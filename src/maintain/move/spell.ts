@@ -4,13 +4,10 @@ import path from "node:path";
 import { isInside, relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { resolverFor } from "../../project/graph.ts";
-import type { WikiFiles } from "../../project/pages.ts";
-import { listArticles } from "../../project/pages.ts";
+import { listArticles, type WikiFiles } from "../../project/pages.ts";
 import type { Article } from "../../wiki/article.ts";
-import type { Wiki } from "../../wiki/layout.ts";
-import { pageKey } from "../../wiki/layout.ts";
-import type { Resolver } from "../../wiki/links.ts";
-import { nameKey } from "../../wiki/links.ts";
+import { pageKey, type Wiki } from "../../wiki/layout.ts";
+import { nameKey, type Resolver } from "../../wiki/links.ts";
 import type { Link, Stretch } from "../../wiki/markdown.ts";
 import { encodeHref } from "../../wiki/sources.ts";
 

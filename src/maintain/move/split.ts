@@ -1,15 +1,12 @@
 // Cutting a section out of an article.
 
 import { UserError } from "../../base/errors.ts";
-import type { LineRange } from "../../base/text.ts";
-import { overlaps } from "../../base/text.ts";
+import { type LineRange, overlaps } from "../../base/text.ts";
 import { findAnchor, headingsOf } from "../../wiki/anchors.ts";
 import type { Article } from "../../wiki/article.ts";
 import { hrefTo } from "../../wiki/sources.ts";
-import type { Edit, Line, Rewritten, Text } from "./rewrite.ts";
-import { BLANK, linesOf, paragraphs, rewrite } from "./rewrite.ts";
-import type { Section } from "./sections.ts";
-import { definitionsOf, sectionsOf } from "./sections.ts";
+import { BLANK, type Edit, type Line, linesOf, paragraphs, type Rewritten, rewrite, type Text } from "./rewrite.ts";
+import { definitionsOf, type Section, sectionsOf } from "./sections.ts";
 
 const DEEPEST_LEVEL = 6;
 

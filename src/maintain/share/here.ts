@@ -7,19 +7,18 @@ import { toLf, withLineEndsOf } from "../../base/text.ts";
 import { whyEditsWait } from "../../learn/writes.ts";
 import { logsOfDays } from "../../project/logs.ts";
 import { listLogs, readForEdit, readLogs } from "../../project/pages.ts";
-import type { Project } from "../../project/project.ts";
-import { onDisk } from "../../project/project.ts";
+import { onDisk, type Project } from "../../project/project.ts";
 import { changeTo, transact } from "../../project/state/journal.ts";
 import { withWriteLock } from "../../project/state/lock.ts";
 import { statePath } from "../../project/state/store.ts";
 import { PLACED_HERE } from "../../project/team/adopt.ts";
-import type { OwnBranch } from "../../project/team/branch.ts";
 import {
   followDefault,
   isShared,
   listPushed,
   listUnshared,
   moveBranch,
+  type OwnBranch,
   openBranch,
   readUnmerged,
 } from "../../project/team/branch.ts";
@@ -28,8 +27,7 @@ import { newMessage } from "../../project/team/rebase.ts";
 import { updateBranch } from "../../project/team/writer.ts";
 import { dateOfLog, isDated } from "../../wiki/layout.ts";
 import { parseLog } from "../../wiki/log.ts";
-import type { Replayed } from "../../wiki/replay.ts";
-import { replay } from "../../wiki/replay.ts";
+import { type Replayed, replay } from "../../wiki/replay.ts";
 import { rebuild } from "./rebuild.ts";
 
 /** `proposed`: some of them have been pushed, and stay on the branch too. */

@@ -11,13 +11,11 @@ import { count, oneLine, takeFitting, toLf } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
 import { listCopies } from "../../project/state/entry-copies.ts";
 import type { OwnBranch } from "../../project/team/branch.ts";
-import type { Block } from "../../wiki/article.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { type Block, parseArticle } from "../../wiki/article.ts";
 import { isDated } from "../../wiki/layout.ts";
 import { parseLog, uncompiled } from "../../wiki/log.ts";
 import { describePage } from "../../wiki/page.ts";
-import type { BlockEdit } from "../../wiki/patch.ts";
-import { diffBlocks, newlyCited } from "../../wiki/patch.ts";
+import { type BlockEdit, diffBlocks, newlyCited } from "../../wiki/patch.ts";
 import { renderLabels } from "../../wiki/sources.ts";
 import { fingerprint } from "../../wiki/wording.ts";
 

@@ -2,21 +2,27 @@
 
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
-import type { GitPlace } from "../../base/run-git.ts";
-import { gitLines } from "../../base/run-git.ts";
-import type { OwnBranch } from "../../project/team/branch.ts";
+import { type GitPlace, gitLines } from "../../base/run-git.ts";
 import {
   holdsDropped,
   landedOf,
   listOwn,
   listPushed,
+  type OwnBranch,
   standsOnBase,
   wasPushedMerged,
 } from "../../project/team/branch.ts";
-import type { Commit } from "../../project/team/commits.ts";
-import { addressOf, identity, listDifferences, makeCommit } from "../../project/team/commits.ts";
-import type { Rebased, Step } from "../../project/team/rebase.ts";
-import { changeIdOf, isMadeByCwm, newMessage, rebaseSteps, stepsOf, wasOnceDone } from "../../project/team/rebase.ts";
+import { addressOf, type Commit, identity, listDifferences, makeCommit } from "../../project/team/commits.ts";
+import {
+  changeIdOf,
+  isMadeByCwm,
+  newMessage,
+  type Rebased,
+  rebaseSteps,
+  type Step,
+  stepsOf,
+  wasOnceDone,
+} from "../../project/team/rebase.ts";
 import { isDated } from "../../wiki/layout.ts";
 
 /** `theirs` is the remote's copy of the branch. `reproposed`: that was deleted before any of it was merged. */

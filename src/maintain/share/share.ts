@@ -11,13 +11,11 @@ import { readOpenDays } from "../../project/logs.ts";
 import { whyNoCall } from "../../project/may-call.ts";
 import type { Project } from "../../project/project.ts";
 import { hasDrafts } from "../../project/state/backlog.ts";
-import type { OwnBranch } from "../../project/team/branch.ts";
-import { landedOf, moveBranch, openBranch, readUnmerged } from "../../project/team/branch.ts";
+import { landedOf, moveBranch, type OwnBranch, openBranch, readUnmerged } from "../../project/team/branch.ts";
 import { resolveRef } from "../../project/team/commits.ts";
 import { forWriting, updateBranch } from "../../project/team/writer.ts";
 import { uncompiled } from "../../wiki/log.ts";
-import type { Rebuilt } from "./rebuild.ts";
-import { rebuild } from "./rebuild.ts";
+import { type Rebuilt, rebuild } from "./rebuild.ts";
 
 export type ShareOptions = { dryRun: boolean; onProgress: (message: string) => void };
 export type Shared = Pick<Rebuilt, "redo" | "lost" | "reproposed"> & {

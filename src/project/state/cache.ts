@@ -4,8 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { makeFolder } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import type { Store } from "./store.ts";
-import { ensureState, statePath } from "./store.ts";
+import { ensureState, type Store, statePath } from "./store.ts";
 
 type Checkout = Store & { root: string };
 

@@ -6,8 +6,7 @@ import { groupBy } from "../../base/lists.ts";
 import { daysSince } from "../../base/time.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import { changeTo } from "./journal.ts";
-import type { Store } from "./store.ts";
-import { listRecords, recordPath } from "./store.ts";
+import { listRecords, recordPath, type Store } from "./store.ts";
 
 const FOLDER = "entries";
 const PACKED = /^year-/;

@@ -2,8 +2,7 @@
 
 import { readJson } from "../../base/files.ts";
 import type { Entry } from "../../wiki/log.ts";
-import type { Store } from "./store.ts";
-import { statePath, writeState } from "./store.ts";
+import { type Store, statePath, writeState } from "./store.ts";
 
 /** Their ids; undefined in a clone where nobody has looked yet. */
 export function readHeld(store: Store): Set<string> | undefined {

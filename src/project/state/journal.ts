@@ -1,8 +1,7 @@
 // Every write that must land whole goes through `transact`: capture, flush, compile, review, undo and forget.
 
 import fs from "node:fs";
-import type { Change } from "../../base/changes.ts";
-import { isRealChange } from "../../base/changes.ts";
+import { type Change, isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { isInside, readExact, readJson, removeFile, temporaryOf, writeAtomic } from "../../base/files.ts";
 import { withWriteLock } from "./lock.ts";

@@ -3,8 +3,7 @@
 import { readJson } from "../../base/files.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { USUAL_DEFAULTS } from "../branches.ts";
-import type { Store } from "./store.ts";
-import { statePath } from "./store.ts";
+import { type Store, statePath } from "./store.ts";
 
 /** `merged` holds the ids of entries from other branches that wait for compile, and whose branches are merged. */
 export type MergedEntries = { defaultName?: string; merged: string[] };

@@ -4,8 +4,7 @@ import type { Change } from "../../base/changes.ts";
 import { oneLine } from "../../base/text.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import { changeTo } from "./journal.ts";
-import type { Store } from "./store.ts";
-import { readStateLines, statePath } from "./store.ts";
+import { readStateLines, type Store, statePath } from "./store.ts";
 import { retractedHere } from "./verdicts.ts";
 
 export const NEWS = "news.log";

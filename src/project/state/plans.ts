@@ -7,8 +7,7 @@ import type { Wiki } from "../../wiki/layout.ts";
 import type { Mark } from "../../wiki/marks.ts";
 import { treePath } from "../pages.ts";
 import { changeTo } from "./journal.ts";
-import type { Store } from "./store.ts";
-import { listRecords, recordPath } from "./store.ts";
+import { listRecords, recordPath, type Store } from "./store.ts";
 
 /** `changes` are to articles, with paths from the root. `hold` says why a person must see them first. */
 export type StoredPlan = { changes: Change[]; marks: [string, Mark][]; hold?: string };

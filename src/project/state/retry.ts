@@ -2,12 +2,10 @@
 
 import { readJson } from "../../base/files.ts";
 import { HOUR_MS, MINUTE_MS } from "../../base/time.ts";
-import type { Entry } from "../../wiki/log.ts";
-import { entryKey, recordFor } from "../../wiki/log.ts";
+import { type Entry, entryKey, recordFor } from "../../wiki/log.ts";
 import type { Rooted } from "./journal.ts";
 import { currentPath } from "./places.ts";
-import type { Store } from "./store.ts";
-import { statePath, writeState } from "./store.ts";
+import { type Store, statePath, writeState } from "./store.ts";
 
 type Delay = { cause: string; failures: number; until: number };
 export type RetryState = {

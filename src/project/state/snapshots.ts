@@ -1,10 +1,8 @@
 // The backups that `undo` reads: each article's text before and after a change to the wiki.
 
-import type { Change } from "../../base/changes.ts";
-import { foldChanges } from "../../base/changes.ts";
+import { type Change, foldChanges } from "../../base/changes.ts";
 import { readJson } from "../../base/files.ts";
-import type { Rooted } from "./journal.ts";
-import { atCurrentPaths, changeTo } from "./journal.ts";
+import { atCurrentPaths, changeTo, type Rooted } from "./journal.ts";
 import { currentPath } from "./places.ts";
 import { listRecords, recordPath, type Store } from "./store.ts";
 

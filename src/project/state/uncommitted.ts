@@ -7,8 +7,7 @@ import { DAY_MS } from "../../base/time.ts";
 import { findSources } from "../../wiki/sources.ts";
 import { treePath } from "../pages.ts";
 import type { Project } from "../project.ts";
-import type { Rooted } from "./journal.ts";
-import { changeTo } from "./journal.ts";
+import { changeTo, type Rooted } from "./journal.ts";
 import { recordPath } from "./store.ts";
 
 /** `file` is the article, from the root. `at` is in epoch milliseconds. */

@@ -4,8 +4,7 @@ import type { Change } from "../../base/changes.ts";
 import { listNames } from "../../base/files.ts";
 import { daysSince, localDate } from "../../base/time.ts";
 import { changeTo } from "./journal.ts";
-import type { Store } from "./store.ts";
-import { appendStateLine, readStateLines, statePath } from "./store.ts";
+import { appendStateLine, readStateLines, type Store, statePath } from "./store.ts";
 
 export type Usage = { calls: number; backgroundCalls: number; tokens: number; costUsd: number; headlessCalls: number };
 

@@ -2,11 +2,9 @@
 
 import type { Change } from "../../base/changes.ts";
 import { readJson } from "../../base/files.ts";
-import type { Entry } from "../../wiki/log.ts";
-import { asForgotten, recordFor } from "../../wiki/log.ts";
+import { asForgotten, type Entry, recordFor } from "../../wiki/log.ts";
 import { changeTo } from "./journal.ts";
-import type { Store } from "./store.ts";
-import { statePath } from "./store.ts";
+import { type Store, statePath } from "./store.ts";
 
 /**
  * `names` holds the ids of forgotten entries, `id#n` for forgotten notes, and the keys of rejected entries.

@@ -5,11 +5,9 @@ import type { Change } from "../../base/changes.ts";
 import { readJson } from "../../base/files.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import type { Project } from "../project.ts";
-import type { Rooted } from "./journal.ts";
-import { changeTo } from "./journal.ts";
+import { changeTo, type Rooted } from "./journal.ts";
 import { currentPath } from "./places.ts";
-import type { Store } from "./store.ts";
-import { statePath } from "./store.ts";
+import { type Store, statePath } from "./store.ts";
 
 /** Entry ids, by the worktree's root. */
 type ByWorktree = Record<string, string[]>;

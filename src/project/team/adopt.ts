@@ -9,8 +9,7 @@ import { defaultBranch } from "../branches.ts";
 import { authorName } from "../git.ts";
 import { readDays, readOpenDays } from "../logs.ts";
 import { readForEdit } from "../pages.ts";
-import type { Project } from "../project.ts";
-import { onDisk } from "../project.ts";
+import { onDisk, type Project } from "../project.ts";
 import { transact } from "../state/journal.ts";
 import { statePath } from "../state/store.ts";
 

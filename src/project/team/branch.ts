@@ -4,19 +4,14 @@ import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
-import type { GitPlace } from "../../base/run-git.ts";
-import { gitLines, isAncestor, requireGit } from "../../base/run-git.ts";
-import type { Wiki } from "../../wiki/layout.ts";
-import { DRAFTS_FOLDER } from "../../wiki/layout.ts";
-import type { DefaultBranch } from "../branches.ts";
-import { defaultBranch } from "../branches.ts";
+import { type GitPlace, gitLines, isAncestor, requireGit } from "../../base/run-git.ts";
+import { DRAFTS_FOLDER, type Wiki } from "../../wiki/layout.ts";
+import { type DefaultBranch, defaultBranch } from "../branches.ts";
 import { findCheckout } from "../checkout.ts";
 import type { Project } from "../project.ts";
 import { addNotice } from "../state/flush-log.ts";
-import type { Commit } from "./commits.ts";
-import { listCommitsBetween, listDifferences, readChanges, resolveRef } from "./commits.ts";
-import type { Landing } from "./rebase.ts";
-import { changeIdOf, findLanding, rebaseSteps, stepsOf } from "./rebase.ts";
+import { type Commit, listCommitsBetween, listDifferences, readChanges, resolveRef } from "./commits.ts";
+import { changeIdOf, findLanding, type Landing, rebaseSteps, stepsOf } from "./rebase.ts";
 import { readTeamRecord } from "./record.ts";
 
 /** `pushedRef` remembers what was last pushed, as the remote's copy may be deleted. `tip` is `base.commit` while it holds nothing. */

@@ -2,8 +2,7 @@
 
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import type { GitPlace } from "../../base/run-git.ts";
-import { gitLines, requireGit, runGit } from "../../base/run-git.ts";
+import { type GitPlace, gitLines, requireGit, runGit } from "../../base/run-git.ts";
 
 /** `author` is git's own line: name, address and time. */
 export type Commit = { id: string; parents: string[]; author: string; committer: string; message: string };

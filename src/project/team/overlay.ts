@@ -4,18 +4,15 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { codeOf } from "../../base/errors.ts";
-import type { FileTree } from "../../base/file-tree.ts";
-import { diskTree, lazyTree, overlay } from "../../base/file-tree.ts";
+import { diskTree, type FileTree, lazyTree, overlay } from "../../base/file-tree.ts";
 import { readIfThere, readJson, relativePath } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { toLf } from "../../base/text.ts";
-import type { Page } from "../../wiki/layout.ts";
-import { dateOfLog } from "../../wiki/layout.ts";
+import { dateOfLog, type Page } from "../../wiki/layout.ts";
 import { findCheckout } from "../checkout.ts";
 import type { WikiFiles } from "../pages.ts";
 import { writeWhole } from "../state/cache.ts";
-import type { Store } from "../state/store.ts";
-import { statePath } from "../state/store.ts";
+import { type Store, statePath } from "../state/store.ts";
 import { readTeamRecord, UNMERGED_CHANGES } from "./record.ts";
 
 /** By path from the root. `of` names all that the texts were made from. */

@@ -3,14 +3,21 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
-import type { GitPlace } from "../../base/run-git.ts";
-import { gitLines } from "../../base/run-git.ts";
+import { type GitPlace, gitLines } from "../../base/run-git.ts";
 import { toLf } from "../../base/text.ts";
 import { dateOfLog, isDated } from "../../wiki/layout.ts";
-import type { Destination } from "../../wiki/replay.ts";
-import { landedShare, replay } from "../../wiki/replay.ts";
-import type { Commit, Content, Difference, GitFile } from "./commits.ts";
-import { listBlobs, listDifferences, makeCommit, readChanges, readObjects } from "./commits.ts";
+import { type Destination, landedShare, replay } from "../../wiki/replay.ts";
+import {
+  type Commit,
+  type Content,
+  type Difference,
+  type GitFile,
+  listBlobs,
+  listDifferences,
+  makeCommit,
+  readChanges,
+  readObjects,
+} from "./commits.ts";
 
 /** `redo` are the entries that must be compiled again. `lost` are the files with another edit that no longer fits. */
 export type Rebased = { tip: string; redo: string[]; lost: string[] };

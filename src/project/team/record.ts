@@ -3,8 +3,7 @@
 import { readJson } from "../../base/files.ts";
 import { currentBranch } from "../branches.ts";
 import type { Project } from "../project.ts";
-import type { Store } from "../state/store.ts";
-import { statePath } from "../state/store.ts";
+import { type Store, statePath } from "../state/store.ts";
 
 export type TeamRecord = {
   branch: string;

@@ -1,15 +1,12 @@
 // A commit's wiki and logs as a file tree.
 
 import path from "node:path";
-import type { FileInfo, FileTree } from "../../base/file-tree.ts";
-import { diskTree } from "../../base/file-tree.ts";
+import { diskTree, type FileInfo, type FileTree } from "../../base/file-tree.ts";
 import { relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import type { Project } from "../project.ts";
-import type { OwnBranch } from "./branch.ts";
-import { isShared } from "./branch.ts";
-import type { GitFile } from "./commits.ts";
-import { isRead, listBlobs, readObjects } from "./commits.ts";
+import { isShared, type OwnBranch } from "./branch.ts";
+import { type GitFile, isRead, listBlobs, readObjects } from "./commits.ts";
 
 /** Past this many files read one by one, all in a folder are read at once. */
 const SINGLE_READS = 4;

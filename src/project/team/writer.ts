@@ -1,10 +1,8 @@
 // Team mode's way of writing: the project's wiki is that of the user's branch, and each transaction is a commit.
 
 import path from "node:path";
-import type { Change } from "../../base/changes.ts";
-import { foldChanges } from "../../base/changes.ts";
-import type { FileTree } from "../../base/file-tree.ts";
-import { lazyTree } from "../../base/file-tree.ts";
+import { type Change, foldChanges } from "../../base/changes.ts";
+import { type FileTree, lazyTree } from "../../base/file-tree.ts";
 import { relativePath } from "../../base/files.ts";
 import { gitLines } from "../../base/run-git.ts";
 import { count } from "../../base/text.ts";
@@ -13,12 +11,18 @@ import { treePath } from "../pages.ts";
 import type { Project } from "../project.ts";
 import { withWriteLock } from "../state/lock.ts";
 import { writeState } from "../state/store.ts";
-import type { OwnBranch } from "./branch.ts";
-import { followDefault, isShared, listUnshared, moveBranch, openBranch, readUnmerged } from "./branch.ts";
+import {
+  followDefault,
+  isShared,
+  listUnshared,
+  moveBranch,
+  type OwnBranch,
+  openBranch,
+  readUnmerged,
+} from "./branch.ts";
 import { listDifferences, makeCommit, resolveRef } from "./commits.ts";
 import { newMessage } from "./rebase.ts";
-import type { TeamRecord } from "./record.ts";
-import { readTeamRecord, TEAM_RECORD, UNMERGED_CHANGES } from "./record.ts";
+import { readTeamRecord, TEAM_RECORD, type TeamRecord, UNMERGED_CHANGES } from "./record.ts";
 import { treeAt } from "./tree.ts";
 
 const KEPT_BASES = 100;

@@ -4,6 +4,7 @@ import { escapeTags } from "../../base/template.ts";
 import { takeFitting } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
 import { readUnmergedBranches } from "../../project/state/merged-entries.ts";
+import { isImported } from "../../wiki/log.ts";
 import type { DatedNote, Overview } from "../lookup/overview.ts";
 import { type Section, type Setting, sizeOf } from "./parts.ts";
 
@@ -12,7 +13,8 @@ const TODO_SHARE = 0.4;
 export function noteSections(project: Project, overview: Overview, room: number, setting: Setting): Section[] {
   const { wording, command } = setting;
   // Where compile makes drafts, a note reaches no session before it is reviewed.
-  const isShown = ({ result }: DatedNote): boolean => !project.config.compilePending || result !== undefined;
+  const isShown = (note: DatedNote): boolean =>
+    note.result !== undefined || !(project.config.compilePending || isImported(note));
   const branchOf = readUnmergedBranches(project);
   const labelOf = (note: DatedNote): string => {
     const branch = note.kind === "rule" ? undefined : branchOf(note);

@@ -1,6 +1,6 @@
 // The start text for those who only look at it: the view, lint and doctor.
 
-import { DEFAULT_HOST } from "../../agents/host.ts";
+import { DEFAULT_HOST } from "../../agents/table.ts";
 import { takeFitting } from "../../base/text.ts";
 import { commandFor } from "../../project/command.ts";
 import type { Project } from "../../project/project.ts";

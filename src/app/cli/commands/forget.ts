@@ -1,8 +1,7 @@
 import { clip, oneLine } from "../../../base/text.ts";
 import type { Place } from "../../../learn/compile/retracted.ts";
 import { displayPath } from "../../../wiki/layout.ts";
-import type { Json } from "../command.ts";
-import { writableProject } from "../command.ts";
+import { type Json, writableProject } from "../command.ts";
 import { printResult } from "../output.ts";
 
 const MAX_QUOTE_CHARS = 200;

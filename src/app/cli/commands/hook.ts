@@ -1,5 +1,5 @@
 import { Argument, type Command, Option } from "commander";
-import { HOSTS } from "../../../agents/host.ts";
+import { HOSTS } from "../../../agents/table.ts";
 import { HOOK_JOBS, type Invocation, runHook } from "../../hooks/hook.ts";
 
 export function addHookCommand(program: Command): void {

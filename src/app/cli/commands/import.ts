@@ -3,8 +3,7 @@ import { UserError } from "../../../base/errors.ts";
 import { define } from "../command.ts";
 import { parseSince } from "../since.ts";
 import { importSessions } from "./import-sessions.ts";
-import type { ImportFlags } from "./import-written.ts";
-import { importWritten } from "./import-written.ts";
+import { type ImportFlags, importWritten } from "./import-written.ts";
 
 const DOCUMENT = /\.(?:md|mdx|markdown)$/i;
 

@@ -2,10 +2,8 @@ import type { Command } from "commander";
 import { clip, count, oneLine } from "../../../base/text.ts";
 import { localDate } from "../../../base/time.ts";
 import type { LoggedEntry, LoggedLine } from "../../../maintain/log.ts";
-import type { Json } from "../command.ts";
-import { currentProject, define, writableProject } from "../command.ts";
-import type { Line } from "../output.ts";
-import { printResult, styled } from "../output.ts";
+import { currentProject, define, type Json, writableProject } from "../command.ts";
+import { type Line, printResult, styled } from "../output.ts";
 import { parseSince } from "../since.ts";
 
 /** Without `--since`, the terminal shows this many entries. */

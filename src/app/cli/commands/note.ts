@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
 import { relativePath } from "../../../base/files.ts";
 import { readTeamRecord } from "../../../project/team/record.ts";
-import type { Note } from "../../../wiki/notes.ts";
-import { NOTE_KINDS } from "../../../wiki/notes.ts";
+import { NOTE_KINDS, type Note } from "../../../wiki/notes.ts";
 import { currentProject, define, type Json, textOf } from "../command.ts";
 import { printResult, warn } from "../output.ts";
 

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import { DEFAULT_HOST, type Moment } from "../../../agents/host.ts";
+import type { Moment } from "../../../agents/host.ts";
 import { fileMoments, shellMoments } from "../../../agents/host-moments.ts";
+import { DEFAULT_HOST } from "../../../agents/table.ts";
 import { UserError } from "../../../base/errors.ts";
 import { count } from "../../../base/text.ts";
 import { findModel } from "../../../project/model.ts";

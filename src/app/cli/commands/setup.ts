@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { HOSTS } from "../../../agents/host.ts";
+import { HOSTS } from "../../../agents/table.ts";
 import { UserError } from "../../../base/errors.ts";
 import { realPath } from "../../../base/files.ts";
 import { openProject } from "../../../project/project.ts";

@@ -6,8 +6,7 @@ import type { Opened } from "../../../maintain/share/pull-request.ts";
 import type { Shared } from "../../../maintain/share/share.ts";
 import type { Project } from "../../../project/project.ts";
 import { readTeamRecord } from "../../../project/team/record.ts";
-import type { Json } from "../command.ts";
-import { currentProject, define } from "../command.ts";
+import { currentProject, define, type Json } from "../command.ts";
 import { whenIdle } from "../locked.ts";
 import { printResult, progress } from "../output.ts";
 

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { DEFAULT_HOST } from "../../../agents/host.ts";
+import { DEFAULT_HOST } from "../../../agents/table.ts";
 import { explain } from "../../../base/errors.ts";
 import type { Env } from "../../../base/process.ts";
 import { launcherPath } from "../../../project/command.ts";

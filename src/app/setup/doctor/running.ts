@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { FIRST_HOOKS } from "../../../agents/claude/host-hooks.ts";
-import { DEFAULT_HOST } from "../../../agents/host.ts";
+import { DEFAULT_HOST } from "../../../agents/table.ts";
 import { findProgram } from "../../../base/programs.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { engineDir, launcherPath } from "../../../project/command.ts";

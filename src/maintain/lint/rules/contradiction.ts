@@ -7,8 +7,7 @@ import { clip, count, lettersOf, oneLine } from "../../../base/text.ts";
 import { askModel } from "../../../project/ask.ts";
 import type { LinkedPage } from "../../../project/graph.ts";
 import { ENVELOPE_CHARS, MAX_REQUEST_CHARS, showPages } from "../../../recall/context.ts";
-import type { Page, Wiki } from "../../../wiki/layout.ts";
-import { displayPath, isIndex } from "../../../wiki/layout.ts";
+import { displayPath, isIndex, type Page, type Wiki } from "../../../wiki/layout.ts";
 import { findSources, stripSources } from "../../../wiki/sources.ts";
 import type { Fault, LintInput } from "../rule.ts";
 
