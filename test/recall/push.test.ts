@@ -220,7 +220,10 @@ test("cwm recall shows what would be pushed, and records nothing", async () => {
   });
   expect(await world.json(["recall", "--prompt", "-"], { input: "the bank pays twice" })).toEqual({ lines });
   expect((await world.cwm(["recall", "--error", "Exit code 1"])).stdout).toBe("Nothing would be pushed.\n");
-  expect((await world.cwm(["recall"])).stderr).toContain("--prompt TEXT, --file PATH or --error TEXT");
+  expect(await world.cwm(["recall"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--prompt TEXT, --file PATH"),
+  });
   const notice = "<task-notification>the bank pays twice</task-notification>";
   expect(await world.json(["recall", "--prompt", notice])).toEqual({ lines: [] });
   expect(countPushes(world.project())).toBe(0);

@@ -7,6 +7,9 @@ import { warn } from "./output.ts";
 
 export type Json = { json?: boolean };
 
+/** Flags or arguments that do not go together. */
+export class UsageError extends UserError {}
+
 /**
  * Adds a command that has `--json` and examples. Its action should load what it needs with `await import`, so that
  * no command pays for another's libraries.

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
 import { codeOf, explain } from "../../base/errors.ts";
+import { UsageError } from "./command.ts";
 import { addCaptureCommands } from "./commands/capture.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addHookCommand } from "./commands/hook.ts";
@@ -55,6 +56,6 @@ program.parseAsync().catch((error: unknown) => {
     process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
   } else {
     warn(explain(error));
-    process.exitCode = 1;
+    process.exitCode = error instanceof UsageError ? WRONG_USAGE : 1;
   }
 });

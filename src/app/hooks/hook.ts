@@ -8,18 +8,14 @@ import { stringOf } from "../../base/fields.ts";
 import type { Env } from "../../base/process.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../../learn/capture/record.ts";
 import { findLocation, type Location } from "../../project/root.ts";
+import type { Invocation } from "./invocation.ts";
+import { START_JOBS } from "./invocation.ts";
 import { markLost, takeLoss } from "./lost-start.ts";
 import { answerMoment } from "./moment.ts";
 import { readPayload } from "./payload.ts";
 import { answerStart } from "./session-start.ts";
 import { ALONE, findShare, isWanted } from "./share.ts";
 
-/** `start-part` gives a further part of the start text, where one hook cannot carry it all. */
-const START_JOBS = ["session-start", "start-part", "subagent-start"];
-export const HOOK_JOBS = [...START_JOBS, "moment", "session-end", "pre-compact"];
-
-/** A hook's command line. */
-export type Invocation = { job: string; agent?: string; part?: string; plugin?: boolean };
 type Run = { host: HookRunner; location: Location; call: HookCall; env: Env; withIndex: boolean };
 
 /** Reads the agent's payload from standard input, and writes the hook's output. */

@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from "commander";
 import { HOSTS } from "../../../agents/table.ts";
-import { HOOK_JOBS, type Invocation, runHook } from "../../hooks/hook.ts";
+import { HOOK_JOBS, type Invocation } from "../../hooks/invocation.ts";
 
 export function addHookCommand(program: Command): void {
   program
@@ -10,5 +10,8 @@ export function addHookCommand(program: Command): void {
     .addOption(new Option("--agent <name>", "whose payload it is").choices(HOSTS.map(({ name }) => name)))
     .option("--part <n>", "with start-part: which part of the start text")
     .addHelpText("after", "\nExamples:\n  echo '{}' | cwm hook session-start")
-    .action((job: string, options: Omit<Invocation, "job">) => runHook({ ...options, job }, process.env));
+    .action(async (job: string, options: Omit<Invocation, "job">) => {
+      const { runHook } = await import("../../hooks/hook.ts");
+      runHook({ ...options, job }, process.env);
+    });
 }

@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import { UserError } from "../../../base/errors.ts";
-import { define } from "../command.ts";
+import { define, UsageError } from "../command.ts";
 import { parseSince } from "../since.ts";
 import { importSessions } from "./import-sessions.ts";
 import { type ImportFlags, importWritten } from "./import-written.ts";
@@ -25,10 +24,10 @@ export function addImportCommand(program: Command): void {
 function runImport(files: string[], flags: ImportFlags & { again?: boolean }): Promise<void> {
   const documents = files.filter((file) => DOCUMENT.test(file));
   const kinds = [flags.git, documents.length > 0, documents.length < files.length].filter(Boolean);
-  if (kinds.length > 1) throw new UserError("Import one kind at a time: --git, Markdown documents, or transcripts.");
-  if (flags.all && !flags.git) throw new UserError("--all goes with --git.");
+  if (kinds.length > 1) throw new UsageError("Import one kind at a time: --git, Markdown documents, or transcripts.");
+  if (flags.all && !flags.git) throw new UsageError("--all goes with --git.");
   if (documents.length > 0 && (flags.again || flags.since !== undefined)) {
-    throw new UserError("--since and --again do not apply to documents. Give the files alone.");
+    throw new UsageError("--since and --again do not apply to documents. Give the files alone.");
   }
   return flags.git || documents.length > 0 ? importWritten(documents, flags) : importSessions(files, flags);
 }

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
-import { UserError } from "../../../base/errors.ts";
 import { relativePath } from "../../../base/files.ts";
 import { findCheckout } from "../../../project/checkout.ts";
 import { onDisk } from "../../../project/project.ts";
-import { currentProject, define, type Json, requireWiki } from "../command.ts";
+import { currentProject, define, type Json, requireWiki, UsageError } from "../command.ts";
 import { annotate, showFindings, summarise } from "../findings.ts";
 import { printResult, progress, warn } from "../output.ts";
 import { runFix } from "./upkeep.ts";
@@ -27,7 +26,7 @@ export function addLintCommand(program: Command): void {
 
 async function runLint(options: LintFlags): Promise<void> {
   if (options.dryRun && !options.fix)
-    throw new UserError("--dry-run goes with --fix. Without that, lint writes nothing.");
+    throw new UsageError("--dry-run goes with --fix. Without that, lint writes nothing.");
   const { lint } = await import("../../../maintain/lint/lint.ts");
   const current = currentProject();
   const project = requireWiki(onDisk(current));

@@ -3,14 +3,13 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { Moment } from "../../../agents/host.ts";
 import { fileMoments, shellMoments } from "../../../agents/host-moments.ts";
 import { DEFAULT_HOST } from "../../../agents/table.ts";
-import { UserError } from "../../../base/errors.ts";
 import { count } from "../../../base/text.ts";
 import { findModel } from "../../../project/model.ts";
 import { readArticles } from "../../../project/pages.ts";
 import type { Project } from "../../../project/project.ts";
 import type { Hit } from "../../../recall/search.ts";
 import { displayPath } from "../../../wiki/layout.ts";
-import { currentProject, define, type Json, textOf, warnSkipped } from "../command.ts";
+import { currentProject, define, type Json, textOf, UsageError, warnSkipped } from "../command.ts";
 import { type Line, printResult, progress, styled, warn } from "../output.ts";
 
 const DEFAULT_LIMIT = 10;
@@ -94,7 +93,7 @@ export function addRecallCommands(program: Command): void {
 async function showPush(options: Json & { prompt?: string; file?: string; error?: string }): Promise<void> {
   const { prompt, file, error } = options;
   if ([prompt, file, error].every((given) => given === undefined)) {
-    throw new UserError("Say what to recall for: give --prompt TEXT, --file PATH or --error TEXT.");
+    throw new UsageError("Say what to recall for: give --prompt TEXT, --file PATH or --error TEXT.");
   }
   const project = currentProject();
   const cwd = process.cwd();
