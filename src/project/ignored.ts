@@ -1,4 +1,4 @@
-// Whether git ignores a path, from git's own files: a hook has no time to start git.
+// Whether git ignores a path, from git's own files. A hook has no time to start git, and lint asks about many paths.
 import path from "node:path";
 import { homeDir } from "../agents/claude/folders.ts";
 import { readIfThere, relativePath } from "../base/files.ts";

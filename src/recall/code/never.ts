@@ -3,13 +3,13 @@
 
 import path from "node:path";
 import { defaultBranch } from "../../project/branches.ts";
+import { isIgnored } from "../../project/ignored.ts";
 import { readCache, writeCache } from "../../project/state/cache.ts";
 import { idOf, possibleCitations } from "./citations.ts";
 import type { Claim } from "./claims.ts";
 import { declaredIn, findMentions, idsOfPath, withFolders } from "./code.ts";
 import { findAbsent } from "./exists.ts";
 import { readCodePatches } from "./patches.ts";
-import { isIgnored } from "./removals.ts";
 import { listCommits, listFiles, prefixOf, type Repository, readGit } from "./repository.ts";
 import { isUnreal } from "./tense.ts";
 
@@ -99,7 +99,8 @@ function seemsOurs(repository: Repository, claim: Claim, places: Places): boolea
 /** A file below one of our folders, which git would not ignore. */
 function isOurPath(repository: Repository, claim: Claim, { folders }: Places): boolean {
   const isInFolder = /^(?:\.\/)?\w/.test(claim.span) && folders.has(`/${claim.id.split("/")[1]}`);
-  return isInFolder && path.extname(claim.id) !== "" && !isIgnored(repository, prefixOf(repository) + nameOf(claim));
+  const { root, env } = repository.project;
+  return isInFolder && path.extname(claim.id) !== "" && !isIgnored(path.join(root, nameOf(claim)), env);
 }
 
 /** A name beside one of our files, or one that opens its sentence, or a call that is not said to be someone else's. */

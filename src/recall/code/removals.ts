@@ -1,5 +1,6 @@
 // Which claims were true when they were made, and what has made them false.
-import { git } from "../../project/git.ts";
+import path from "node:path";
+import { isIgnored } from "../../project/ignored.ts";
 import type { Claim } from "./claims.ts";
 import { findInCode } from "./code.ts";
 import { type Dating, dateClaims, isSinceEntry } from "./dating.ts";
@@ -47,15 +48,11 @@ function findDeparted(repository: Repository, claims: Claim[], dating: Dating): 
   const removals = new Map<Claim, Removal>();
   for (const claim of claims) {
     const loss = losses.get(claim.id)?.find((each) => wasTrue(claim, each));
-    if (loss && !isIgnored(repository, loss.place))
-      removals.set(claim, { commit: loss.commit, to: movedTo(loss.place) });
+    // A file that git has come to ignore is now made where it is needed, and has not gone.
+    if (!loss || isIgnored(path.join(repository.top, loss.place), repository.project.env)) continue;
+    removals.set(claim, { commit: loss.commit, to: movedTo(loss.place, loss.commit) });
   }
   return removals;
-}
-
-/** A file that git has come to ignore is now made where it is needed, and has not gone. */
-export function isIgnored({ top, project }: Repository, file: string): boolean {
-  return git({ root: top, env: project.env }, ["check-ignore", "--", file]) !== undefined;
 }
 
 function findErased(repository: Repository, claims: Claim[], dating: Dating): Map<Claim, Removal> {

@@ -22,18 +22,20 @@ export function findRenames(project: Project, files: string[]): Map<string, stri
   return renames;
 }
 
-/** Gives the path that a missing file or folder has now. Renames are costly to find, so each commit is asked once. */
-export function followRenames(repository: Repository): (place: string) => string | undefined {
+/**
+ * Gives the path that a missing file or folder has now. `leftIn` is the commit that took it away, if the caller knows.
+ * Renames are costly to find, so each commit is asked once.
+ */
+export function followRenames(repository: Repository): (place: string, leftIn?: string) => string | undefined {
   const departuresIn = remembering((commit) => readRenames(repository, commit ? [commit] : []));
-  const stepFrom = remembering((place) => {
-    const [last = ""] = listCommits(repository, ["-1", "HEAD", "--", `:(literal)${place}`]);
-    return nextPlace(departuresIn(last), place);
-  });
-  return (start) => {
+  const lastCommitOf = remembering(
+    (place) => listCommits(repository, ["-1", "HEAD", "--", `:(literal)${place}`])[0] ?? "",
+  );
+  return (start, leftIn) => {
     let place: string | undefined = start;
     for (let moves = 0; place && moves < MAX_MOVES; moves++) {
       if (fs.existsSync(path.join(repository.top, place))) return place === start ? undefined : place;
-      place = stepFrom(place);
+      place = nextPlace(departuresIn(moves === 0 && leftIn ? leftIn : lastCommitOf(place)), place);
     }
     return undefined;
   };

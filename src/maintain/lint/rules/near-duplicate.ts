@@ -1,14 +1,16 @@
 // Two articles are near-duplicates if they use the same words, counting most those that the other articles lack.
 
-import { groupBy } from "../../../base/lists.ts";
 import { shellQuote } from "../../../project/command.ts";
 import { termsOf } from "../../../recall/words.ts";
 import { articleOf, statementsOf } from "../../../wiki/article.ts";
 import type { Page } from "../../../wiki/layout.ts";
 import type { Rule } from "../rule.ts";
 
-/** `weights` has a length of 1 as a vector. `telling` are its heaviest terms that another article has too. */
-type Profile = { page: Page; weights: Map<string, number>; telling: string[] };
+/**
+ * `terms` are those that another article has too, as numbers, and the heaviest come first. `weights` go with them, and
+ * are scaled so that the weights of all its terms have a length of 1 as a vector.
+ */
+type Profile = { page: Page; terms: number[]; weights: number[] };
 
 /** The cosine of two articles' weights. Neighbours on one subject reach about 0.45. */
 const MIN_LIKENESS = 0.55;
@@ -27,13 +29,14 @@ export const nearDuplicate: Rule = {
   check: ({ articles }) => {
     const longestFirst = articles.toSorted((a, b) => b.text.length - a.text.length);
     // An article that is to be merged away is nobody's target, so the commands can be run in any order.
-    const kept = new Map<string, Profile[]>();
-    return profilesOf(longestFirst).flatMap((profile) => {
-      const rivals = new Set(profile.telling.flatMap((term) => kept.get(term) ?? []));
-      const twin = findTwin(profile, rivals);
+    const kept = new Map<number, Profile[]>();
+    const { profiles, vocabulary } = profilesOf(longestFirst);
+    const weightOf = new Float64Array(vocabulary);
+    return profiles.flatMap((profile) => {
+      const telling = profile.terms.slice(0, TELLING_TERMS);
+      const twin = findTwin(profile, new Set(telling.flatMap((term) => kept.get(term) ?? [])), weightOf);
       if (!twin) {
-        for (const term of profile.telling)
-          kept.set(term, [...(kept.get(term) ?? []), profile].slice(-MAX_RIVALS_A_TERM));
+        for (const term of telling) kept.set(term, [...(kept.get(term) ?? []), profile].slice(-MAX_RIVALS_A_TERM));
         return [];
       }
       const command = `cwm mv ${shellQuote(profile.page.path)} ${shellQuote(twin.path)} --merge`;
@@ -46,37 +49,43 @@ export const nearDuplicate: Rule = {
   },
 };
 
-function findTwin({ weights }: Profile, rivals: Set<Profile>): Page | undefined {
+/** `weightOf` is room to work in. It holds only zeros, before and after. */
+function findTwin({ terms, weights }: Profile, rivals: Set<Profile>, weightOf: Float64Array): Page | undefined {
+  for (const [at, term] of terms.entries()) weightOf[term] = weights[at] ?? 0;
   let best: { page?: Page; likeness: number } = { likeness: MIN_LIKENESS };
   for (const rival of rivals) {
-    let likeness = 0;
-    for (const [term, weight] of weights) likeness += weight * (rival.weights.get(term) ?? 0);
+    const likeness = rival.terms.reduce((sum, term, at) => sum + (weightOf[term] ?? 0) * (rival.weights[at] ?? 0), 0);
     if (likeness > best.likeness) best = { page: rival.page, likeness };
   }
+  for (const term of terms) weightOf[term] = 0;
   return best.page;
 }
 
-function profilesOf(pages: Page[]): Profile[] {
-  const counted = pages.map((page) => ({ page, counts: countTerms(page) }));
-  const holders = new Map<string, number>();
-  for (const { counts } of counted) for (const term of counts.keys()) holders.set(term, (holders.get(term) ?? 0) + 1);
-  const rarity = (term: string): number => Math.log((pages.length + UNSEEN_ARTICLES) / (holders.get(term) ?? 1));
-  return counted
+function profilesOf(pages: Page[]): { profiles: Profile[]; vocabulary: number } {
+  const numbers = new Map<string, number>();
+  const numberOf = (term: string): number => numbers.get(term) ?? numbers.set(term, numbers.size).size - 1;
+  const counted = pages.map((page) => ({ page, counts: tally(termsOf(proseOf(page)).map(numberOf)) }));
+  const holders = tally(counted.flatMap(({ counts }) => [...counts.keys()]));
+  const rarity = (term: number): number => Math.log((pages.length + UNSEEN_ARTICLES) / (holders.get(term) ?? 1));
+  const profiles = counted
     .filter(({ counts }) => counts.size >= MIN_TERMS)
     .map(({ page, counts }) => {
-      const raw = [...counts].map(([term, times]) => ({ term, weight: (1 + Math.log(times)) * rarity(term) }));
+      const raw = Array.from(counts, ([term, times]) => ({ term, weight: (1 + Math.log(times)) * rarity(term) }));
       const length = Math.sqrt(raw.reduce((sum, { weight }) => sum + weight * weight, 0));
       const shared = raw.filter(({ term }) => holders.get(term) !== 1).sort((a, b) => b.weight - a.weight);
-      return {
-        page,
-        weights: new Map(raw.map(({ term, weight }) => [term, weight / length])),
-        telling: shared.slice(0, TELLING_TERMS).map(({ term }) => term),
-      };
+      return { page, terms: shared.map(({ term }) => term), weights: shared.map(({ weight }) => weight / length) };
     });
+  return { profiles, vocabulary: numbers.size };
 }
 
-function countTerms(page: Page): Map<string, number> {
-  const prose = statementsOf(articleOf(page)).map(({ words }) => words.replace(LINK_TARGET, " "));
-  const terms = groupBy(termsOf(prose.join("\n")), (term) => term);
-  return new Map([...terms].map(([term, { length }]) => [term, length]));
+function proseOf(page: Page): string {
+  return statementsOf(articleOf(page))
+    .map(({ words }) => words.replace(LINK_TARGET, " "))
+    .join("\n");
+}
+
+function tally(items: number[]): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
+  return counts;
 }
