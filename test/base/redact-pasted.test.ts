@@ -30,6 +30,9 @@ user⇥password⏎alice⇥§
 │ user │ password │⏎├──────┼──────────┤⏎│ root │ § │
 USER     PASSWORD     HOST⏎alice    §     db1
 | Setting | Value |⏎|---|---|⏎| User | alice |⏎| Password | § |
+<table><tr><th>User</th><th>Password</th></tr><tr><td>alice</td><td>§</td></tr><tr><td>bob</td><td><code>§</code></td></tr></table>
+<TR>⏎  <TD class="a">Password</TD><TD>Host</TD>⏎</TR>⏎<TR>⏎  <TD> § </TD><TD>db1</TD>⏎</TR>
+<table><tr><th>User</th><td>alice</td></tr><tr><th>Password</th><td>§</td></tr></table>
 INSERT INTO users (email, password, role) VALUES ('a@example.com', '§', 'admin'), ('b@example.com', '§', 'dev');
 Password:⏎§
 Username⏎alice⏎Password⏎§

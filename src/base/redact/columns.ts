@@ -1,4 +1,4 @@
-// Secrets that are known by their column: in CSV, Markdown, a database client's output or an SQL INSERT.
+// Secrets that are known by their column: in CSV, Markdown, HTML, a database client's output or an SQL INSERT.
 import { isSecretUnder, labelCertainty, MAY_NAME_A_SECRET } from "./labels.ts";
 import type { Certainty } from "./names.ts";
 import type { Secret } from "./secret.ts";
@@ -24,9 +24,11 @@ const MAX_ROW_CHARS = 4000;
 const INSERT = /\binsert\s+into\s+\S{1,100}\s*\(([^()]{1,2000})\)\s*values\s*/gi;
 const SQL_ROW = /\s*,?\s*\(((?:'(?:[^']|'')*'|\([^()']*\)|[^()']){1,4000})\)/dy;
 const SQL_CELL = /(\s*'(?:[^']|'')*'|(?:\([^()]*\)|[^,])*)(?:,|$)/g;
+/** A tag that starts a table or a row, or else a cell. The second group is its text, without the tags that open inside it. */
+const HTML_PART = /<(table|tr)\b|<t[hd]\b[^<>]{0,200}>(?:\s{0,200}<(?!t[hdr]\b)\w[^<>]{0,200}>){0,5}([^<]{0,400})/dgi;
 
 export function findInColumns(text: string): Secret[] {
-  return MAY_NAME_A_SECRET.test(text) ? [...findInTables(text), ...findInInserts(text)] : [];
+  return MAY_NAME_A_SECRET.test(text) ? [...findInTables(text), ...findInHtml(text), ...findInInserts(text)] : [];
 }
 
 function findInTables(text: string): Secret[] {
@@ -80,6 +82,24 @@ function secretsIn(cells: Cell[], columns: Table["columns"]): Secret[] {
     return certainty && isSecretUnder(certainty, text)
       ? { start, end: start + text.length, kind: "secret column" }
       : [];
+  });
+}
+
+function findInHtml(text: string): Secret[] {
+  const tables: Cell[][][] = [[]];
+  for (const { 1: tag, 2: padded = "", indices } of text.matchAll(HTML_PART)) {
+    const start = (indices?.[2]?.[0] ?? 0) + padded.indexOf(padded.trim());
+    if (!tag) tables.at(-1)?.at(-1)?.push({ text: padded.trim(), start });
+    else if (tag.toLowerCase() === "tr") tables.at(-1)?.push([]);
+    else tables.push([]);
+  }
+  const labelsOf = (cells: Cell[] = []): Table["columns"] => cells.map((cell) => labelCertainty(cell.text));
+  return tables.flatMap((rows) => {
+    // In a table of two columns, a label on the left names the value beside it.
+    const isPairs = rows.every((cells) => cells.length <= 2) && rows.slice(1).some((cells) => labelsOf(cells)[0]);
+    if (isPairs) return rows.flatMap((cells) => secretsIn(cells.slice(1), labelsOf(cells)));
+    const columns = labelsOf(rows[0]);
+    return rows.slice(1).flatMap((cells) => secretsIn(cells, columns));
   });
 }
 
