@@ -114,10 +114,10 @@ test("wrong usage exits with 2, and every command's help has examples", async ()
   for (const args of [["nope"], ["search"], ["search", "x", "--limit", "0"], ["review", "--accept", "--reject"]])
     expect((await world.cwm(args)).code).toBe(2);
   const commands = (await world.cwm(["--help"])).stdout
-    .split("Commands:")[1]
+    .split("Every day:")[1]
     .split("Examples:")[0]
     .match(/(?<=^ {2})(?!help)[a-z]+/gm);
-  expect(commands).toHaveLength(18);
+  expect(commands).toHaveLength(24);
   for (const command of commands)
     expect(await world.cwm([command, "--help"])).toMatchObject({
       code: 0,
