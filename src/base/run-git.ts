@@ -1,3 +1,4 @@
+import type { SpawnSyncOptionsWithBufferEncoding, SpawnSyncReturns } from "node:child_process";
 import { UserError } from "./errors.ts";
 import type { Env } from "./process.ts";
 import { findProgram } from "./programs.ts";
@@ -10,13 +11,23 @@ export type GitResult = { ok: boolean; output: Buffer; said: string };
 
 const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
 
-export function runGit({ root, env }: GitPlace, args: string[], input?: string | Buffer): GitResult {
+/** Undefined where git is not installed. */
+export function spawnGit(
+  { root, env }: GitPlace,
+  args: string[],
+  options: SpawnSyncOptionsWithBufferEncoding,
+): SpawnSyncReturns<Buffer> | undefined {
   const program = findProgram("git", env);
-  if (!program) return { ok: false, output: Buffer.alloc(0), said: "git is not installed" };
+  if (!program) return undefined;
   // Loaded here, because most hooks start no process and cannot spare the milliseconds.
   const { spawnSync } = require("node:child_process") as typeof import("node:child_process");
-  const options = { cwd: root, env, input, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
-  const { status, stdout, stderr, error } = spawnSync(program, ["-c", "core.quotePath=false", ...args], options);
+  return spawnSync(program, ["-c", "core.quotePath=false", ...args], { cwd: root, env, windowsHide: true, ...options });
+}
+
+export function runGit(place: GitPlace, args: string[], input?: string | Buffer): GitResult {
+  const result = spawnGit(place, args, { input, maxBuffer: MAX_OUTPUT_BYTES });
+  if (!result) return { ok: false, output: Buffer.alloc(0), said: "git is not installed" };
+  const { status, stdout, stderr, error } = result;
   return { ok: status === 0, output: stdout ?? Buffer.alloc(0), said: error?.message ?? oneLine(String(stderr)) };
 }
 

@@ -1,11 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { UserError } from "./errors.ts";
-import { findProgram } from "./programs.ts";
-import type { GitPlace } from "./run-git.ts";
+import { type GitPlace, spawnGit } from "./run-git.ts";
 import { oneLine } from "./text.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -14,23 +12,17 @@ const CHUNK_BYTES = 1024 * 1024;
  * The lines that git prints, however many, in constant memory. They pass through a temporary file, so that the caller
  * need not be asynchronous. Where git fails, the error gives its reason.
  */
-export function* streamGit({ root, env }: GitPlace, args: string[], input = ""): Generator<string> {
+export function* streamGit(place: GitPlace, args: string[], input = ""): Generator<string> {
   const file = path.join(os.tmpdir(), `cwm-${randomUUID()}`);
   const spool = fs.openSync(file, "wx+", 0o600);
   try {
     // With no name, the file goes when the process does, however that ends.
     fs.unlinkSync(file);
-    const program = findProgram("git", env);
-    if (!program) throw new UserError("git is not installed");
-    const { status, stderr, error } = spawnSync(program, ["-c", "core.quotePath=false", ...args], {
-      cwd: root,
-      env,
-      input,
-      stdio: ["pipe", spool, "pipe"],
-      windowsHide: true,
-    });
+    const result = spawnGit(place, args, { input, stdio: ["pipe", spool, "pipe"] });
+    if (!result) throw new UserError("git is not installed");
+    const { status, stderr, error } = result;
     if (status !== 0) {
-      throw new UserError(`git ${args[0]} failed in ${root}: ${oneLine(String(stderr ?? "")) || error?.message}`);
+      throw new UserError(`git ${args[0]} failed in ${place.root}: ${oneLine(String(stderr ?? "")) || error?.message}`);
     }
     yield* readLines(spool);
   } finally {

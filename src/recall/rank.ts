@@ -1,4 +1,5 @@
 // A scan, like grep: the texts that hold the most and the rarest of the query's words come first.
+import { tally } from "../base/lists.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { countTerms, parseQuery } from "./terms.ts";
 
@@ -25,8 +26,7 @@ export function rank<T extends { path: string; text: string }>(pages: T[], query
     const name = page.path.slice(page.path.lastIndexOf("/") + 1).replace(/\.md$/i, "");
     return { page, inText: countTerms(page.text, terms), inName: countTerms(name, terms) };
   });
-  const holders = new Map<string, number>();
-  for (const { inText } of counted) for (const term of inText.keys()) holders.set(term, (holders.get(term) ?? 0) + 1);
+  const holders = tally(counted.flatMap(({ inText }) => [...inText.keys()]));
   const rarity = (term: string): number => Math.log((pages.length + 1) / (holders.get(term) ?? 1));
   const sum = (counts: Map<string, number>): number => {
     let total = 0;

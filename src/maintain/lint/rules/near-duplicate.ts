@@ -1,5 +1,6 @@
 // Two articles are near-duplicates if they use the same words, counting most those that the other articles lack.
 
+import { tally } from "../../../base/lists.ts";
 import { shellQuote } from "../../../project/command.ts";
 import { termsOf } from "../../../recall/words.ts";
 import { articleOf, statementsOf } from "../../../wiki/article.ts";
@@ -82,10 +83,4 @@ function proseOf(page: Page): string {
   return statementsOf(articleOf(page))
     .map(({ words }) => words.replace(LINK_TARGET, " "))
     .join("\n");
-}
-
-function tally(items: number[]): Map<number, number> {
-  const counts = new Map<number, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return counts;
 }
