@@ -19,7 +19,7 @@ const UNREACHED = "The model could not be reached";
 
 export const bad = (cause: string): Failed => ({ kind: "bad", cause });
 const outage = (cause: string): Failed => ({ kind: "outage", cause });
-const shown = (words: string): string => clip(oneLine(words), MAX_SHOWN_CHARS) || "no message";
+export const shown = (words: string): string => clip(oneLine(words), MAX_SHOWN_CHARS) || "no message";
 
 export function classifyError({ status = 0, words }: ApiError, login: Login): Failed {
   const said = shown(words);

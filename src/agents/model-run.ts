@@ -1,12 +1,13 @@
 // Runs a client under a deadline. Neither it nor a child of it outlives the run, or this process.
 
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { normalizeSpawnCommand } from "tinyexec";
 import { listNames } from "../base/files.ts";
 import { isRunning, processSpace } from "../base/process.ts";
 import type { Client, Failed } from "./model.ts";
+import { shown } from "./model-failure.ts";
 
 /** With a `failure` the client did not start, or did not end by itself. */
 export type Run = { stdout: string; stderr: string; code: number | null; failure?: Failed };
@@ -14,17 +15,17 @@ export type Run = { stdout: string; stderr: string; code: number | null; failure
 const MAX_OUTPUT_CHARS = 16_000_000;
 const IS_WINDOWS = process.platform === "win32";
 
+/**
+ * Leaves a watcher in its process group, and then becomes the client. The watcher waits on a pipe from this process.
+ * However this process ends, even by SIGKILL, the pipe closes and the watcher ends the group. As the watcher is there
+ * before the client, no moment is unguarded.
+ */
+const GUARD = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+/** A shell's exit codes for a program that it may not run, or cannot find. */
+const NOT_STARTED = [126, 127];
+
 export function runClient(client: Client, args: string[], input = ""): Promise<Run> {
-  const line = normalizeSpawnCommand(client.program, args, {
-    cwd: client.dir,
-    // Our hooks leave at once under this variable, should a client run them in spite of its flags.
-    env: { ...client.env, CWM_IN_MODEL_CALL: "1" },
-    // A process group of its own, so that its children can be ended with it.
-    detached: !IS_WINDOWS,
-    windowsHide: true,
-  });
-  const child = spawn(line.command, line.args, line.options);
-  const guard = startGuard(child);
+  const child = startClient(client, args);
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name]?.setEncoding("utf8").on("data", (text: string) => {
@@ -37,7 +38,6 @@ export function runClient(client: Client, args: string[], input = ""): Promise<R
   return new Promise((resolve) => {
     const finish = (code: number | null, failure?: Failed): void => {
       clearTimeout(deadline);
-      guard?.kill("SIGKILL");
       resolve({ ...output, code, failure });
     };
     const fail = (cause: string, timedOut = false): void => {
@@ -47,9 +47,10 @@ export function runClient(client: Client, args: string[], input = ""): Promise<R
     };
     const late = `timed out after ${client.timeoutSeconds} s (CWM_MODEL_TIMEOUT_SECONDS) and was ended.`;
     const deadline = setTimeout(fail, client.timeoutSeconds * 1000, `${path.basename(client.program)} ${late}`, true);
-    child.on("error", (error) => fail(`${client.program} could not be started: ${error.message}.`));
+    const failToStart = (reason: string): void => fail(`${client.program} could not be started: ${shown(reason)}.`);
+    child.on("error", (error) => failToStart(error.message));
     child.on("exit", () => killTree(child));
-    child.on("close", (code) => finish(code));
+    child.on("close", (code) => (NOT_STARTED.includes(code ?? 0) ? failToStart(output.stderr) : finish(code)));
   });
 }
 
@@ -64,17 +65,17 @@ export async function withRunFolder<T>({ dir }: Client, run: (folder: string) =>
   return run(folder).finally(() => remove(folder));
 }
 
-/**
- * A shell that waits on a pipe from this process. However this process ends, even by SIGKILL, the pipe closes and the
- * shell ends the client's group. Windows needs none: there Node's children end with it.
- */
-function startGuard({ pid }: ChildProcess): ChildProcess | undefined {
-  if (IS_WINDOWS || pid === undefined) return undefined;
-  const script = `read -r _; kill -s KILL -- -${pid}`;
-  return spawn("/bin/sh", ["-c", script], { detached: true, stdio: ["pipe", "ignore", "ignore"], cwd: "/" }).on(
-    "error",
-    () => {},
-  );
+function startClient({ program, dir, env }: Client, args: string[]): ChildProcess {
+  // Our hooks leave at once under this variable, should a client run them in spite of its flags.
+  const options = { cwd: dir, env: { ...env, CWM_IN_MODEL_CALL: "1" }, windowsHide: true };
+  if (IS_WINDOWS) {
+    // No guard is needed: there Node's children end with it.
+    const line = normalizeSpawnCommand(program, args, options);
+    return spawn(line.command, line.args, line.options);
+  }
+  // Detached, it has a process group of its own, so that its children can be ended with it.
+  const stdio: StdioOptions = ["pipe", "pipe", "pipe", "pipe"];
+  return spawn("/bin/sh", ["-c", GUARD, "sh", program, ...args], { ...options, detached: true, stdio });
 }
 
 function killTree({ pid, exitCode }: ChildProcess): void {

@@ -122,6 +122,34 @@ describe("Claude Code", () => {
     await ended;
     await until(() => !pids.some(isRunning), "the client to end");
   });
+
+  test("so does a process that is killed at the very moment when its client starts", async () => {
+    const world = await createWorld();
+    useProgram(world, "exec sleep 500");
+    const preload = `
+      const { prototype } = require("node:child_process").ChildProcess;
+      const { spawn } = prototype;
+      prototype.spawn = function (options) {
+        const result = spawn.call(this, options);
+        if (!options.args.includes(process.env.CWM_CLAUDE_BIN)) return result;
+        require("node:fs").writeFileSync(${JSON.stringify(`${world.base}/started`)}, String(this.pid));
+        process.kill(process.pid, "SIGKILL");
+      };`;
+    world.write({ "die.cjs": preload }, world.base);
+    const { transcript_path } = createSession(world, ["Hello"]).payload;
+    world.env.NODE_OPTIONS = `--require ${world.base}/die.cjs`;
+    await world.cwm(["import", transcript_path]);
+    const pid = Number(world.read(`${world.base}/started`));
+    await until(() => !isRunning(pid), "the client to end");
+  });
+
+  test("a client that cannot be started is an outage that names it", async () => {
+    const world = await createAsked();
+    world.env.CWM_CLAUDE_BIN = path.join(world.base, "a $client");
+    fs.writeFileSync(world.env.CWM_CLAUDE_BIN, "#!/no/such/shell\n", { mode: 0o755 });
+    const cause = expect.stringContaining("a $client could not be started");
+    expect(await ask(world)).toMatchObject({ kind: "outage", cause });
+  });
 });
 
 describe("Codex", () => {
