@@ -2,9 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { UserError } from "./errors.ts";
-import { type GitPlace, spawnGit } from "./run-git.ts";
-import { oneLine } from "./text.ts";
+import { type GitPlace, gitOutput, type Input } from "./run-git.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
 
@@ -12,18 +10,13 @@ const CHUNK_BYTES = 1024 * 1024;
  * The lines that git prints, however many, in constant memory. They pass through a temporary file, so that the caller
  * need not be asynchronous. Where git fails, the error gives its reason.
  */
-export function* streamGit(place: GitPlace, args: string[], input = ""): Generator<string> {
+export function* streamGit(place: GitPlace, args: string[], input?: Input): Generator<string> {
   const file = path.join(os.tmpdir(), `cwm-${randomUUID()}`);
   const spool = fs.openSync(file, "wx+", 0o600);
   try {
     // With no name, the file goes when the process does, however that ends.
     fs.unlinkSync(file);
-    const result = spawnGit(place, args, { input, stdio: ["pipe", spool, "pipe"] });
-    if (!result) throw new UserError("git is not installed");
-    const { status, stderr, error } = result;
-    if (status !== 0) {
-      throw new UserError(`git ${args[0]} failed in ${place.root}: ${oneLine(String(stderr ?? "")) || error?.message}`);
-    }
+    gitOutput(place, args, input, spool);
     yield* readLines(spool);
   } finally {
     fs.closeSync(spool);

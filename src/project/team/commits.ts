@@ -2,7 +2,7 @@
 
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { type GitPlace, gitLines, requireGit, runGit } from "../../base/run-git.ts";
+import { type GitPlace, gitLines, readObjects, requireGit } from "../../base/run-git.ts";
 
 /** `author` is git's own line: name, address and time. */
 export type Commit = { id: string; parents: string[]; author: string; committer: string; message: string };
@@ -23,18 +23,9 @@ export function resolveRef(top: GitPlace, ref: string): string | undefined {
   return gitLines(top, ["rev-parse", "--verify", "--quiet", `${ref}^{commit}`])[0];
 }
 
-export function readObjects(top: GitPlace, ids: string[]): Buffer[] {
+export function readCached(top: GitPlace, ids: string[]): Buffer[] {
   const wanted = [...new Set(ids.filter((id) => !objects.has(id)))];
-  const output =
-    wanted.length > 0 ? runGit(top, ["cat-file", "--batch"], `${wanted.join("\n")}\n`).output : Buffer.alloc(0);
-  let at = 0;
-  for (const id of wanted) {
-    const start = output.indexOf("\n", at) + 1;
-    const size = Number(output.toString("latin1", at, start).split(" ")[2]);
-    if (!(size >= 0)) throw new UserError(`git cannot read the object ${id} in ${top.root}. Check it with git fsck.`);
-    objects.set(id, output.subarray(start, start + size));
-    at = start + size + 1;
-  }
+  for (const [index, bytes] of readObjects(top, wanted).entries()) objects.set(wanted[index] ?? "", bytes);
   return ids.map((id) => objects.get(id) ?? Buffer.alloc(0));
 }
 
@@ -43,7 +34,7 @@ export function listCommitsBetween(top: GitPlace, bases: string[], tip: string):
   const range = [tip, ...bases.map((base) => `^${base}`)];
   const listed = requireGit(top, ["rev-list", "--ignore-missing", "--reverse", "--topo-order", ...range, "--"]);
   const ids = listed.split("\n").filter(Boolean);
-  return readObjects(top, ids).map((bytes, index) => {
+  return readCached(top, ids).map((bytes, index) => {
     const text = bytes.toString();
     const head = text.slice(0, text.indexOf("\n\n"));
     const values = (name: string): string[] => head.match(new RegExp(`(?<=^${name} ).*`, "gm")) ?? [];
@@ -72,11 +63,11 @@ export function listDifferences(top: GitPlace, from: string, to: string): Differ
 /** The differences in Markdown files, as changes whose `file` is from the top. */
 export function readChanges(top: GitPlace, differences: Difference[]): Change[] {
   const pages = differences.filter(({ file }) => /\.md$/i.test(file));
-  readObjects(
+  readCached(
     top,
     pages.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()),
   );
-  const textOf = (blob?: GitFile): string | null => (blob ? String(readObjects(top, [blob.id])[0]) : null);
+  const textOf = (blob?: GitFile): string | null => (blob ? String(readCached(top, [blob.id])[0]) : null);
   return pages.map(({ file, before, after }) => ({ file, before: textOf(before), after: textOf(after) }));
 }
 

@@ -15,8 +15,8 @@ import {
   listBlobs,
   listDifferences,
   makeCommit,
+  readCached,
   readChanges,
-  readObjects,
 } from "./commits.ts";
 
 /** `redo` are the entries that must be compiled again. `lost` are the files with another edit that no longer fits. */
@@ -56,13 +56,13 @@ function destinationAt(top: GitPlace, commit: string, files: string[]): Destinat
   const logsBeside = (log: string): string[] =>
     [...blobs.keys()].filter((file) => dateOfLog(file) === dateOfLog(log) && path.dirname(file) === path.dirname(log));
   const needed = files.flatMap((file) => (isDated(path.posix.basename(file)) ? logsBeside(file) : file));
-  readObjects(
+  readCached(
     top,
     needed.flatMap((file) => (/\.md$/i.test(file) && blobs.get(file)?.id) || []),
   );
   const read = (file: string): string | null => {
     const blob = blobs.get(file);
-    return blob ? String(readObjects(top, [blob.id])[0]) : null;
+    return blob ? String(readCached(top, [blob.id])[0]) : null;
   };
   return {
     blobs,

@@ -6,7 +6,7 @@ import { relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import type { Project } from "../project.ts";
 import { isShared, type OwnBranch } from "./branch.ts";
-import { type GitFile, isRead, listBlobs, readObjects } from "./commits.ts";
+import { type GitFile, isRead, listBlobs, readCached } from "./commits.ts";
 
 /** Past this many files read one by one, all in a folder are read at once. */
 const SINGLE_READS = 4;
@@ -26,11 +26,11 @@ export function treeAt(project: Project, { top, tip }: Pick<OwnBranch, "top" | "
       if (!blob) return isOnBranch(file) ? undefined : disk.read(file);
       const beside = ++reads > SINGLE_READS ? (byFolder.get(path.posix.dirname(file)) ?? []) : [];
       if (!isRead(blob.id))
-        readObjects(
+        readCached(
           top,
           beside.flatMap((other) => (/\.md$/i.test(other) && blobs.get(other)?.id) || []),
         );
-      return readObjects(top, [blob.id])[0];
+      return readCached(top, [blob.id])[0];
     },
     list(folder) {
       const own = (byFolder.get(folder) ?? []).map((file) => ({
