@@ -72,12 +72,20 @@ export function writeAtomic(file: string, data: string | Uint8Array, mode?: numb
   }
 }
 
-/** `writeAtomic` for a hook's record: it needs no lock, and skips fsync for speed, so a power cut may empty the file. */
-export function writeWithoutFsync(file: string, text: string): void {
+/**
+ * `writeAtomic` for a cache or a hook's record. It needs no lock, so several processes may write one file at once.
+ * It skips fsync for speed, so a power cut may empty the file.
+ */
+export function writeWithoutFsync(file: string, data: string | Uint8Array): void {
   const temporary = `${temporaryOf(file)}${process.pid}`;
   makeFolder(path.dirname(file));
-  fs.writeFileSync(temporary, text);
-  renameFile(temporary, file);
+  try {
+    fs.writeFileSync(temporary, data);
+    renameFile(temporary, file);
+  } catch (error) {
+    removeFile(temporary);
+    throw error;
+  }
 }
 
 const RENAME_WAITS_MS = [10, 20, 40, 80, 160, 320, 640, 1280];

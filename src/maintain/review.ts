@@ -28,7 +28,7 @@ export function resolveDrafts(project: Project, verdict: Verdict): { drafts: str
     if (!set) throw new UserError("No drafts await review. Make some with cwm compile --pending.");
     return { set, changes: [...changesFor(project, set, verdict), ...changesToDiscard(project, set)] };
   });
-  removeEmptyFolders(path.dirname(manifestPath(project)));
+  pruneEmptyTree(path.dirname(manifestPath(project)));
   return { drafts: set.drafts.map(({ file }) => relativePath(project.root, file)), entries: set.marks.size };
 }
 
@@ -76,9 +76,9 @@ function mergeDraft({ before, after }: Draft, current: string | null): string | 
   return before !== null && current !== null ? merge(before, current, after) : undefined;
 }
 
-function removeEmptyFolders(dir: string): void {
+function pruneEmptyTree(dir: string): void {
   for (const item of fs.readdirSync(dir, { withFileTypes: true })) {
-    if (item.isDirectory()) removeEmptyFolders(path.join(dir, item.name));
+    if (item.isDirectory()) pruneEmptyTree(path.join(dir, item.name));
   }
   if (fs.readdirSync(dir).length === 0) fs.rmdirSync(dir);
 }

@@ -66,7 +66,7 @@ function isRewrittenIn(place: GitPlace, tip: string, target: string): boolean {
   const patch = ["-p", "-U0", "--no-renames", "--", ...files.map((file) => `:(top,literal)${file}`)];
   const commits = gitLines(place, ["rev-list", "--no-merges", `${fork}..${target}`]);
   const own = changedLines(gitLines(place, ["diff-tree", fork, tip, ...patch]));
-  const theirs = changedLines(gitLines(place, ["diff-tree", "--stdin", ...patch], `${commits.join("\n")}\n`));
+  const theirs = changedLines(gitLines(place, ["diff-tree", "--stdin", ...patch], commits));
   return own.size > 0 && [...own].filter((line) => theirs.has(line)).length >= own.size * REWRITTEN_SHARE;
 }
 

@@ -70,7 +70,7 @@ function readFiles(project: Project, commits: Commit[]): Map<string, string[]> {
   const args = ["diff-tree", "--stdin", "-r", "--root", "--name-only", "--relative"];
   const files = new Map<string, string[]>(commits.map(({ full }) => [full, []]));
   let current: string[] = [];
-  for (const line of requireGit(project, args, `${[...files.keys()].join("\n")}\n`).split("\n")) {
+  for (const line of requireGit(project, args, [...files.keys()]).split("\n")) {
     const next = files.get(line);
     if (next) current = next;
     else current.push(line);

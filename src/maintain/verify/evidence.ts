@@ -7,7 +7,7 @@ import { clip, takeFitting } from "../../base/text.ts";
 import { citationsIn } from "../../recall/code/citations.ts";
 import { isCodeFile, isTestFile } from "../../recall/code/code.ts";
 import { holdsWord } from "../../recall/code/exists.ts";
-import { type Repository, readGit } from "../../recall/code/repository.ts";
+import { placeOf, type Repository, readGit } from "../../recall/code/repository.ts";
 import type { StaleLine } from "../../recall/code/stale.ts";
 import type { WikiLine } from "./lines.ts";
 import { findPassages } from "./passages.ts";
@@ -59,7 +59,7 @@ async function showRemoval(repository: Repository, { commit, span }: StaleLine):
 
 /** The commit's diff of the first file of code that it took the name out of. */
 function findRemovingDiff(repository: Repository, commit: string, name: string): string[] {
-  const place = { root: repository.top, env: repository.project.env };
+  const place = placeOf(repository);
   const listed = gitLines(place, ["grep", "-l", "-F", "-e", name, `${commit}^`]);
   const files = listed.map((line) => line.slice(line.indexOf(":") + 1));
   for (const file of files.filter((each) => isCodeFile(each) && !isTestFile(each) && mayBeShown(repository, each))) {

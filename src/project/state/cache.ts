@@ -1,8 +1,7 @@
 // Results that can be worked out again. Deleting the folder changes no result, and `forget` deletes it.
 
 import fs from "node:fs";
-import path from "node:path";
-import { makeFolder } from "../../base/files.ts";
+import { writeWithoutFsync } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { ensureState, type Store, statePath } from "./store.ts";
 
@@ -26,21 +25,9 @@ export function readCache<T>(project: Checkout, name: string): T | undefined {
 export function writeCache(project: Checkout, name: string, value: unknown): void {
   try {
     ensureState(project);
-    writeWhole(cachePath(project, name), JSON.stringify(value));
+    writeWithoutFsync(cachePath(project, name), JSON.stringify(value));
   } catch {
     // Nothing depends on it.
-  }
-}
-
-/** Readers see the old text or the new, even while other processes write the same file. */
-export function writeWhole(file: string, text: string): void {
-  const temporary = `${file}.${process.pid}`;
-  makeFolder(path.dirname(file));
-  try {
-    fs.writeFileSync(temporary, text);
-    fs.renameSync(temporary, file);
-  } finally {
-    fs.rmSync(temporary, { force: true });
   }
 }
 

@@ -5,13 +5,12 @@ import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { codeOf } from "../../base/errors.ts";
 import { diskTree, type FileTree, lazyTree, overlay } from "../../base/file-tree.ts";
-import { readIfThere, readJson, relativePath } from "../../base/files.ts";
+import { readIfThere, readJson, relativePath, writeWithoutFsync } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { toLf } from "../../base/text.ts";
 import { dateOfLog, type Page } from "../../wiki/layout.ts";
 import { findCheckout } from "../checkout.ts";
 import type { WikiFiles } from "../pages.ts";
-import { writeWhole } from "../state/cache.ts";
 import { type Store, statePath } from "../state/store.ts";
 import { readTeamRecord, UNMERGED_CHANGES } from "./record.ts";
 
@@ -76,8 +75,8 @@ function readOverlay(checkout: Checkout, disk: FileTree, dir: string): Overlay["
 function saveOverlay(dir: string, made: Overlay): void {
   const wanted = new Map(made.texts.flatMap(([file, text]) => (text === null ? [] : [[path.join(dir, file), text]])));
   try {
-    for (const [file, text] of wanted) writeWhole(file, text);
-    writeWhole(`${dir}.json`, JSON.stringify(made));
+    for (const [file, text] of wanted) writeWithoutFsync(file, text);
+    writeWithoutFsync(`${dir}.json`, JSON.stringify(made));
   } catch (error) {
     if (!codeOf(error)) throw error;
   }

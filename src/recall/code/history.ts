@@ -1,8 +1,8 @@
 // Readers of git's history. Each asks about many commits at once, because starting git costs more than its answer.
 // They use plumbing, whose output no user's configuration changes.
-import { randomUUID } from "node:crypto";
+import { readObjects } from "../../base/run-git.ts";
 import { localDate } from "../../base/time.ts";
-import { type Repository, readGit } from "./repository.ts";
+import { placeOf, type Repository, readGit } from "./repository.ts";
 
 /** A file that was deleted, or renamed `to` another. With no `commit`, that is not committed yet. */
 export type Departure = { commit?: string; file: string; to?: string };
@@ -72,12 +72,11 @@ export function measureObjects(repository: Repository, ids: string[]): Map<strin
 }
 
 /** Each object's id and text, a few at a time. */
-export function* readObjects(repository: Repository, ids: string[]): Generator<[id: string, text: string]> {
-  const divider = randomUUID();
+export function* readTexts(repository: Repository, ids: string[]): Generator<[id: string, text: string]> {
   for (let from = 0; from < ids.length; from += OBJECTS_AT_ONCE) {
     const asked = ids.slice(from, from + OBJECTS_AT_ONCE);
-    const texts = readGit(repository, ["cat-file", `--batch=${divider}`], asked).split(`${divider}\n`);
-    yield* asked.map((id, index): [string, string] => [id, texts[index + 1] ?? ""]);
+    const contents = readObjects(placeOf(repository), asked);
+    yield* asked.map((id, index): [string, string] => [id, String(contents[index])]);
   }
 }
 

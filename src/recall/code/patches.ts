@@ -3,7 +3,7 @@
 import { streamGit } from "../../base/stream-git.ts";
 import { isCodeFile, MAX_FILE_BYTES, NOT_CODE } from "./code.ts";
 import { measureObjects } from "./history.ts";
-import type { Repository } from "./repository.ts";
+import { placeOf, type Repository } from "./repository.ts";
 
 /** What a commit did to one file, or a part of that. With no `commit`, the change is in the work tree. */
 export type Patch = { commit?: string; file: string; added: string[]; removed: string[] };
@@ -21,8 +21,9 @@ const SKIPPED = [...NOT_CODE.map((extension) => `*.${extension}`), "*-lock.*", "
 
 /** The work tree's changes, then those of `commits` in their order. A rename is a removal and an addition. */
 export function* readPatches(repository: Repository, commits: string[], pathspecs: string[]): Generator<Patch> {
-  yield* parsePatches(stream(repository, ["diff-index", ...OPTIONS, "HEAD", "--", ...pathspecs]));
-  yield* parsePatches(stream(repository, [...COMMITTED, ...OPTIONS, "--", ...pathspecs], commits));
+  const place = placeOf(repository);
+  yield* parsePatches(streamGit(place, ["diff-index", ...OPTIONS, "HEAD", "--", ...pathspecs]));
+  yield* parsePatches(streamGit(place, [...COMMITTED, ...OPTIONS, "--", ...pathspecs], commits));
 }
 
 /** As `readPatches`, for the files that count as code. A caller that stops early spares git the older commits. */
@@ -34,14 +35,11 @@ export function* readCodePatches(repository: Repository, commits: string[]): Gen
 }
 
 function* readCodeChanges(repository: Repository, command: string[], commits?: string[]): Generator<Patch> {
-  const changes = stream(repository, [...command, "-r", "--ignore-submodules", "--"], commits);
+  const place = placeOf(repository);
+  const changes = streamGit(place, [...command, "-r", "--ignore-submodules", "--"], commits);
   const excluded = findUnreadable(repository, changes).map((file) => `:(exclude,literal)${file}`);
-  const lines = stream(repository, [...command, ...OPTIONS, "--", ...SKIPPED, ...excluded], commits);
+  const lines = streamGit(place, [...command, ...OPTIONS, "--", ...SKIPPED, ...excluded], commits);
   for (const patch of parsePatches(lines)) if (isCodeFile(patch.file)) yield patch;
-}
-
-function stream({ top, project }: Repository, args: string[], input: string[] = []): Iterable<string> {
-  return streamGit({ root: top, env: project.env }, args, input.map((line) => `${line}\n`).join(""));
 }
 
 /** The files with a version among git's raw `changes` that is too large to be code, or that the repository has lost. */

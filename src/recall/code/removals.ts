@@ -4,7 +4,7 @@ import { isIgnored } from "../../project/ignored.ts";
 import type { Claim } from "./claims.ts";
 import { findInCode } from "./code.ts";
 import { type Dating, dateClaims, isSinceEntry } from "./dating.ts";
-import { findObjects, readObjects } from "./history.ts";
+import { findObjects, readTexts } from "./history.ts";
 import { findLostNames, findLostPaths, type Loss } from "./losses.ts";
 import { followRenames } from "./renames.ts";
 import type { Repository } from "./repository.ts";
@@ -78,7 +78,7 @@ function readVersions(
   const objects = findObjects(repository, versions);
   const files = new Map([...objects].map(([version, object]) => [object, version.slice(version.indexOf(":") + 1)]));
   const held = new Map<string | undefined, Set<string>>();
-  for (const [object, text] of readObjects(repository, [...files.keys()])) {
+  for (const [object, text] of readTexts(repository, [...files.keys()])) {
     held.set(object, findInCode(files.get(object) ?? "", text.split(/\r\n?|\n/), wanted));
   }
   return (version, id) => held.get(objects.get(version))?.has(id) ?? false;

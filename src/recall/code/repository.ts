@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { isInside, realPath, relativePath } from "../../base/files.ts";
-import { runGit } from "../../base/run-git.ts";
+import { type GitPlace, runGit } from "../../base/run-git.ts";
 import { findCheckout } from "../../project/checkout.ts";
 import { git } from "../../project/git.ts";
 import type { Project } from "../../project/project.ts";
@@ -31,12 +31,15 @@ export function openRepository(project: Project): Repository | NoRepository {
   return shallow === "true" ? { ...repository, shallow: true, incomplete: SHALLOW } : { ...repository, shallow: false };
 }
 
+export function placeOf({ top, project }: Repository): GitPlace {
+  return { root: top, env: project.env };
+}
+
 /** Throws where git fails, since an empty answer would pass for a healthy wiki. */
-export function readGit({ top, project }: Repository, args: string[], input?: string[]): string {
-  const lines = input?.map((line) => `${line}\n`).join("");
-  const { ok, output, said } = runGit({ root: top, env: project.env }, args, lines);
+export function readGit(repository: Repository, args: string[], input?: string[]): string {
+  const { ok, output, said } = runGit(placeOf(repository), args, input);
   if (ok) return output.toString();
-  throw new UserError(`git ${args[0]} failed in ${top} (${said}). Check the repository with git fsck.`);
+  throw new UserError(`git ${args[0]} failed in ${repository.top} (${said}). Check the repository with git fsck.`);
 }
 
 export function listCommits(repository: Repository, args: string[]): string[] {

@@ -73,9 +73,8 @@ export function buildLookup(project: Project, { paths, versions, stamp }: Survey
 function removeOldLookups(own: string): void {
   const caches = path.dirname(path.dirname(own));
   for (const folder of listNames(caches).map((name) => path.join(caches, name))) {
-    const files = listNames(folder).flatMap((name) =>
-      name.startsWith(path.basename(own)) ? path.join(folder, name) : [],
-    );
+    const names = fs.readdirSync(folder).filter((name) => name.includes(path.basename(own)));
+    const files = names.map((name) => path.join(folder, name));
     for (const file of files) if (fs.statSync(file).mtimeMs < Date.now() - KEPT_DAYS * DAY_MS) removeFile(file);
   }
 }

@@ -2,8 +2,7 @@
 // It holds a table of where each bucket ends, then the buckets. Each record is a line: the key, a tab and the value.
 
 import fs from "node:fs";
-import path from "node:path";
-import { makeFolder, removeFile } from "../../base/files.ts";
+import { writeWithoutFsync } from "../../base/files.ts";
 
 /** Neither keys nor values hold a line feed or a tab. */
 export type Shelf = { get: (key: string) => string | undefined; close: () => void };
@@ -56,12 +55,5 @@ export function writeShelf(file: string, records: Map<string, string>): void {
     end += length;
     table.writeUInt32LE(end, bucket * OFFSET_BYTES);
   }
-  const temporary = `${file}.${process.pid}`;
-  try {
-    makeFolder(path.dirname(file));
-    fs.writeFileSync(temporary, Buffer.concat([table, ...buckets]));
-    fs.renameSync(temporary, file);
-  } finally {
-    removeFile(temporary);
-  }
+  writeWithoutFsync(file, Buffer.concat([table, ...buckets]));
 }
