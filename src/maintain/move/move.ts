@@ -64,6 +64,7 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
     links: outcomes.reduce((sum, { changed }) => sum + changed, 0),
     notes: [
       ...notes,
+      ...gone.flatMap(({ file }) => notesOnSymlinks(wiki, file, move.to)),
       ...outcomes.flatMap((outcome) => notesOn(wiki, outcome)),
       ...unread.map(({ file, reason }) => `${displayPath(wiki, file)} was not checked for links: ${reason}`),
     ],
@@ -96,6 +97,16 @@ function notesOn(wiki: WikiFiles, { file, curated, stuck }: Outcome): string[] {
     ...curated.map(({ line }) => `${shown}:${line} is curated, and the target of a link in it has followed`),
     ...stuck.map(({ line }) => `${shown}:${line} has a link whose target is on another line. Correct it by hand`),
   ];
+}
+
+/** cwm writes no symlink, so it names each one that is left leading nowhere. */
+function notesOnSymlinks(wiki: WikiFiles, gone: string, heir: string): string[] {
+  const leadsThere = (name: string): boolean =>
+    wiki.files.info(name)?.kind === "link" && wiki.files.resolve(name) === treePath(wiki, gone);
+  return listArticles(wiki)
+    .map((relative) => treePath(wiki, path.join(wiki.knowledgeDir, relative)))
+    .filter(leadsThere)
+    .map((name) => `${name} is a symlink to the old path. Point it at ${displayPath(wiki, heir)} by hand`);
 }
 
 /** A draft is two texts, its base and its proposal. The same move is made on each. */

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { expect, test } from "vitest";
 import { applyPlan } from "../../../src/maintain/move/apply.ts";
 import { planFixes } from "../../../src/maintain/move/fix.ts";
@@ -54,6 +55,17 @@ test.each([
   expect(world.read(file)).not.toContain("Drafted.");
   await world.json(["review", "--accept"]);
   expect(world.read(file)).toMatch(/Three tries.*\n- Drafted\./);
+});
+
+test.each([
+  [["a", "ops/new"], [expect.stringMatching(/^knowledge.alias.md is a symlink.*knowledge.ops.new.md/)]],
+  [["a", "b", "--merge"], [expect.stringMatching(/^knowledge.alias.md is a symlink.*concepts.b.md/)]],
+  [["a#Limits", "ops/new"], []],
+])("mv %j names a symlink only if it is left leading nowhere", async (args, expected) => {
+  const world = await createWorld({ files: FILES, init: false });
+  fs.symlinkSync("concepts/a.md", `${world.root}/knowledge/alias.md`);
+  const { notes } = await world.json(["mv", ...args]);
+  expect(notes.filter((note) => note.includes("symlink"))).toEqual(expected);
 });
 
 test("a draft of an article with the new name stops the move", async () => {
