@@ -54,7 +54,8 @@ test("in the terminal the start text comes once, and again after /compress, /cle
   expect(times(told(), "AFTER-COMPRESS")).toBe(1);
 
   setIndex("AFTER-CLEAR");
-  await terminal.enter("/clear", "Type your message");
+  // The banner is drawn last. The empty prompt is back while the hooks still run.
+  await terminal.enter("/clear", "Gemini CLI v");
   await say(terminal);
   expect(times(told(), "AFTER-CLEAR")).toBe(1);
   await terminal.enter("/quit");
