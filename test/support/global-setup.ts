@@ -13,5 +13,6 @@ export default function setup() {
     stdio: "inherit",
   });
   process.env.TEST_SCRATCH = scratch;
-  return () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  // Removing it takes seconds, in which the last worker must still be able to end.
+  return () => fs.promises.rm(scratch, { recursive: true, force: true, maxRetries: 5 });
 }
