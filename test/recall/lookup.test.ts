@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { cachePath, clearCaches } from "../../src/project/state/cache.ts";
 import { withLookups } from "../../src/recall/lookup/lookup.ts";
 import { openShelf, writeShelf } from "../../src/recall/lookup/shelf.ts";
@@ -92,6 +92,25 @@ test("a current lookup is used as it is", async () => {
   const first = written();
   wiki.text();
   expect(written()).toBe(first);
+});
+
+test("an outdated lookup is closed before it is replaced, as Windows needs", async () => {
+  const wiki = createWiki({ "knowledge/a.md": line("stops") });
+  const project = wiki.project();
+  const file = cachePath(project, "lookup");
+  writeShelf(file, new Map());
+  await settle();
+  const [close, rename] = [vi.spyOn(fs, "closeSync"), vi.spyOn(fs, "renameSync")];
+  const open = vi.spyOn(fs, "openSync");
+  onTestFinished(() => vi.restoreAllMocks());
+  withLookups(project, () => {});
+  const opening = open.mock.calls.findIndex(([name]) => name === file);
+  const timeOf = (spy, isIt) =>
+    spy.mock.invocationCallOrder.find(
+      (time, at) => time > open.mock.invocationCallOrder[opening] && isIt(...spy.mock.calls[at]),
+    );
+  const closed = timeOf(close, (descriptor) => descriptor === open.mock.results[opening].value);
+  expect(closed).toBeLessThan(timeOf(rename, (_, to) => to === file));
 });
 
 test.each([

@@ -17,7 +17,7 @@ import { overviewOf } from "./overview.ts";
 import { everydayTerms, rarityOf } from "./rarity.ts";
 import { type Shelf, writeShelf } from "./shelf.ts";
 
-/** `old` is the outdated lookup in `file`. */
+/** `old` is the outdated lookup in `file`. The build closes it, as Windows does not replace a file that is open. */
 type Target = { file: string; old?: Shelf; engine: string; deadline: number };
 /** What is kept of an article for the next build. `digest` is JSON, and `sources` are its links to entries. */
 type Kept = { version?: string; sources: string; card: Card; digest: string };
@@ -29,6 +29,7 @@ export function buildLookup(project: Project, { paths, versions, stamp }: Survey
   const old = target.old?.get("engine") === target.engine ? target.old : undefined;
   const read = (name: string): Page | Skipped => readPage(project, project.knowledgeDir, name);
   const found = paths.map((name, place) => findKept(old, name, versions[place]) ?? read(name));
+  target.old?.close();
   const retractions = readRetractions(
     project,
     found.flatMap((each) => ("reason" in each ? [] : { text: "card" in each ? each.sources : each.text })),

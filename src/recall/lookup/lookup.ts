@@ -65,10 +65,10 @@ export function refreshLookup(project: Project): void {
 
 function openLookup(project: Project, opened: Shelf[], deadline: number): Lookup {
   const file = cachePath(project, "lookup");
-  const shelf = openShelf(file);
-  if (shelf) opened.push(shelf);
   const survey = surveyFiles(project);
+  const shelf = openShelf(file);
   const isCurrent = survey.stamp !== undefined && shelf?.get("stamp") === survey.stamp;
+  if (shelf && isCurrent) opened.push(shelf);
   const records =
     shelf && isCurrent ? shelf : buildLookup(project, survey, { file, old: shelf, engine: ENGINE, deadline });
   const parsed = new Map<string, unknown>();
