@@ -102,9 +102,11 @@ test("the words that make a session private need no variable", async () => {
 test("in the terminal the start text comes again after /clear", async () => {
   const { world, codex } = await createCodexWorld({ files: sentenceWiki(1).files, env: { CWM_CAPTURE: "0" } });
   const terminal = openTerminal(world, findCodex(), ["--no-daemon", "--no-alt-screen", "Question"]);
-  await terminal.waitFor("Understood.");
+  // The reply is drawn before the turn is over, and Codex takes no /clear during a turn.
+  const turnOver = "Worked for";
+  await terminal.waitFor(turnOver);
   world.write({ "knowledge/index.md": "AFTER-CLEAR" });
-  await terminal.enter("/clear", "Codex");
-  await terminal.enter("Another", "Understood.");
+  await terminal.enter("/clear", "Ask Codex to do anything", { gone: turnOver });
+  await terminal.enter("Second question", turnOver);
   expect(codex.requests.some(({ text }) => text.includes("AFTER-CLEAR"))).toBe(true);
 });

@@ -55,7 +55,7 @@ test("in the terminal the start text comes once, and again after /compress, /cle
 
   setIndex("AFTER-CLEAR");
   // The banner is drawn last. The empty prompt is back while the hooks still run.
-  await terminal.enter("/clear", "Gemini CLI v");
+  await terminal.enter("/clear", "Gemini CLI v", { gone: "Reply 4 ends." });
   await say(terminal);
   expect(times(told(), "AFTER-CLEAR")).toBe(1);
   await terminal.enter("/quit");
