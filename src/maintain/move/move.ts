@@ -50,7 +50,8 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
     checkDefinitions(parseArticle(relinked.exact), text.origins);
     return { ...relinked, file: text.file };
   });
-  const pages = readOtherPages(wiki, [move.from, move.to]);
+  const articles = listArticles(wiki);
+  const pages = readOtherPages(wiki, articles, [move.from, move.to]);
   const logPages = readLogs(wiki, logs, MAX_BYTES);
   const [inPages, inLogs] = [relinkAll(relocation, pages), relinkAll(relocation, logPages)];
   const outcomes = [...own, ...inPages, ...inLogs];
@@ -64,7 +65,7 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
     links: outcomes.reduce((sum, { changed }) => sum + changed, 0),
     notes: [
       ...notes,
-      ...gone.flatMap(({ file }) => notesOnSymlinks(wiki, file, move.to)),
+      ...gone.flatMap(({ file }) => notesOnSymlinks(wiki, articles, file, move.to)),
       ...outcomes.flatMap((outcome) => notesOn(wiki, outcome)),
       ...unread.map(({ file, reason }) => `${displayPath(wiki, file)} was not checked for links: ${reason}`),
     ],
@@ -72,9 +73,9 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
 }
 
 /** With the index and a `log.md`. A symlink is left to the page that it leads to. */
-function readOtherPages(wiki: WikiFiles, but: string[]): ReadPages {
+function readOtherPages(wiki: WikiFiles, articles: string[], but: string[]): ReadPages {
   const names = wiki.files.list(treePath(wiki, wiki.knowledgeDir)).map(({ name }) => name);
-  const paths = [...listArticles(wiki), ...names.filter((name) => /^(?:index|log)\.md$/i.test(name))];
+  const paths = [...articles, ...names.filter((name) => /^(?:index|log)\.md$/i.test(name))];
   const isWanted = (file: string): boolean =>
     !but.includes(file) && wiki.files.info(treePath(wiki, file))?.kind === "file";
   const wanted = paths.filter((relative) => isWanted(path.join(wiki.knowledgeDir, relative)));
@@ -100,10 +101,10 @@ function notesOn(wiki: WikiFiles, { file, curated, stuck }: Outcome): string[] {
 }
 
 /** cwm writes no symlink, so it names each one that is left leading nowhere. */
-function notesOnSymlinks(wiki: WikiFiles, gone: string, heir: string): string[] {
+function notesOnSymlinks(wiki: WikiFiles, articles: string[], gone: string, heir: string): string[] {
   const leadsThere = (name: string): boolean =>
     wiki.files.info(name)?.kind === "link" && wiki.files.resolve(name) === treePath(wiki, gone);
-  return listArticles(wiki)
+  return articles
     .map((relative) => treePath(wiki, path.join(wiki.knowledgeDir, relative)))
     .filter(leadsThere)
     .map((name) => `${name} is a symlink to the old path. Point it at ${displayPath(wiki, heir)} by hand`);
