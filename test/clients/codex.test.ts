@@ -102,11 +102,11 @@ test("the words that make a session private need no variable", async () => {
 test("in the terminal the start text comes again after /clear", async () => {
   const { world, codex } = await createCodexWorld({ files: sentenceWiki(1).files, env: { CWM_CAPTURE: "0" } });
   const terminal = openTerminal(world, findCodex(), ["--no-daemon", "--no-alt-screen", "Question"]);
-  // The reply is drawn before the turn is over, and Codex takes no /clear during a turn.
-  const turnOver = "Worked for";
-  await terminal.waitFor(turnOver);
+  await terminal.waitFor("Understood.");
+  // The reply is drawn before the turn is over.
+  await terminal.waitFor("Worked for");
   world.write({ "knowledge/index.md": "AFTER-CLEAR" });
-  await terminal.enter("/clear", "Ask Codex to do anything", { gone: turnOver });
-  await terminal.enter("Second question", turnOver);
+  await terminal.enter("/clear", "Ask Codex to do anything", { gone: "Understood." });
+  await terminal.enter("Second question", "Understood.");
   expect(codex.requests.some(({ text }) => text.includes("AFTER-CLEAR"))).toBe(true);
 });
