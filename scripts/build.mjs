@@ -30,7 +30,7 @@ const options = {
 /** What hooks seldom need, by module. It goes into parser.cjs, with the libraries that it uses. */
 const HEAVY = {
   "src/recall/lookup/build.ts": ["buildLookup"],
-  "src/wiki/replay.ts": ["replay"],
+  "src/history/replay.ts": ["replay"],
   "node_modules/@exodus/bytes/encoding-lite.js": ["legacyHookDecode"],
 };
 const define = { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) };
@@ -55,9 +55,9 @@ async function bundle(name, entry, plugins = []) {
 
 const heavyExports = Object.entries(HEAVY).map(([source, names]) => `export { ${names} } from "./${source}";`);
 const [, inHook] = await Promise.all([
-  bundle("cwm", { entryPoints: ["src/app/cli/main.ts"] }),
+  bundle("cwm", { entryPoints: ["src/cli.ts"] }),
   // Node scans a whole bundle at each start, so what a hook seldom needs must not be in its own.
-  bundle("hook", { entryPoints: ["src/app/hooks/main.ts"] }, [loadedLater(root, HEAVY, "./parser.cjs")]),
+  bundle("hook", { entryPoints: ["src/hooks/main.ts"] }, [loadedLater(root, HEAVY, "./parser.cjs")]),
   bundle("parser", { stdin: { contents: heavyExports.join("\n"), resolveDir: root } }),
 ]);
 
@@ -66,7 +66,7 @@ if (stray) throw new Error(`${stray} would slow every hook. Add the module that 
 
 const { outputFiles } = await build({
   ...options,
-  entryPoints: ["src/app/setup/plugin.ts"],
+  entryPoints: ["src/commands/setup/plugin.ts"],
   format: "esm",
   plugins: textImports(root, []),
   write: false,

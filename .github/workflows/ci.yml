@@ -33,7 +33,7 @@ jobs:
         run: npm test && npm run test:agents
       # The other tests need POSIX signals, modes and symlinks.
       - if: runner.os == 'Windows'
-        run: npx vitest run test/wiki test/base
+        run: npx vitest run test/wiki test/base test/redact
       - name: Install into a scratch folder, and use it
         run: |
           export CLAUDE_CONFIG_DIR="$RUNNER_TEMP/config" CWM_MODEL=none

@@ -1,17 +1,17 @@
 // Entries that a checkout or a removed worktree threw away come back from the state's copies, with no model call.
 
-import { gitLines } from "../base/run-git.ts";
+import { gitLines } from "../git/run.ts";
+import { listCopies } from "../history/entry-copies.ts";
+import { whyEntriesWait } from "../history/work-tree-store.ts";
+import { findOrphans } from "../history/worktree-entries.ts";
+import { transact } from "../project/journal.ts";
 import { readEntries } from "../project/logs.ts";
 import { treePath } from "../project/pages.ts";
 import { inWorktree, type Project } from "../project/project.ts";
-import { listCopies } from "../project/state/entry-copies.ts";
-import { transact } from "../project/state/journal.ts";
-import { retractedHere } from "../project/state/verdicts.ts";
-import { findOrphans } from "../project/state/worktree-entries.ts";
-import { forWriting } from "../project/team/writer.ts";
+import { retractedHere } from "../project/verdicts.ts";
+import { forWriting } from "../team/writer.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
 import { addEntry } from "./flush/entry.ts";
-import { whyEntriesWait } from "./writes.ts";
 
 /** Entries written on this machine that are now neither in the logs nor on any branch, and were not retracted. */
 export function findLost(project: Project): NewEntry[] {

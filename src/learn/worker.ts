@@ -2,23 +2,23 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../base/errors.ts";
-import { type Caller, whyNoCall } from "../project/may-call.ts";
+import { refreshStaleMarks } from "../code/refresh.ts";
+import { packCopies } from "../history/entry-copies.ts";
+import { type Caller, whyNoCall } from "../model/may-call.ts";
+import { isExcerptParked, isExcerptReady, readRetryState, recordAttempt } from "../model/retry.ts";
+import { packUsage } from "../model/usage.ts";
+import { logFlush } from "../project/flush-log.ts";
+import { completeJournal, transact } from "../project/journal.ts";
+import { tryLock } from "../project/lock.ts";
 import { inWorktree, type Project, reopenProject } from "../project/project.ts";
-import { packCopies } from "../project/state/entry-copies.ts";
-import { logFlush } from "../project/state/flush-log.ts";
-import { completeJournal, transact } from "../project/state/journal.ts";
-import { startWorker } from "../project/state/launch.ts";
-import { tryLock } from "../project/state/lock.ts";
-import { isHeadless, listQueue } from "../project/state/queue.ts";
-import { isExcerptParked, isExcerptReady, readRetryState, recordAttempt } from "../project/state/retry.ts";
-import { listJobs } from "../project/state/sessions.ts";
-import { packUsage } from "../project/state/usage.ts";
-import { refreshStaleMarks } from "../recall/code/refresh.ts";
 import { refreshLookup } from "../recall/lookup/lookup.ts";
-import { compileIfDue } from "./auto-compile.ts";
 import { captureDue, tidyCaptured } from "./capture/jobs.ts";
+import { isHeadless, listQueue } from "./capture/queue.ts";
+import { listJobs } from "./capture/session-records.ts";
+import { compileIfDue } from "./compile/auto-compile.ts";
 import type { CompileReport } from "./compile/report.ts";
 import { type Flushed, flushExcerpt } from "./flush/flush.ts";
+import { startWorker } from "./launch.ts";
 import { keepOrphans } from "./restore.ts";
 
 export type WorkOptions = {

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { readNoSymlink, relativePath } from "../base/files.ts";
 import { appendLines, toLf } from "../base/text.ts";
-import { findCheckout } from "./checkout.ts";
+import { findCheckout } from "../git/checkout.ts";
 import type { Project } from "./project.ts";
 
 /** The change that makes a `.gitignore` or `.gitattributes` in `dir` hold the given lines. */

@@ -4,8 +4,8 @@ import path from "node:path";
 import { listNames, readIfThere, readText } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { localDate } from "../base/time.ts";
+import { isIgnored } from "../git/ignored.ts";
 import { isDated } from "../wiki/layout.ts";
-import { isIgnored } from "./ignored.ts";
 
 /** Not `knowledge/daily`: a rule that ignores the journal by its name would ignore that too. */
 const BESIDE_A_JOURNAL = "cwm-daily";

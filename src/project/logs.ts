@@ -3,10 +3,10 @@
 import { hash } from "../base/hash.ts";
 import { dateOfLog, type Page, type Skipped } from "../wiki/layout.ts";
 import { type Entry, entriesOf, onlyRemoves, openTodos } from "../wiki/log.ts";
+import type { Rooted } from "./journal.ts";
 import { listLogs, readLogs, treePath, type WikiFiles } from "./pages.ts";
-import { readCache, writeCache } from "./state/cache.ts";
-import type { Rooted } from "./state/journal.ts";
-import { readVerdicts, withVerdicts } from "./state/verdicts.ts";
+import { readCache, writeCache } from "./state.ts";
+import { readVerdicts, withVerdicts } from "./verdicts.ts";
 
 export type Logs = WikiFiles & Rooted;
 export type ReadEntries = { entries: Entry[]; skipped: Skipped[] };

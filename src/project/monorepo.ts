@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isInside } from "../base/files.ts";
-import { findCheckout } from "./checkout.ts";
+import { findCheckout } from "../git/checkout.ts";
 import { openProject, type Project } from "./project.ts";
 import { foldersUp, holdsWiki, isRootBySettings, locate, settingsValue } from "./root.ts";
 

@@ -5,14 +5,14 @@ import { UserError } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
+import { withUnmerged } from "../team/overlay.ts";
+import { inheritsTeamMode } from "../team/record.ts";
 import { type Config, type Lookup, readConfig } from "./config.ts";
+import type { Writer } from "./journal.ts";
 import { chooseLogFolder } from "./log-folder.ts";
 import type { WikiFiles } from "./pages.ts";
+import { findStanding } from "./places.ts";
 import { findLocation, type Location, locate, ownValue, settingsValue } from "./root.ts";
-import type { Writer } from "./state/journal.ts";
-import { findStanding } from "./state/places.ts";
-import { withUnmerged } from "./team/overlay.ts";
-import { inheritsTeamMode } from "./team/record.ts";
 
 export type Project = Location &
   WikiFiles & {

@@ -7,9 +7,9 @@ import { UserError } from "../base/errors.ts";
 import { fieldsOf } from "../base/fields.ts";
 import { isInside, readIfThere, realPath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
-import { findCheckout, inMainWorktree, submodulesOf, superprojectOf } from "./checkout.ts";
-import { findState } from "./state/identity.ts";
-import { type Store, statesDirOf } from "./state/store.ts";
+import { findCheckout, inMainWorktree, submodulesOf, superprojectOf } from "../git/checkout.ts";
+import { findState } from "./identity.ts";
+import { type Store, statesDirOf } from "./state.ts";
 
 /** Where a project is. It needs no valid configuration, so a hook can record a job whatever else is wrong. */
 export type Location = Store & {

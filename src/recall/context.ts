@@ -1,10 +1,10 @@
 // What a model is shown of the wiki: a bounded list of articles, and those that bear on the matter at hand.
 import { frame } from "../base/template.ts";
 import { clip, takeFitting } from "../base/text.ts";
+import { rank } from "../text/rank.ts";
+import { describePage } from "../wiki/frontmatter.ts";
 import type { Page } from "../wiki/layout.ts";
-import { describePage } from "../wiki/page.ts";
 import { stripSources } from "../wiki/sources.ts";
-import { rank } from "./rank.ts";
 
 /** The most that one request may hold, the system prompt included. */
 export const MAX_REQUEST_CHARS = 60_000;

@@ -4,11 +4,11 @@ import { autoMemoryDir, MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } f
 import { LOCAL_SETTINGS } from "../agents/claude/settings.ts";
 import { isInside, listNames } from "../base/files.ts";
 import { takeFitting } from "../base/text.ts";
-import { findCheckout } from "../project/checkout.ts";
+import { findCheckout } from "../git/checkout.ts";
 import { readPages } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
+import { describePage, fieldOf, splitFrontmatter } from "../wiki/frontmatter.ts";
 import type { Page, Skipped } from "../wiki/layout.ts";
-import { describePage, fieldOf, splitFrontmatter } from "../wiki/page.ts";
 
 /** `indexed`: MEMORY.md links it. `loads`: that line is in the part that the client loads. */
 type MemoryNote = {

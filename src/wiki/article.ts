@@ -2,12 +2,12 @@
 
 import { type LineRange, overlaps, toLf } from "../base/text.ts";
 import { joinSourceLines, readBlocks } from "./blocks.ts";
+import { LINE_LEAD } from "./fingerprint.ts";
+import { splitFrontmatter } from "./frontmatter.ts";
 import { type CodeSpan, readDefinition } from "./inline.ts";
 import { type Link, sharedParser } from "./markdown.ts";
 import { type Curated, findConflict, findCurated } from "./markers.ts";
-import { splitFrontmatter } from "./page.ts";
 import type { Labels, Source } from "./sources.ts";
-import { LINE_LEAD } from "./wording.ts";
 
 /** The unit that compile writes and cites. A list item's text is a paragraph with `depth` above 0. */
 export type Block = LineRange & {

@@ -2,10 +2,10 @@
 
 import { toLf } from "../base/text.ts";
 import { type Block, parseArticle } from "./article.ts";
+import { fingerprint } from "./fingerprint.ts";
+import { describePage } from "./frontmatter.ts";
 import type { Entry } from "./log.ts";
-import { describePage } from "./page.ts";
 import { endsWithSources } from "./sources.ts";
-import { fingerprint } from "./wording.ts";
 
 /** A block that compile wrote, and the numbers of the entry's notes that it came from. */
 export type Written = { print: string; notes: number[] };

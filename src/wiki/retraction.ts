@@ -2,13 +2,13 @@
 
 import { toLf } from "../base/text.ts";
 import { type Article, articleOf, type Block, everyBlock, parseArticle, rangeOf } from "./article.ts";
+import { findEmptied, removeRanges } from "./article-edit.ts";
+import { fingerprint } from "./fingerprint.ts";
+import { splitFrontmatter } from "./frontmatter.ts";
 import type { Page } from "./layout.ts";
 import type { Entry } from "./log.ts";
-import { splitFrontmatter } from "./page.ts";
 import { isCompiled, type Provenance, printOfHead, provenanceOf } from "./provenance.ts";
-import { findEmptied, removeRanges } from "./removal.ts";
 import { findSources } from "./sources.ts";
-import { fingerprint } from "./wording.ts";
 
 /** By entry id. Unless `whole`, only some notes were forgotten, and `prints` names the blocks that came from those. */
 export type Retractions = Map<string, Provenance & { whole: boolean }>;

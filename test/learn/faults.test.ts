@@ -5,7 +5,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isRunning } from "../../src/base/process.ts";
-import { addJob } from "../../src/project/state/sessions.ts";
+import { addJob } from "../../src/learn/capture/session-records.ts";
 import { REPO } from "../support/paths.ts";
 import { times, useQuickClaude } from "../support/quick.ts";
 import { createSession } from "../support/transcript.ts";

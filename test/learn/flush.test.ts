@@ -5,7 +5,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { isRunning } from "../../src/base/process.ts";
 import { findQuote } from "../../src/learn/flush/quote.ts";
-import { readRetryState, retryPath } from "../../src/project/state/retry.ts";
+import { readRetryState, retryPath } from "../../src/model/retry.ts";
 import { parseLog } from "../../src/wiki/log.ts";
 import { noteFacts } from "../support/api.ts";
 import { times, useProgram, useQuickClaude } from "../support/quick.ts";

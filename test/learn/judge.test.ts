@@ -6,8 +6,8 @@ import { diskTree } from "../../src/base/file-tree.ts";
 import { checkPlan } from "../../src/learn/compile/check.ts";
 import { findOldWording } from "../../src/learn/compile/old-wording.ts";
 import { prepareRequest, readInstructions } from "../../src/learn/compile/request.ts";
-import { namesIn } from "../../src/learn/names.ts";
 import { readArticles } from "../../src/project/pages.ts";
+import { namesIn } from "../../src/text/identifiers.ts";
 import { scratchDir, writeFiles } from "../support/world.ts";
 
 const OLD = "([2026-03-01](../../daily/2026-03-01.md#00000000))";

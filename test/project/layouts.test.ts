@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { projectsAbove } from "../../src/project/monorepo.ts";
 import { inWorktree } from "../../src/project/project.ts";
 import { isSetUp } from "../../src/project/root.ts";
-import { ensureState } from "../../src/project/state/store.ts";
+import { ensureState } from "../../src/project/state.ts";
 import { describeMemory, readMemoryPages } from "../../src/recall/memory.ts";
 import { useQuickClaude } from "../support/quick.ts";
 import { createWorld, readTree, until } from "../support/world.ts";

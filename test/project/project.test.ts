@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { findModel } from "../../src/project/model.ts";
+import { findModel } from "../../src/model/client.ts";
 import { findProject } from "../../src/project/project.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree, scratchDir, writeFiles } from "../support/world.ts";

@@ -3,9 +3,9 @@ import path from "node:path";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { hash } from "../../src/base/hash.ts";
-import { changeTo, completeJournal, transact } from "../../src/project/state/journal.ts";
-import { tryLock } from "../../src/project/state/lock.ts";
-import { ensureState } from "../../src/project/state/store.ts";
+import { changeTo, completeJournal, transact } from "../../src/project/journal.ts";
+import { tryLock } from "../../src/project/lock.ts";
+import { ensureState } from "../../src/project/state.ts";
 import { REPO } from "../support/paths.ts";
 import { readTree, run, scratchDir, until, writeFiles } from "../support/world.ts";
 
@@ -27,7 +27,7 @@ test("ten workers race for a dead owner's lock, and one wins", async () => {
   const dead = (await run(process.execPath, ["-p", "process.pid"], {})).stdout.trim();
   writeFiles(store.stateDir, { [`locks/worker/${dead}-x`]: "" });
   const [outfile, go, said] = ["lock.cjs", "go", "said"].map((name) => path.join(store.stateDir, name));
-  buildSync({ entryPoints: [path.join(REPO, "src/project/state/lock.ts")], bundle: true, platform: "node", outfile });
+  buildSync({ entryPoints: [path.join(REPO, "src/project/lock.ts")], bundle: true, platform: "node", outfile });
   const script = `const fs = require("fs"); const [lock, go, said, stateDir] = process.argv.slice(1);
     const { tryLock } = require(lock); const wait = (test) => { while (!test()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1); };
     fs.appendFileSync(go, "."); wait(() => fs.statSync(go).size === 10);

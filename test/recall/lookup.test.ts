@@ -3,9 +3,9 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { cachePath, clearCaches } from "../../src/project/state/cache.ts";
+import { cachePath, clearCaches } from "../../src/project/state.ts";
+import { openShelf, writeShelf } from "../../src/recall/lookup/key-value-file.ts";
 import { withLookups } from "../../src/recall/lookup/lookup.ts";
-import { openShelf, writeShelf } from "../../src/recall/lookup/shelf.ts";
 import { createWiki, logOf, manyArticles } from "../support/recall.ts";
 import { scratchDir } from "../support/world.ts";
 

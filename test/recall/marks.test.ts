@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { refreshStaleMarks } from "../../src/recall/code/refresh.ts";
-import { search } from "../../src/recall/search.ts";
+import { refreshStaleMarks } from "../../src/code/refresh.ts";
+import { search } from "../../src/commands/search.ts";
 import { useQuickClaude } from "../support/quick.ts";
 import { createWiki, logOf, manyArticles } from "../support/recall.ts";
 import { createWorld } from "../support/world.ts";

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { rank } from "../../src/recall/rank.ts";
+import { rank } from "../../src/text/rank.ts";
 import { DATA, HAS_DATA } from "../support/paths.ts";
 import { createWorld } from "../support/world.ts";
 

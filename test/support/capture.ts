@@ -5,11 +5,11 @@ import path from "node:path";
 import { onTestFinished } from "vitest";
 import { recognise } from "../../src/agents/transcript-find.ts";
 import { captureDue } from "../../src/learn/capture/jobs.ts";
+import { listQueue, readExcerpt } from "../../src/learn/capture/queue.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../../src/learn/capture/record.ts";
+import { tryLock } from "../../src/project/lock.ts";
 import { findProject } from "../../src/project/project.ts";
 import { findLocation } from "../../src/project/root.ts";
-import { tryLock } from "../../src/project/state/lock.ts";
-import { listQueue, readExcerpt } from "../../src/project/state/queue.ts";
 import { scratchDir, writeFiles } from "./world.ts";
 
 /** The live dialogue of a transcript, without the assistant's replies. */

@@ -1,7 +1,7 @@
 // The start text and the pushes, in this process, on a wiki in a scratch folder.
 import path from "node:path";
-import { answerMoment } from "../../src/app/hooks/moment.ts";
-import { answerStart } from "../../src/app/hooks/session-start.ts";
+import { answerMoment } from "../../src/hooks/moment.ts";
+import { answerStart } from "../../src/hooks/session-start.ts";
 import { findProject } from "../../src/project/project.ts";
 import { findLocation } from "../../src/project/root.ts";
 import { appendEntry } from "../../src/wiki/log-edit.ts";

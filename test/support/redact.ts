@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { redactAll } from "../../src/base/redact/redact.ts";
+import { redactAll } from "../../src/redact/redact.ts";
 
 export const R = "[REDACTED]";
 

@@ -5,10 +5,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
-import { findProgram } from "../../src/base/programs.ts";
+import { findProgram } from "../../src/base/process.ts";
+import { listJobs } from "../../src/learn/capture/session-records.ts";
+import { isLocked } from "../../src/project/lock.ts";
 import { findProject } from "../../src/project/project.ts";
-import { isLocked } from "../../src/project/state/lock.ts";
-import { listJobs } from "../../src/project/state/sessions.ts";
 import { startApi } from "./api.ts";
 import { findClient } from "./paths.ts";
 

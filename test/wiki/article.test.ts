@@ -2,14 +2,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diskTree, overlay } from "../../src/base/file-tree.ts";
+import { replayArticles } from "../../src/history/replay-articles.ts";
+import { asMerged, asUnmerged } from "../../src/history/unmerged.ts";
 import { parseArticle, statementsOf } from "../../src/wiki/article.ts";
 import { addToSection, replaceStretches } from "../../src/wiki/article-edit.ts";
+import { wordingOf } from "../../src/wiki/fingerprint.ts";
 import { parseLog } from "../../src/wiki/log.ts";
 import { appendEntry, withdrawNotes } from "../../src/wiki/log-edit.ts";
-import { replayArticles } from "../../src/wiki/replay-articles.ts";
 import { renderLabels } from "../../src/wiki/sources.ts";
-import { asMerged, asUnmerged } from "../../src/wiki/unmerged.ts";
-import { wordingOf } from "../../src/wiki/wording.ts";
 import { cite } from "../support/wiki.ts";
 import { scratchDir, writeFiles } from "../support/world.ts";
 

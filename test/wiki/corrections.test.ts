@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseArticle } from "../../src/wiki/article.ts";
-import { applyDoubt, applyRename, applyRetire } from "../../src/wiki/corrections.ts";
+import { applyDoubt, applyRename, applyRetire } from "../../src/wiki/line-edits.ts";
 import { detailsOf, parseNotes, renderNote, withDetails } from "../../src/wiki/notes.ts";
 
 const OLD = "([2026-01-01](../daily/2026-01-01.md#00000000))";

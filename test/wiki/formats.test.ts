@@ -3,13 +3,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { lettersOf, oneLine, spliceLines, toLf } from "../../src/base/text.ts";
+import { merge } from "../../src/history/merge.ts";
 import { parseArticle } from "../../src/wiki/article.ts";
 import { addToSection, newArticle, setSummary } from "../../src/wiki/article-edit.ts";
+import { describePage, splitFrontmatter } from "../../src/wiki/frontmatter.ts";
 import { entryKey, parseLog } from "../../src/wiki/log.ts";
 import { appendEntry, forgetEntry, markEntries } from "../../src/wiki/log-edit.ts";
-import { merge } from "../../src/wiki/merge.ts";
 import { escapeMarks, NOTE_KINDS, NOTE_STATUSES } from "../../src/wiki/notes.ts";
-import { describePage, splitFrontmatter } from "../../src/wiki/page.ts";
 import { hideRetracted, retractFrom } from "../../src/wiki/retraction.ts";
 import { findSources, sourceOf, stripSources } from "../../src/wiki/sources.ts";
 

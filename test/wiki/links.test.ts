@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { resolverFor } from "../../src/project/graph.ts";
 import { listArticles } from "../../src/project/pages.ts";
 import { parseArticle } from "../../src/wiki/article.ts";
-import { ROOT, wikiOf } from "../maintain/move/support.ts";
+import { ROOT, wikiOf } from "../commands/mv/support.ts";
 
 const NAMES = "API.md api.md Docs/x.md docs/x.md files/Chart.png files/plan.canvas files/v1.2.md ../attached/spec.pdf";
 const wiki = wikiOf(Object.fromEntries(NAMES.split(" ").map((name) => [path.posix.join("knowledge", name), ""])));

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { listNames } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
-import { findProgram } from "../../base/programs.ts";
+import { findProgram } from "../../base/process.ts";
 import { configDir, homeDir } from "./folders.ts";
 
 const EDITORS = [".vscode", ".vscode-server", ".vscode-insiders", ".cursor", ".cursor-server", ".windsurf"];

@@ -5,16 +5,16 @@ import { type Recognised, recognise } from "../../agents/transcript-find.ts";
 import { describeFormat, firstLine } from "../../agents/transcript-parts.ts";
 import { isInside } from "../../base/files.ts";
 import { localDate, localTime } from "../../base/time.ts";
+import { transact } from "../../project/journal.ts";
 import type { Project } from "../../project/project.ts";
-import { addSeen, type Cursor, moveCursor, readCursor } from "../../project/state/cursors.ts";
-import { transact } from "../../project/state/journal.ts";
-import { markPrivate } from "../../project/state/private.ts";
-import { type Excerpt, enqueue } from "../../project/state/queue.ts";
-import type { Session } from "../../project/state/sessions.ts";
-import { withBranches } from "./branches.ts";
 import { isOffTheRecord } from "./consent.ts";
+import { addSeen, type Cursor, moveCursor, readCursor } from "./cursors.ts";
 import { cleanMessages, groupMessages, isTurn } from "./excerpts.ts";
-import { addPacked, findLogged, type Known, marksOf } from "./known.ts";
+import { markPrivate } from "./private-sessions.ts";
+import { type Excerpt, enqueue } from "./queue.ts";
+import { addPacked, findLogged, type Known, marksOf } from "./seen-messages.ts";
+import { withBranches } from "./session-branches.ts";
+import type { Session } from "./session-records.ts";
 import { withdrawPrivate, withdrawRewound } from "./withdraw.ts";
 
 export type CaptureOptions = {

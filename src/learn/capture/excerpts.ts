@@ -2,10 +2,10 @@
 import path from "node:path";
 import type { Message } from "../../agents/transcript.ts";
 import { isInside, relativePath } from "../../base/files.ts";
-import { dropPrivate } from "../../base/redact/private.ts";
-import { redactAll } from "../../base/redact/redact.ts";
 import { stripControls } from "../../base/text.ts";
 import { HOUR_MS, localDate } from "../../base/time.ts";
+import { dropPrivate } from "../../redact/private-spans.ts";
+import { redactAll } from "../../redact/redact.ts";
 
 const MAX_EXCERPT_CHARS = 60_000;
 /** What a message's frame adds to the request. */

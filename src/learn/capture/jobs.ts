@@ -2,11 +2,14 @@
 import fs from "node:fs";
 import { findTranscript, isNamedFor } from "../../agents/transcript-find.ts";
 import { removeFile } from "../../base/files.ts";
-import { authorName, git, headCommit } from "../../project/git.ts";
+import { authorName, git, headCommit } from "../../project/author.ts";
+import { logFlush } from "../../project/flush-log.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
-import { packCaptured, readCursor } from "../../project/state/cursors.ts";
-import { logFlush } from "../../project/state/flush-log.ts";
-import { findPrivate, releaseHeld } from "../../project/state/private.ts";
+import { type Captured, captureSession } from "./capture.ts";
+import { packCaptured, readCursor } from "./cursors.ts";
+import { findPrivate, releaseHeld } from "./private-sessions.ts";
+import { type Known, loadKnown } from "./seen-messages.ts";
+import { lookAtHead } from "./session-branches.ts";
 import {
   addJob,
   findAbandoned,
@@ -17,16 +20,8 @@ import {
   readOrDiscard,
   registerSession,
   unregisterSession,
-} from "../../project/state/sessions.ts";
-import {
-  addUncaptured,
-  forgetOldUncaptured,
-  listUncaptured,
-  removeUncaptured,
-} from "../../project/state/uncaptured.ts";
-import { lookAtHead } from "./branches.ts";
-import { type Captured, captureSession } from "./capture.ts";
-import { type Known, loadKnown } from "./known.ts";
+} from "./session-records.ts";
+import { addUncaptured, forgetOldUncaptured, listUncaptured, removeUncaptured } from "./uncaptured.ts";
 import { withdrawPrivate } from "./withdraw.ts";
 
 /** Runs one step of the work. A step that throws is reported, and is not run again by this worker. */

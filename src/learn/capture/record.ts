@@ -3,12 +3,12 @@ import type { HookCall } from "../../agents/host.ts";
 import { UserError } from "../../base/errors.ts";
 import { type Env, processSpace } from "../../base/process.ts";
 import type { Location } from "../../project/root.ts";
-import { startWorker } from "../../project/state/launch.ts";
-import { findPrivate, markPrivate } from "../../project/state/private.ts";
-import { addJob, type Job, type OpenSession, registerSession, safeId } from "../../project/state/sessions.ts";
-import { addUncaptured, removeUncaptured } from "../../project/state/uncaptured.ts";
-import { lookAtHead } from "./branches.ts";
+import { startWorker } from "../launch.ts";
 import { isOffTheRecord, readConsent } from "./consent.ts";
+import { findPrivate, markPrivate } from "./private-sessions.ts";
+import { lookAtHead } from "./session-branches.ts";
+import { addJob, type Job, type OpenSession, registerSession, safeId } from "./session-records.ts";
+import { addUncaptured, removeUncaptured } from "./uncaptured.ts";
 
 /** For a session that it has to hold, it throws the sentence that the user must see. */
 export function recordStart(location: Location, call: HookCall, env: Env): void {

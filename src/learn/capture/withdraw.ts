@@ -2,17 +2,17 @@
 import type { Message } from "../../agents/transcript.ts";
 import type { Change } from "../../base/changes.ts";
 import { count } from "../../base/text.ts";
+import { addNotice } from "../../project/flush-log.ts";
+import { transact } from "../../project/journal.ts";
 import type { Project } from "../../project/project.ts";
-import { addSeen } from "../../project/state/cursors.ts";
-import { addNotice } from "../../project/state/flush-log.ts";
-import { transact } from "../../project/state/journal.ts";
-import { dequeue, type Excerpt, listQueue, readExcerpt, replaceExcerpt } from "../../project/state/queue.ts";
-import type { Session } from "../../project/state/sessions.ts";
-import { removeUncaptured } from "../../project/state/uncaptured.ts";
 import { entryIdOf } from "../flush/flush.ts";
 import { removeRaw } from "../flush/raw.ts";
+import { addSeen } from "./cursors.ts";
 import { wholeId } from "./excerpts.ts";
-import { addPacked, findLogged, type Known, markOf, marksOf, readWhole } from "./known.ts";
+import { dequeue, type Excerpt, listQueue, readExcerpt, replaceExcerpt } from "./queue.ts";
+import { addPacked, findLogged, type Known, markOf, marksOf, readWhole } from "./seen-messages.ts";
+import type { Session } from "./session-records.ts";
+import { removeUncaptured } from "./uncaptured.ts";
 
 /** Each rewind is dealt with once. Words that were rewound before any capture need nothing. */
 export function withdrawRewound(project: Project, session: Session, messages: Message[], known: Known): void {

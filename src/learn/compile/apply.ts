@@ -2,20 +2,20 @@
 
 import path from "node:path";
 import { type Change, foldChanges } from "../../base/changes.ts";
-import { changesToDraft } from "../../project/drafts.ts";
+import { changesToDraft } from "../../history/drafts.ts";
+import { savePlan } from "../../history/plans.ts";
+import { whyEditsWait } from "../../history/work-tree-store.ts";
+import type { Caller } from "../../model/may-call.ts";
+import type { RetryState } from "../../model/retry.ts";
+import { transact } from "../../project/journal.ts";
 import { readDays } from "../../project/logs.ts";
-import type { Caller } from "../../project/may-call.ts";
 import { readForEdit, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { transact } from "../../project/state/journal.ts";
-import { savePlan } from "../../project/state/plans.ts";
-import type { RetryState } from "../../project/state/retry.ts";
-import { readVerdicts } from "../../project/state/verdicts.ts";
+import { readVerdicts } from "../../project/verdicts.ts";
 import { isDated } from "../../wiki/layout.ts";
 import { type Entry, entryKey, uncompiled } from "../../wiki/log.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
 import { stripSources } from "../../wiki/sources.ts";
-import { whyEditsWait } from "../writes.ts";
 import { type Decision, deferred } from "./decision.ts";
 import { changesToPublish } from "./publish.ts";
 import type { CompileReport } from "./report.ts";

@@ -3,23 +3,22 @@
 import path from "node:path";
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
+import type { StaleLine } from "../../code/stale.ts";
 import { resolverFor } from "../../project/graph.ts";
 import type { WikiFiles } from "../../project/pages.ts";
-import type { StaleLine } from "../../recall/code/stale.ts";
 import { type Block, parseArticle } from "../../wiki/article.ts";
 import { curatedTexts } from "../../wiki/article-edit.ts";
-import { EditFault } from "../../wiki/edits.ts";
 import type { Page } from "../../wiki/layout.ts";
+import { EditFault } from "../../wiki/line-edits.ts";
 import { isImported } from "../../wiki/log.ts";
 import { isCompiled, type Provenance, printsAdded, type Written } from "../../wiki/provenance.ts";
+import { findTwin, isFirmer } from "./duplicate-lines.ts";
 import { applyEdit, type Editing } from "./edit.ts";
-import { type Effect, effectOf } from "./effect.ts";
-import { findHold } from "./hold.ts";
+import { type Effect, effectOf, findHold } from "./effect.ts";
 import { findFault } from "./judge.ts";
+import { isCrossLink } from "./model-text.ts";
 import type { BatchNote, Edit } from "./plan.ts";
 import { findTargets, type Target } from "./targets.ts";
-import { findTwin, isFirmer } from "./twins.ts";
-import { isCrossLink } from "./words.ts";
 
 /**
  * `pages` are the articles as the model saw them. `provenance` and `stale` cover the edited ones. `instructions` is

@@ -2,13 +2,10 @@
 
 import { foldChanges } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { askModel } from "../../project/ask.ts";
-import type { Caller } from "../../project/may-call.ts";
-import { readArticles, withChanges } from "../../project/pages.ts";
-import { inWorktree, type Project } from "../../project/project.ts";
-import { hasDrafts } from "../../project/state/backlog.ts";
-import { atCurrentPaths } from "../../project/state/journal.ts";
-import { listPlans } from "../../project/state/plans.ts";
+import { listPlans } from "../../history/plans.ts";
+import { whyEditsWait } from "../../history/work-tree-store.ts";
+import { askModel } from "../../model/ask.ts";
+import type { Caller } from "../../model/may-call.ts";
 import {
   type Attempt,
   afterAttempt,
@@ -17,18 +14,20 @@ import {
   isEntryParked,
   readRetryState,
   recordAttempt,
-} from "../../project/state/retry.ts";
-import { forWriting } from "../../project/team/writer.ts";
-import { readRetractions } from "../../project/wiki.ts";
+} from "../../model/retry.ts";
+import { readRetractions } from "../../project/articles.ts";
+import { atCurrentPaths } from "../../project/journal.ts";
+import { readArticles, withChanges } from "../../project/pages.ts";
+import { inWorktree, type Project } from "../../project/project.ts";
+import { forWriting } from "../../team/writer.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { hideRetracted } from "../../wiki/retraction.ts";
-import { confirmMerged, findUnmerged } from "../branches.ts";
-import { whyEditsWait } from "../writes.ts";
 import { applyOrDraft, type Run, stillWaiting } from "./apply.ts";
-import { findUnfit, nextBatch } from "./batches.ts";
+import { hasDrafts } from "./backlog.ts";
+import { confirmMerged, findUnmerged } from "./branch-labels.ts";
 import { type Decision, decide, replayStored } from "./decision.ts";
 import { type BatchOutcome, type Negotiation, planBatch } from "./negotiate.ts";
-import { notesOf } from "./plan.ts";
+import { findUnfit, nextBatch, notesOf } from "./plan.ts";
 import { logRefusal } from "./refusals.ts";
 import { type CompileReport, emptyReport } from "./report.ts";
 import { removeRetracted } from "./retracted.ts";

@@ -1,13 +1,13 @@
 // What a batch comes to: from the model's plan, or with no call, from one that is stored.
 
 import { isRealChange } from "../../base/changes.ts";
+import { listPlans } from "../../history/plans.ts";
+import { replayArticles } from "../../history/replay-articles.ts";
+import { asUnmerged } from "../../history/unmerged.ts";
 import { readForEdit } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { listPlans } from "../../project/state/plans.ts";
 import { type Entry, entryKey } from "../../wiki/log.ts";
-import type { Mark } from "../../wiki/marks.ts";
-import { replayArticles } from "../../wiki/replay-articles.ts";
-import { asUnmerged } from "../../wiki/unmerged.ts";
+import type { Mark } from "../../wiki/log-comments.ts";
 import type { SoundPlan } from "./negotiate.ts";
 import { notesOf } from "./plan.ts";
 import type { Publication } from "./publish.ts";

@@ -1,21 +1,28 @@
 // One edit of a plan, made in an article's text.
 
+import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { oneLine } from "../../base/text.ts";
+import { missingFrom } from "../../text/identifiers.ts";
 import { type Block, parseArticle } from "../../wiki/article.ts";
 import { newArticle, setSummary } from "../../wiki/article-edit.ts";
-import { applyDoubt, applyRename, applyRetire } from "../../wiki/corrections.ts";
-import { applyAdd, applyReplace, EditFault } from "../../wiki/edits.ts";
 import type { Wiki } from "../../wiki/layout.ts";
+import {
+  applyAdd,
+  applyDoubt,
+  applyRename,
+  applyReplace,
+  applyRetire,
+  type Citation,
+  EditFault,
+} from "../../wiki/line-edits.ts";
 import type { Resolver } from "../../wiki/links.ts";
-import { escapeMarks } from "../../wiki/notes.ts";
-import { stripLabels } from "../../wiki/sources.ts";
-import { stripAges } from "../ages.ts";
-import { missingFrom } from "../names.ts";
-import { citationOf } from "./citation.ts";
+import { detailsOf, escapeMarks } from "../../wiki/notes.ts";
+import { hrefTo, type Labels, sourceOf, stripLabels } from "../../wiki/sources.ts";
+import { stripAges } from "./line-dates.ts";
+import { checkWords } from "./model-text.ts";
 import type { BatchNote } from "./plan.ts";
 import type { FileEdit } from "./targets.ts";
-import { checkWords } from "./words.ts";
 
 /** `notes` are all those of the batch. `isPlaced` says whether an earlier edit has put a note's words into a line. */
 export type Editing = {
@@ -71,4 +78,29 @@ function checkRename(from: string, to: string, cited: BatchNote[]): void {
   const names = [from, to].map((name) => name.slice(to.startsWith(folder) ? folder.length : 0) || name);
   if (missingFrom(said, names).length === 0) return;
   throw new EditFault(`no confirmed note of this edit has both \`${from}\` and \`${to}\`. Use \`replace\` or \`add\``);
+}
+
+// What code adds to a block from the notes that it is drawn from.
+
+export function citationOf(wiki: Wiki, notes: BatchNote[], file: string): Citation {
+  const details = notes.map(({ text }) => detailsOf(text));
+  const kept = {
+    symptom: details.find(({ symptom }) => symptom)?.symptom,
+    files: [...new Set(details.flatMap(({ files }) => files))],
+    origins: [...new Set(notes.flatMap((note) => originOf(wiki, note, file) ?? []))],
+  };
+  return { labels: labelsOf(notes), sources: notes.map(({ entry }) => sourceOf(entry, file)), kept };
+}
+
+function labelsOf(notes: BatchNote[]): Labels {
+  const status = notes.find((note) => note.status !== "confirmed")?.status;
+  const isRule = notes.length > 0 && notes.every(({ kind }) => kind === "rule");
+  return { ...(status && { [status]: "" }), ...(isRule && { rule: "" }) };
+}
+
+function originOf({ root }: Wiki, { entry }: BatchNote, file: string): string | undefined {
+  const { session, commit, document } = entry.meta ?? {};
+  if (session === "git" && commit) return `commit ${commit}`;
+  if (session !== "document" || !document) return undefined;
+  return `[${document.replace(/[[\]]/g, "\\$&")}](${hrefTo(file, path.join(root, document))})`;
 }

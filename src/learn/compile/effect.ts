@@ -1,9 +1,8 @@
 // What an edit did to an article, sentence by sentence, however much of it the model quoted.
-
 import { clip } from "../../base/text.ts";
+import { mayBeAbout, overlap, sentencesOf } from "../../text/negation.ts";
 import { type Block, parseArticle, statementsOf } from "../../wiki/article.ts";
 import { detailsOf } from "../../wiki/notes.ts";
-import { sentencesOf } from "../sense.ts";
 import type { BatchNote, Edit } from "./plan.ts";
 
 /** What one edit did to one article. */
@@ -45,3 +44,38 @@ export const withoutTargets = (text: string): string => text.replace(/\]\((?!\w+
 const claimsOf = ({ words }: Block): string[] => sentencesOf(withoutTargets(detailsOf(words).claim));
 export const saidIn = (notes: BatchNote[]): string => notes.map(({ text }) => text).join("\n");
 export const quoted = (text: string): string => `"${clip(text, MAX_SHOWN_CHARS)}"`;
+
+// Plans that may lose facts, and so wait for a person.
+
+/** Sentences that a person wrote, in one plan. */
+const MAX_HAND_WRITTEN_LOST = 3;
+
+/** The sentences that an edit took out, and did not merely reword. */
+function lostBy({ was, now }: Effect): string[] {
+  const unmatched = [...now];
+  return was.filter((sentence) => {
+    const at = unmatched.findIndex((other) => {
+      const { all, shared } = overlap(sentence, other);
+      return shared * 2 >= all;
+    });
+    return at < 0 || unmatched.splice(at, 1).length === 0;
+  });
+}
+
+/**
+ * Why a person must see the plan first, if it may lose facts. This is no fault: a note can overturn a line in words
+ * that code cannot connect with it. `wasCompiled` tells compiled blocks from a person's.
+ */
+export function findHold(effects: Effect[], wasCompiled: (block: Block) => boolean): string | undefined {
+  const removals = effects.filter(({ edit }) => edit.op === "replace" || edit.op === "retire");
+  const unrelated = removals.find(
+    ({ was, notes, staleness }) => !staleness && !mayBeAbout(was.join("\n"), saidIn(notes)),
+  );
+  if (unrelated) {
+    return `A plan would change ${quoted(unrelated.was.join(" "))} for a note that seems to be on another matter.`;
+  }
+  const handWritten = removals.filter(({ old }) => !old.every(wasCompiled)).flatMap(lostBy).length;
+  return handWritten > MAX_HAND_WRITTEN_LOST
+    ? `A plan would remove ${handWritten} sentences that a person wrote.`
+    : undefined;
+}

@@ -1,9 +1,9 @@
 // Whether the notes bear out what an edit did. Pure functions: each rule gives a fault for the model to mend, or nothing.
 
-import { newestDate } from "../ages.ts";
-import { codeWordsIn, missingFrom, namesIn } from "../names.ts";
-import { contradicts, flipsUnasked, isComparable, overlap } from "../sense.ts";
+import { codeWordsIn, missingFrom, namesIn } from "../../text/identifiers.ts";
+import { contradicts, flipsUnasked, isComparable, overlap } from "../../text/negation.ts";
 import { type Effect, quoted, saidIn, withoutTargets } from "./effect.ts";
+import { newestDate } from "./line-dates.ts";
 
 /** A sentence with fewer words of meaning is too short to judge. */
 const MIN_CLAIM_WORDS = 3;

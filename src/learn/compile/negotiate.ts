@@ -3,12 +3,12 @@
 import { UserError } from "../../base/errors.ts";
 import { frame } from "../../base/template.ts";
 import { clip } from "../../base/text.ts";
+import { findStale, type StaleLine } from "../../code/stale.ts";
+import type { Answer, Question } from "../../model/ask.ts";
+import type { Failure } from "../../model/retry.ts";
 import { toArticlePath } from "../../project/article-path.ts";
-import type { Answer, Question } from "../../project/ask.ts";
+import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
-import type { Failure } from "../../project/state/retry.ts";
-import { readProvenance } from "../../project/wiki.ts";
-import { findStale, type StaleLine } from "../../recall/code/stale.ts";
 import { findPage, type Page } from "../../wiki/layout.ts";
 import { type Checked, checkPlan } from "./check.ts";
 import { findOldWording, type OldWording } from "./old-wording.ts";

@@ -1,10 +1,10 @@
 import type { Change } from "../../base/changes.ts";
 import { clip, escapeRegExp, oneLine, overlaps, toLf } from "../../base/text.ts";
 import { readIndex } from "../../project/pages.ts";
+import { namesIn } from "../../text/identifiers.ts";
 import { parseArticle } from "../../wiki/article.ts";
-import { namePattern } from "../../wiki/corrections.ts";
+import { namePattern } from "../../wiki/line-edits.ts";
 import { stripSources } from "../../wiki/sources.ts";
-import { namesIn } from "../names.ts";
 import type { Workspace } from "./check.ts";
 import type { Effect } from "./effect.ts";
 

@@ -1,15 +1,15 @@
 // The changes that make a plan final: the articles, the marks on the entries, and the backup.
 
 import type { Change } from "../../base/changes.ts";
+import { saveSnapshot } from "../../history/snapshots.ts";
+import { trackUncommitted } from "../../history/uncommitted.ts";
 import { readDays } from "../../project/logs.ts";
 import { editFile } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { saveSnapshot } from "../../project/state/snapshots.ts";
-import { trackUncommitted } from "../../project/state/uncommitted.ts";
-import { saveVerdicts } from "../../project/state/verdicts.ts";
+import { saveVerdicts } from "../../project/verdicts.ts";
 import { type Entry, recordFor } from "../../wiki/log.ts";
+import type { Marks } from "../../wiki/log-comments.ts";
 import { markEntries } from "../../wiki/log-edit.ts";
-import type { Marks } from "../../wiki/marks.ts";
 
 /** `changes` are to articles. `entries` are those whose logs to look in for the `marks`. */
 export type Publication = { changes: Change[]; entries: Entry[]; marks: Marks };

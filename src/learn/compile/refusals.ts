@@ -3,8 +3,8 @@ import { readNoSymlink } from "../../base/files.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { localDate, localTime } from "../../base/time.ts";
 import { changesToIgnore, WIKI_IGNORES } from "../../project/git-files.ts";
+import { transact } from "../../project/journal.ts";
 import type { Project } from "../../project/project.ts";
-import { transact } from "../../project/state/journal.ts";
 
 export const ERRORS_LOG = "compile-errors.log";
 const MAX_LINES = 1000;

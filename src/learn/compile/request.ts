@@ -2,17 +2,17 @@
 
 import promptEn from "../../../templates/en/compile.md?raw";
 import promptRu from "../../../templates/ru/compile.md?raw";
-import type { GitPlace } from "../../base/run-git.ts";
 import { frame } from "../../base/template.ts";
 import { clip, takeFitting, toLf } from "../../base/text.ts";
-import { currentBranch, defaultBranch } from "../../project/branches.ts";
+import type { StaleLine } from "../../code/stale.ts";
+import { currentBranch, defaultBranch } from "../../git/branches.ts";
+import type { GitPlace } from "../../git/run.ts";
+import { git } from "../../project/author.ts";
 import type { Language } from "../../project/config.ts";
-import { git } from "../../project/git.ts";
 import { readPages, type WikiFiles } from "../../project/pages.ts";
-import type { StaleLine } from "../../recall/code/stale.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "../../recall/context.ts";
 import type { Page } from "../../wiki/layout.ts";
-import { withAges } from "../ages.ts";
+import { withAges } from "./line-dates.ts";
 import type { BatchNote } from "./plan.ts";
 
 /** `wanted` are articles that the model asked to see; `feedback` is framed text on its last plan. */

@@ -1,10 +1,10 @@
 // Taking out what was forgotten or rejected. `forget` does it, and compile does it again after a merge brings it back.
 import type { Change } from "../../base/changes.ts";
 import { groupBy } from "../../base/lists.ts";
+import { transact } from "../../project/journal.ts";
 import { readOpenDays } from "../../project/logs.ts";
 import { readArticles, readLogs } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { transact } from "../../project/state/journal.ts";
 import { articleOf, type Block } from "../../wiki/article.ts";
 import { displayPath, type Page } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";

@@ -6,8 +6,8 @@ import { UserError } from "../../base/errors.ts";
 import { toArticlePath } from "../../project/article-path.ts";
 import { exactOf, readForEdit, type WikiFiles } from "../../project/pages.ts";
 import { parseArticle } from "../../wiki/article.ts";
-import { namePattern } from "../../wiki/corrections.ts";
 import { findPage, type Page } from "../../wiki/layout.ts";
+import { namePattern } from "../../wiki/line-edits.ts";
 import type { Edit } from "./plan.ts";
 
 export type FileEdit = Exclude<Edit, { op: "skip" }>;

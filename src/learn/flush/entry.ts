@@ -2,17 +2,17 @@
 
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
-import { operationUnderWay } from "../../project/branches.ts";
+import { operationUnderWay } from "../../git/branches.ts";
+import { saveCopy } from "../../history/entry-copies.ts";
+import { findStashed } from "../../history/work-tree-store.ts";
+import { trackInWorktree } from "../../history/worktree-entries.ts";
 import { readDays } from "../../project/logs.ts";
 import { editFile, readPage, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { saveCopy } from "../../project/state/entry-copies.ts";
-import { retractedHere } from "../../project/state/verdicts.ts";
-import { trackInWorktree } from "../../project/state/worktree-entries.ts";
+import { retractedHere } from "../../project/verdicts.ts";
 import { MAX_PAGE_BYTES } from "../../wiki/layout.ts";
 import { appendEntry, type NewEntry } from "../../wiki/log-edit.ts";
 import { mayHoldConflict } from "../../wiki/markers.ts";
-import { findStashed } from "../writes.ts";
 
 /** Whether the entry is in its day's logs already, or has been forgotten. */
 export function isWritten(project: Project, { id, date }: Pick<NewEntry, "id" | "date">): boolean {

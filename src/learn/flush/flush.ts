@@ -1,16 +1,16 @@
 // Excerpt to entry. The excerpt leaves the queue in the same transaction that writes its entry.
 
 import { hash } from "../../base/hash.ts";
-import type { Caller } from "../../project/may-call.ts";
+import { addNews } from "../../history/news.ts";
+import { whyEntriesWait } from "../../history/work-tree-store.ts";
+import type { Caller } from "../../model/may-call.ts";
+import { isExcerptParked, recordAttempt } from "../../model/retry.ts";
+import { type FlushRecord, logFlush } from "../../project/flush-log.ts";
+import { transact } from "../../project/journal.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
-import { type FlushRecord, logFlush } from "../../project/state/flush-log.ts";
-import { transact } from "../../project/state/journal.ts";
-import { addNews } from "../../project/state/news.ts";
-import { dequeue, type Excerpt, readExcerpt, replaceExcerpt } from "../../project/state/queue.ts";
-import { isExcerptParked, recordAttempt } from "../../project/state/retry.ts";
-import { forWriting } from "../../project/team/writer.ts";
+import { forWriting } from "../../team/writer.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
-import { whyEntriesWait } from "../writes.ts";
+import { dequeue, type Excerpt, readExcerpt, replaceExcerpt } from "../capture/queue.ts";
 import { type Distilled, distil } from "./distil.ts";
 import { addEntry, isWritten } from "./entry.ts";
 import { addRaw } from "./raw.ts";

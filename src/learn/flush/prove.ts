@@ -2,8 +2,8 @@
 
 import * as z from "zod";
 import { lettersOf, oneLine } from "../../base/text.ts";
+import { mayBeAbout } from "../../text/negation.ts";
 import { NOTE_KINDS, NOTE_STATUSES, type Note, withDetails } from "../../wiki/notes.ts";
-import { mayBeAbout } from "../sense.ts";
 import { findQuote, type Passage } from "./quote.ts";
 
 const MAX_FILES = 3;

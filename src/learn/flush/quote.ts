@@ -1,5 +1,5 @@
 import type { Role } from "../../agents/transcript.ts";
-import { isDenial } from "../sense.ts";
+import { isDenial } from "../../text/negation.ts";
 
 /** A message of a conversation, or a part of an imported document. */
 export type Passage = { role: Role | "document"; text: string };

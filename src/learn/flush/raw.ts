@@ -8,9 +8,9 @@ import { changesToIgnore, LOG_IGNORES } from "../../project/git-files.ts";
 import { logsOfDays } from "../../project/logs.ts";
 import { listLogs, treePath, type WikiFiles } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import type { Excerpt } from "../../project/state/queue.ts";
 import { MAX_PAGE_BYTES } from "../../wiki/layout.ts";
 import { escapeMarks } from "../../wiki/notes.ts";
+import type { Excerpt } from "../capture/queue.ts";
 
 const endOf = (id: string): string => `<!-- cwm:raw-end ${id} -->`;
 const isHeadOf = (id: string, line: string): boolean => line.startsWith("## ") && line.endsWith(` Raw excerpt ${id}`);

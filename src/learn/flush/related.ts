@@ -2,16 +2,16 @@
 
 import { groupBy } from "../../base/lists.ts";
 import { clip, oneLine, takeFitting } from "../../base/text.ts";
+import { withoutRetracted } from "../../project/articles.ts";
 import { readDays } from "../../project/logs.ts";
 import { readArticles } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { withoutRetracted } from "../../project/wiki.ts";
+import { namesIn } from "../../text/identifiers.ts";
+import { overlap } from "../../text/negation.ts";
 import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import type { NoteRef } from "../../wiki/notes.ts";
 import { renderLabels } from "../../wiki/sources.ts";
-import { newestDate } from "../ages.ts";
-import { namesIn } from "../names.ts";
-import { overlap } from "../sense.ts";
+import { newestDate } from "../compile/line-dates.ts";
 
 /** `text` numbers the `lines` from 1. */
 export type Related = { lines: Block[]; text: string };

@@ -4,18 +4,18 @@ import fs from "node:fs";
 import path from "node:path";
 import { listNames, removeFile } from "../../base/files.ts";
 import { DAY_MS } from "../../base/time.ts";
+import { readRetractions } from "../../project/articles.ts";
 import { readPage } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { ensureState } from "../../project/state/store.ts";
-import { readRetractions } from "../../project/wiki.ts";
+import { ensureState } from "../../project/state.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
 import { citesRetracted, hideRetracted, type Retractions } from "../../wiki/retraction.ts";
 import { findSources } from "../../wiki/sources.ts";
 import { type Card, digestOf, whyNotGiven } from "./digest.ts";
+import { type Shelf, writeShelf } from "./key-value-file.ts";
 import type { Holders, Survey } from "./lookup.ts";
 import { overviewOf } from "./overview.ts";
 import { everydayTerms, rarityOf } from "./rarity.ts";
-import { type Shelf, writeShelf } from "./shelf.ts";
 
 /** `old` is the outdated lookup in `file`. The build closes it, as Windows does not replace a file that is open. */
 type Target = { file: string; old?: Shelf; engine: string; deadline: number };

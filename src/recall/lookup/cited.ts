@@ -1,8 +1,8 @@
 // The paths, names and messages that a block cites, as terms.
 
+import { citationsIn } from "../../text/citations.ts";
+import { folderTerm, nameTerm, pathTerm, quoteTerms } from "../../text/words.ts";
 import type { Block } from "../../wiki/article.ts";
-import { citationsIn } from "../code/citations.ts";
-import { folderTerm, nameTerm, pathTerm, quoteTerms } from "../words.ts";
 
 const WIKILINK_OR_URL = /\[\[[^\]]*\]\]|\b\w{2,8}:\/\/\S+/g;
 const PATH_CHARACTERS = /[\p{L}\p{N}_@$./-]+/gu;

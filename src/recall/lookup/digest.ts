@@ -2,13 +2,13 @@
 
 import { hash } from "../../base/hash.ts";
 import { clip, oneLine } from "../../base/text.ts";
+import { termsOf } from "../../text/words.ts";
 import { type Article, articleOf, type Block, statementsOf } from "../../wiki/article.ts";
+import { describePage, fieldOf, splitFrontmatter } from "../../wiki/frontmatter.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { detailsOf } from "../../wiki/notes.ts";
-import { describePage, fieldOf, splitFrontmatter } from "../../wiki/page.ts";
 import { renderLabels } from "../../wiki/sources.ts";
 import { compact } from "../shown.ts";
-import { termsOf } from "../words.ts";
 import { citedIn, foldersOf } from "./cited.ts";
 
 /** One statement: a paragraph, a list item, a table's row or a piece of code. */

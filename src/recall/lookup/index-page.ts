@@ -3,12 +3,12 @@
 import templateEn from "../../../templates/en/index.md?raw";
 import templateRu from "../../../templates/ru/index.md?raw";
 import { lettersOf } from "../../base/text.ts";
+import { withoutRetracted } from "../../project/articles.ts";
 import { readIndex } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { withoutRetracted } from "../../project/wiki.ts";
 import { articleOf } from "../../wiki/article.ts";
+import { findEmptied } from "../../wiki/article-edit.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
-import { findEmptied } from "../../wiki/removal.ts";
 import { compact } from "../shown.ts";
 import { whyNotGiven } from "./digest.ts";
 

@@ -5,14 +5,14 @@ import path from "node:path";
 import { projectsAbove } from "../../project/monorepo.ts";
 import { listArticles, listLogs, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
-import { cachePath } from "../../project/state/cache.ts";
-import { readVerdicts } from "../../project/state/verdicts.ts";
+import { cachePath } from "../../project/state.ts";
+import { readVerdicts } from "../../project/verdicts.ts";
 import { isIndex } from "../../wiki/layout.ts";
-import { readStaleMarks, type StaleReason } from "../code/marks.ts";
+import { readStaleMarks, type StaleReason } from "../stale-marks.ts";
 import { buildLookup } from "./build.ts";
 import type { Digest } from "./digest.ts";
+import { openShelf, type Shelf } from "./key-value-file.ts";
 import type { Overview } from "./overview.ts";
-import { openShelf, type Shelf } from "./shelf.ts";
 
 /**
  * The articles that hold a term: their `places` in `paths`, and as `shares`, how much each is about it, up to 100.

@@ -1,8 +1,6 @@
 // How much a term says about a text's subject, from 0 to 1.
 
-import { COMMON_WORDS } from "../common-words.ts";
-import { stemOf } from "../stems.ts";
-import { isName, quoteTerms, tokensOf } from "../words.ts";
+import { COMMON_WORDS, isName, quoteTerms, stemOf, tokensOf } from "../../text/words.ts";
 
 /** Programmers say these all day. A wiki may hold one of them only once, and it is still no clue. */
 const EVERYDAY = `able allow answer app application argument array assert available base basic behavior begin block break

@@ -1,7 +1,7 @@
 // The terms of a prompt or an error, each weighted by how much it says.
 
+import { isName, type Token, tokensOf } from "../../text/words.ts";
 import type { Lookup } from "../lookup/lookup.ts";
-import { isName, type Token, tokensOf } from "../words.ts";
 import type { Weights } from "./match.ts";
 
 /**

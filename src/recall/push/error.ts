@@ -3,9 +3,9 @@
 
 import { groupBy } from "../../base/lists.ts";
 import { stripControls } from "../../base/text.ts";
+import { quoteTerms } from "../../text/words.ts";
 import type { Passage } from "../lookup/digest.ts";
 import type { Lookup } from "../lookup/lookup.ts";
-import { quoteTerms } from "../words.ts";
 import { bothEnds, type Clues, cluesOf } from "./clues.ts";
 import { findBest, heldBy, type Match, type Weights } from "./match.ts";
 

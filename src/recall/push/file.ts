@@ -3,8 +3,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isInside, realPath, relativePath } from "../../base/files.ts";
+import { nameTerm, pathTerm } from "../../text/words.ts";
 import type { Lookup } from "../lookup/lookup.ts";
-import { nameTerm, pathTerm } from "../words.ts";
 import { definedNames } from "./definitions.ts";
 import { findBest, heldBy, type Match } from "./match.ts";
 

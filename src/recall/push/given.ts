@@ -4,7 +4,7 @@
 import fs from "node:fs";
 import { listNames, removeFile } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { appendStateLine, readStateLines, type Store, statePath } from "../../project/state/store.ts";
+import { appendStateLine, readStateLines, type Store, statePath } from "../../project/state.ts";
 
 /** `subagent` is empty for the main agent. */
 export type Reader = { session: string; subagent: string };

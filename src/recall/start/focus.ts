@@ -3,13 +3,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { relativePath } from "../../base/files.ts";
-import { gitLines } from "../../base/run-git.ts";
-import { currentBranch, defaultBranch, USUAL_DEFAULTS } from "../../project/branches.ts";
-import { findCheckout } from "../../project/checkout.ts";
+import { currentBranch, defaultBranch, USUAL_DEFAULTS } from "../../git/branches.ts";
+import { findCheckout } from "../../git/checkout.ts";
+import { gitLines } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
-import { readCache, writeCache } from "../../project/state/cache.ts";
+import { readCache, writeCache } from "../../project/state.ts";
+import { folderTerm, pathTerm, termsOf } from "../../text/words.ts";
 import type { Lookup } from "../lookup/lookup.ts";
-import { folderTerm, pathTerm, termsOf } from "../words.ts";
 
 const BRANCH_FILES = "branch-files.json";
 const MAX_FILES = 50;

@@ -3,9 +3,9 @@
 import { escapeTags } from "../../base/template.ts";
 import { takeFitting } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
-import { readUnmergedBranches } from "../../project/state/merged-entries.ts";
 import { isImported } from "../../wiki/log.ts";
 import type { DatedNote, Overview } from "../lookup/overview.ts";
+import { readUnmergedBranches } from "../merged-entries.ts";
 import { type Section, type Setting, sizeOf } from "./parts.ts";
 
 const TODO_SHARE = 0.4;

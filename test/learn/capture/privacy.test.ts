@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { findPastSessions } from "../../../src/commands/import/sessions.ts";
 import { isOffTheRecord } from "../../../src/learn/capture/consent.ts";
 import { requestCapture } from "../../../src/learn/capture/jobs.ts";
-import { findPastSessions } from "../../../src/maintain/import/sessions.ts";
-import { describeUncaptured } from "../../../src/project/state/uncaptured.ts";
+import { describeUncaptured } from "../../../src/learn/capture/uncaptured.ts";
 import { createBench } from "../../support/capture.ts";
 import { useQuickClaude } from "../../support/quick.ts";
 import { createCodexSession, createGeminiSession, createSession } from "../../support/transcript.ts";

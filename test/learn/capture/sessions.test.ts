@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { readCursor } from "../../../src/learn/capture/cursors.ts";
 import { requestCapture, tidyCaptured } from "../../../src/learn/capture/jobs.ts";
-import { readCursor } from "../../../src/project/state/cursors.ts";
-import { describeUncaptured } from "../../../src/project/state/uncaptured.ts";
+import { describeUncaptured } from "../../../src/learn/capture/uncaptured.ts";
 import { createBench } from "../../support/capture.ts";
 import { useQuickClaude } from "../../support/quick.ts";
 import {

@@ -1,0 +1,91 @@
+// The pull-request check: what a change, from the merge base to the work tree, means for the wiki.
+
+import path from "node:path";
+import { UserError } from "../base/errors.ts";
+import { isInside } from "../base/files.ts";
+import { git } from "../project/author.ts";
+import type { Project } from "../project/project.ts";
+import { citationsIn, idOf, possibleCitations } from "../text/citations.ts";
+import { articleOf } from "../wiki/article.ts";
+import type { Page } from "../wiki/layout.ts";
+import { idsOfPath } from "./code.ts";
+import {
+  fromRoot,
+  listCommits,
+  listFiles,
+  listUntracked,
+  openRepository,
+  prefixOf,
+  type Repository,
+  readGit,
+} from "./repository.ts";
+import { findStale, type Staleness } from "./stale.ts";
+
+type TouchedLine = { file: string; line: number; message: string };
+
+/** The lines that the change made stale, the other lines that cite a file which it touched, and with git, those files. */
+export function findStaleSince(
+  project: Project,
+  pages: Page[],
+  ref: string,
+): Staleness & { touched: TouchedLine[]; changed?: Set<string> } {
+  const repository = openRepository(project);
+  // Whatever the reason, the check that was asked for has not been made.
+  if (!("top" in repository)) return { stale: [], touched: [], ...repository, failed: true };
+  const base = findBase(repository, ref);
+  const commits = new Set(listCommits(repository, [`${base}..HEAD`, "--"]));
+  const differing = readGit(repository, ["diff", "--name-only", "--no-renames", "-z", base, "--"]).split("\0");
+  const files = [...differing, ...listUntracked(repository)].filter(Boolean);
+  const changed = new Set(files.map((file) => path.join(repository.top, file)));
+  const all = findStale(project, pages);
+  const stale = all.stale.filter(({ commit, neverMerged, file }) =>
+    neverMerged ? changed.has(file) : !commit || commits.has(commit),
+  );
+  const touched = findTouched(repository, pages, files).filter(
+    ({ file, line }) => !stale.some((each) => each.file === file && each.line === line),
+  );
+  return { stale, touched, changed, incomplete: all.incomplete, failed: all.failed };
+}
+
+function findBase({ project, shallow }: Repository, ref: string): string {
+  const usable = /^[^-^]/.test(ref);
+  const commit = usable && git(project, ["rev-parse", "--verify", "--quiet", `${ref}^{commit}`])?.trim();
+  const base = commit && git(project, ["merge-base", commit, "HEAD"])?.trim();
+  if (base) return base;
+  const cause = commit ? "shares no history with HEAD" : "is not a branch, tag or commit here";
+  const cure = shallow
+    ? "This clone is shallow: run git fetch --unshallow, or in CI check out the whole history."
+    : "Give one such as origin/main, and fetch it first if need be.";
+  throw new UserError(`--since "${ref}" ${cause}. ${cure}`);
+}
+
+function findTouched(repository: Repository, pages: Page[], files: string[]): TouchedLine[] {
+  const changed = indexChanged(repository, files);
+  return pages
+    .filter(({ text }) => possibleCitations(text).some((citation) => changed.has(idOf(citation))))
+    .flatMap((page) => {
+      const lines = new Map<number, Set<string>>();
+      for (const { text: span, line } of articleOf(page).spans) {
+        for (const source of citationsIn(span).flatMap((citation) => changed.get(idOf(citation)) ?? [])) {
+          lines.set(line, (lines.get(line) ?? new Set<string>()).add(`\`${fromRoot(repository, source)}\``));
+        }
+      }
+      return [...lines].map(([line, sources]) => ({
+        file: page.file,
+        line,
+        message: `This change touches ${[...sources].join(" and ")}. Check that the line still holds.`,
+      }));
+    });
+}
+
+/** Each changed file, by the ids that can only mean it: a bare `index.ts` may as well mean one that did not change. */
+function indexChanged(repository: Repository, all: string[]): Map<string, string> {
+  const { top, project } = repository;
+  const files = new Set(all.filter((file) => !isInside(project.knowledgeDir, path.join(top, file))));
+  const prefix = prefixOf(repository);
+  const changed = new Map([...files].flatMap((file) => idsOfPath(prefix, file).map((id) => [id, file] as const)));
+  for (const other of listFiles(repository).filter((file) => !files.has(file))) {
+    for (const id of idsOfPath(prefix, other)) if (changed.get(id) !== prefix + id.slice(1)) changed.delete(id);
+  }
+  return changed;
+}

@@ -1,0 +1,70 @@
+// Whether the state is private and writable, and whether any work in it is stuck.
+
+import fs from "node:fs";
+import path from "node:path";
+import { isPassing } from "../../agents/model-failure.ts";
+import { count } from "../../base/text.ts";
+import { findCheckout } from "../../git/checkout.ts";
+import { findBlockers } from "../../learn/blockers.ts";
+import { listQueue, readExcerpt } from "../../learn/capture/queue.ts";
+import { describeUncaptured } from "../../learn/capture/uncaptured.ts";
+import { findModel } from "../../model/client.ts";
+import { readRetryState } from "../../model/retry.ts";
+import { git } from "../../project/author.ts";
+import { findFolder, readPlaces } from "../../project/identity.ts";
+import { otherStates } from "../../project/places.ts";
+import type { Project } from "../../project/project.ts";
+import { ensureState, privateRoot } from "../../project/state.ts";
+import { readStatus } from "../status.ts";
+import { type Check, fault, ok, warning, withCure } from "./check.ts";
+
+export function checkState(project: Project): Check {
+  const name = "state";
+  ensureState(project);
+  for (const dir of [project.stateDir, project.knowledgeDir, project.dailyDir]) {
+    if (fs.existsSync(dir)) fs.accessSync(dir, fs.constants.W_OK);
+  }
+  const states = privateRoot(project);
+  if (findCheckout(states) && git({ root: states, env: project.env }, ["ls-files"])) {
+    const message = `Git tracks files in ${states}, which holds excerpts of your conversations.`;
+    return fault(name, message, "Run git rm -r --cached . there, and see whether they were ever pushed.");
+  }
+  const left = findLeftBehind(project);
+  if (!left) return ok(name, `It is in ${project.stateDir}`);
+  const waiting = count(listQueue({ stateDir: left }).length, "excerpt");
+  const message = `An earlier folder of this project, or one at its path, left ${waiting} in ${left}.`;
+  const cure = `If it was moved, run cwm flush there. If this project replaces it, move the files in queue/ to ${path.join(project.stateDir, "queue")}.`;
+  return warning(name, message, cure);
+}
+
+/** A state with queued work, whose folder is nowhere in sight, and that stood at this path or knew this history. */
+function findLeftBehind(project: Project): string | undefined {
+  return otherStates(project).find((stateDir) => {
+    const [key] = listQueue({ stateDir });
+    const excerpt = key && readExcerpt({ stateDir }, key);
+    if (!excerpt) return false;
+    const places = readPlaces(stateDir);
+    // The first release recorded no places.
+    if (places.length > 0 ? places.some(findFolder) : fs.existsSync(excerpt.root)) return false;
+    if (places.some(({ root }) => root === project.mainRoot)) return true;
+    return excerpt.commit !== undefined && git(project, ["cat-file", "-e", excerpt.commit]) !== undefined;
+  });
+}
+
+export function checkWork(project: Project): Check[] {
+  const now = new Date();
+  const { queued, parked, workerRunning } = readStatus(project, now);
+  const { messages, modelBlocked } = findBlockers(project, now.getTime());
+  const model = findModel(project);
+  const cause = readRetryState(project).pause?.cause;
+  const needsPerson = (message: string): boolean =>
+    (parked > 0 && message.includes(" parked: ")) ||
+    (cause !== undefined && message.includes(cause) && !isPassing(cause));
+  const checks = [...new Set([...messages, ...describeUncaptured(project)])]
+    .filter((message) => !("absent" in model && message.endsWith(model.absent)))
+    .map((message) => withCure(needsPerson(message) ? fault : warning, "work", message));
+  if (queued > 0 && !workerRunning && !modelBlocked && checks.length === 0) {
+    checks.push(warning("work", "Sessions are queued, and no worker is running.", "Run cwm flush."));
+  }
+  return checks.length > 0 ? checks : [ok("work", "Nothing is stuck")];
+}

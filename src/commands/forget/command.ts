@@ -1,0 +1,34 @@
+import { clip, oneLine } from "../../base/text.ts";
+import type { Place } from "../../learn/compile/retracted.ts";
+import { displayPath } from "../../wiki/layout.ts";
+import { type Json, writableProject } from "../command.ts";
+import { printResult } from "../output.ts";
+
+const MAX_QUOTE_CHARS = 200;
+
+export async function runForget(id: string, options: Json): Promise<void> {
+  const { forget } = await import("./forget.ts");
+  const project = await writableProject();
+  const { name, articles, removedLines, keptLines, putBack, unreached } = forget(project, id);
+  const shown = ({ file }: { file: string }): string => displayPath(project, file);
+  const changed = articles.filter(({ after }) => after !== null).map(shown);
+  const removed = articles.filter(({ after }) => after === null).map(shown);
+  const stillCited = [
+    ...keptLines.map((place) => ({ path: shown(place), line: place.line })),
+    ...unreached.map((file) => ({ path: shown(file), line: 1 })),
+  ];
+  const quoted = (place: Place): string =>
+    `${shown(place)}:${place.line} "${clip(oneLine(place.text), MAX_QUOTE_CHARS)}"`;
+  printResult(options, { id: name, changed, removed, stillCited }, () => [
+    ...removedLines.map((place) => `removed ${quoted(place)}`),
+    ...putBack.map((place) => `put back ${quoted(place)}, which that had replaced`),
+    ...changed.map((file) => `updated ${file}; check that its title and summary still hold`),
+    ...removed.map((file) => `removed ${file}, which held nothing else; cwm lint finds any link to it`),
+    ...keptLines.map((place) => `left ${quoted(place)}: compile did not write all of it from this alone. Check it`),
+    ...unreached.map((file) => `left ${shown(file)}: ${file.reason}`),
+    `${name} is forgotten${stillCited.length > 0 ? ", but for what is left above" : ""}. What was committed stays in git's history.`,
+    ...(project.writer
+      ? ["If the team has it, their copies and your checkout keep it until you run cwm share and that is merged."]
+      : []),
+  ]);
+}

@@ -1,0 +1,93 @@
+// The commits whose messages are worth a model's time. Code picks them, so that the cost is known beforehand.
+
+import fs from "node:fs";
+import path from "node:path";
+import { UserError } from "../../base/errors.ts";
+import { hash } from "../../base/hash.ts";
+import { toLf } from "../../base/text.ts";
+import { currentBranch, defaultBranch } from "../../git/branches.ts";
+import { findCheckout } from "../../git/checkout.ts";
+import { requireGit } from "../../git/run.ts";
+import type { Project } from "../../project/project.ts";
+import type { Candidate } from "./candidates.ts";
+import { isRevert, withoutBoilerplate, worthOf } from "./reasons.ts";
+
+/** `since` is in epoch milliseconds. `all` lifts the limit on how many commits are taken. */
+export type Choice = { since?: number; all?: boolean };
+type Commit = { full: string; stamp: string; message: string; worth: number };
+
+const MAX_COMMITS = 40;
+/** How far back a run looks with neither `since` nor `all`. */
+const NEWEST_COMMITS = 2000;
+const MAX_FILES = 10;
+const SHORT_ID = 10;
+/** The user's settings may add to what `git log` prints. */
+const LOG = ["log", "-z", "--no-show-signature", "--no-notes", "--no-color", "--encoding=UTF-8"];
+
+/**
+ * The best commits, oldest first, and how many more would do. Those already imported count too: otherwise each run
+ * would go on to worse ones.
+ */
+export function pickCommits(project: Project, choice: Choice): { picked: Candidate[]; passedOver: number } {
+  const worthy = readCommits(project, choice).filter(({ worth }) => worth > 0);
+  const limit = choice.all ? worthy.length : MAX_COMMITS;
+  const best = worthy.toSorted((a, b) => b.worth - a.worth).slice(0, limit * 2);
+  const filesOf = readFiles(project, best);
+  const exists = (file: string): boolean => fs.existsSync(path.join(project.root, file));
+  // A fix to files that have all gone has nothing left to explain.
+  const living = best.filter(({ full, message }) => isRevert(message) || (filesOf.get(full)?.some(exists) ?? true));
+  const chosen = new Set(living.slice(0, limit));
+  const picked = worthy.filter((commit) => chosen.has(commit)).reverse();
+  return {
+    picked: picked.map((commit) => toCandidate(commit, filesOf.get(commit.full)?.filter(exists) ?? [])),
+    passedOver: worthy.length - picked.length - (best.length - living.length),
+  };
+}
+
+/** Newest first. Only the default branch counts: work on another may yet be abandoned. */
+function readCommits(project: Project, { since, all }: Choice): Commit[] {
+  const base = defaultBranch(project);
+  const tip = !base || base.name === currentBranch(project.root) ? "HEAD" : base.commit;
+  const checkout = findCheckout(project.root);
+  if (!checkout) throw new UserError(`${project.root} is not in a git repository, so it has no history to import.`);
+  if (!base && currentBranch(project.root)) return [];
+  const range = since === undefined ? [] : [`--since=@${Math.max(0, Math.floor(since / 1000))} +0000`];
+  const depth = since === undefined && !all ? [`--max-count=${NEWEST_COMMITS}`] : [];
+  const folder = checkout.top === project.root ? [] : ["."];
+  const args = [...LOG, "--no-merges", "--format=%H %cI %an%n%B", ...range, ...depth, tip, "--", ...folder];
+  return requireGit(project, args)
+    .split("\0")
+    .flatMap((record) => {
+      const [, full = "", stamp = "", author = "", text = ""] = /^(\w+) (\S+) (.*)\n([\s\S]*)/.exec(record) ?? [];
+      const message = withoutBoilerplate(toLf(text));
+      return full && !author.endsWith("[bot]") ? { full, stamp, message, worth: worthOf(message) } : [];
+    });
+}
+
+/** By commit. One that changed no file is left out. */
+function readFiles(project: Project, commits: Commit[]): Map<string, string[]> {
+  if (commits.length === 0) return new Map();
+  const args = ["diff-tree", "--stdin", "-r", "--root", "--name-only", "--relative"];
+  const files = new Map<string, string[]>(commits.map(({ full }) => [full, []]));
+  let current: string[] = [];
+  for (const line of requireGit(project, args, [...files.keys()]).split("\n")) {
+    const next = files.get(line);
+    if (next) current = next;
+    else current.push(line);
+  }
+  return new Map([...files].filter(([, own]) => own.length > 0));
+}
+
+function toCandidate({ full, stamp, message }: Commit, files: string[]): Candidate {
+  const name = full.slice(0, SHORT_ID);
+  return {
+    id: hash(`commit ${full}`, 8),
+    date: stamp.slice(0, 10),
+    time: stamp.slice(11, 16),
+    meta: { session: "git", commit: name },
+    role: "commit",
+    name,
+    text: message,
+    files: files.slice(0, MAX_FILES),
+  };
+}

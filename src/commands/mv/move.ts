@@ -1,0 +1,138 @@
+// The plan of `cwm mv`: the two articles, every page and log that links them, and the drafts.
+
+import path from "node:path";
+import { type Change, isRealChange } from "../../base/changes.ts";
+import { UserError } from "../../base/errors.ts";
+import { changesToRedraft, readDrafts } from "../../history/drafts.ts";
+import {
+  editFile,
+  listArticles,
+  listLogs,
+  type ReadPages,
+  readForEdit,
+  readLogs,
+  readPages,
+  treePath,
+  type WikiFiles,
+  withChanges,
+} from "../../project/pages.ts";
+import { articleOf, parseArticle } from "../../wiki/article.ts";
+import { displayPath } from "../../wiki/layout.ts";
+import { checkDefinitions } from "./join.ts";
+import { keepEntries } from "./logs.ts";
+import { rearrange } from "./rearrange.ts";
+import { type Relinked, type Relocation, relink } from "./relink.ts";
+import type { Move } from "./request.ts";
+import { rewrite } from "./rewrite.ts";
+import { readNames } from "./spell.ts";
+
+/** `links` counts those that were rewritten. `notes` say what the user should look at. */
+export type MovePlan = { changes: Change[]; links: number; notes: string[] };
+type Outcome = Relinked & { file: string };
+
+const MAX_BYTES = 20_000_000;
+const MAY_LINK = /\[\[|\]\(|\]:|^---|(?:href|src)=/im;
+
+export function planMove(wiki: WikiFiles, move: Move): MovePlan {
+  const plan = planFiles(wiki, move, listLogs(wiki, "archived"));
+  return { ...plan, changes: [...plan.changes, ...changesToDrafts(wiki, move)].filter(isRealChange) };
+}
+
+function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
+  const { old, rewritten, notes } = rearrange(wiki, move);
+  const gone = old.filter(({ file }) => !rewritten.some((each) => each.file === file));
+  const removals = gone.map(({ file }) => editFile(wiki, file, () => null));
+  const moved = withChanges(wiki, [...removals, editFile(wiki, move.to, () => "")]);
+  const relocation = { before: readNames(wiki), after: readNames(moved), old, rewritten, heir: move.to };
+
+  const own = rewritten.map((text): Outcome => {
+    const relinked = relink(relocation, text);
+    checkDefinitions(parseArticle(relinked.exact), text.origins);
+    return { ...relinked, file: text.file };
+  });
+  const articles = listArticles(wiki);
+  const pages = readOtherPages(wiki, articles, [move.from, move.to]);
+  const logPages = readLogs(wiki, logs, MAX_BYTES);
+  const [inPages, inLogs] = [relinkAll(relocation, pages), relinkAll(relocation, logPages)];
+  const outcomes = [...own, ...inPages, ...inLogs];
+  const unread = [...pages.skipped, ...logPages.skipped];
+  return {
+    changes: [
+      ...removals,
+      ...[...own, ...inPages].map(({ file, exact }) => editFile(wiki, file, () => exact)),
+      ...inLogs.map(({ file, exact }) => editFile(wiki, file, (log) => keepEntries(file, log ?? "", exact))),
+    ],
+    links: outcomes.reduce((sum, { changed }) => sum + changed, 0),
+    notes: [
+      ...notes,
+      ...gone.flatMap(({ file }) => notesOnSymlinks(wiki, articles, file, move.to)),
+      ...outcomes.flatMap((outcome) => notesOn(wiki, outcome)),
+      ...unread.map(({ file, reason }) => `${displayPath(wiki, file)} was not checked for links: ${reason}`),
+    ],
+  };
+}
+
+/** With the index and a `log.md`. A symlink is left to the page that it leads to. */
+function readOtherPages(wiki: WikiFiles, articles: string[], but: string[]): ReadPages {
+  const names = wiki.files.list(treePath(wiki, wiki.knowledgeDir)).map(({ name }) => name);
+  const paths = [...articles, ...names.filter((name) => /^(?:index|log)\.md$/i.test(name))];
+  const isWanted = (file: string): boolean =>
+    !but.includes(file) && wiki.files.info(treePath(wiki, file))?.kind === "file";
+  const wanted = paths.filter((relative) => isWanted(path.join(wiki.knowledgeDir, relative)));
+  return readPages(wiki, wiki.knowledgeDir, wanted, MAX_BYTES);
+}
+
+/** Only the pages in which a link is out of date. */
+function relinkAll(relocation: Relocation, { pages }: ReadPages): Outcome[] {
+  return pages.flatMap((page) => {
+    if (!MAY_LINK.test(page.text)) return [];
+    const article = { ...articleOf(page), exact: page.exact ?? page.text };
+    const relinked = relink(relocation, rewrite({ file: page.file, article }));
+    return relinked.changed + relinked.stuck.length > 0 ? { ...relinked, file: page.file } : [];
+  });
+}
+
+function notesOn(wiki: WikiFiles, { file, curated, stuck }: Outcome): string[] {
+  const shown = displayPath(wiki, file);
+  return [
+    ...curated.map(({ line }) => `${shown}:${line} is curated, and the target of a link in it has followed`),
+    ...stuck.map(({ line }) => `${shown}:${line} has a link whose target is on another line. Correct it by hand`),
+  ];
+}
+
+/** cwm writes no symlink, so it names each one that is left leading nowhere. */
+function notesOnSymlinks(wiki: WikiFiles, articles: string[], gone: string, heir: string): string[] {
+  const leadsThere = (name: string): boolean =>
+    wiki.files.info(name)?.kind === "link" && wiki.files.resolve(name) === treePath(wiki, gone);
+  return articles
+    .map((relative) => treePath(wiki, path.join(wiki.knowledgeDir, relative)))
+    .filter(leadsThere)
+    .map((name) => `${name} is a symlink to the old path. Point it at ${displayPath(wiki, heir)} by hand`);
+}
+
+/** A draft is two texts, its base and its proposal. The same move is made on each. */
+function changesToDrafts(wiki: WikiFiles, move: Move): Change[] {
+  const drafts = readDrafts(wiki)?.drafts ?? [];
+  if (drafts.length === 0) return [];
+  const bases = drafts.map((draft) => ({ ...draft, after: draft.before }));
+  const [before, after] = [movedWith(wiki, bases, move), movedWith(wiki, drafts, move)];
+  const pair = [move.from, move.to];
+  return changesToRedraft(wiki, (draft) => {
+    const redraft = (file: string): Change => ({
+      file,
+      before: readForEdit(before, file),
+      after: readForEdit(after, file),
+    });
+    return pair.includes(draft.file) ? pair.map(redraft).filter(isRealChange) : redraft(draft.file);
+  });
+}
+
+function movedWith(wiki: WikiFiles, texts: Change[], move: Move): WikiFiles {
+  const other = withChanges(wiki, texts);
+  try {
+    return withChanges(other, planFiles(other, move, []).changes);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(`A draft is in the way. Settle it with cwm review first. With the drafts: ${error.message}`);
+  }
+}

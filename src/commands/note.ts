@@ -1,0 +1,93 @@
+import { type Command, Option } from "commander";
+import { UserError } from "../base/errors.ts";
+import { relativePath } from "../base/files.ts";
+import { hash } from "../base/hash.ts";
+import { clip, lettersOf, oneLine, toLf } from "../base/text.ts";
+import { localDate, localTime } from "../base/time.ts";
+import { currentBranch } from "../git/branches.ts";
+import { whyEntriesWait } from "../history/work-tree-store.ts";
+import { enqueue } from "../learn/capture/queue.ts";
+import { addEntry } from "../learn/flush/entry.ts";
+import { authorName, headCommit } from "../project/author.ts";
+import { transact } from "../project/journal.ts";
+import { readDays } from "../project/logs.ts";
+import type { Project } from "../project/project.ts";
+import { retractedHere } from "../project/verdicts.ts";
+import { dropPrivate } from "../redact/private-spans.ts";
+import { redactAll } from "../redact/redact.ts";
+import { readTeamRecord } from "../team/record.ts";
+import { forWriting } from "../team/writer.ts";
+import type { NewEntry } from "../wiki/log-edit.ts";
+import { NOTE_KINDS, type Note } from "../wiki/notes.ts";
+import { retractionsOf } from "../wiki/retraction.ts";
+import { currentProject, define, type Json, textOf } from "./command.ts";
+import { printResult, warn } from "./output.ts";
+
+const MAX_NOTE_CHARS = 4000;
+const MAX_TITLE_CHARS = 60;
+
+/** Adds an entry by hand. `file` is undefined where the same note was already added that day. */
+export async function addNote(
+  checkout: Project,
+  given: string,
+  kind: Note["kind"],
+  now: Date,
+): Promise<{ id: string; file?: string; waits?: string; hadPrivate: boolean }> {
+  if (given.length > MAX_NOTE_CHARS) {
+    throw new UserError(`A note holds at most ${MAX_NOTE_CHARS} characters. Split it, or write an article by hand.`);
+  }
+  const project = forWriting(checkout);
+  const whole = toLf(given);
+  const open = dropPrivate(whole);
+  const [redacted = ""] = await redactAll([open]);
+  const [text = ""] = await redactAll([oneLine(redacted)]);
+  if (!lettersOf(text)) throw new UserError('The note is empty. Give its text: cwm note "Refunds never retry."');
+  const date = localDate(now);
+  const by = authorName(project);
+  let id = hash(`note ${date} ${by} ${text}`, 8);
+  // A person may say again what they once forgot or rejected.
+  const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(checkout, [date])).keys()]);
+  while (retracted.has(id)) id = hash(id, 8);
+  // Under Claude Code, as with /learn, the wording is the agent's.
+  const entry = {
+    id,
+    date,
+    time: localTime(now),
+    title: clip(text.replace(/[`*_[\]<>]/g, ""), MAX_TITLE_CHARS),
+    meta: { session: "note", by, commit: headCommit(project), branch: currentBranch(project.root) },
+    notes: [{ kind, status: "confirmed" as const, byUser: !project.env.CLAUDECODE, text }],
+  };
+  return { id, ...writeOrQueue(project, entry), hadPrivate: open !== whole };
+}
+
+/** An entry that cannot be written just now waits in the queue, like one from a session. */
+function writeOrQueue(project: Project, entry: NewEntry): { file?: string; waits?: string } {
+  let waits = whyEntriesWait(project);
+  try {
+    if (!waits) return { file: transact(project, () => addEntry(project, entry))[0]?.file };
+  } catch (error) {
+    if (!(error instanceof UserError && project.writer)) throw error;
+    waits = error.message.replace(/\.$/, "");
+  }
+  const { id, date, time } = entry;
+  transact(project, () => [enqueue(project, { session: id, root: project.root, date, time, messages: [], entry }, 0)]);
+  return { waits };
+}
+
+export function addNoteCommand(program: Command): void {
+  define(program, "note <text...>", "add an entry by hand; - reads standard input", [
+    'cwm note "Refunds never retry: the bank counts each try as a new refund."',
+    "cwm note --kind gotcha - < lesson.txt",
+  ])
+    .addOption(new Option("--kind <kind>", "what sort of note it is").choices(NOTE_KINDS).default("fact"))
+    .action(async (words: string[], options: Json & { kind: Note["kind"] }) => {
+      const { addNote } = await import("./note.ts");
+      const project = currentProject();
+      const { id, file, waits, hadPrivate } = await addNote(project, await textOf(words), options.kind, new Date());
+      if (hadPrivate) warn("What followed <private>, up to </private> or the end, was left out.");
+      const path = file ? relativePath(project.root, file) : null;
+      const where = project.config.writeTo === "branch" ? ` on ${readTeamRecord(project)?.branch}` : "";
+      const unwritten = waits ? `Entry ${id} is kept, and waits: ${waits}.` : `Entry ${id} already says that.`;
+      printResult(options, { id, path }, () => [path ? `Added entry ${id} to ${path}${where}` : unwritten]);
+    });
+}

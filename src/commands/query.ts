@@ -1,0 +1,91 @@
+import * as z from "zod";
+import promptEn from "../../templates/en/query.md?raw";
+import promptRu from "../../templates/ru/query.md?raw";
+import { UserError } from "../base/errors.ts";
+import { frame } from "../base/template.ts";
+import { refreshStaleMarks } from "../code/refresh.ts";
+import { askModel } from "../model/ask.ts";
+import { readWiki } from "../project/articles.ts";
+import type { Project } from "../project/project.ts";
+import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "../recall/context.ts";
+import { withStaleLabel } from "../recall/shown.ts";
+import { readStaleMarks } from "../recall/stale-marks.ts";
+import { displayPath, type Page } from "../wiki/layout.ts";
+
+/** `answer` is null where the wiki does not know. `sources` are from the root, and exist. */
+export type QueryResult = { answer: string | null; sources: string[] };
+
+const PROMPTS = { en: promptEn, ru: promptRu };
+const MAX_QUESTION_CHARS = 2000;
+const MAX_TURNS = 3;
+const LIST_CHARS = 12_000;
+const ARTICLE_CHARS = 20_000;
+
+const replySchema = z.object({
+  read: z.array(z.string()).default([]),
+  answer: z.string().default(""),
+  sources: z.array(z.string()).default([]),
+});
+
+export async function query(project: Project, question: string): Promise<QueryResult> {
+  if (question.length > MAX_QUESTION_CHARS) {
+    throw new UserError(`A question holds at most ${MAX_QUESTION_CHARS} characters. Shorten it.`);
+  }
+  const pages = readMarkedPages(project);
+  if (pages.length === 0) return { answer: null, sources: [] };
+  const named = (paths: string[]): Page[] =>
+    pages.filter((page) =>
+      paths.some((given) => [page.path, displayPath(project, page.file)].includes(given.replace(/#.*/, ""))),
+    );
+
+  const system = PROMPTS[project.config.language];
+  const head = `Question:\n${frame("question", question)}`;
+  const room = MAX_REQUEST_CHARS - ENVELOPE_CHARS - system.length - head.length;
+  const { fits, show } = createShowing(pages, question, room);
+  let wanted: Page[] = [];
+  for (let turn = 1; turn <= MAX_TURNS; turn++) {
+    const last = fits || turn === MAX_TURNS ? "<cwm-final/>" : "";
+    const reply = await askModel(project, {
+      system,
+      prompt: [head, show(wanted), last].join("\n"),
+      schema: replySchema,
+    });
+    if (reply.kind !== "ok") throw new UserError(`${reply.cause} cwm search works without the model.`);
+    const { read, answer, sources } = reply.value;
+    const cited = named(sources).map((page) => displayPath(project, page.file));
+    // An answer that no page of the wiki supports is the model's own, and is not passed on.
+    if (answer.trim() && cited.length > 0) return { answer: answer.trim(), sources: cited };
+    if (fits || named(read).length === 0) break;
+    wanted = [...named(read), ...wanted];
+  }
+  return { answer: null, sources: [] };
+}
+
+/** `show` gives the whole wiki where it `fits`. Otherwise it gives a list, the wanted pages, and those that match. */
+function createShowing(
+  pages: Page[],
+  question: string,
+  room: number,
+): { fits: boolean; show: (wanted: Page[]) => string } {
+  const { ordered, matched } = orderPages(pages, [question]);
+  const whole = showPages(ordered, question, room, () => Infinity);
+  if (whole.shown.length === pages.length && !whole.text.includes('partial="true"')) {
+    return { fits: true, show: () => whole.text };
+  }
+  const list = listPages(ordered, LIST_CHARS);
+  const show = (wanted: Page[]): string => {
+    const chosen = [...new Set([...wanted, ...ordered.slice(0, matched)])];
+    return `${list}\n${showPages(chosen, question, room - list.length, () => ARTICLE_CHARS).text}`;
+  };
+  return { fits: false, show };
+}
+
+/** The wiki, with the reason at the end of each stale line. */
+function readMarkedPages(project: Project): Page[] {
+  refreshStaleMarks(project);
+  const staleReason = readStaleMarks(project);
+  return readWiki(project).pages.map((page) => ({
+    ...page,
+    text: page.text.replace(/.+/g, (line) => withStaleLabel(line, staleReason(page.path, line))),
+  }));
+}

@@ -1,0 +1,82 @@
+// What flush and compile did, for people and as JSON.
+import { relativePath } from "../base/files.ts";
+import { clip, count, oneLine } from "../base/text.ts";
+import { type CompileReport, noticesOf } from "../learn/compile/report.ts";
+import type { WorkReport } from "../learn/worker.ts";
+import type { Project } from "../project/project.ts";
+import { colourDiff, diffOf } from "./diffs.ts";
+import { type Line, styled } from "./output.ts";
+
+/** `failed` sets the exit code. */
+export type Shown = { value: object; lines: Line[]; failed: boolean };
+
+const MAX_NOTE_CHARS = 80;
+
+const spent = (tokens: number, costUsd: number): string => `${tokens} tokens, $${costUsd.toFixed(4)}`;
+
+export function showCompile(project: Project, report: CompileReport, dryRun: boolean): Shown {
+  const { changes, drafted, stopped, ...rest } = report;
+  const changed = changes.map((change) => {
+    const landed = change.before === null ? "created" : change.after === null ? "removed" : "updated";
+    return { ...diffOf(project.root, change), action: drafted.includes(change.file) ? "drafted" : landed };
+  });
+  const lines: Line[] = [
+    ...changed.flatMap(({ path, action, diff }) =>
+      dryRun ? colourDiff(diff) : [[styled("green", `${action} `), path]],
+    ),
+    ...report.skipped.map(
+      ({ entry, text, reason }): Line => [
+        styled("dim", "skipped "),
+        `${entry} "${clip(oneLine(text), MAX_NOTE_CHARS)}": ${oneLine(reason)}`,
+      ],
+    ),
+    ...report.parked.map(
+      ({ entry, cause }): Line => [
+        styled("red", "parked "),
+        `${entry}: ${cause} The entry stays in its log; cwm compile tries it again.`,
+      ],
+    ),
+    ...noticesOf(project, report).map((notice): Line => [styled("yellow", notice)]),
+    ...(report.shrank ? [report.hold ?? "A plan would shrink an article by over a third, so it waits for you."] : []),
+    ...(stopped ? [`${count(report.waiting, "entry", "entries")} left waiting. ${stopped.cause}`] : []),
+    report.compiled + report.calls + report.waiting + report.parked.length === 0
+      ? `${changes.length > 0 ? "Removed what forgotten or rejected entries alone supported, and the labels of merged branches. " : ""}Nothing to compile.`
+      : `${count(report.compiled, "entry", "entries")} compiled in ${count(report.calls, "model call")} (${spent(report.tokens, report.costUsd)}).`,
+    ...(dryRun ? ["Dry run: nothing was written."] : drafted.length > 0 ? ["Drafts await you: run cwm review."] : []),
+  ];
+  const value = {
+    changed,
+    drafted: drafted.map((file) => relativePath(project.root, file)),
+    ...rest,
+    stopped: stopped?.cause ?? null,
+    dryRun,
+  };
+  return { value, lines, failed: report.parked.length > 0 || stopped?.failed === true };
+}
+
+export function showWork(project: Project, { flushed, compiled, errors }: WorkReport): Shown {
+  const compiles = compiled.map((report) => showCompile(project, report, false));
+  const total = (field: "tokens" | "costUsd"): number => flushed.reduce((sum, each) => sum + (each[field] ?? 0), 0);
+  const lines: Line[] = [
+    ...flushed.map(({ session, outcome, notes, dropped, detail }): Line => {
+      const unproven = dropped ? ` (${count(dropped, "note")} dropped for want of a quote)` : "";
+      const said =
+        detail ??
+        (outcome === "DUPLICATE" ? "already in the log" : notes ? count(notes, "note") : "nothing worth keeping");
+      return [styled(detail ? "yellow" : "green", `${outcome} `), `session ${session.slice(0, 8)}: ${said}${unproven}`];
+    }),
+    ...(total("tokens") > 0 ? [`Flush used ${spent(total("tokens"), total("costUsd"))}.`] : []),
+    ...compiles.flatMap((shown) => shown.lines),
+    ...[...new Set(errors)].map((error): Line => [styled("red", "ERROR "), error]),
+  ];
+  const stuck = flushed.some(({ outcome }) => outcome === "DELAYED" || outcome === "PARKED");
+  return {
+    value: {
+      flushed: flushed.map(({ stopsAll: _, root: __, ...record }) => record),
+      compiled: compiles.map(({ value }) => value),
+      errors,
+    },
+    lines,
+    failed: stuck || errors.length > 0 || compiles.some(({ failed }) => failed),
+  };
+}

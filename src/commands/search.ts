@@ -1,0 +1,147 @@
+import { groupBy } from "../base/lists.ts";
+import { refreshStaleMarks } from "../code/refresh.ts";
+import { readRetractedEntries, readWiki } from "../project/articles.ts";
+import { entriesIn } from "../project/logs.ts";
+import { listLogs, readLogs } from "../project/pages.ts";
+import type { Project } from "../project/project.ts";
+import { readMemoryPages } from "../recall/memory.ts";
+import { readUnmergedBranches } from "../recall/merged-entries.ts";
+import { readStaleMarks } from "../recall/stale-marks.ts";
+import { bestLines, type Ranking, rank } from "../text/rank.ts";
+import { articleOf, everyBlock } from "../wiki/article.ts";
+import { fingerprint } from "../wiki/fingerprint.ts";
+import { describePage } from "../wiki/frontmatter.ts";
+import { dateOfLog, displayPath, type Page, type Skipped } from "../wiki/layout.ts";
+import { type Entry, isRetracted, type LoggedNote } from "../wiki/log.ts";
+import { NOTE_START, parseNotes } from "../wiki/notes.ts";
+import { findLabels, renderLabels, stripSources } from "../wiki/sources.ts";
+
+/** `path` is from the root; for a file outside the project, such as auto-memory, it is absolute. */
+export type Hit = { path: string; title: string; lines: HitLine[] };
+type HitLine = { line: number; text: string; stale?: string } & LogRemarks;
+
+const LINES_PER_HIT = 3;
+/** Compile rewords a note, so its article may lack some of the words that the log has. */
+const COMPILED_SHARE = 0.4;
+const MAX_LIFTED = 2;
+
+/** Scans the wiki, the logs and auto-memory. What was forgotten or rejected is never found. */
+export function search(project: Project, query: string, limit: number): { hits: Hit[]; skipped: Skipped[] } {
+  const logs = readLogs(project, [...listLogs(project), ...listLogs(project, "raw")]);
+  const wiki = readWiki(project);
+  const memory = readMemoryPages(project);
+  const visibleText = hideRetractedEntries(project, logs.pages);
+  const shownLogs = new Map(logs.pages.map((log) => [{ ...log, text: visibleText(log) } as Page, log]));
+  const articles = new Set(wiki.pages);
+  const ranking = rank([...articles, ...shownLogs.keys(), ...memory.pages], query);
+  const best = articlesFirst(
+    ranking,
+    limit,
+    (page) => articles.has(page),
+    (page) => shownLogs.has(page),
+  );
+
+  if (best.some((page) => articles.has(page) && page.text.includes("`"))) refreshStaleMarks(project);
+  const staleReason = readStaleMarks(project);
+  const logRemarks = createLogRemarks(project, logs.pages, wiki.pages);
+  const remarksOn = (page: Page, line: number, text: string): Partial<HitLine> => {
+    const log = shownLogs.get(page);
+    if (log) return logRemarks(log, line);
+    return articles.has(page) ? { stale: staleReason(page.path, text) } : {};
+  };
+  const hits = best.map((page): Hit => {
+    const raw = page.text.split("\n");
+    const lines = bestLines(page.text.replace(/.+/g, stripSources), ranking.score, LINES_PER_HIT);
+    return {
+      path: displayPath(project, page.file),
+      title: describePage(page).title,
+      lines: lines.map(({ line, text }) => ({
+        line,
+        text: withLabels(text, raw[line - 1] ?? ""),
+        ...remarksOn(page, line, raw[line - 1] ?? ""),
+      })),
+    };
+  });
+  return { hits, skipped: [...wiki.skipped, ...logs.skipped, ...memory.skipped] };
+}
+
+/** A line that was cut short keeps its labels. */
+function withLabels(stretch: string, line: string): string {
+  const kept = findLabels(stretch);
+  const lost = Object.entries(findLabels(stripSources(line))).filter(([name]) => !(name in kept));
+  return `${stretch} ${renderLabels(Object.fromEntries(lost))}`.trim();
+}
+
+type Test = (page: Page) => boolean;
+
+/** The best pages. Each log comes after the articles that were compiled from it and say about as much on the query. */
+function articlesFirst({ found, score }: Ranking<Page>, limit: number, isArticle: Test, isLog: Test): Page[] {
+  const compiledFrom = (log: Page): Page[] => {
+    const [line] = bestLines(log.text, score, 1);
+    const enough = COMPILED_SHARE * score(line?.text ?? "");
+    const citing = found.filter((page) => isArticle(page) && page.text.includes(dateOfLog(log.file)));
+    return citing.slice(0, MAX_LIFTED).filter(({ text }) => score(text) >= enough);
+  };
+  const ordered = found.slice(0, limit).flatMap((page) => (isLog(page) ? [...compiledFrom(page), page] : page));
+  return [...new Set(ordered)].slice(0, limit);
+}
+
+function hideRetractedEntries(project: Project, logs: Page[]): (log: Page) => string {
+  const retracted = groupBy(readRetractedEntries(project, logs), ({ file }) => file);
+  return ({ file, text }) => {
+    const lines = text.replace(/^(?:<a id=|<!-- cwm).*/gm, "").split("\n");
+    for (const { start, end } of retracted.get(file) ?? []) lines.fill("", start, end);
+    return lines.join("\n");
+  };
+}
+
+// What became of a log's notes after they were written, for search to say beside them.
+
+/** `corrected` is the date of the later note. `unmerged` is the branch on which the note was learnt. */
+export type LogRemarks = { corrected?: string; unmerged?: string };
+
+/** Gives the remarks on a line of one of the logs. Lines count from 1. */
+export function createLogRemarks(
+  project: Project,
+  logs: Page[],
+  articles: Page[],
+): (log: Page, line: number) => LogRemarks {
+  const correcting = logs.filter(({ text }) => /corrects [0-9a-f]{8}/.test(text));
+  const corrections = entriesIn(project, correcting).flatMap((entry) =>
+    isRetracted(entry)
+      ? []
+      : entry.notes.flatMap(({ corrects = [] }) => corrects.map((ref) => ({ ...ref, date: entry.date }))),
+  );
+  const branchOf = readUnmergedBranches(project);
+  return (log, line) => {
+    const entry = entriesIn(project, [log]).find(({ start, end }) => start < line && line <= end);
+    const note = entry && noteAt(log, entry, line);
+    if (!entry || !note) return {};
+    const named = corrections.find(({ id, number = note.number }) => id === entry.id && number === note.number);
+    return {
+      corrected: named?.date ?? findRewrite(entry, note, articles),
+      unmerged: note.kind === "rule" ? undefined : branchOf(entry),
+    };
+  };
+}
+
+function noteAt(log: Page, entry: Entry, line: number): LoggedNote | undefined {
+  const opening = log.text
+    .split("\n")
+    .slice(entry.start, line)
+    .findLast((text) => NOTE_START.test(text));
+  const [start] = parseNotes(opening ?? "");
+  return start && entry.notes.find(({ text }) => text.startsWith(start.text));
+}
+
+/** Compile corrects a line by rewriting it and adding the later entry to its sources. This gives that entry's date. */
+function findRewrite(entry: Entry, note: LoggedNote, articles: Page[]): string | undefined {
+  const prints = entry.written?.filter(({ notes }) => notes.includes(note.number)).map(({ print }) => print) ?? [];
+  const citing = articles
+    .filter(({ text }) => prints.length > 0 && text.includes(entry.id))
+    .flatMap((page) => everyBlock(articleOf(page)))
+    .filter(({ sources }) => sources.some(({ id }) => id === entry.id));
+  if (citing.some(({ words }) => prints.includes(fingerprint(words)))) return undefined;
+  const later = citing.flatMap(({ sources }) => sources.slice(sources.findIndex(({ id }) => id === entry.id) + 1));
+  return later.find(({ date }) => date >= entry.date)?.date;
+}

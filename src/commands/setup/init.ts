@@ -1,0 +1,111 @@
+import path from "node:path";
+import type { Host } from "../../agents/host.ts";
+import { BACKENDS, DEFAULT_HOST, HOSTS } from "../../agents/table.ts";
+import type { Change } from "../../base/changes.ts";
+import { UserError } from "../../base/errors.ts";
+import { makeFolder, relativePath } from "../../base/files.ts";
+import { findCheckout } from "../../git/checkout.ts";
+import { holdForeign } from "../../learn/compile/backlog.ts";
+import { findClient } from "../../model/client.ts";
+import { clientVersion } from "../../model/payer.ts";
+import { git } from "../../project/author.ts";
+import { installedCommand } from "../../project/command.ts";
+import { transact } from "../../project/journal.ts";
+import { readEntries } from "../../project/logs.ts";
+import { lookupIn, onDisk, type Project } from "../../project/project.ts";
+import { submodulesUsing } from "../../project/root.ts";
+import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
+import { installCommands } from "./commands.ts";
+import { installEngine } from "./engine.ts";
+import { hostsInUse } from "./hosts-in-use.ts";
+import { scaffoldChanges } from "./scaffold.ts";
+import { changesToInstall, LAYOUT, WRITE_TO } from "./settings/installs.ts";
+import { changesToHide } from "./settings/personal.ts";
+import { planSettings, type Wishes } from "./settings/plan.ts";
+
+export type InitOptions = {
+  /** With none: those that are set up here, and Claude Code if it is on this machine or there is no other. */
+  agents: string[];
+  local: boolean;
+  team: boolean;
+};
+
+export type Installed = {
+  agents: string[];
+  /** The version of Claude Code, where it is one of them and was found. */
+  clientVersion?: string;
+  /** Absolute paths of what changed: outside the project, and inside it. */
+  engine: string[];
+  project: string[];
+  /** Commands of the user's own that have one of our names. */
+  keptCommands: string[];
+  /** The variables that were put into the settings. */
+  variables: Record<string, string>;
+  choseLayout: boolean;
+  /** Sections of older logs, which wait for an explicit compile. */
+  held: number;
+};
+
+export const hostsNamed = (agents: string[]): Host[] => HOSTS.filter(({ name }) => agents.includes(name));
+
+export async function init(given: Project, options: InitOptions): Promise<Installed> {
+  const project = onDisk(given);
+  const agents = chooseAgents(project, options);
+  const variables = chooseVariables(project, options.team);
+  const wishes = { hosts: hostsNamed(agents), local: options.local, env: variables, cwm: installedCommand(project) };
+  const plan = (version?: string): Change[] => planProject(project, { ...wishes, version }, agents.includes(AGENTS_MD));
+  // Anything that must be refused is refused before the first write.
+  plan();
+
+  const version = wishes.hosts.includes(DEFAULT_HOST) ? await clientVersion(project) : undefined;
+  const engine = installEngine(project.scriptsDir, project.env);
+  const commands = installCommands(wishes.hosts, wishes.cwm, project.env);
+  const written = transact(project, () => plan(version));
+  for (const name of ["concepts", "connections"]) makeFolder(path.join(project.knowledgeDir, name));
+  return {
+    agents,
+    clientVersion: version,
+    engine: [...engine, ...commands.written],
+    keptCommands: commands.kept,
+    project: written.map(({ file }) => file).filter((file) => !file.startsWith(project.stateDir)),
+    variables,
+    choseLayout: LAYOUT in variables,
+    held: holdForeign(project, readEntries(project).entries).length,
+  };
+}
+
+function chooseAgents(project: Project, { agents, local }: InitOptions): string[] {
+  const { root } = project;
+  if (agents.length > 0) return [...new Set(agents)];
+  const present = [...hostsInUse(root).map(({ name }) => name), ...(hasBlock(root) ? [AGENTS_MD] : [])];
+  // The other agents have only files that the team shares.
+  if (local || present.length === 0) return [DEFAULT_HOST.name];
+  return findClient(project, BACKENDS[0]) ? [...new Set([DEFAULT_HOST.name, ...present])] : present;
+}
+
+function chooseVariables(project: Project, team: boolean): Record<string, string> {
+  if (team && !findCheckout(project.root)) {
+    throw new UserError(
+      "Team mode keeps the wiki's changes on a git branch, and this is no repository. Run git init first.",
+    );
+  }
+  const variables: Record<string, string> = {};
+  const wantsLayout = !lookupIn(project, project.env)(LAYOUT) && Boolean(git(project, ["remote"])?.trim());
+  if (team) variables[WRITE_TO] = "branch";
+  if (team || wantsLayout) variables[LAYOUT] = "entry";
+  if (project.journalDir) variables.CWM_DAILY_DIR = relativePath(project.root, project.dailyDir);
+  return variables;
+}
+
+function planProject(project: Project, wishes: Wishes, withBlock: boolean): Change[] {
+  const { root } = project;
+  if (wishes.local && withBlock)
+    throw new UserError("AGENTS.md is shared, so --local cannot go with --agent agents-md.");
+  const settings = planSettings(root, submodulesUsing(project, project.env), wishes);
+  return [
+    ...scaffoldChanges(project, wishes.hosts.includes(DEFAULT_HOST)),
+    ...settings.flatMap((planned) => changesToInstall(project, planned, planned.additions)),
+    ...changesToHide(project, settings),
+    ...(withBlock ? [changeToBlock(root, relativePath(root, project.knowledgeDir))] : []),
+  ];
+}

@@ -1,0 +1,108 @@
+import type { Command } from "commander";
+import { count } from "../base/text.ts";
+import { readDrafts } from "../history/drafts.ts";
+import { whyEditsWait, whyEntriesWait } from "../history/work-tree-store.ts";
+import { findBlockers } from "../learn/blockers.ts";
+import { listQueue } from "../learn/capture/queue.ts";
+import { listJobs } from "../learn/capture/session-records.ts";
+import { describeUncaptured } from "../learn/capture/uncaptured.ts";
+import { planAutoCompile } from "../learn/compile/backlog.ts";
+import { isEntryParked, isExcerptParked, readRetryState } from "../model/retry.ts";
+import { type Usage, usageToday } from "../model/usage.ts";
+import { authorName } from "../project/author.ts";
+import { recentFlushes } from "../project/flush-log.ts";
+import { hasOpenJournal } from "../project/journal.ts";
+import { isLocked } from "../project/lock.ts";
+import { readOpenDays } from "../project/logs.ts";
+import type { Project } from "../project/project.ts";
+import { readStateLines, statePath } from "../project/state.ts";
+import { countPushes } from "../recall/push/given.ts";
+import { describeUnshared } from "../team/record.ts";
+import { uncompiled } from "../wiki/log.ts";
+import { currentProject, define, type Json } from "./command.ts";
+import { type Line, printResult, styled } from "./output.ts";
+
+export type Status = {
+  /** Sessions to capture and excerpts to flush, less the parked ones. */
+  queued: number;
+  /** Excerpts and entries. */
+  parked: number;
+  uncompiled: number;
+  drafts: number;
+  workerRunning: boolean;
+  /** How often lines were pushed into a session on this machine. */
+  pushes: number;
+  today: Usage & { cap: number };
+  /** Why anything waits. */
+  waiting: string[];
+  /** The last lines of `flushLog`. */
+  recent: string[];
+  flushLog: string;
+};
+
+const RECENT_LINES = 10;
+
+export function readStatus(project: Project, now: Date): Status {
+  // Work moves from jobs to the lock's holder, so reading them in this order never misses it.
+  const jobs = listJobs(project).length;
+  const workerRunning = isLocked(project, "worker");
+  const queue = listQueue(project);
+  const retry = readRetryState(project);
+  const { entries, skipped } = readOpenDays(project);
+  const backlog = uncompiled(entries);
+  const parkedExcerpts = queue.filter((key) => isExcerptParked(retry, key)).length;
+  const me = authorName(project);
+  const { waits, take } = planAutoCompile(project, entries, (author) => author === me, now);
+  const blockers = findBlockers(project, now.getTime());
+  const hasWork = project.config.writeTo === "tree" && queue.length + take.length > 0;
+  const inGitsWay = hasWork && (take.length > 0 ? whyEditsWait(project, take) : whyEntriesWait(project));
+  const idle =
+    !inGitsWay &&
+    !workerRunning &&
+    !blockers.modelBlocked &&
+    (jobs + queue.length - parkedExcerpts + take.length > 0 || hasOpenJournal(project));
+  return {
+    queued: jobs + queue.length - parkedExcerpts,
+    parked: parkedExcerpts + backlog.filter((entry) => isEntryParked(retry, entry)).length,
+    uncompiled: backlog.length,
+    drafts: readDrafts(project)?.drafts.length ?? 0,
+    workerRunning,
+    pushes: countPushes(project),
+    today: { ...usageToday(project), cap: project.config.maxCallsPerDay },
+    waiting: [
+      ...blockers.messages,
+      ...describeUncaptured(project),
+      ...readStateLines(project, "notices.log"),
+      ...[describeUnshared(project), inGitsWay && `Writes wait: ${inGitsWay}.`].filter(
+        (each) => typeof each === "string",
+      ),
+      ...(idle ? ["Work is due. It goes on when a session starts or ends, or now with cwm flush."] : []),
+      ...(waits && !blockers.messages.includes(`${waits}.`)
+        ? [`${count(backlog.length, "entry", "entries")} not compiled: ${waits}. To do it now, run cwm compile.`]
+        : []),
+      ...skipped.map(({ file, reason }) => `${file} is not read: ${reason}.`),
+    ],
+    recent: recentFlushes(project, RECENT_LINES),
+    flushLog: statePath(project, "flush.log"),
+  };
+}
+
+export function addStatusCommand(program: Command): void {
+  define(program, "status", "show what waits and why, and what today has cost", ["cwm status"]).action(
+    async (options: Json) => {
+      const { readStatus } = await import("./status.ts");
+      const status = readStatus(currentProject(), new Date());
+      const { calls, backgroundCalls, cap, tokens, costUsd } = status.today;
+      const section = (title: string, lines: string[]): Line[] =>
+        lines.length > 0 ? ["", [styled("bold", title)], ...lines.map((line) => `  ${line}`)] : [];
+      printResult(options, status, () => [
+        `Queued ${status.queued}, parked ${status.parked}, uncompiled ${status.uncompiled}, drafts ${status.drafts}. ` +
+          `The worker is ${status.workerRunning ? "running" : "not running"}.`,
+        `Today: ${count(calls, "model call")} (${backgroundCalls} of ${cap} in the background), ${tokens} tokens, $${costUsd.toFixed(4)}.`,
+        `The wiki has pushed lines into sessions ${count(status.pushes, "time")}. cwm log shows what was learnt.`,
+        ...section("Waiting", status.waiting),
+        ...section(`Recent (${status.flushLog})`, status.recent),
+      ]);
+    },
+  );
+}

@@ -1,0 +1,62 @@
+import type { Command } from "commander";
+import { clip, count } from "../../base/text.ts";
+import { define, type Json, requireWiki, whenIdle, writableProject } from "../command.ts";
+import { type Line, printResult, progress, styled, warn } from "../output.ts";
+import type { LineReport, Report } from "./verify.ts";
+
+const MAX_TEXT_CHARS = 100;
+const EDITS = { doubt: "labelled as doubted", retire: "removed", rename: "the name is changed" };
+
+export function addVerifyCommand(program: Command): void {
+  define(program, "verify [article...]", "have the model check lines against the code; corrections become drafts", [
+    "cwm verify --dry-run",
+    "cwm verify concepts/billing.md && cwm review",
+  ])
+    .option("--dry-run", "say what would be checked and what it would cost, with no model call")
+    .action(async (articles: string[], { dryRun = false, ...output }: Json & { dryRun?: boolean }) => {
+      const { verify } = await import("./verify.ts");
+      const project = requireWiki(await writableProject());
+      const run = (): Promise<Report> =>
+        verify(project, { articles, cwd: process.cwd(), dryRun, onProgress: progress });
+      const report = await (dryRun ? run() : whenIdle(project, run));
+      printResult(output, report, () => [
+        ...(dryRun ? showEstimate(report) : showVerdicts(report)),
+        ...showRest(report),
+      ]);
+      if (!report.failure) return;
+      warn(report.failure);
+      process.exitCode = 1;
+    });
+}
+
+function showEstimate({ lines, calls, tokens }: Report): Line[] {
+  const stale = lines.filter((line) => line.stale).length;
+  const cost = `${count(calls, "model call")} and about ${count(tokens, "input token")}`;
+  return [`Would check ${count(lines.length, "line")}, ${stale} of them stale, with ${cost}. Nothing was sent.`];
+}
+
+function showVerdicts({ lines, calls, tokens }: Report): Line[] {
+  const amountOf = (wanted: LineReport["verdict"]): number => lines.filter(({ verdict }) => verdict === wanted).length;
+  const tally = `${amountOf("holds")} borne out, ${amountOf("wrong")} wrong, ${amountOf("unknown")} undecided`;
+  return [
+    ...lines.filter(({ verdict }) => verdict === "wrong").flatMap(showWrong),
+    `Checked ${count(lines.length, "line")} with ${count(calls, "model call")} (${count(tokens, "token")}): ${tally}.`,
+    ...(lines.some(({ edit }) => edit) ? ["The corrections are drafts. Run cwm review to see them."] : []),
+  ];
+}
+
+function showWrong({ path, line, text, reason, quote, edit, left }: LineReport): Line[] {
+  return [
+    [styled("cyan", `${path}:${line} `), clip(text, MAX_TEXT_CHARS)],
+    [styled("yellow", "  wrong: "), reason ?? ""],
+    [styled("dim", `  evidence: ${quote}`)],
+    edit ? `  in the draft: ${EDITS[edit]}` : `  not changed: ${left}`,
+  ];
+}
+
+function showRest({ unchanged, waiting }: Report): Line[] {
+  return [
+    unchanged > 0 && `Left out ${count(unchanged, "line")} whose evidence is as it was at the last check.`,
+    waiting > 0 && `${count(waiting, "more line")} to go: run cwm verify again.`,
+  ].filter((line) => line !== false);
+}

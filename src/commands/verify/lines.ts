@@ -1,0 +1,42 @@
+// Which lines of the wiki a run checks, and in what order.
+
+import { hash } from "../../base/hash.ts";
+import { groupBy } from "../../base/lists.ts";
+import type { StaleLine } from "../../code/stale.ts";
+import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
+import type { Page } from "../../wiki/layout.ts";
+
+/** A statement that names code. `key` stands for its words in its article, and `names` are its code spans. */
+export type WikiLine = { page: Page; block: Block; key: string; names: string[]; stale: StaleLine[] };
+/** By a line's key: when it was last checked with no change made, and a hash of the evidence for that. */
+export type Checked = Record<string, { at: number; evidence: string }>;
+
+const MAX_NAME_CHARS = 100;
+
+/** Stale lines first, then those that were checked longest ago. */
+export function chooseLines(pages: Page[], stale: StaleLine[], checked: Checked): WikiLine[] {
+  const staleIn = groupBy(stale, ({ file }) => file);
+  const lines = pages.flatMap((page) =>
+    statementsOf(articleOf(page)).map((block) => lineOf(page, block, staleIn.get(page.file) ?? [])),
+  );
+  const turnOf = (line: WikiLine): number => (line.stale.length > 0 ? -1 : (checked[line.key]?.at ?? 0));
+  return lines.filter(canBeChecked).sort((a, b) => turnOf(a) - turnOf(b));
+}
+
+function lineOf(page: Page, block: Block, stale: StaleLine[]): WikiLine {
+  const spans = block.spans.map(({ text }) => text.trim());
+  return {
+    page,
+    block,
+    key: hash(`${page.path} ${block.words}`),
+    names: [...new Set(spans.filter((text) => text.length <= MAX_NAME_CHARS && /\p{L}.*\p{L}/u.test(text)))],
+    stale: stale.filter(({ line }) => line > block.start && line <= block.end),
+  };
+}
+
+/** Today's code cannot refute a plan, another branch's work or a rule, and a doubted line is marked already. */
+function canBeChecked({ block, names, stale }: WikiLine): boolean {
+  const { labels } = block.kind === "row" ? (block.parent ?? block) : block;
+  if (names.length === 0 || "doubted" in labels) return false;
+  return stale.length > 0 || !["planned", "unmerged", "rule"].some((label) => label in labels);
+}

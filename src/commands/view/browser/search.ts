@@ -1,0 +1,72 @@
+// The same ranking as `cwm search`, as you type.
+import { count } from "../../../base/text.ts";
+import { bestLines, type Ranking, rank } from "../../../text/rank.ts";
+import { route } from "../data.ts";
+import { data, el, inBatches } from "./dom.ts";
+import { lastWordOf, markMatches } from "./marks.ts";
+
+/** `text` has the title as its first line. `causes` has an item for each line: why it is stale, or nothing. */
+type Target = { path: string; title: string; address: Record<string, string>; text: string; causes: string[] };
+
+const BATCH = { size: 30, label: "Show more matches" };
+const LINES_PER_HIT = 2;
+const ENTITIES: Record<string, string> = { lt: "<", gt: ">", quot: '"', amp: "&" };
+const CAUSE = /<span class="cause">.*?<\/span>/g;
+const BLOCKS = "p, li, td, th, pre, h2, h3, h4, h5, h6";
+
+let targets: Target[] | undefined;
+
+function textOf(html: string): string {
+  const bare = html.replace(/<a class="source"[^<]*<\/a>|<[^>]*>/g, "");
+  return bare.replace(/&(lt|gt|quot|amp);/g, (whole, name: string) => ENTITIES[name] ?? whole);
+}
+
+function toTarget(path: string, title: string, address: Target["address"], html: string): Target {
+  const causes = `\n${html}`.split("\n").map((line) => textOf(line.match(CAUSE)?.join(" ") ?? ""));
+  return { path, title, address, text: `${title}\n${textOf(html.replace(CAUSE, ""))}`, causes };
+}
+
+function rankFor(query: string): Ranking<Target> {
+  targets ??= [
+    ...data.pages.map(({ path, title, summaryHtml = "", html }) =>
+      toTarget(path, title, { page: path }, `${summaryHtml}\n${html}`),
+    ),
+    ...data.entries.map(({ id, log, title, html }) => toTarget(log, title || `Entry ${id}`, { entry: id }, html)),
+  ];
+  return rank(targets, query, lastWordOf(query));
+}
+
+export function search(query: string): Node[] {
+  if (!query.trim()) return [el("h1", "Search"), el("p.dim", "Type a word or a name. Escape takes you back.")];
+  const { found, score } = rankFor(query);
+  const list = el("ul.hits");
+  const more = inBatches(list, found, BATCH, ({ path, title, address, text, causes }) => {
+    const link = el("a", title, { href: route({ ...address, found: query }) });
+    const lines = bestLines(text.slice(text.indexOf("\n")), score, LINES_PER_HIT).map((best) => {
+      const cause = causes[best.line - 1];
+      return el("p", [best.text, cause && " ", cause && el("span.cause", cause)]);
+    });
+    for (const part of [link, ...lines]) markMatches(part, query);
+    return [el("li", [link, el("span.dim.path", path), ...lines])];
+  });
+  return [el("h1", "Search"), el("p.dim", count(found.length, "match", "matches"), { role: "status" }), list, more];
+}
+
+/** Marks the matches on a screen that a search led to, and returns the first one in the block that matches best. */
+export function markFound(screen: Element, query: string): Element | undefined {
+  for (const part of screen.querySelectorAll(":scope > h1, .summary, .prose, .entry > h3")) markMatches(part, query);
+  const { score } = rankFor(query);
+  const marks = [...screen.querySelectorAll("mark")].map((mark) => ({
+    mark,
+    worth: score(ownText(mark.closest(BLOCKS))),
+  }));
+  const best = marks.sort((a, b) => b.worth - a.worth)[0]?.mark;
+  best?.closest("details")?.setAttribute("open", "");
+  return best;
+}
+
+/** Without the items that are nested in it. */
+function ownText(block: Element | null): string {
+  const parts = [...(block?.childNodes ?? [])].filter(({ nodeName }) => nodeName !== "UL" && nodeName !== "OL");
+  return parts.map(({ textContent }) => textContent).join("");
+}

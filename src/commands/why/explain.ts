@@ -1,0 +1,118 @@
+// What the wiki says about one source file.
+
+import fs from "node:fs";
+import path from "node:path";
+import { UserError } from "../../base/errors.ts";
+import { isInside, realPath, relativePath } from "../../base/files.ts";
+import { oneLine } from "../../base/text.ts";
+import { declaredIn, readCode } from "../../code/code.ts";
+import { fromRoot, openRepository, type Repository } from "../../code/repository.ts";
+import { findStale } from "../../code/stale.ts";
+import { dateLines } from "../../code/written.ts";
+import { withoutRetracted } from "../../project/articles.ts";
+import { git } from "../../project/author.ts";
+import { readEntries } from "../../project/logs.ts";
+import type { Project } from "../../project/project.ts";
+import { citationsIn, idOf, possibleCitations, tailsOf } from "../../text/citations.ts";
+import { articleOf, type Block, everyBlock } from "../../wiki/article.ts";
+import { describePage } from "../../wiki/frontmatter.ts";
+import type { Page } from "../../wiki/layout.ts";
+import { type Entry, isRetracted } from "../../wiki/log.ts";
+import { renderLabels } from "../../wiki/sources.ts";
+
+/** `path` is the log's, from the root. Only `date` and `id` are known of an entry that no log holds. */
+type Source = { date: string; id: string; path?: string; title?: string; by?: string };
+/** A block of an article, or a row of a table. `date` is its newest source's, else that of the commit that wrote it. */
+type Mention = { line: number; text: string; date?: string; sources: Source[]; stale?: string };
+export type Why = {
+  path: string;
+  exists: boolean;
+  articles: { path: string; title: string; lines: Mention[] }[];
+  incomplete?: string;
+};
+/** A block, and the line in it that first cites the file, from 1. */
+type Passage = { block: Block; citing: number };
+
+/** `given` is a path from `cwd` or from the root; the file may have been deleted. */
+export function why(project: Project, pages: Page[], given: string, cwd: string): Why {
+  const file = resolveFile(project, given, cwd);
+  const repository = openRepository(project);
+  const names = [relativePath(project.root, file), ...("top" in repository ? formerNames(repository, file) : [])];
+  const ids = new Set([...names.flatMap((name) => idsOf(project, name)), ...declaredIn(readCode(file))]);
+  const logged = readEntries(project).entries;
+  const entries = new Map(logged.map((entry) => [entry.id, entry]));
+  const found = withoutRetracted(project, pages).flatMap((page) => findPassages(page, file, ids));
+  const { stale, incomplete } = findStale(project, found);
+  const dateOf = "top" in repository && found.length > 0 ? dateLines(repository) : undefined;
+
+  const articles = found.map((page) => {
+    const mentions = page.passages.map(({ block, citing }): Mention => {
+      const cited = block.kind === "row" ? (block.parent ?? block).sources : block.sources;
+      const sources = cited.map(({ date, id }) => ({ date, id, ...describe(project, entries.get(id)) }));
+      const flags = stale.filter(({ file, line }) => file === page.file && line > block.start && line <= block.end);
+      const { amended: _, ...labels } = block.labels;
+      const dates = sources.map(({ date }) => date).sort();
+      return {
+        line: block.start + 1,
+        text: oneLine(`${block.words} ${renderLabels(labels)}`),
+        date: dates.at(-1) ?? dateOf?.(articleOf(page).lines[citing - 1] ?? ""),
+        sources,
+        stale: flags.map(({ message }) => message).join(" ") || undefined,
+      };
+    });
+    return { path: relativePath(project.root, page.file), title: describePage(page).title, lines: mentions };
+  });
+  return {
+    path: relativePath(project.root, file),
+    exists: fs.existsSync(file),
+    articles,
+    incomplete,
+  };
+}
+
+/** The current folder wins, unless only the root has, or once had, such a file. */
+function resolveFile(project: Project, given: string, cwd: string): string {
+  const bare = given.replace(/:\d+(?::\d+)?$/, "");
+  const candidates = [cwd, project.root].map((dir) => realPath(path.resolve(dir, bare)));
+  const inside = candidates.filter((file) => isInside(project.root, file) && file !== project.root);
+  const wasTracked = (file: string): boolean =>
+    Boolean(git(project, ["rev-list", "-1", "HEAD", "--", `:(literal)${relativePath(project.root, file)}`]));
+  const file = inside.find((each) => fs.existsSync(each)) ?? inside.find(wasTracked) ?? inside.at(-1);
+  if (file) return file;
+  throw new UserError(`"${given}" is not a path inside ${project.root}. Name a source file of the project.`);
+}
+
+function formerNames(repository: Repository, file: string): string[] {
+  const options = ["--follow", "--no-relative", "--no-show-signature", "--format=", "--name-only", "-z"];
+  const spec = `:(literal)${relativePath(repository.project.root, file)}`;
+  if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const names = new Set(git(repository.project, ["log", ...options, "--", spec])?.split("\0"));
+  // `--follow` also follows a copy, whose original is another file.
+  return [...names]
+    .filter((name) => name && !fs.existsSync(path.join(repository.top, name)))
+    .map((name) => fromRoot(repository, name));
+}
+
+/** The tails of a path, less those that are the whole path of another file: `README.md` is not `docs/README.md`. */
+function idsOf(project: Project, name: string): string[] {
+  return tailsOf(name).filter((id, index) => index === 0 || !fs.existsSync(path.join(project.root, id)));
+}
+
+/** The page, if it cites one of `ids` or links to `file`, with the places where it does. */
+function findPassages(page: Page, file: string, ids: Set<string>): (Page & { passages: Passage[] })[] {
+  const name = path.basename(file);
+  const mayLink = page.text.includes(name) || page.text.includes(encodeURI(name));
+  if (!mayLink && !possibleCitations(page.text).some((citation) => ids.has(idOf(citation)))) return [];
+  const passages = everyBlock(articleOf(page)).flatMap((block) => {
+    const spans = block.spans.filter(({ text }) => citationsIn(text).some((citation) => ids.has(idOf(citation))));
+    const links = block.links.filter(({ target }) => path.join(path.dirname(page.file), target) === file);
+    const lines = [...spans, ...links].map(({ line }) => line);
+    return lines.length > 0 ? { block, citing: Math.min(...lines) } : [];
+  });
+  return passages.length > 0 ? [{ ...page, passages }] : [];
+}
+
+function describe(project: Project, entry: Entry | undefined): Omit<Source, "date" | "id"> {
+  if (!entry || isRetracted(entry)) return {};
+  return { path: relativePath(project.root, entry.file), title: entry.title, by: entry.meta?.by };
+}

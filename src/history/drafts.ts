@@ -1,0 +1,109 @@
+// The one set of drafts in `_pending/`: each article's proposed text, and a manifest of entries and base versions.
+
+import path from "node:path";
+import * as z from "zod";
+import { type Change, foldChanges } from "../base/changes.ts";
+import { UserError } from "../base/errors.ts";
+import { diskTree } from "../base/file-tree.ts";
+import { readJson, readNoSymlink, realPath, relativePath } from "../base/files.ts";
+import { currentBranch } from "../git/branches.ts";
+import { manifestPath } from "../learn/compile/backlog.ts";
+import { toArticlePath } from "../project/article-path.ts";
+import { changesToIgnore, WIKI_IGNORES } from "../project/git-files.ts";
+import { changeTo } from "../project/journal.ts";
+import { listArticles, type WikiFiles } from "../project/pages.ts";
+import type { Project } from "../project/project.ts";
+import { DRAFTS_FOLDER, type Wiki } from "../wiki/layout.ts";
+import type { Mark, Marks } from "../wiki/log-comments.ts";
+
+const manifestSchema = z.object({
+  format: z.literal(1),
+  branch: z.string().optional(),
+  entries: z.record(z.string(), z.enum(["used", "skipped"])),
+  written: z.record(z.string(), z.array(z.object({ print: z.string(), notes: z.array(z.number()) }))).default({}),
+  supersedes: z.record(z.string(), z.array(z.string())).default({}),
+  bases: z.record(z.string(), z.string().nullable()),
+});
+type Manifest = z.infer<typeof manifestSchema>;
+
+/** A change to an article that is not made yet. `before` is the article then, and `after` the draft as it is now. */
+export type Draft = Change & { after: string; draftFile: string };
+/** `branch` is the one that they were made on. In team mode they belong to none. */
+export type Drafts = { drafts: Draft[]; marks: Marks; branch?: string };
+
+function draftPath(wiki: Wiki, relative: string): string {
+  const file = path.join(wiki.knowledgeDir, DRAFTS_FOLDER, relative);
+  if (realPath(file) === file) return file;
+  throw new UserError(`${file} leads through a symlink. Remove ${DRAFTS_FOLDER} from the wiki folder.`);
+}
+
+function readManifest(wiki: Wiki): Manifest | undefined {
+  const value = readJson(draftPath(wiki, path.basename(manifestPath(wiki))));
+  if (value === undefined) return undefined;
+  const parsed = manifestSchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new UserError(
+    `${manifestPath(wiki)} is not a manifest that this cwm can read. Update cwm, or remove its folder and compile again.`,
+  );
+}
+
+/** A draft that a person deleted is left out; a page that they added counts as a new article. */
+export function readDrafts(wiki: WikiFiles): Drafts | undefined {
+  const manifest = readManifest(wiki);
+  if (!manifest) return undefined;
+  const present = listArticles({ ...wiki, files: diskTree(wiki.root), knowledgeDir: path.dirname(manifestPath(wiki)) });
+  const drafts = present.map((relative) => {
+    if (toArticlePath(wiki, relative) !== relative) {
+      throw new UserError(`The draft ${relative} does not stand for an article. Remove it.`);
+    }
+    const draftFile = draftPath(wiki, relative);
+    const file = path.join(wiki.knowledgeDir, relative);
+    return { file, draftFile, before: manifest.bases[relative] ?? null, after: readNoSymlink(draftFile) ?? "" };
+  });
+  const marks = Object.entries(manifest.entries).map(([key, result]): [string, Mark] => [
+    key,
+    { result, written: manifest.written[key], supersedes: manifest.supersedes[key] },
+  ]);
+  return { drafts, marks: new Map(marks), branch: manifest.branch };
+}
+
+/** Adds changes to articles to the set, with the marks that their entries get once they are accepted. */
+export function changesToDraft(wiki: Project, changes: Change[], marks: Marks): Change[] {
+  const branch = wiki.config.writeTo === "tree" ? currentBranch(wiki.root) : undefined;
+  const manifest = readManifest(wiki) ?? { format: 1, branch, entries: {}, written: {}, supersedes: {}, bases: {} };
+  for (const [key, { result, written, supersedes }] of marks) {
+    manifest.entries[key] = result === "used" ? result : "skipped";
+    if (written) manifest.written[key] = written;
+    if (supersedes) manifest.supersedes[key] = supersedes;
+  }
+  const drafts = changes.map(({ file, before, after }) => {
+    const relative = relativePath(wiki.knowledgeDir, file);
+    if (!(relative in manifest.bases)) manifest.bases[relative] = before;
+    return changeTo(draftPath(wiki, relative), after);
+  });
+  return [...changesToIgnore(wiki, wiki.knowledgeDir, WIKI_IGNORES), ...drafts, manifestChange(wiki, manifest)];
+}
+
+function manifestChange(wiki: Wiki, manifest: Manifest): Change {
+  return changeTo(manifestPath(wiki), `${JSON.stringify(manifest, null, 2)}\n`);
+}
+
+/** Puts other drafts in the place of the present ones. Their entries stay. A draft of null is dropped. */
+export function changesToRedraft(wiki: WikiFiles, edit: (draft: Draft) => Change | Change[]): Change[] {
+  const manifest = readManifest(wiki);
+  if (!manifest) return [];
+  const old = readDrafts(wiki)?.drafts ?? [];
+  const edited = old
+    .flatMap(edit)
+    .map((draft) => ({ ...draft, relative: relativePath(wiki.knowledgeDir, draft.file) }));
+  manifest.bases = Object.fromEntries(edited.map(({ relative, before }) => [relative, before]));
+  return foldChanges([
+    ...old.map(({ draftFile }) => changeTo(draftFile, null)),
+    ...edited.map(({ relative, after }) => changeTo(draftPath(wiki, relative), after)),
+    manifestChange(wiki, manifest),
+  ]);
+}
+
+export function changesToDiscard(wiki: Wiki, { drafts }: Drafts): Change[] {
+  return [...drafts.map(({ draftFile }) => draftFile), manifestPath(wiki)].map((file) => changeTo(file, null));
+}

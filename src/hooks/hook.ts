@@ -1,0 +1,109 @@
+// What every hook does first and last. No hook calls a model, waits or fails: each answers and leaves.
+
+import fs from "node:fs";
+import type { HookCall, HookFacts, HookReply, HookRunner } from "../agents/host.ts";
+import { DEFAULT_HOST, HOSTS } from "../agents/table.ts";
+import { explain } from "../base/errors.ts";
+import { stringOf } from "../base/fields.ts";
+import type { Env } from "../base/process.ts";
+import { recordBoundary, recordPrompt, recordStart } from "../learn/capture/record.ts";
+import { findLocation, type Location } from "../project/root.ts";
+import type { Invocation } from "./invocation.ts";
+import { START_JOBS } from "./invocation.ts";
+import { markLost, takeLoss } from "./lost-start.ts";
+import { answerMoment } from "./moment.ts";
+import { readPayload } from "./payload.ts";
+import { answerStart } from "./session-start.ts";
+import { ALONE, findShare, isWanted } from "./share.ts";
+
+type Run = { host: HookRunner; location: Location; call: HookCall; env: Env; withIndex: boolean };
+
+/** Reads the agent's payload from standard input, and writes the hook's output. */
+export function runHook(invocation: Invocation, env: Env): void {
+  const owner = invocation.agent ? HOSTS.find(({ name }) => name === invocation.agent) : DEFAULT_HOST;
+  if (!owner || env.CWM_IN_MODEL_CALL) return;
+  const payload = readPayload();
+  const host = owner.findGuest?.(payload) ?? owner;
+  let reply: HookReply = {};
+  try {
+    reply = dispatch(invocation, host, host.readPayload(payload, env), env);
+  } catch (error) {
+    // The user is told once, at the start, and not again at each tool call.
+    if (invocation.job === "session-start") reply = { message: prefixed(explain(error)) };
+    else fs.writeFileSync(2, `cwm: ${explain(error)}\n`);
+  }
+  if (reply.context === undefined && reply.message === undefined) return;
+  fs.writeFileSync(1, JSON.stringify(host.writeReply(reply, stringOf(payload.hook_event_name) || "SessionStart")));
+}
+
+function dispatch(invocation: Invocation, host: HookRunner, facts: HookFacts, env: Env): HookReply {
+  const { job, part = "1", plugin = false } = invocation;
+  if (job === "moment" && facts.moments.length === 0) return {};
+  const location = findLocation(facts.launchDir, env);
+  if (!isWanted(location, env)) return {};
+  const isStart = START_JOBS.includes(job);
+  const share = isStart || plugin ? findShare(host, { ...facts, root: location.root, plugin }, env) : ALONE;
+  if (!share) return {};
+  const { withIndex, ...parts } = facts.subagent ? ALONE : share;
+  const call = { ...facts, ...parts, agent: host.name, cap: host.cap, part: Number(part) };
+  const run = { host, location, call, env, withIndex };
+  if (isStart) return call.part <= call.parts ? onStart(run) : {};
+  if (job === "session-end" || job === "pre-compact") return onBoundary(run, job);
+  return job === "moment" ? onMoment(run) : {};
+}
+
+function onStart({ host, location, call, env, withIndex }: Run): HookReply {
+  if (call.part > 1 || call.subagent) return answerStart(location, call, env, withIndex);
+  const registered = attempt(() => {
+    if (isCaptured(host, call) && !env.CWM_DRY_START) recordStart(location, call, env);
+    if (host.lossSigns && call.source !== "startup") markLost(location, call);
+    return {};
+  });
+  // Such an agent is given its start text with the first prompt.
+  if (host.lossSigns) return registered;
+  return join([registered, attempt(() => answerStart(location, call, env, withIndex))]);
+}
+
+function onMoment(run: Run): HookReply {
+  const { host, location, call, env } = run;
+  const [first] = call.moments;
+  const replies = first?.kind === "prompt" && isCaptured(host, call) ? onPrompt(run, first.text) : [];
+  // A push that fails is not worth a word at each tool call. The start tells of the fault.
+  const { context } = attempt(() => answerMoment(location, call, env));
+  return join([...replies, { context }]);
+}
+
+function onPrompt({ host, location, call, env }: Run, prompt: string): HookReply[] {
+  const privacy = attempt(() => ({ message: prefixed(recordPrompt(location, call, prompt, env)) }));
+  const lostStart = attempt(() => {
+    const source = host.lossSigns && takeLoss(location, call, host.lossSigns);
+    return source ? answerStart(location, { ...call, source }, env, true) : {};
+  });
+  return [privacy, lostStart];
+}
+
+function onBoundary({ host, location, call, env }: Run, job: "session-end" | "pre-compact"): HookReply {
+  if (isCaptured(host, call)) recordBoundary(location, call, job, env);
+  if (host.lossSigns && job === "session-end") markLost(location, call);
+  return {};
+}
+
+const isCaptured = (host: HookRunner, call: HookCall): boolean => !host.readsOnly && !call.subagent;
+const prefixed = (sentence: string | undefined): string | undefined => sentence && `cwm: ${sentence}`;
+
+/** A step that fails becomes a message, and costs the agent nothing that the other steps give. */
+function attempt(step: () => HookReply): HookReply {
+  try {
+    return step();
+  } catch (error) {
+    return { message: prefixed(explain(error)) };
+  }
+}
+
+function join(replies: HookReply[]): HookReply {
+  const joined = (field: keyof HookReply, gap: string): string | undefined => {
+    const texts = replies.flatMap((reply) => reply[field] ?? []);
+    return texts.length > 0 ? [...new Set(texts)].join(gap) : undefined;
+  };
+  return { context: joined("context", "\n\n"), message: joined("message", "\n") };
+}

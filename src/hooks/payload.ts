@@ -1,0 +1,42 @@
+import fs from "node:fs";
+import { codeOf } from "../base/errors.ts";
+import { type Fields, fieldsOf } from "../base/fields.ts";
+
+const CHUNK_BYTES = 256 * 1024;
+const PATIENCE_MS = 1000;
+
+/** The JSON on standard input, as soon as it is whole: the agent may leave the pipe open. Anything else is empty. */
+export function readPayload(): Fields {
+  const chunks: Buffer[] = [];
+  if (fs.fstatSync(0).isCharacterDevice()) return {};
+  for (let chunk = readChunk(); chunk.length > 0; chunk = readChunk()) {
+    chunks.push(chunk);
+    const payload = /\}\s*$/.test(chunk.toString("latin1", chunk.length - 64)) && parse(Buffer.concat(chunks));
+    if (payload) return payload;
+    // Opening the stream makes further reads return at once. It costs milliseconds, so the usual payload avoids it.
+    process.stdin.pause();
+  }
+  return parse(Buffer.concat(chunks)) ?? {};
+}
+
+/** Empty at the end of the input, and when nothing more comes. */
+function readChunk(): Buffer {
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  for (let waited = 0; waited < PATIENCE_MS; waited++) {
+    try {
+      return buffer.subarray(0, fs.readSync(0, buffer));
+    } catch (error) {
+      if (codeOf(error) !== "EAGAIN") break;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+  return buffer.subarray(0, 0);
+}
+
+function parse(bytes: Buffer): Fields | undefined {
+  try {
+    return fieldsOf(JSON.parse(bytes.toString().trim()));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,115 @@
+import type { HookCall, HookReply } from "../agents/host.ts";
+import { explain } from "../base/errors.ts";
+import { removeFile } from "../base/files.ts";
+import type { Env } from "../base/process.ts";
+import { clip, oneLine } from "../base/text.ts";
+import { findOrphans } from "../history/worktree-entries.ts";
+import { type Blockers, findBlockers } from "../learn/blockers.ts";
+import { listQueue } from "../learn/capture/queue.ts";
+import { findAbandoned, listJobs } from "../learn/capture/session-records.ts";
+import { planAutoCompile } from "../learn/compile/backlog.ts";
+import { startWorker } from "../learn/launch.ts";
+import { isExcerptReady, readRetryState } from "../model/retry.ts";
+import { commandFor } from "../project/command.ts";
+import { hasOpenJournal } from "../project/journal.ts";
+import { openProject, type Project } from "../project/project.ts";
+import type { Location } from "../project/root.ts";
+import { readCache, readStateLines, statePath, writeCache } from "../project/state.ts";
+import { hookDeadline, type Lookup, type Lookups, withLookups } from "../recall/lookup/lookup.ts";
+import { recordStartText } from "../recall/push/given.ts";
+import { isStaleCheckDue } from "../recall/stale-marks.ts";
+import { buildStart, type StartRequest } from "../recall/start/start.ts";
+import { displayPath, type Skipped } from "../wiki/layout.ts";
+import { describeNews } from "./news.ts";
+
+const MAX_MESSAGE_CHARS = 1000;
+const MAX_NAMED_FILES = 3;
+const SUBAGENT_MAP_CHARS = 4000;
+const TOLD_OF_PARTS = "told-of-parts";
+
+/** One part of the start text. The first part also does all that must happen once. */
+export function answerStart(location: Location, call: HookCall, env: Env, withIndex: boolean): HookReply {
+  const project = openProject(location, env);
+  return withLookups(project, (lookups) => answerWith(lookups, call, withIndex), hookDeadline());
+}
+
+function answerWith(lookups: Lookups, call: HookCall, withIndex: boolean): HookReply {
+  const [own] = lookups;
+  const { project } = own;
+  const start = buildStart(lookups, requestOf(project, call, withIndex));
+  const context = start.parts[call.part - 1];
+  if (call.part > 1) return { context };
+
+  // `doctor` runs the hook this way, to see it work without changing anything.
+  const dry = Boolean(project.env.CWM_DRY_START);
+  const messages = [
+    ...project.warnings,
+    ...describeSkipped(
+      project,
+      lookups.flatMap(({ overview }) => overview().skipped),
+    ),
+  ];
+  try {
+    if (!dry) recordStartText(project, call, start.prints, call.source !== "resume");
+    if (call.subagent) return { context };
+    const blockers = findBlockers(project, Date.now());
+    messages.push(...describeState(project, call, blockers, dry));
+    if (!dry && (isUpkeepDue(own) || (!blockers.modelBlocked && isCallDue(own)))) startWorker(project, project.env);
+  } catch (error) {
+    // A fault in the state never costs the session its context.
+    messages.push(explain(error));
+  }
+  const message = clip(oneLine(`cwm: ${[...new Set(messages)].join(" ")}`), MAX_MESSAGE_CHARS);
+  return { context: context ?? "", message: messages.length > 0 ? message : undefined };
+}
+
+function requestOf(project: Project, call: HookCall, withIndex: boolean): StartRequest {
+  const mapOnly = call.subagent !== "";
+  return {
+    dir: call.cwd || call.launchDir,
+    command: commandFor(project),
+    room: Math.min(project.config.maxContextChars, mapOnly ? SUBAGENT_MAP_CHARS : Infinity),
+    cap: call.cap,
+    hooks: call.parts,
+    withIndex: withIndex || mapOnly,
+    mapOnly,
+  };
+}
+
+function describeSkipped(project: Project, skipped: Skipped[]): string[] {
+  const named = skipped.slice(0, MAX_NAMED_FILES);
+  const others = skipped.length > named.length ? ["cwm lint names the other files that are not loaded."] : [];
+  return [...named.map(({ file, reason }) => `${displayPath(project, file)} is not loaded: ${reason}.`), ...others];
+}
+
+/** A notice is given once. */
+function describeState(project: Project, call: HookCall, blockers: Blockers, dry: boolean): string[] {
+  const messages = [...describeNews(project, dry), ...readStateLines(project, "notices.log"), ...blockers.messages];
+  if (dry) return messages;
+  removeFile(statePath(project, "notices.log"));
+  if (call.partsMissing && !readCache(project, TOLD_OF_PARTS)) {
+    writeCache(project, TOLD_OF_PARTS, true);
+    messages.push("Run cwm init again: sessions will then get more of the wiki, and its lines when they need them.");
+  }
+  return messages;
+}
+
+/** The work that needs no model. */
+function isUpkeepDue({ project, paths, isComplete }: Lookup): boolean {
+  return (
+    !isComplete ||
+    hasOpenJournal(project) ||
+    listJobs(project).length > 0 ||
+    findAbandoned(project, Date.now()).length > 0 ||
+    findOrphans(project).ids.length > 0 ||
+    isStaleCheckDue(project, paths)
+  );
+}
+
+function isCallDue({ project, overview }: Lookup): boolean {
+  const now = new Date();
+  const retry = readRetryState(project);
+  if (listQueue(project).some((key) => isExcerptReady(retry, key, now.getTime()))) return true;
+  // Asking git who the user is would take too long here. The worker does.
+  return planAutoCompile(project, overview().waiting, () => true, now).take.length > 0;
+}

@@ -1,0 +1,66 @@
+// Private sessions. Private belongs to the session, wherever its project goes, so the marks lie beside all projects'
+// states. A mark outlives its session: neither a resume, a fork nor an import captures it.
+import fs from "node:fs";
+import path from "node:path";
+import { fieldsOf } from "../../base/fields.ts";
+import { listNames, readIfThere, removeFile, writeWithoutFsync } from "../../base/files.ts";
+import { parseLine } from "../../base/json-lines.ts";
+import { ensureState, listRecords, recordPath, type Store, writeState } from "../../project/state.ts";
+import type { OpenSession } from "./session-records.ts";
+
+export type PrivateSession = OpenSession & {
+  /** Known of a private fork, in epoch milliseconds: the messages before it are its parent's. */
+  forkedAt?: number;
+  /** An opt-out could not be read. The session is kept out like a private one, until the user releases it. */
+  held?: boolean;
+};
+/** The marks of a private session's messages, as of a size of its transcript. They keep its words out of its forks. */
+export type PrivateMessages = { size: number; marks: string[] };
+
+const sharedStore = ({ stateDir }: Store): Store => ({ stateDir: path.join(path.dirname(stateDir), ".sessions") });
+
+/** The shared store, then each project's state, which is where the first release kept its marks. */
+function storesOf(store: Store): Store[] {
+  const states = path.dirname(store.stateDir);
+  return [sharedStore(store), ...listNames(states).map((name) => ({ stateDir: path.join(states, name) }))];
+}
+
+export function markPrivate(store: Store, session: PrivateSession): void {
+  const before = findPrivate(store, session.id);
+  writeState(sharedStore(store), `private/${session.id}.json`, {
+    ...(before ?? session),
+    transcript: session.transcript || before?.transcript || "",
+    held: session.held,
+  });
+}
+
+export function findPrivate(store: Store, id: string): PrivateSession | undefined {
+  const holder = storesOf(store).find((each) => fs.existsSync(recordPath(each, "private", id)));
+  return holder && readMark(holder, id);
+}
+
+export function listPrivate(store: Store): PrivateSession[] {
+  const all = storesOf(store).flatMap((each) => listRecords(each, "private").map((id) => readMark(each, id)));
+  return [...new Map(all.reverse().map((session) => [session.id, session])).values()];
+}
+
+/** A damaged mark still keeps its session out. */
+function readMark(store: Store, id: string): PrivateSession {
+  return { id, transcript: "", root: "", at: 0, ...fieldsOf(parseLine(readIfThere(recordPath(store, "private", id)))) };
+}
+
+export function releaseHeld(store: Store, id: string): void {
+  if (!findPrivate(store, id)?.held) return;
+  for (const folder of ["private", "messages"]) removeFile(recordPath(sharedStore(store), folder, id));
+}
+
+export function readPrivateMessages(store: Store, id: string): PrivateMessages | undefined {
+  const text = readIfThere(recordPath(sharedStore(store), "messages", id));
+  return (parseLine(text) as PrivateMessages | null) ?? undefined;
+}
+
+/** The workers of several projects may write it at once. */
+export function writePrivateMessages(store: Store, id: string, messages: PrivateMessages): void {
+  ensureState(sharedStore(store));
+  writeWithoutFsync(recordPath(sharedStore(store), "messages", id), JSON.stringify(messages));
+}

@@ -1,0 +1,87 @@
+// What was learnt on a branch is labelled until that branch is merged, and is stated as fact from then on.
+
+import { type Change, foldChanges, isRealChange } from "../../base/changes.ts";
+import { defaultBranch } from "../../git/branches.ts";
+import { createMergeCheck } from "../../git/merge-state.ts";
+import { gitLines } from "../../git/run.ts";
+import { asMerged } from "../../history/unmerged.ts";
+import { whyEditsWait } from "../../history/work-tree-store.ts";
+import { transact } from "../../project/journal.ts";
+import { readDays, readOpenDays } from "../../project/logs.ts";
+import { editFile, exactOf, readArticles, treePath, withChanges } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
+import { writeState } from "../../project/state.ts";
+import { MERGED_ENTRIES, type MergedEntries } from "../../recall/merged-entries.ts";
+import { articleOf } from "../../wiki/article.ts";
+import { type Entry, onlyRemoves, uncompiled } from "../../wiki/log.ts";
+import { renderComment } from "../../wiki/log-comments.ts";
+import { addMark } from "../../wiki/log-edit.ts";
+
+const LABEL = "(unmerged:";
+
+/** The branch of each entry that must be labelled, by id. */
+export function findUnmerged(project: Project, entries: Entry[]): Map<string, string> {
+  const stateOf = createMergeCheck(project);
+  const pairs = entries.flatMap((entry): [string, string][] => {
+    const { branch, commit } = entry.meta ?? {};
+    if (!branch) return [];
+    const state = stateOf(branch, commit);
+    // A teammate's branch may be long deleted. Its entry came into the default branch with it.
+    return state === "unmerged" || (state === "unknown" && !isOnDefault(project, entry)) ? [[entry.id, branch]] : [];
+  });
+  return new Map(pairs);
+}
+
+export function isOnDefault(project: Project, { id, file }: Entry): boolean {
+  const log = `${defaultBranch(project)?.commit}:./${treePath(project, file)}`;
+  return gitLines(project, ["show", log]).some((line) => line.includes(id));
+}
+
+/** Tells the hooks which of the waiting entries need no label. */
+export function recordMerged(project: Project, entries: Entry[]): void {
+  const fromBranches = uncompiled(entries).filter(({ meta }) => meta?.branch);
+  if (fromBranches.length === 0) return;
+  const unmerged = findUnmerged(project, fromBranches);
+  const merged = fromBranches.flatMap(({ id }) => (unmerged.has(id) ? [] : id));
+  writeState(project, MERGED_ENTRIES, { defaultName: defaultBranch(project)?.name, merged } satisfies MergedEntries);
+}
+
+/** Takes the labels off the lines whose branches have been merged since, with no model call. */
+export function confirmMerged(project: Project): Change[] {
+  const stateOf = createMergeCheck(project);
+  const merged = findDeferred(project).filter(
+    ({ meta }) => meta?.branch && stateOf(meta.branch, meta.commit) === "merged",
+  );
+  if (merged.length === 0) return [];
+  const removers = merged.filter(onlyRemoves);
+  return transact(project, () => {
+    const pages = readArticles(project).pages.filter(
+      ({ text, exact }) => exact && (removers.length > 0 || text.includes(LABEL)),
+    );
+    const changes = pages.map(
+      (page): Change => ({ file: page.file, before: exactOf(page), after: asMerged(exactOf(page), merged) }),
+    );
+    // With no label to take off, only a mark can say that this was done.
+    for (const { file, id } of removers) {
+      changes.push(
+        editFile(withChanges(project, changes), file, (log) => log && addMark(file, log, id, renderComment("merged"))),
+      );
+    }
+    return whyEditsWait(project, changes.filter(isRealChange)) ? [] : foldChanges(changes);
+  });
+}
+
+/** The entries whose edits are not yet in force. */
+function findDeferred(project: Project): Entry[] {
+  const pages = readArticles(project).pages.filter(({ text }) => text.includes(LABEL));
+  const sources = pages.flatMap((page) =>
+    articleOf(page).blocks.flatMap((block) => (block.labels.unmerged ? block.sources : [])),
+  );
+  const cited = new Set(sources.map(({ id }) => id));
+  const days = sources.map(({ date }) => date);
+  const labelled = days.length > 0 ? readDays(project, days).filter(({ id }) => cited.has(id)) : [];
+  return [
+    ...labelled,
+    ...readOpenDays(project).entries.filter((entry) => entry.result === "used" && onlyRemoves(entry)),
+  ];
+}

@@ -1,0 +1,83 @@
+// The one door to the model: everything that passes is capped, counted, redacted and checked against a schema.
+
+import fs from "node:fs";
+import * as z from "zod";
+import type { Failed, Spent } from "../agents/model.ts";
+import { DRIVERS } from "../agents/table.ts";
+import { writeAtomic } from "../base/files.ts";
+import { hash } from "../base/hash.ts";
+import { clip, oneLine, stripControls } from "../base/text.ts";
+import type { Project } from "../project/project.ts";
+import { statePath } from "../project/state.ts";
+import { redactAll } from "../redact/redact.ts";
+import { clientFor, findModel } from "./client.ts";
+import { type Caller, whyNoCall } from "./may-call.ts";
+import { type Failure, recordAttempt } from "./retry.ts";
+import { addUsage } from "./usage.ts";
+
+export type Question<T> = {
+  system: string;
+  /** It must start with fixed text: the client runs a prompt that starts with a slash as a command. */
+  prompt: string;
+  schema: z.ZodType<T>;
+  /** It decides which cap applies. By default a person asks, and none does. */
+  caller?: Caller;
+};
+export type Answer<T> = Spent & ({ kind: "ok"; value: T } | Failure);
+
+const FREE = { tokens: 0, costUsd: 0 };
+
+export async function askModel<T>(project: Project, question: Question<T>): Promise<Answer<T>> {
+  const model = findModel(project);
+  if ("absent" in model) return { kind: "absent", cause: model.absent, ...FREE };
+  const { caller = "person" } = question;
+  const refusal = whyNoCall(project, caller);
+  if (refusal) return { ...refusal, ...FREE };
+  const driver = DRIVERS[model.backend.name];
+  const client = clientFor(project, model.program);
+  const wrongPayer = driver.findRefusal?.(client);
+  if (wrongPayer) return recordFailure(project, { kind: "outage", cause: wrongPayer, ...FREE });
+
+  const systemFile = statePath(project, "model", `${hash(question.system)}.txt`);
+  if (!fs.existsSync(systemFile)) writeAtomic(systemFile, question.system);
+  // The client refuses a `$schema` key.
+  const { $schema: _, ...schema } = z.toJSONSchema(question.schema, { io: "input", target: "draft-7" });
+  const [prompt = ""] = await redactAll([question.prompt]);
+
+  addUsage(project, {
+    calls: 1,
+    backgroundCalls: Number(caller !== "person"),
+    headlessCalls: Number(caller === "headless"),
+  });
+  const reply = await driver.call(client, { model: project.config.model, systemFile, prompt, schema });
+  const spent = { tokens: reply.tokens, costUsd: reply.costUsd };
+  addUsage(project, spent);
+  if (reply.kind !== "ok") return recordFailure(project, reply);
+  recordAttempt(project, { of: "call" });
+
+  const parsed = question.schema.safeParse(await cleanStrings(reply.output));
+  if (parsed.success) return { kind: "ok", value: parsed.data, ...spent };
+  return {
+    kind: "bad",
+    cause: `The model's reply is invalid: ${clip(oneLine(z.prettifyError(parsed.error)), 500)}`,
+    ...spent,
+  };
+}
+
+async function recordFailure(project: Project, failed: Failed & Spent): Promise<Failed & Spent> {
+  const [cause = ""] = await redactAll([failed.cause]);
+  const failure = { ...failed, cause };
+  recordAttempt(project, { of: "call", failure });
+  return failure;
+}
+
+async function cleanStrings(output: unknown): Promise<unknown> {
+  const strings: string[] = [];
+  const json = JSON.stringify(output, (_key, value: unknown) => {
+    if (typeof value === "string") strings.push(stripControls(value));
+    return value;
+  });
+  const clean = await redactAll(strings);
+  let next = 0;
+  return JSON.parse(json, (_key, value: unknown) => (typeof value === "string" ? clean[next++] : value));
+}

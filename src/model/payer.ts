@@ -1,0 +1,45 @@
+// What `init` and `doctor` learn by asking the client. No model is called.
+import type { BackendName, Client, Payer } from "../agents/model.ts";
+import { runClient } from "../agents/model-run.ts";
+import { BACKENDS, DRIVERS } from "../agents/table.ts";
+import type { Project } from "../project/project.ts";
+import { clientFor, findClient, findModel, type Model } from "./client.ts";
+
+const TIMEOUT_SECONDS = 20;
+
+/** Without a `version` the program does not run. Without a `payer` it is too old to be asked. */
+export type ClientReport = { version?: string; payer?: Payer };
+
+const briefly = (project: Project, program: string): Client => ({
+  ...clientFor(project, program),
+  timeoutSeconds: TIMEOUT_SECONDS,
+});
+
+async function versionOf(client: Client): Promise<string | undefined> {
+  return /\d+\.\d+\.\d+/.exec((await runClient(client, ["--version"])).stdout)?.[0];
+}
+
+/** The version of Claude Code, whichever client makes the model calls. */
+export async function clientVersion(project: Project): Promise<string | undefined> {
+  const program = findClient(project, BACKENDS[0]);
+  return program && versionOf(briefly(project, program));
+}
+
+/** The version comes first: an old client takes a command that it does not know as a prompt, and runs it with tools. */
+export async function examineClient(project: Project, { backend, program }: Model): Promise<ClientReport> {
+  const client = briefly(project, program);
+  const version = await versionOf(client);
+  if (!version || version.localeCompare(backend.minVersion, "en", { numeric: true }) < 0) return { version };
+  return { version, payer: await DRIVERS[backend.name].findPayer(client) };
+}
+
+/** Whose model is called, if any, and a sentence on who pays for it. */
+export async function findPayer(project: Project): Promise<{ agent?: BackendName; sentence: string }> {
+  const model = findModel(project);
+  if ("absent" in model) return { sentence: `There is no model, so sessions are kept raw. ${model.absent}` };
+  const { name: agent, title, minVersion } = model.backend;
+  const { version, payer } = await examineClient(project, model);
+  if (!version) return { agent, sentence: `${model.program} does not run. Run cwm doctor.` };
+  if (!payer) return { agent, sentence: `${title} ${version} is too old. Update it to ${minVersion} or later.` };
+  return { agent, sentence: payer.cure ? `${payer.message} ${payer.cure}` : `${payer.message}.` };
+}

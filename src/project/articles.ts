@@ -1,0 +1,76 @@
+// The wiki as every reader must see it: without what was forgotten or rejected.
+
+import { dateOfLog, type Page } from "../wiki/layout.ts";
+import { type Entry, isRetracted } from "../wiki/log.ts";
+import { type Provenance, provenanceOf } from "../wiki/provenance.ts";
+import { hideRetracted, type Retractions, retractionsOf } from "../wiki/retraction.ts";
+import { findSources, type Source } from "../wiki/sources.ts";
+import { entriesIn, type Logs, logsOfDays } from "./logs.ts";
+import { listLogs, type ReadPages, readLogs, readWikiPages } from "./pages.ts";
+import { readVerdicts, type Verdicts } from "./verdicts.ts";
+
+const RETRACTING_MARK = /<!-- cwm:(?:forgotten|withdrawn)|result=rejected/;
+
+/** The articles, then the index. */
+export function readWiki(project: Logs): ReadPages {
+  const { pages, skipped } = readWikiPages(project);
+  return { pages: withoutRetracted(project, pages), skipped };
+}
+
+/** Retracted lines are blank, and a page with nothing else is left out. */
+export function withoutRetracted(project: Logs, pages: Page[]): Page[] {
+  const retractions = readRetractions(project, pages);
+  return pages.flatMap((page) => hideRetracted(page, retractions) ?? []);
+}
+
+/** All that is retracted among the entries which the texts cite. It reads only the logs of the days that they cite. */
+export function readRetractions(project: Logs, pages: Pick<Page, "text">[]): Retractions {
+  const sources = pages.flatMap(({ text }) => findSources(text));
+  if (sources.length === 0) return new Map();
+  const verdicts = readVerdicts(project);
+  const judgedHere = idsIn(verdicts);
+  const retractions = retractionsOf(entriesOfMarkedDays(project, readCitedLogs(project, sources)));
+  // The log itself may have gone with a checkout.
+  for (const id of judgedHere) {
+    const [logged, prints] = [retractions.get(id), verdicts.prints[id]];
+    if (!logged && !prints && !verdicts.names.has(id)) continue;
+    const all = (logged?.prints || prints) && new Set([...(logged?.prints ?? []), ...(prints ?? [])]);
+    retractions.set(id, { said: logged?.said ?? "", prints: all, whole: logged?.whole ?? verdicts.names.has(id) });
+  }
+  return retractions;
+}
+
+/** The entries in the given logs whose words no reader may show: rejected ones, and those with forgotten words. */
+export function readRetractedEntries(project: Logs, logs: Page[]): Entry[] {
+  return entriesOfMarkedDays(project, logs).filter((entry) => isRetracted(entry) || entry.remnant);
+}
+
+const idsIn = ({ names }: Verdicts): string[] => [...new Set([...names].map((name) => name.replace(/[-#].*/, "")))];
+
+/** Most days have no retraction, and are not parsed. */
+function entriesOfMarkedDays(project: Logs, logs: Page[]): Entry[] {
+  const judgedHere = new Set(idsIn(readVerdicts(project)));
+  const holdsJudged = (text: string): boolean => {
+    const ids = [...text.matchAll(/<a id="(\w+)"/g)].map(([, id = ""]) => id);
+    // A section with no anchor has an id too, which only parsing gives.
+    return ids.some((id) => judgedHere.has(id)) || !text.includes("<!-- cwm ");
+  };
+  const marked = logs.filter(({ text }) => RETRACTING_MARK.test(text) || (judgedHere.size > 0 && holdsJudged(text)));
+  const days = new Set(marked.map(({ file }) => dateOfLog(file)));
+  return entriesIn(
+    project,
+    logs.filter(({ file }) => days.has(dateOfLog(file))),
+  );
+}
+
+/** What is known of each entry that the texts cite, by id. */
+export function readProvenance(project: Logs, pages: Pick<Page, "text">[]): Map<string, Provenance> {
+  const sources = pages.flatMap(({ text }) => findSources(text));
+  const entries = entriesIn(project, readCitedLogs(project, sources));
+  return new Map(entries.map((entry) => [entry.id, provenanceOf(entry)]));
+}
+
+function readCitedLogs(project: Logs, sources: Source[]): Page[] {
+  const days = sources.map(({ date }) => date);
+  return readLogs(project, logsOfDays(listLogs(project, "archived"), days)).pages;
+}

@@ -1,0 +1,114 @@
+// Every write that must land whole goes through `transact`: capture, flush, compile, review, undo and forget.
+
+import fs from "node:fs";
+import { type Change, isRealChange } from "../base/changes.ts";
+import { UserError } from "../base/errors.ts";
+import { isInside, readExact, readJson, removeFile, temporaryOf, writeAtomic } from "../base/files.ts";
+import { withWriteLock } from "./lock.ts";
+import { currentPath } from "./places.ts";
+import { type Store, statePath } from "./state.ts";
+
+/** `refresh` comes before a plan reads. `write` takes the changes that are its own, and returns the rest. */
+export type Writer = { refresh: () => void; write: (changes: Change[]) => Change[] };
+export type Rooted = Store & { root: string; writer?: Writer };
+type Journal = { root: string; changes: Change[] };
+
+const JOURNAL = "journal.json";
+
+export function changeTo(file: string, after: string | null): Change {
+  return { file, before: readExact(file), after };
+}
+
+/** Recorded changes, for a project whose folder may have moved since. */
+export function atCurrentPaths(project: Rooted, changes: Change[]): Change[] {
+  return changes.map((change) => ({ ...change, file: currentPath(project, change.file) }));
+}
+
+export function hasOpenJournal(store: Store): boolean {
+  return fs.existsSync(statePath(store, JOURNAL));
+}
+
+/**
+ * Under the write lock: completes an open journal, asks `plan` for the changes, and writes all of them or none.
+ * It returns the plan, less the changes that change nothing. A plan may carry results beside its `changes`.
+ */
+export function transact<Plan extends { changes: Change[] }>(project: Rooted, plan: () => Plan): Plan;
+export function transact(project: Rooted, plan: () => Change[]): Change[];
+export function transact(project: Rooted, plan: () => Change[] | { changes: Change[] }): unknown {
+  const file = statePath(project, JOURNAL);
+  return withWriteLock(project, () => {
+    const open = readJson<Journal>(file);
+    if (open) recover(file, { root: currentPath(project, open.root), changes: atCurrentPaths(project, open.changes) });
+    project.writer?.refresh();
+    const planned = plan();
+    const changes = (Array.isArray(planned) ? planned : planned.changes).filter(isRealChange);
+    const forDisk = project.writer?.write(changes) ?? changes;
+    if (!fs.existsSync(project.root) && forDisk.some((change) => !isInside(project.stateDir, change.file))) {
+      throw new UserError(`${project.root} is gone. Its work waits for the next session in the project.`);
+    }
+    if (forDisk.length > 0) {
+      writeAtomic(file, JSON.stringify({ root: project.root, changes: forDisk } satisfies Journal));
+      apply(file, forDisk);
+    }
+    return Array.isArray(planned) ? changes : { ...planned, changes };
+  });
+}
+
+export function completeJournal(project: Rooted): void {
+  if (hasOpenJournal(project)) transact(project, () => []);
+}
+
+/** Goes forward, unless someone has since changed a file still to be written: then back, and the work is redone. */
+function recover(journalFile: string, { root, changes }: Journal): void {
+  for (const { file } of changes) removeFile(temporaryOf(file));
+  const missing = changes.filter((change) => !hasLanded(change));
+  if (fs.existsSync(root) && missing.every(({ file, before }) => currentText(file) === before)) {
+    apply(journalFile, changes, missing);
+  } else {
+    rollBack(journalFile, changes);
+  }
+}
+
+/** True also where a person has edited the file since, around the lines that the change added. */
+function hasLanded({ file, before, after }: Change): boolean {
+  const current = currentText(file);
+  if (current === after) return true;
+  if (current === before || !current || !after) return false;
+  const old = new Set(before?.split("\n"));
+  const now = new Set(current.split("\n"));
+  const added = after.split("\n").filter((line) => !old.has(line));
+  return added.length > 0 && added.every((line) => now.has(line));
+}
+
+function apply(journalFile: string, changes: Change[], missing = changes): void {
+  try {
+    for (const { file, after } of missing) put(file, after);
+  } catch (error) {
+    rollBack(journalFile, changes);
+    throw error;
+  }
+  removeFile(journalFile);
+}
+
+/** If this fails too, the journal stays open for the next writer. */
+function rollBack(journalFile: string, changes: Change[]): void {
+  for (const { file, before, after } of changes.toReversed()) {
+    if (currentText(file) === after) put(file, before);
+  }
+  removeFile(journalFile);
+}
+
+/** Undefined for a file that is no longer UTF-8, which equals neither side of a change. */
+function currentText(file: string): string | null | undefined {
+  try {
+    return readExact(file);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+function put(file: string, text: string | null): void {
+  if (text === null) removeFile(file);
+  else writeAtomic(file, text);
+}

@@ -1,0 +1,72 @@
+// Stale lines, as the worker last found them. Hooks read this, so it starts no git and loads no parser.
+
+import path from "node:path";
+import { readIfThere } from "../base/files.ts";
+import { hash } from "../base/hash.ts";
+import { lettersOf } from "../base/text.ts";
+import { findCheckout } from "../git/checkout.ts";
+import type { Logs } from "../project/logs.ts";
+import { listArticles, readIndex, treePath } from "../project/pages.ts";
+import { readCache } from "../project/state.ts";
+import { LINE_LEAD } from "../wiki/fingerprint.ts";
+import { stripLabels, stripSources } from "../wiki/sources.ts";
+
+/**
+ * `reasons` is by a page's path, then by `keyOf` a line or block. The stamps tell what they were worked out from, and
+ * `cited` has the files that the wiki names and that were there.
+ */
+export type StaleMarks = {
+  quickStamp?: string;
+  stamp?: string;
+  cited: string[];
+  reasons: Record<string, Record<string, string>>;
+};
+/** `page` is a path below the wiki folder. `text` is a whole line or block, with or without its labels and sources. */
+export type StaleReason = (page: string, text: string) => string | undefined;
+
+export const STALE_MARKS = "stale.json";
+/** A hook looks at the versions of this many articles. The worker looks at all. */
+export const QUICK_STAMP_ARTICLES = 200;
+
+/** A mark goes with the words, so an edit cannot move it to another line. */
+export function keyOf(text: string): string {
+  const lines = text.split("\n").map((line) => line.replace(LINE_LEAD, ""));
+  return hash(lettersOf(stripLabels(stripSources(lines.join("\n")))), 12);
+}
+
+export function readStaleMarks(project: Logs): StaleReason {
+  const { reasons } = readCache<StaleMarks>(project, STALE_MARKS) ?? {};
+  return (page, text) => reasons?.[page]?.[keyOf(text)];
+}
+
+/** Whether HEAD or the wiki has changed since the worker last looked for stale lines. */
+export function isStaleCheckDue(project: Logs, articles = listArticles(project)): boolean {
+  const stamp = stampOf(project, articles, QUICK_STAMP_ARTICLES);
+  return stamp !== undefined && stamp !== readCache<StaleMarks>(project, STALE_MARKS)?.quickStamp;
+}
+
+/** Changes with HEAD, the index, the number of articles and the first `limit` of them. Undefined if nothing can be stale. */
+export function stampOf(project: Logs, articles: string[], limit = articles.length): string | undefined {
+  const page = readIndex(project);
+  const index = page && "text" in page ? page.text : "";
+  const head = articles.length > 0 || index.includes("`") ? readHead(project) : undefined;
+  if (head === undefined) return undefined;
+  const folder = treePath(project, project.knowledgeDir);
+  const versionOf = (name: string): string | number => project.files.info(`${folder}/${name}`)?.version ?? Date.now();
+  return hash([head, index, articles.length, ...articles.slice(0, limit).map(versionOf)].join());
+}
+
+/** Whatever names the commit at HEAD: a loose ref, a line of the packed ones, or the newest reftable. */
+function readHead({ root }: Logs): string | undefined {
+  const checkout = findCheckout(root);
+  if (!checkout) return undefined;
+  const shared = (name: string): string => readIfThere(path.join(checkout.commonDir, name));
+  const head = readIfThere(path.join(checkout.gitDir, "HEAD")).trim();
+  const ref = /^ref: (refs\/.+)/.exec(head)?.[1];
+  const packed = (): string | undefined =>
+    shared("packed-refs")
+      .split("\n")
+      .find((line) => line.endsWith(` ${ref}`));
+  const commit = ref && (shared("reftable/tables.list") || shared(ref) || packed());
+  return [head, commit, shared("shallow")].join();
+}

@@ -1,0 +1,113 @@
+// What the worker leaves for hooks, and the other questions that are put to the repository.
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { findAbsent } from "../../src/code/exists.ts";
+import { refreshStaleMarks } from "../../src/code/refresh.ts";
+import { findRenames } from "../../src/code/renames.ts";
+import { streamGit } from "../../src/git/stream.ts";
+import { isStaleCheckDue, readStaleMarks } from "../../src/recall/stale-marks.ts";
+import { cite } from "../support/wiki.ts";
+import { createWorld } from "../support/world.ts";
+
+const RETRY = "src/billing/retry.ts";
+const BLOCK = `- Charges stop after 3 tries,\n  in \`retryCharge\`. ${cite("aaaaaaaa")}`;
+const FILES = {
+  [RETRY]: "export function retryCharge() {}\n",
+  "knowledge/billing.md": `# Billing\n\n${BLOCK}\n- See \`${RETRY}\`.\n`,
+  "knowledge/index.md": "Start at `retryCharge`.\n",
+};
+const REASON = "`retryCharge` was removed";
+const shop = () => createWorld({ init: false, files: FILES });
+
+async function markedShop() {
+  const world = await shop();
+  world.write({ [RETRY]: "" });
+  world.commit();
+  // A file has no version until the clock has moved on.
+  await sleep(30);
+  refreshStaleMarks(world.project());
+  return world;
+}
+
+test("a mark is found by a line, its block or its words, in the index too", async () => {
+  const reasonOf = readStaleMarks((await markedShop()).project());
+  for (const text of [BLOCK, BLOCK.split("\n")[1], "Charges stop after 3 tries, in `retryCharge`."]) {
+    expect(reasonOf("billing.md", text), text).toBe(REASON);
+  }
+  expect(reasonOf("index.md", "Start at `retryCharge`.")).toBe(REASON);
+});
+
+test("a mark is found for no other words, and in no other page", async () => {
+  const reasonOf = readStaleMarks((await markedShop()).project());
+  expect(reasonOf("billing.md", "- Charges stop after 3 tries,")).toBeUndefined();
+  expect(reasonOf("billing.md", "- `retryCharge` was removed.")).toBeUndefined();
+  expect(reasonOf("other.md", BLOCK)).toBeUndefined();
+});
+
+test.each([
+  ["a commit", (world) => world.commit()],
+  ["an edit", (world) => world.write({ "knowledge/billing.md": "# Billing\n" })],
+  ["a new article", (world) => world.write({ "knowledge/new.md": "# New\n" })],
+])("the check is due again after %s", async (_, change) => {
+  const world = await markedShop();
+  world.git(["pack-refs", "--all"]);
+  refreshStaleMarks(world.project());
+  expect(isStaleCheckDue(world.project())).toBe(false);
+  change(world);
+  expect(isStaleCheckDue(world.project())).toBe(true);
+});
+
+test("while nothing has changed, the worker starts no git", async () => {
+  const world = await markedShop();
+  const trace = path.join(world.base, "trace");
+  refreshStaleMarks({ ...world.project(), env: { ...world.env, GIT_TRACE: trace } });
+  expect(fs.existsSync(trace)).toBe(false);
+});
+
+test("where git fails, the earlier marks stay", async () => {
+  const world = await markedShop();
+  world.commit();
+  refreshStaleMarks({ ...world.project(), env: { PATH: "" } });
+  expect(readStaleMarks(world.project())("billing.md", BLOCK)).toBe(REASON);
+});
+
+test("a deletion that is not committed is marked until it is taken back", async () => {
+  const world = await markedShop();
+  const reason = () => {
+    refreshStaleMarks(world.project());
+    return readStaleMarks(world.project())("billing.md", `See \`${RETRY}\`.`);
+  };
+  fs.rmSync(path.join(world.root, RETRY));
+  expect(reason()).toBe(`\`${RETRY}\` was removed`);
+  world.git(["checkout", "--", RETRY]);
+  expect(reason()).toBeUndefined();
+});
+
+test("names, paths and commits exist only if the repository has them outside the wiki", async () => {
+  const world = await shop();
+  const present = ["retryCharge", RETRY, "billing/", "retry.ts", world.commit().slice(0, 8)];
+  const absent = ["retryChar", "Charges", "src/pay.ts", "0123abc"];
+  expect([...findAbsent(world.project(), [...present, ...absent])]).toEqual(absent);
+});
+
+test("a rename is followed through commits and the index; a folder that was split has none", async () => {
+  const world = await createWorld({ init: false, files: { "a/one.ts": "one\n", "a/two.ts": "two\n" } });
+  world.git(["mv", "a/one.ts", "first.ts"]);
+  world.git(["mv", "a/two.ts", "second.ts"]);
+  world.commit();
+  fs.rmSync(path.join(world.root, "a"), { recursive: true, force: true });
+  world.git(["mv", "first.ts", "last.ts"]);
+  const [one, folder, last] = ["a/one.ts", "a", "last.ts"].map((file) => path.join(world.root, file));
+  expect(findRenames(world.project(), [one, folder])).toEqual(new Map([[one, last]]));
+});
+
+test("git's output is streamed line by line, with only an overlong line cut", async () => {
+  const lines = Array.from({ length: 150_000 }, (_, index) => `строка ${index}`);
+  const text = [...lines, "x".repeat(3_000_000), "", "last"].join("\n");
+  const world = await createWorld({ init: false, files: { "big.txt": text } });
+  const read = [...streamGit(world.project(), ["show", "HEAD:big.txt"])];
+  expect(read.map((line) => line.slice(0, 20)).join()).toBe([...lines, "x".repeat(20), "", "last"].join());
+  expect(() => [...streamGit(world.project(), ["show", "HEAD:none"])]).toThrow(/does not exist/);
+});

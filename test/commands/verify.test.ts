@@ -1,0 +1,121 @@
+// The model is scripted here, so these test what code gathers and decides, not a model's judgement.
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { checkReply } from "../../src/commands/verify/verdicts.ts";
+import { readDrafts } from "../../src/history/drafts.ts";
+import { cite } from "../support/wiki.ts";
+import { createWorld } from "../support/world.ts";
+
+const RETRY = "src/retry.ts";
+const SOURCE = cite("aaaaaaaa");
+const TOKEN = ["ghp", "Zx8Kq2Lm9Rt4Vw7Yb1Nc5Df3Gh6Jk0Ps2Ua8E"].join("_").slice(0, 40);
+const BILLING = "knowledge/concepts/billing.md";
+const FILES = {
+  [RETRY]: "export const MAX_TRIES = 3;\nexport function retryCharge() {}\nexport function logRetry() {}\n",
+  [BILLING]: [
+    "# Billing\n",
+    `- \`MAX_TRIES\` is 3. ${SOURCE}`,
+    `- \`retryCharge\` never throws. ${SOURCE}`,
+    `- \`logRetry\` writes one line. ${SOURCE}`,
+    "- Banks are slow.",
+    "- `MAX_TRIES` will be a setting. (planned)\n",
+  ].join("\r\n"),
+  "knowledge/concepts/jobs.md": "# Jobs\n\nThe night job calls `retryCharge`.\n",
+};
+
+async function shop(files = {}) {
+  const world = await createWorld({ init: false, files: { ...FILES, ...files } });
+  world.write({ [RETRY]: `export const MAX_TRIES = 5; // ${TOKEN}\nexport function chargeAgain() {}\n` });
+  world.commit("Try five times, with no log");
+  return world;
+}
+/** Answers each line that opens with one of the given names. */
+function answer(world, answers) {
+  world.api.script.other = ({ text }) => {
+    const asked = [...text.matchAll(/<cwm-line id="(\d+)".*\n`?(\w+)/g)];
+    const verdicts = asked.map(([, id, name]) => ({ id: Number(id), verdict: "unknown", ...answers[name] }));
+    return { output: { verdicts } };
+  };
+}
+const draftsOf = (world) => (readDrafts(world.project())?.drafts ?? []).map(({ after }) => after);
+
+test("wrong lines are doubted, renamed everywhere or retired, in drafts that review accepts", async () => {
+  const world = await shop();
+  const rename = { from: "retryCharge", to: "chargeAgain" };
+  answer(world, {
+    MAX_TRIES: { verdict: "wrong", quote: "MAX_TRIES = 5", reason: "It is 5." },
+    retryCharge: { verdict: "wrong", quote: "function chargeAgain()", reason: "Renamed.", rename },
+    logRetry: { verdict: "wrong", quote: "Try five times, with no log", reason: "Gone.", obsolete: true },
+  });
+  const { lines } = await world.json(["verify"]);
+  expect(lines.map(({ edit }) => edit)).toEqual(["rename", "retire", undefined, "doubt"]);
+  expect(world.read(BILLING)).toBe(FILES[BILLING]);
+  await world.json(["review", "--accept"]);
+  expect(world.read(BILLING).split(/\r?\n/).slice(2, 5)).toEqual([
+    `- \`MAX_TRIES\` is 3. (doubted: It is 5.) ${SOURCE}`,
+    `- \`chargeAgain\` never throws. ${SOURCE}`,
+    "- Banks are slow.",
+  ]);
+  expect(world.read("knowledge/concepts/jobs.md")).toContain("calls `chargeAgain`.");
+});
+
+test("only tracked files are read, redacted, and never a key file or through a symlink", async () => {
+  const world = await shop({ ".env": "MAX_TRIES=in-the-env-file\n" });
+  world.write({ "outside.ts": "MAX_TRIES outside-the-project\n" }, world.base);
+  fs.symlinkSync(path.join(world.base, "outside.ts"), path.join(world.root, "link.ts"));
+  world.commit();
+  world.write({ "untracked.ts": "MAX_TRIES not-tracked\n" });
+  answer(world, {});
+  await world.json(["verify", "billing"]);
+  const [{ text }] = world.api.requests;
+  expect(text).toContain("MAX_TRIES = 5; // [REDACTED]");
+  expect(text).not.toMatch(/in-the-env-file|outside-the-project|not-tracked|night job|will be a setting/);
+});
+
+test("a dry run says the cost with stale lines first, and sends nothing", async () => {
+  const world = await shop();
+  const report = await world.json(["verify", "--dry-run"]);
+  expect(report.lines.map(({ stale }) => stale)).toEqual([true, true, true, false]);
+  expect(report).toMatchObject({ calls: 1, tokens: expect.any(Number) });
+  expect(world.api.requests).toEqual([]);
+  expect((await world.cwm(["verify", "nowhere"])).stderr).toContain("There is no readable article nowhere");
+});
+
+test("a line is asked about again only once its evidence has changed", async () => {
+  const world = await shop();
+  answer(world, {});
+  await world.json(["verify"]);
+  expect(await world.json(["verify"])).toMatchObject({ calls: 0, unchanged: 4 });
+  world.write({ [RETRY]: "export const MAX_TRIES = 6;\n" });
+  expect((await world.json(["verify", "--dry-run"])).lines).toMatchObject([{ text: "`MAX_TRIES` is 3." }]);
+});
+
+test("a curated line is reported and left; an outage fails and drafts nothing", async () => {
+  const curated = "<!-- curated:start -->\n`MAX_TRIES` is 3.\n<!-- curated:end -->\n";
+  const world = await shop({ [BILLING]: curated });
+  answer(world, { MAX_TRIES: { verdict: "wrong", quote: "MAX_TRIES = 5", reason: "It is 5." } });
+  expect((await world.json(["verify", "billing"])).lines).toMatchObject([
+    { verdict: "wrong", left: expect.any(String) },
+  ]);
+  world.api.script.other = () => ({ status: 401 });
+  expect((await world.cwm(["verify"])).code).toBe(1);
+  expect(draftsOf(world)).toEqual([]);
+});
+
+const EVIDENCE = "File src/retry.ts:1\nconst MAX_TRIES = 5;\nfunction chargeAgain() {}";
+const STALE = [{ span: "retryCharge()" }];
+const wrong = (more) => ({ id: 1, verdict: "wrong", quote: "MAX_TRIES  =\n5", reason: "It is 5.", ...more });
+
+test.each([
+  ["a quote with other spacing", [], wrong(), "doubt"],
+  ["a quote that is not in the evidence", [], wrong({ quote: "MAX_TRIES = 4" }), undefined],
+  ["a quote too short to show anything", [], wrong({ quote: "5" }), undefined],
+  ["a verdict on another line", [], wrong({ id: 2 }), undefined],
+  ["retiring a line that is not stale", [], wrong({ obsolete: true }), "doubt"],
+  ["renaming what is not stale", STALE, wrong({ rename: { from: "MAX_TRIES", to: "chargeAgain" } }), "doubt"],
+  ["renaming to an invented name", STALE, wrong({ rename: { from: "retryCharge", to: "chargeTwice" } }), "doubt"],
+])("code decides on %s", (_, stale, reply, kind) => {
+  const [verdict] = checkReply([{ line: { stale }, evidence: EVIDENCE }], { verdicts: [reply] });
+  expect(verdict.correction?.kind).toBe(kind);
+});
