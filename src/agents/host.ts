@@ -1,5 +1,5 @@
 // Hosting hooks: which hooks an agent is given, and what their payloads say, in words that are the same for all.
-import type { Fields } from "../base/fields.ts";
+import { type Fields, stringOf } from "../base/fields.ts";
 import type { Env } from "../base/process.ts";
 
 /** A moment at which a line of the wiki may help. A file's path is absolute. */
@@ -96,3 +96,42 @@ export type Host = HookRunner & {
   /** Another agent that runs this one's hooks, if the payload is one of theirs. */
   findGuest?: (payload: Fields) => HookRunner | undefined;
 };
+
+// Hook commands are committed in users' repositories, and Claude Code runs a command once only if its text is the
+// same in every settings file. So they hold no machine's path, and must never change.
+
+/** The start of each launcher's path, for a shell. */
+export const LAUNCHERS = `\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/hooks/cwm-`;
+
+export const ifInstalled = (launcher: string): string => `f="${LAUNCHERS}${launcher}"; [ -x "$f" ] && "$f"`;
+
+/** Runs the general launcher. Where cwm is missing, too old to have that launcher, or broken, it does nothing. */
+export function launch(args: string): Pick<Hook, "command" | "mark"> {
+  return { command: `${ifInstalled("hook")} ${args}; exit 0`, mark: ` ${args}` };
+}
+
+export function isOurCommand(command: string): boolean {
+  return /hooks\/cwm-(?:session-start|session-end|pre-compact|hook\b|")/.test(command);
+}
+
+// The shape of payloads and output that Claude Code set, and that the other agents took over.
+
+export function readCommonFields(payload: Fields): HookFacts {
+  const cwd = stringOf(payload.cwd) || process.cwd();
+  return {
+    session: stringOf(payload.session_id),
+    subagent: stringOf(payload.agent_id),
+    transcript: stringOf(payload.transcript_path),
+    launchDir: cwd,
+    cwd,
+    source: stringOf(payload.source),
+    moments: [],
+  };
+}
+
+export function writeCommonReply({ context, message }: HookReply, event: string): Fields {
+  return {
+    systemMessage: message,
+    hookSpecificOutput: context === undefined ? undefined : { hookEventName: event, additionalContext: context },
+  };
+}

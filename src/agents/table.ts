@@ -1,18 +1,20 @@
 // The agents that cwm knows. Each has a folder, and a place in the list of each thing that it can do.
 // The lists are separate so that a hook's bundle leaves out the model calls.
-import { callClaude, findClaudePayer } from "./claude/call.ts";
+
+import path from "node:path";
+import type { Env } from "../base/process.ts";
 import { findClaudeRefusal } from "./claude/credential.ts";
 import { claudeHost } from "./claude/host.ts";
-import { findClaudeOffPath, findRunningClaude } from "./claude/program.ts";
+import { callClaude, findClaudeOffPath, findClaudePayer, findRunningClaude } from "./claude/model.ts";
 import { claudeTranscripts } from "./claude/transcript.ts";
-import { callCodex, findCodexPayer } from "./codex/call.ts";
 import { codexHost } from "./codex/host.ts";
+import { callCodex, findCodexPayer } from "./codex/model.ts";
 import { codexTranscripts } from "./codex/transcript.ts";
 import { geminiHost } from "./gemini/host.ts";
 import { geminiTranscripts } from "./gemini/transcript.ts";
 import type { Host } from "./host.ts";
 import type { Backend, BackendName, Driver } from "./model.ts";
-import type { TranscriptReader } from "./transcript.ts";
+import { type Head, isFile, type TranscriptReader } from "./transcript.ts";
 
 export const HOSTS: [Host, ...Host[]] = [claudeHost, codexHost, geminiHost];
 
@@ -39,3 +41,29 @@ export const DRIVERS: Record<BackendName, Driver> = {
   claude: { findRefusal: findClaudeRefusal, call: callClaude, findPayer: findClaudePayer },
   codex: { call: callCodex, findPayer: findCodexPayer },
 };
+
+// Whose transcript a file is, and where a session's transcript lies.
+
+export type Recognised = Head & { reader: TranscriptReader };
+
+export function recognise(file: string): Recognised | undefined {
+  for (const reader of TRANSCRIPT_READERS) {
+    const head = reader.recognise(file);
+    if (head) return { ...head, reader };
+  }
+}
+
+/** A session's transcript, even where the hook was given an empty or wrong path; never another session's. */
+export function findTranscript(session: string, given: string, env: Env): string | undefined {
+  const head = isFile(given) ? recognise(given) : undefined;
+  for (const reader of head ? [head.reader] : TRANSCRIPT_READERS) {
+    const found = reader.find(session, given, env);
+    if (found) return found;
+  }
+  return isFile(given) && !(head?.session && isNamedFor(head.session, given)) ? given : undefined;
+}
+
+/** Every agent puts the session's id, or its start, in the transcript's name. */
+export function isNamedFor(session: string, file: string): boolean {
+  return path.basename(file).includes(session.slice(0, 8));
+}

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Moment } from "../agents/host.ts";
-import { fileMoments, shellMoments } from "../agents/host-moments.ts";
+import { fileMoments, shellMoments } from "../agents/moments.ts";
 import { DEFAULT_HOST } from "../agents/table.ts";
 import { count } from "../base/text.ts";
 import { findModel } from "../model/client.ts";

@@ -1,6 +1,6 @@
 // Whether git ignores a path, from git's own files. A hook has no time to start git, and lint asks about many paths.
 import path from "node:path";
-import { homeDir } from "../agents/claude/folders.ts";
+import { homeDir } from "../agents/claude/settings.ts";
 import { readIfThere, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { findCheckout, valuesIn } from "./checkout.ts";

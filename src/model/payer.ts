@@ -1,6 +1,6 @@
 // What `init` and `doctor` learn by asking the client. No model is called.
 import type { BackendName, Client, Payer } from "../agents/model.ts";
-import { runClient } from "../agents/model-run.ts";
+import { runClient } from "../agents/run-client.ts";
 import { BACKENDS, DRIVERS } from "../agents/table.ts";
 import type { Project } from "../project/project.ts";
 import { clientFor, findClient, findModel, type Model } from "./client.ts";

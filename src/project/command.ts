@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { configDir, homeDir } from "../agents/claude/folders.ts";
+import { configDir, homeDir } from "../agents/claude/settings.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import type { Project } from "./project.ts";

@@ -1,7 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { configDir, homeDir } from "../agents/claude/folders.ts";
-import { LOCAL_SETTINGS, readSettings, type Settings, SHARED_SETTINGS } from "../agents/claude/settings.ts";
+import {
+  configDir,
+  homeDir,
+  LOCAL_SETTINGS,
+  readSettings,
+  type Settings,
+  SHARED_SETTINGS,
+} from "../agents/claude/settings.ts";
 import { DEFAULT_HOST, HOSTS } from "../agents/table.ts";
 import { UserError } from "../base/errors.ts";
 import { fieldsOf } from "../base/fields.ts";

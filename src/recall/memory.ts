@@ -1,7 +1,12 @@
 // The personal layer: notes that Claude Code loads by itself, on this machine only.
 
-import { autoMemoryDir, MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } from "../agents/claude/auto-memory.ts";
-import { LOCAL_SETTINGS } from "../agents/claude/settings.ts";
+import {
+  autoMemoryDir,
+  LOCAL_SETTINGS,
+  MEMORY_INDEX,
+  MEMORY_INDEX_CHARS,
+  MEMORY_INDEX_LINES,
+} from "../agents/claude/settings.ts";
 import { isInside, listNames } from "../base/files.ts";
 import { takeFitting } from "../base/text.ts";
 import { findCheckout } from "../git/checkout.ts";

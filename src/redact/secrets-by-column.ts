@@ -1,8 +1,7 @@
 // Secrets that are known by their column: in CSV, Markdown, HTML, a database client's output or an SQL INSERT.
 
-import type { Secret } from "./secret.ts";
-import type { Certainty } from "./secret-names.ts";
-import { isCode, isLocation, isName, isPlaceholder, isProse, isTerm, looksRandom } from "./values.ts";
+import type { Certainty } from "./secrets-by-name.ts";
+import { isCode, isLocation, isName, isPlaceholder, isProse, isTerm, looksRandom, type Secret } from "./values.ts";
 
 /** A cell's text, less its padding, quotes and emphasis. */
 type Cell = { text: string; start: number };

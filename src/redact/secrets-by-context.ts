@@ -1,6 +1,5 @@
 // Secrets that are known by their place: after a user's name, in a call's arguments, or in a command that stores one.
-import { anyOf, type Shape, sequence } from "./secret.ts";
-import { isCode, isLocation, isProse, isTerm, looksRandom } from "./values.ts";
+import { anyOf, isCode, isLocation, isProse, isTerm, looksRandom, type Shape, sequence } from "./values.ts";
 
 const QUOTED = /"((?:\\.|[^"\\\n]){1,2000})"|'([^'\n]{1,2000})'/;
 const ARGUMENT = anyOf("", QUOTED, /([^\s"'`|;<-][^\s"'`|;]{0,2000})/);

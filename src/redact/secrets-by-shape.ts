@@ -1,6 +1,5 @@
-import { anyOf, type Secret, type Shape, sequence } from "./secret.ts";
 import { placedShapesFor } from "./secrets-by-context.ts";
-import { isPlaceholder, looksRandom } from "./values.ts";
+import { anyOf, isPlaceholder, looksRandom, type Secret, type Shape, sequence } from "./values.ts";
 
 const KEY_BEGIN = /BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-{0,5}/;
 const KEY_END = /-{4,5} ?END [A-Z\d ]{0,30}PRIVATE KEY/;

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readDialogue } from "../../src/agents/claude/dialogue.ts";
+import { readDialogue } from "../../src/agents/claude/transcript.ts";
 import { wordsIn } from "../support/capture.ts";
 import { assistantLine, chain, toJsonl, userLine } from "../support/transcript.ts";
 import { scratchDir } from "../support/world.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { fromStrict, toStrict } from "../../src/agents/codex/call-schema.ts";
+import { fromStrict, toStrict } from "../../src/agents/codex/model.ts";
 
 const schema = z.object({
   title: z.string().max(80).default(""),

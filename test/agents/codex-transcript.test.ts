@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findTranscript, recognise } from "../../src/agents/transcript-find.ts";
+import { findTranscript, recognise } from "../../src/agents/table.ts";
 import { createBench, createPlace, wordsIn } from "../support/capture.ts";
 import { codexItem, codexPrompt, codexReply, createCodexSession } from "../support/transcript.ts";
 

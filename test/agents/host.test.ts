@@ -2,8 +2,7 @@
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { shellMoments } from "../../src/agents/host-moments.ts";
-import { splitCommands } from "../../src/agents/host-shell.ts";
+import { shellMoments, splitCommands } from "../../src/agents/moments.ts";
 import { HOSTS } from "../../src/agents/table.ts";
 import { shellQuote } from "../../src/project/command.ts";
 import { scratchDir, writeFiles } from "../support/world.ts";

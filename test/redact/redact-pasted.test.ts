@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { recognise } from "../../src/agents/transcript-find.ts";
+import { recognise } from "../../src/agents/table.ts";
 import { findSecrets } from "../../src/redact/redact.ts";
 import { DATA, HAS_DATA } from "../support/paths.ts";
 import { expectRedacted, fake, lines, redact } from "../support/redact.ts";

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
-import { recognise } from "../../src/agents/transcript-find.ts";
+import { recognise } from "../../src/agents/table.ts";
 import { captureDue } from "../../src/learn/capture/jobs.ts";
 import { listQueue, readExcerpt } from "../../src/learn/capture/queue.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../../src/learn/capture/record.ts";

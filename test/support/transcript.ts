@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { folderId } from "../../src/agents/claude/folders.ts";
+import { folderId } from "../../src/agents/claude/settings.ts";
 
 export const userLine = (content, more = {}) => ({ type: "user", message: { role: "user", content }, ...more });
 export const assistantLine = (content, more = {}) => ({

@@ -4,8 +4,7 @@ import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Client, Payer } from "../model.ts";
-import { configDir } from "./folders.ts";
-import { LOCAL_SETTINGS, readSettings, type Settings } from "./settings.ts";
+import { configDir, LOCAL_SETTINGS, readSettings, type Settings } from "./settings.ts";
 
 /** Commands that the client runs to get a credential. */
 const HELPERS = ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"];

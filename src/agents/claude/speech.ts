@@ -1,6 +1,6 @@
 // What one transcript line says. New line types keep appearing, so this lists what it takes and leaves the rest.
 import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
-import { answered, commitMessage, type Said } from "../transcript-parts.ts";
+import { answered, commitMessage, type Said } from "../transcript.ts";
 
 /** `toolUse` is set on what counts only if that tool call does not fail. */
 export type Utterance = Said & { toolUse?: string };

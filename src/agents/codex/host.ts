@@ -2,11 +2,9 @@ import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { ifExists, readText } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
-import { homeDir } from "../claude/folders.ts";
-import type { Hook, Host, Moment } from "../host.ts";
-import { launch } from "../host-launch.ts";
-import { fileMoments, promptMoments, shellMoments } from "../host-moments.ts";
-import { readCommonFields, writeCommonReply } from "../host-payload.ts";
+import { homeDir } from "../claude/settings.ts";
+import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
+import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
 
 /** Codex takes four bytes for a token. Raising one hook's cap spares the user six more hooks to trust. */
 const LIMIT_TOKENS = 50_000;

@@ -1,10 +1,8 @@
 import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
-import { homeDir } from "../claude/folders.ts";
-import type { Hook, Host, Moment } from "../host.ts";
-import { launch } from "../host-launch.ts";
-import { fileMoments, promptMoments, shellMoments } from "../host-moments.ts";
-import { readCommonFields, writeCommonReply } from "../host-payload.ts";
+import { homeDir } from "../claude/settings.ts";
+import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
+import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
 
 const TIMEOUT_MS = 10_000;
 

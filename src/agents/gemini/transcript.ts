@@ -1,14 +1,25 @@
 // Gemini keeps `<home>/tmp/<name of the launch folder>/chats/session-<time>-<start of the id>.jsonl`.
 import fs from "node:fs";
 import path from "node:path";
-import { fieldsOf, stringOf } from "../../base/fields.ts";
+import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { listNames, readIfThere } from "../../base/files.ts";
-import { parseLine } from "../../base/json-lines.ts";
+import { hash } from "../../base/hash.ts";
+import { parseLine, readLines } from "../../base/json-lines.ts";
 import type { Env } from "../../base/process.ts";
-import { homeDir } from "../claude/folders.ts";
-import type { Dialogue, Head, Message, TranscriptReader } from "../transcript.ts";
-import { firstLine, isFile, listOf } from "../transcript-parts.ts";
-import { readChat } from "./transcript-changes.ts";
+import { homeDir } from "../claude/settings.ts";
+import {
+  answered,
+  commitMessage,
+  type Dialogue,
+  firstLine,
+  type Head,
+  isFile,
+  listOf,
+  type Message,
+  messageId,
+  type Said,
+  type TranscriptReader,
+} from "../transcript.ts";
 
 export const geminiTranscripts: TranscriptReader = { agent: "gemini", recognise, find, list, read };
 
@@ -70,4 +81,177 @@ function wasTyped(file: string, messages: Message[]): boolean {
     .map(fieldsOf)
     .filter(({ timestamp }) => stringOf(timestamp) >= stringOf(startTime))
     .some((typed) => typed.sessionId === sessionId || prompts.has(stringOf(typed.message).trim()));
+}
+
+// A Gemini transcript is a log of changes to a list of records. This replays them.
+
+type ChatRecord = {
+  id: string;
+  at: number;
+  said: Said[];
+  /** A hash of its first text, by which a copy is known. */
+  opening: string;
+  isReply: boolean;
+  /** Set on what a compaction wrote: the place of the record that it repeats, or else its own. */
+  copyOf?: number;
+  removed?: boolean;
+  rewound?: boolean;
+};
+type Chat = {
+  records: ChatRecord[];
+  places: Map<string, number>;
+  lastPrompt?: ChatRecord;
+  contextLeadsPrompt: boolean;
+};
+
+/** `contextLeadsPrompt` shows a headless run: only there is a hook's text put before the prompt's own. */
+export function readChat(file: string): { dialogue: Dialogue; contextLeadsPrompt: boolean } {
+  const chat: Chat = { records: [], places: new Map(), contextLeadsPrompt: false };
+  const dialogue: Dialogue = { messages: [], position: { offset: 0 }, unreadable: 0 };
+  for (const { value, end } of readLines(file, 0)) {
+    if (value === undefined) dialogue.unreadable++;
+    else if (isUnknownSpeech(fieldsOf(value))) dialogue.unknown ??= value;
+    else replay(chat, fieldsOf(value));
+    if (dialogue.unknown === undefined) dialogue.position.offset = end;
+  }
+  const messages = chat.records.filter(({ copyOf }) => copyOf === undefined).flatMap(messagesOf);
+  return { dialogue: { ...dialogue, messages }, contextLeadsPrompt: chat.contextLeadsPrompt };
+}
+
+function replay(chat: Chat, line: Fields): void {
+  if (line.$rewindTo) rewind(chat, stringOf(line.$rewindTo));
+  else if (line.$patch) markCopies(chat, listOf(fieldsOf(line.$patch).removeIds).map(stringOf));
+  else if (line.id) put(chat, line);
+}
+
+/** A repeated id replaces its record. */
+function put(chat: Chat, line: Fields): void {
+  const id = stringOf(line.id);
+  const place = chat.places.get(id) ?? chat.records.length;
+  const record: ChatRecord = {
+    ...chat.records[place],
+    id,
+    at: Date.parse(stringOf(line.timestamp)),
+    said: saidIn(line),
+    opening: hash(textsOf(line.content)[0] ?? ""),
+    isReply: isModelReply(line),
+  };
+  if (line.displayContent && carriesOn(record, chat.lastPrompt)) record.said = [];
+  if (line.type === "user" && record.said.length > 0) {
+    chat.lastPrompt = record;
+    chat.contextLeadsPrompt = startsWithContext(line);
+  }
+  chat.places.set(id, place);
+  chat.records[place] = record;
+}
+
+/** When a hook or the client makes the agent go on, its words are shown as the person's last prompt again. */
+function carriesOn(record: ChatRecord, prompt: ChatRecord | undefined): boolean {
+  return prompt !== undefined && record.said[0]?.text === prompt.said[0]?.text && record.opening !== prompt.opening;
+}
+
+function rewind({ records, places }: Chat, id: string): void {
+  const place = places.get(id) ?? records.length;
+  for (const record of records.slice(records[place]?.copyOf ?? place)) record.rewound = true;
+}
+
+/**
+ * A compaction, or `/chat resume`, appends the turns that it keeps under new ids and then removes the old ids. So it
+ * leaves no reply of the model standing, which tells it from other patches. What it removes was still said, and stays.
+ */
+function markCopies({ records }: Chat, removeIds: string[]): void {
+  const removed = new Set(removeIds);
+  for (const record of records) record.removed ||= removed.has(record.id);
+  const firstCopy = records.findLastIndex(({ id }) => removed.has(id)) + 1;
+  if (firstCopy === 0 || records.some((record) => record.isReply && !record.removed && !record.rewound)) return;
+  let originals = records.slice(0, firstCopy);
+  for (const copy of records.slice(firstCopy).reverse()) {
+    const place = copy.said.length > 0 ? originals.findLastIndex(({ opening }) => opening === copy.opening) : -1;
+    copy.copyOf = originals[place] ? (originals[place].copyOf ?? place) : records.indexOf(copy);
+    if (place >= 0) originals = originals.slice(0, place);
+  }
+}
+
+function messagesOf({ id, at, said, rewound }: ChatRecord): Message[] {
+  return said
+    .map((each, index) => ({ ...each, id: messageId(id, () => hash(id), index), at, cwd: "", rewound }))
+    .filter(({ text }) => text.trim() !== "");
+}
+
+// What one record of a Gemini transcript says.
+
+const HOOK_CONTEXT = /<hook_context>[\s\S]*?<\/hook_context>/g;
+const ATTACHED_FILES = /\n?--- Content from referenced files ---[\s\S]*/;
+/** Typed while the agent was busy. */
+const STEERING = /^User (?:steering update|hints):\s*<user_input>([\s\S]*)<\/user_input>/;
+/** How the client's own messages start. Nothing else marks them. */
+const CLIENT_OPENINGS = [
+  /^<(?:session_context|state_snapshot|hook_context|background_output|scratchpad)>/,
+  /^(?:System: |\[System[\]:]|### \[System Note|I ran the following shell command:\n)/,
+  /^(?:Please continue\.$|User has manually exited Plan Mode\.|Plan approved\. Switching)/,
+];
+const EDIT_TOOLS = new Set(["replace", "write_file"]);
+
+export function textsOf(content: unknown): string[] {
+  const parts = Array.isArray(content) ? content : [content];
+  return parts.map((part) => (fieldsOf(part).thought ? "" : stringOf(fieldsOf(part).text ?? part))).filter(Boolean);
+}
+
+/** The client also writes in the model's name, but then gives parts and no model. */
+export function isModelReply({ type, content, model }: Fields): boolean {
+  return type === "gemini" && (typeof content === "string" || model !== undefined);
+}
+
+/** Whether the line names a speaker, but not in the form that this file reads. */
+export function isUnknownSpeech({ id, type, role, content }: Fields): boolean {
+  if (type === "user" || type === "gemini") return typeof id !== "string" || content === undefined;
+  return [type, role].some((each) => /^(?:user|human|model|assistant)/i.test(stringOf(each)));
+}
+
+export function startsWithContext({ content }: Fields): boolean {
+  return /^<hook_context>[\s\S]*<\/hook_context>\s*\S/.test(textsOf(content)[0] ?? "");
+}
+
+/** A reply has one place for its text and one for each tool call, so that ids stay as the calls finish. */
+export function saidIn(line: Fields): Said[] {
+  if (line.type === "user") return fromUserRole(line);
+  if (!isModelReply(line)) return [];
+  const text = textsOf(line.content).join("").trim();
+  return [{ role: "assistant", text }, ...listOf(line.toolCalls).map((call) => fromToolCall(fieldsOf(call)))];
+}
+
+function fromUserRole({ content, displayContent }: Fields): Said[] {
+  const [sent = ""] = textsOf(content);
+  const steering = textsOf(content).flatMap((part) => STEERING.exec(part)?.[1] ?? []);
+  if (steering.length > 0) return [{ role: "user", text: steering.join("\n").trim() }];
+  const isToolResult = listOf(content).some((part) => fieldsOf(part).functionResponse);
+  const opening = sent.replace(HOOK_CONTEXT, "").trim();
+  if (isToolResult || CLIENT_OPENINGS.some((each) => each.test(opening))) return [];
+  const shown = textsOf(displayContent ?? content).join("\n");
+  const text = shown.replace(HOOK_CONTEXT, "").replace(ATTACHED_FILES, "").trim();
+  // A slash command is shown as typed, and sent as the prompt that it stands for.
+  const isCommand = text.startsWith("/") && !opening.startsWith("/");
+  return text ? [{ role: isCommand ? "command" : "user", text }] : [];
+}
+
+function fromToolCall({ name, args, status, result }: Fields): Said {
+  const nothing: Said = { role: "assistant", text: "" };
+  if (status !== "success") return nothing;
+  const { file_path, command, questions } = fieldsOf(args);
+  const { response } = fieldsOf(fieldsOf(listOf(result)[0]).functionResponse);
+  const output = stringOf(fieldsOf(response).output);
+  if (EDIT_TOOLS.has(stringOf(name))) return { role: "edit", text: stringOf(file_path) };
+  if (name === "run_shell_command" && !/^Exit Code: [^0]/m.test(output)) {
+    return { role: "commit", text: commitMessage(stringOf(command)) };
+  }
+  if (name === "exit_plan_mode") {
+    return {
+      role: "user",
+      text: /^Plan rejected\. User feedback: ([\s\S]*?)(?:\n\nThe plan is|$)/.exec(output)?.[1] ?? "",
+    };
+  }
+  if (name !== "ask_user") return nothing;
+  const questionAt = (index: string): string => stringOf(fieldsOf(listOf(questions)[Number(index)]).question);
+  const answers = Object.entries(fieldsOf(fieldsOf(parseLine(output)).answers));
+  return answered(answers.map(([index, answer]) => [questionAt(index), stringOf(answer)]));
 }

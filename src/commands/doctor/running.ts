@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { FIRST_HOOKS } from "../../agents/claude/host-hooks.ts";
+import { FIRST_HOOKS } from "../../agents/claude/host.ts";
 import { DEFAULT_HOST } from "../../agents/table.ts";
 import { findProgram } from "../../base/process.ts";
 import { clip, oneLine } from "../../base/text.ts";

@@ -1,8 +1,6 @@
 // Whether Claude Code reads the settings. One wrong value makes it ignore a whole file, hooks and all.
 import path from "node:path";
-import { configDir } from "../../agents/claude/folders.ts";
-import { readSettings } from "../../agents/claude/settings.ts";
-import { findWrongValue } from "../../agents/claude/settings-check.ts";
+import { configDir, findWrongValue, readSettings } from "../../agents/claude/settings.ts";
 import type { Env } from "../../base/process.ts";
 import type { Location } from "../../project/root.ts";
 import { type Check, fault, ok } from "./check.ts";

@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { isPassing } from "../../agents/model-failure.ts";
+import { isPassing } from "../../agents/model.ts";
 import { count } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { findBlockers } from "../../learn/blockers.ts";

@@ -1,8 +1,7 @@
 // Which of the agents' past transcripts belong to a project.
 import fs from "node:fs";
 import path from "node:path";
-import { TRANSCRIPT_READERS } from "../../agents/table.ts";
-import { type Recognised, recognise } from "../../agents/transcript-find.ts";
+import { type Recognised, recognise, TRANSCRIPT_READERS } from "../../agents/table.ts";
 import { UserError } from "../../base/errors.ts";
 import { fieldsOf, stringOf } from "../../base/fields.ts";
 import { isInside, listNames, realPath } from "../../base/files.ts";

@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import launcher from "../../../templates/launcher.sh?raw";
-import { configDir } from "../../agents/claude/folders.ts";
-import { FIRST_HOOKS } from "../../agents/claude/host-hooks.ts";
+import { FIRST_HOOKS } from "../../agents/claude/host.ts";
+import { configDir } from "../../agents/claude/settings.ts";
 import { ifExists, isInside, readText, relativePath, removeFile, writeAtomic } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";

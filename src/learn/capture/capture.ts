@@ -1,8 +1,7 @@
 // Transcript to excerpts: all that follows a session's cursor goes to the queue, with no model.
 import fs from "node:fs";
-import type { Dialogue, Message } from "../../agents/transcript.ts";
-import { type Recognised, recognise } from "../../agents/transcript-find.ts";
-import { describeFormat, firstLine } from "../../agents/transcript-parts.ts";
+import { type Recognised, recognise } from "../../agents/table.ts";
+import { type Dialogue, describeFormat, firstLine, type Message } from "../../agents/transcript.ts";
 import { isInside } from "../../base/files.ts";
 import { localDate, localTime } from "../../base/time.ts";
 import { transact } from "../../project/journal.ts";

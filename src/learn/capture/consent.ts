@@ -1,7 +1,6 @@
 // Whether a session may be captured. Doubt is not consent.
 import path from "node:path";
-import { configDir } from "../../agents/claude/folders.ts";
-import { readSettings, type Settings } from "../../agents/claude/settings.ts";
+import { configDir, readSettings, type Settings } from "../../agents/claude/settings.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Env } from "../../base/process.ts";
 import { type Capture, readCapture } from "../../project/config.ts";

@@ -1,6 +1,6 @@
 // The capture half of the worker: the hooks' jobs, and the sessions that never ended.
 import fs from "node:fs";
-import { findTranscript, isNamedFor } from "../../agents/transcript-find.ts";
+import { findTranscript, isNamedFor } from "../../agents/table.ts";
 import { removeFile } from "../../base/files.ts";
 import { authorName, git, headCommit } from "../../project/author.ts";
 import { logFlush } from "../../project/flush-log.ts";

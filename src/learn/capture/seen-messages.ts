@@ -1,8 +1,8 @@
 // Which messages must not be captured: those seen before, those in the logs, and those of private sessions.
 
 import fs from "node:fs";
+import { findTranscript, recognise } from "../../agents/table.ts";
 import type { Message } from "../../agents/transcript.ts";
-import { findTranscript, recognise } from "../../agents/transcript-find.ts";
 import { hash } from "../../base/hash.ts";
 import { DAY_MS, localDate } from "../../base/time.ts";
 import { readDays } from "../../project/logs.ts";

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readDialogue } from "../../../src/agents/claude/dialogue.ts";
+import { readDialogue } from "../../../src/agents/claude/transcript.ts";
 import { captureSession } from "../../../src/learn/capture/capture.ts";
 import { readCursor } from "../../../src/learn/capture/cursors.ts";
 import { listQueue, readExcerpt } from "../../../src/learn/capture/queue.ts";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } from "../../../agents/claude/auto-memory.ts";
+import { MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } from "../../../agents/claude/settings.ts";
 import { describeMemory, isMemoryIndex, readMemoryPages } from "../../../recall/memory.ts";
 import { parseArticle } from "../../../wiki/article.ts";
 import { isExternal } from "../../../wiki/links.ts";

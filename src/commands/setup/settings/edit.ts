@@ -1,7 +1,6 @@
 // Our hooks, variables and allow rules, spliced into and out of the text of a settings file. Every other byte stays.
 import { findNodeAtLocation, type JSONPath, type Node, parseTree, stripComments } from "jsonc-parser";
-import type { Hook } from "../../../agents/host.ts";
-import { isOurCommand } from "../../../agents/host-launch.ts";
+import { type Hook, isOurCommand } from "../../../agents/host.ts";
 import { UserError } from "../../../base/errors.ts";
 import { type Fields, fieldsOf, isRecord, stringOf } from "../../../base/fields.ts";
 import { toLf } from "../../../base/text.ts";

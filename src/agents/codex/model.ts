@@ -1,16 +1,21 @@
 // The user's own `codex`. Their configuration is loaded, because it names their provider and login: without it an
 // excerpt meant for a company's gateway would go to OpenAI. All that it could add to the call is switched off.
-
 import fs from "node:fs";
 import path from "node:path";
-import { fieldsOf, isRecord } from "../../base/fields.ts";
+import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
 import { readIfThere } from "../../base/files.ts";
-import { homeDir } from "../claude/folders.ts";
-import type { Client, Payer, Reply, Request } from "../model.ts";
-import { classifyExit } from "../model-failure.ts";
-import { type Run, runClient, withRunFolder } from "../model-run.ts";
-import { LOGIN, parseJson, readEvents } from "./call-reply.ts";
-import { fromStrict, toStrict } from "./call-schema.ts";
+import { homeDir } from "../claude/settings.ts";
+import {
+  type ApiError,
+  bad,
+  type Client,
+  classifyError,
+  classifyExit,
+  type Payer,
+  type Reply,
+  type Request,
+} from "../model.ts";
+import { type Run, runClient, withRunFolder } from "../run-client.ts";
 
 /** The call's folder may lie in someone's repository, whose AGENTS.md and `.codex/` must not be found. */
 const NO_PROJECT = ["-c", "project_root_markers=[]", "-c", "project_doc_max_bytes=0"];
@@ -99,4 +104,88 @@ export async function findCodexPayer(client: Client): Promise<Payer> {
   if (code !== 0) return { status: "fault", message: "Codex CLI is not logged in.", cure: "Run codex login." };
   // Its own words hold part of the key.
   return paidBy(/using ChatGPT/i.test(stdout + stderr) ? "your ChatGPT plan" : "the key that it is logged in with");
+}
+
+// Reads the events of `codex exec --json`. Codex exits with 0 whatever the model said, so nothing is taken on trust.
+
+export const LOGIN = { title: "Codex CLI", step: "codex login" };
+
+/** Undefined for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** `decode` turns the model's last message into the output; undefined means that it is prose. */
+export function readEvents(run: Run, decode: (text: string) => unknown): Reply {
+  const events = run.stdout.split("\n").map((line) => fieldsOf(parseJson(line)));
+  const last = (type: string): Fields | undefined => events.findLast((event) => event.type === type);
+  const completed = last("turn.completed");
+  const usage = fieldsOf(completed?.usage);
+  // Codex reports no price.
+  const spent = { tokens: (Number(usage.input_tokens) || 0) + (Number(usage.output_tokens) || 0), costUsd: 0 };
+  if (run.failure) return { ...run.failure, ...spent };
+  if (!completed) {
+    const message = stringOf(fieldsOf(last("turn.failed")?.error).message);
+    return { ...(message ? classifyError(readError(message), LOGIN) : classifyExit(run, LOGIN)), ...spent };
+  }
+  const said = events.map(({ item }) => fieldsOf(item)).findLast(({ type }) => type === "agent_message");
+  const output = decode(stringOf(said?.text));
+  if (output === undefined) return { ...bad("The model replied in prose, not with the structured result."), ...spent };
+  return { kind: "ok", output, ...spent };
+}
+
+/** Codex passes on the body of a 400 as it came, and words any other failure itself. */
+function readError(message: string): ApiError {
+  const body = fieldsOf(parseJson(message));
+  const words = stringOf(fieldsOf(body.error).message ?? body.detail);
+  if (words) return { status: 400, words };
+  if (/missing environment variable|sign in again|log in again/i.test(message)) return { status: 401, words: message };
+  return { status: Number(/\bstatus:? (\d{3})\b/.exec(message)?.[1]) || undefined, words: message };
+}
+
+// Codex sends a schema in strict mode. There every field is required, no object is open, and few keywords are known.
+
+/** `optional` holds the names of the fields that may now be null, where before they could be left out. */
+export type StrictSchema = { schema: Fields; optional: Set<string> };
+
+const LIMITS = ["minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "pattern"];
+
+/** Limits become words for the model; the reply is checked against the original schema all the same. */
+export function toStrict(original: object): StrictSchema {
+  const optional = new Set<string>();
+  const convert = (value: unknown): Fields => {
+    const node = fieldsOf(value);
+    const choices = node.anyOf ?? node.oneOf;
+    const limits = LIMITS.filter((key) => key in node).map((key) => `${key}: ${node[key]}`);
+    return {
+      type: node.type,
+      description: [node.description, ...limits].filter(Boolean).join("; ") || undefined,
+      enum: "const" in node ? [node.const] : node.enum,
+      anyOf: Array.isArray(choices) ? choices.map(convert) : undefined,
+      items: node.items && convert(node.items),
+      ...(node.type === "object" && closeObject(node)),
+    };
+  };
+  const closeObject = ({ properties, required }: Fields): Fields => {
+    const fields = Object.entries(fieldsOf(properties)).map(([name, field]): [string, Fields] => {
+      if (Array.isArray(required) && required.includes(name)) return [name, convert(field)];
+      optional.add(name);
+      return [name, { anyOf: [convert(field), { type: "null" }] }];
+    });
+    const names = fields.map(([name]) => name);
+    return { properties: Object.fromEntries(fields), required: names, additionalProperties: false };
+  };
+  return { schema: convert(original), optional };
+}
+
+/** A reply to the strict schema, as a reply to the original. */
+export function fromStrict(value: unknown, strict: StrictSchema): unknown {
+  if (Array.isArray(value)) return value.map((item) => fromStrict(item, strict));
+  if (!isRecord(value)) return value;
+  const given = Object.entries(value).filter(([name, field]) => field !== null || !strict.optional.has(name));
+  return Object.fromEntries(given.map(([name, field]) => [name, fromStrict(field, strict)]));
 }

@@ -7,7 +7,7 @@ import { normalizeSpawnCommand } from "tinyexec";
 import { listNames } from "../base/files.ts";
 import { isRunning, processSpace } from "../base/process.ts";
 import type { Client, Failed } from "./model.ts";
-import { shown } from "./model-failure.ts";
+import { shown } from "./model.ts";
 
 /** With a `failure` the client did not start, or did not end by itself. */
 export type Run = { stdout: string; stderr: string; code: number | null; failure?: Failed };
