@@ -91,12 +91,14 @@ async function runCompile(options: CompileFlags): Promise<void> {
       `${entries(marked.length)} ${options.dryRun ? "would be " : ""}marked as done.`,
     ]);
   }
+  const { CODE_CHECKS } = await import("../code/checks.ts");
   const { compile } = await import("../learn/compile/compile.ts");
   const { showCompile } = await import("./reports.ts");
   const report = await whenIdle(project, async () =>
     compile(project, await waitingEntries(project, options.file), {
       ...options,
       caller: "person",
+      code: CODE_CHECKS,
       onProgress: progress,
     }),
   );

@@ -12,19 +12,21 @@ export function addCaptureCommands(program: Command): void {
     .action(flush);
 
   program.command("worker <root> [state]", { hidden: true }).action(async (root: string, state?: string) => {
+    const { CODE_CHECKS } = await import("../code/checks.ts");
     const { runWorker } = await import("../learn/worker.ts");
-    await runWorker(reopenProject(root, state, process.env), { manual: false });
+    await runWorker(reopenProject(root, state, process.env), { manual: false, code: CODE_CHECKS });
   });
 }
 
 async function flush(options: Json & { held?: boolean }): Promise<void> {
   const { requestCapture } = await import("../learn/capture/jobs.ts");
+  const { CODE_CHECKS } = await import("../code/checks.ts");
   const { work } = await import("../learn/worker.ts");
   const { showWork } = await import("./reports.ts");
   const project = currentProject();
   const report = await whenIdle(project, () => {
     requestCapture(project, options);
-    return work(project, { manual: true, onProgress: progress });
+    return work(project, { manual: true, code: CODE_CHECKS, onProgress: progress });
   });
   const { value, lines, failed } = showWork(project, report);
   const queued = listQueue(project).length;

@@ -2,7 +2,6 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../base/errors.ts";
-import { refreshStaleMarks } from "../code/refresh.ts";
 import { packCopies } from "../history/entry-copies.ts";
 import { type Caller, whyNoCall } from "../model/may-call.ts";
 import { isExcerptParked, isExcerptReady, readRetryState, recordAttempt } from "../model/retry.ts";
@@ -15,6 +14,7 @@ import { refreshLookup } from "../recall/lookup/lookup.ts";
 import { captureDue, tidyCaptured } from "./capture/jobs.ts";
 import { isHeadless, listQueue } from "./capture/queue.ts";
 import { listJobs } from "./capture/session-records.ts";
+import type { CodeChecks } from "./code-checks.ts";
 import { compileIfDue } from "./compile/auto-compile.ts";
 import type { CompileReport } from "./compile/report.ts";
 import { type Flushed, flushExcerpt } from "./flush/flush.ts";
@@ -24,6 +24,7 @@ import { keepOrphans } from "./restore.ts";
 export type WorkOptions = {
   /** A person asked: no cap applies, and parked and delayed excerpts are tried too. */
   manual: boolean;
+  code: CodeChecks;
   /** For import: leave parked excerpts, and compile, for later. */
   flushOnly?: boolean;
   onProgress?: (message: string) => void;
@@ -69,7 +70,7 @@ export async function work(project: Project, options: WorkOptions, failed = new 
     const drained = await captureAndFlush(shift);
     if (drained && !options.flushOnly) await compileWorktrees(shift);
     await step(shift, "tidy", () => tidy(project));
-    await step(shift, "recall", () => prepareRecall(project));
+    await step(shift, "recall", () => prepareRecall(project, options.code));
   }
   await step(shift, "report", () => {
     const [error] = report.errors;
@@ -101,7 +102,9 @@ async function captureAndFlush(shift: Shift): Promise<boolean> {
     if (!next) return true;
     tried.add(next.key);
     options.onProgress?.(`Flushing excerpt ${done + 1} of ${done + due.length}`);
-    const flushed = await step(shift, next.key, () => flushExcerpt(project, next.key, next.caller));
+    const flushed = await step(shift, next.key, () =>
+      flushExcerpt(project, next.key, { caller: next.caller, code: options.code }),
+    );
     if (flushed) report.flushed.push(flushed);
     if (!flushed?.stopsAll) continue;
     await captureDue(project, async (name, run) => void (await step(shift, name, run)));
@@ -156,8 +159,8 @@ function tidy(project: Project): void {
 }
 
 /** Works out now what the hooks have no time for. The project is opened anew, as the wiki has changed. */
-function prepareRecall({ root, stateDir, env }: Project): void {
+function prepareRecall({ root, stateDir, env }: Project, code: CodeChecks): void {
   const project = reopenProject(root, stateDir, env);
-  refreshStaleMarks(project);
+  code.refreshMarks(project);
   refreshLookup(project);
 }

@@ -2,6 +2,7 @@
 
 import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
+import { CODE_CHECKS } from "../code/checks.ts";
 import { resolveRef } from "../git/commits.ts";
 import { isAncestor, requireGit, runGit } from "../git/run.ts";
 import { readBacklog } from "../learn/compile/auto-compile.ts";
@@ -110,7 +111,7 @@ async function compileOwn(
   const own = uncompiled(entries).filter(
     ({ meta, file }) => meta && (meta.by === me || unmerged.some((change) => change.file === file)),
   );
-  return compile(project, own, { caller: "person", onProgress });
+  return compile(project, own, { caller: "person", code: CODE_CHECKS, onProgress });
 }
 
 function push({ top, name, tip, ref }: OwnBranch, remote: string, theirs: string | undefined): void {

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { CODE_CHECKS } from "../../src/code/checks.ts";
 import { readInstructions } from "../../src/learn/compile/request.ts";
 import { distil } from "../../src/learn/flush/distil.ts";
 import { findRelated } from "../../src/learn/flush/related.ts";
@@ -50,7 +51,9 @@ async function notesFor(...proposals) {
   const reply = path.join(world.base, "reply.json");
   fs.writeFileSync(reply, JSON.stringify({ structured_output: { notes } }));
   useProgram(world, `cat >/dev/null; cat ${shellQuote(reply)}`);
-  return (await distil(world.project(), { date: "2026-06-01", messages: MESSAGES }, "person")).notes;
+  return (
+    await distil(world.project(), { date: "2026-06-01", messages: MESSAGES }, { caller: "person", code: CODE_CHECKS })
+  ).notes;
 }
 
 test("flush is shown the lines that share a name or file, but none that is forgotten or newer, and within a limit", async () => {

@@ -10,6 +10,7 @@ export async function importSessions(paths: string[], options: ImportOptions): P
   const { findPastSessions } = await import("./sessions.ts");
   const { findLost, restore } = await import("../../learn/restore.ts");
   const { captureAll } = await import("./import.ts");
+  const { CODE_CHECKS } = await import("../../code/checks.ts");
   const { work } = await import("../../learn/worker.ts");
   const { showWork } = await import("../reports.ts");
   const project = currentProject();
@@ -38,7 +39,7 @@ export async function importSessions(paths: string[], options: ImportOptions): P
   await whenIdle(project, async () => {
     restore(project, lost);
     const found = await capture(false);
-    const report = await work(project, { manual: true, flushOnly: true, onProgress: progress });
+    const report = await work(project, { manual: true, code: CODE_CHECKS, flushOnly: true, onProgress: progress });
     const { value, lines, failed } = showWork(project, report);
     const saved = report.flushed.filter(({ outcome }) => outcome === "SAVED").length;
     const queued = listQueue(project).length;

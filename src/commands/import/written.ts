@@ -5,6 +5,7 @@ import addendumRu from "../../../templates/ru/import.md?raw";
 import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
+import { CODE_CHECKS } from "../../code/checks.ts";
 import { whyEntriesWait } from "../../history/work-tree-store.ts";
 import { cleanMessages } from "../../learn/capture/excerpts.ts";
 import { readBacklog } from "../../learn/compile/auto-compile.ts";
@@ -97,18 +98,22 @@ export async function runImport(
   const waiting = uncompiled(readBacklog(project).entries).filter(isImported);
   if (waiting.length === 0 || hasDrafts(project)) return report;
   const config = { ...project.config, maxCompileTurns: Math.min(maxCompileTurns, plan.maxCalls - report.calls) };
-  const compiled = await compile({ ...project, config }, waiting, { pending: true, caller: "person", onProgress });
+  const compiled = await compile({ ...project, config }, waiting, {
+    pending: true,
+    caller: "person",
+    code: CODE_CHECKS,
+    onProgress,
+  });
   return { ...report, compiled };
 }
 
 async function importItems(project: Project, items: Item[], report: ImportReport): Promise<void> {
   const excerpt = { date: items[0]?.date ?? "", messages: items.flatMap(({ messages }) => messages) };
-  const { notes, dropped, failure, calls, tokens, costUsd } = await distil(
-    project,
-    excerpt,
-    "person",
-    `\n${ADDENDA[project.config.language]}`,
-  );
+  const { notes, dropped, failure, calls, tokens, costUsd } = await distil(project, excerpt, {
+    caller: "person",
+    code: CODE_CHECKS,
+    addendum: `\n${ADDENDA[project.config.language]}`,
+  });
   report.calls += calls;
   report.tokens += tokens;
   report.costUsd += costUsd;

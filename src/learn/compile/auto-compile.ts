@@ -17,7 +17,10 @@ import { confirmMerged, recordMerged } from "./branch-labels.ts";
 import { compile } from "./compile.ts";
 import { type CompileReport, noticesOf } from "./report.ts";
 
-export async function compileIfDue(checkout: Project, { manual, onProgress }: WorkOptions): Promise<CompileReport[]> {
+export async function compileIfDue(
+  checkout: Project,
+  { manual, code, onProgress }: WorkOptions,
+): Promise<CompileReport[]> {
   const project = forWriting(checkout);
   const { entries } = readBacklog(project);
   recordMerged(project, entries);
@@ -31,7 +34,7 @@ export async function compileIfDue(checkout: Project, { manual, onProgress }: Wo
   const { take } = planAutoCompile(project, entries, (author) => author === me, new Date(), caller);
   if (take.length === 0 || whyEditsWait(project)) return [];
 
-  const report = await compile(project, take, { caller, onProgress });
+  const report = await compile(project, take, { caller, code, onProgress });
   const { compiled, changes, tokens, costUsd, stopped, calls } = report;
   const detail = `${count(compiled, "entry", "entries")}, ${count(changes.length, "article")}. ${stopped?.cause ?? ""}`;
   if (calls + compiled > 0) {

@@ -3,7 +3,6 @@
 import path from "node:path";
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import type { StaleLine } from "../../code/stale.ts";
 import { resolverFor } from "../../project/graph.ts";
 import type { WikiFiles } from "../../project/pages.ts";
 import { type Block, parseArticle } from "../../wiki/article.ts";
@@ -12,6 +11,7 @@ import type { Page } from "../../wiki/layout.ts";
 import { EditFault } from "../../wiki/line-edits.ts";
 import { isImported } from "../../wiki/log.ts";
 import { isCompiled, type Provenance, printsAdded, type Written } from "../../wiki/provenance.ts";
+import type { StaleReason } from "../code-checks.ts";
 import { findTwin, isFirmer } from "./duplicate-lines.ts";
 import { applyEdit, type Editing } from "./edit.ts";
 import { type Effect, effectOf, findHold } from "./effect.ts";
@@ -28,7 +28,7 @@ export type Workspace = {
   wiki: WikiFiles;
   pages: Page[];
   provenance: Map<string, Provenance>;
-  stale?: Pick<StaleLine, "file" | "line" | "reason">[];
+  stale?: StaleReason[];
   instructions?: string;
 };
 export type Checked = {

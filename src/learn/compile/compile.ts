@@ -22,6 +22,7 @@ import { inWorktree, type Project } from "../../project/project.ts";
 import { forWriting } from "../../team/writer.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { hideRetracted } from "../../wiki/retraction.ts";
+import type { CodeChecks } from "../code-checks.ts";
 import { applyOrDraft, type Run, stillWaiting } from "./apply.ts";
 import { hasDrafts } from "./backlog.ts";
 import { confirmMerged, findUnmerged } from "./branch-labels.ts";
@@ -36,6 +37,7 @@ export type CompileOptions = {
   pending?: boolean;
   dryRun?: boolean;
   caller: Caller;
+  code: CodeChecks;
   onProgress?: (message: string) => void;
 };
 
@@ -55,7 +57,7 @@ export async function compile(project: Project, entries: Entry[], options: Compi
   }
   while (run.waiting.length > 0 && !report.stopped && !report.shrank) {
     options.onProgress?.(`Compiling entry ${entries.length - run.waiting.length + 1} of ${entries.length}`);
-    await compileBatch(run);
+    await compileBatch(run, options.code);
   }
   return { ...report, waiting: run.waiting.length };
 }
@@ -93,11 +95,11 @@ function stoppedBy(waits: string): CompileReport["stopped"] {
   return { cause: `Compile waits: ${waits}.`, failed: false };
 }
 
-async function compileBatch(run: Run): Promise<void> {
+async function compileBatch(run: Run, code: CodeChecks): Promise<void> {
   // A plan is labelled as a whole, so the entries of an unmerged branch go apart from all others.
   const branch = run.unmerged.get(run.waiting[0]?.id ?? "");
   const alike = run.waiting.filter(({ id }) => run.unmerged.get(id) === branch);
-  const decision = replayStored(withChanges(run.project, run.unwritten), alike) ?? (await askFor(run, alike));
+  const decision = replayStored(withChanges(run.project, run.unwritten), alike) ?? (await askFor(run, alike, code));
   if (!decision) return;
   const { entries } = decision;
   const unwritten = applyOrDraft(run, decision);
@@ -110,10 +112,10 @@ async function compileBatch(run: Run): Promise<void> {
 }
 
 /** Asks the model about the first of the entries. Undefined where that failed. */
-async function askFor(run: Run, entries: Entry[]): Promise<Decision | undefined> {
+async function askFor(run: Run, entries: Entry[], code: CodeChecks): Promise<Decision | undefined> {
   const isPlanned = (entry: Entry): boolean => listPlans(run.project, entry.id).length > 0;
   const batch = nextBatch(entries, run.retry, isPlanned);
-  const outcome = notesOf(batch).length > 0 ? await planBatch(negotiationFor(run, batch)) : NO_EDITS;
+  const outcome = notesOf(batch).length > 0 ? await planBatch(negotiationFor(run, batch, code)) : NO_EDITS;
   // The folder may have been renamed during the call.
   run.project = forWriting(inWorktree(run.project, run.project.root));
   if ("plan" in outcome)
@@ -149,7 +151,7 @@ function redo(run: Run, batch: Entry[], changedFile: string): void {
   run.report.stopped = { cause, failed: true };
 }
 
-function negotiationFor(run: Run, batch: Entry[]): Negotiation {
+function negotiationFor(run: Run, batch: Entry[], code: CodeChecks): Negotiation {
   const { report, caller } = run;
   const project = withChanges(run.project, run.unwritten);
   const { maxCompileTurns } = project.config;
@@ -170,5 +172,13 @@ function negotiationFor(run: Run, batch: Entry[]): Negotiation {
     if (!run.dryRun) logRefusal(run.project, "SECURITY", detail);
   };
   const pages = readArticles(project).pages.flatMap((page) => hideRetracted(page, run.retractions) ?? []);
-  return { project, pages, notes: notesOf(batch), ask, refuse, badRepliesAllowed: badRepliesAllowed(run.retry, batch) };
+  return {
+    code,
+    project,
+    pages,
+    notes: notesOf(batch),
+    ask,
+    refuse,
+    badRepliesAllowed: badRepliesAllowed(run.retry, batch),
+  };
 }

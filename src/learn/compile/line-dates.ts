@@ -1,10 +1,10 @@
 // How old each line is, and whether the code has left it behind, as the model is shown it: `⟦2026-01-21, stale: …⟧`.
 
 import { clip } from "../../base/text.ts";
-import type { StaleLine } from "../../code/stale.ts";
 import { articleOf, rangeOf, statementsOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
 import type { Source } from "../../wiki/sources.ts";
+import type { StaleReason } from "../code-checks.ts";
 
 const MAX_REASON_CHARS = 200;
 
@@ -18,7 +18,7 @@ export function newestDate(sources: Pick<Source, "date">[]): string {
   );
 }
 
-export function withAges(page: Page, stale: StaleLine[]): Page {
+export function withAges(page: Page, stale: StaleReason[]): Page {
   const article = articleOf(page);
   const lines = [...article.lines];
   const own = stale.filter(({ file }) => file === page.file);

@@ -3,13 +3,13 @@
 import { UserError } from "../../base/errors.ts";
 import { frame } from "../../base/template.ts";
 import { clip } from "../../base/text.ts";
-import { findStale, type StaleLine } from "../../code/stale.ts";
 import type { Answer, Question } from "../../model/ask.ts";
 import type { Failure } from "../../model/retry.ts";
 import { toArticlePath } from "../../project/article-path.ts";
 import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
 import { findPage, type Page } from "../../wiki/layout.ts";
+import type { CodeChecks, StaleReason } from "../code-checks.ts";
 import { type Checked, checkPlan } from "./check.ts";
 import { findOldWording, type OldWording } from "./old-wording.ts";
 import { type BatchNote, type Edit, planSchema } from "./plan.ts";
@@ -23,6 +23,7 @@ export type Negotiation = {
   project: Project;
   pages: Page[];
   notes: BatchNote[];
+  code: CodeChecks;
   ask: <T>(question: Question<T>) => Promise<Answer<T>>;
   /** Is told of each path outside the articles that the model names. */
   refuse: (path: string) => void;
@@ -37,7 +38,7 @@ const FEEDBACK_CHARS = 3000;
 
 export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome> {
   const { project, pages, notes, badRepliesAllowed } = negotiation;
-  const staleIn = (shown: Page[]): StaleLine[] => findStale(project, shown).stale;
+  const staleIn = (shown: Page[]): StaleReason[] => negotiation.code.findStale(project, shown);
   const instructions = readInstructions(project);
   const build = prepareRequest(project.config.language, pages, notes, staleIn, instructions);
   let last: Verdict = { feedback: "", wanted: [] };
@@ -101,7 +102,7 @@ function judgePlan(negotiation: Negotiation, edits: Edit[], instructions: string
     wiki: project,
     pages,
     provenance: readProvenance(project, wanted),
-    stale: wanted.length > 0 ? findStale(project, wanted).stale : [],
+    stale: wanted.length > 0 ? negotiation.code.findStale(project, wanted) : [],
     instructions,
   };
   let checked: Checked;

@@ -4,7 +4,6 @@ import promptEn from "../../../templates/en/compile.md?raw";
 import promptRu from "../../../templates/ru/compile.md?raw";
 import { frame } from "../../base/template.ts";
 import { clip, takeFitting, toLf } from "../../base/text.ts";
-import type { StaleLine } from "../../code/stale.ts";
 import { currentBranch, defaultBranch } from "../../git/branches.ts";
 import type { GitPlace } from "../../git/run.ts";
 import { git } from "../../project/author.ts";
@@ -12,6 +11,7 @@ import type { Language } from "../../project/config.ts";
 import { readPages, type WikiFiles } from "../../project/pages.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "../../recall/context.ts";
 import type { Page } from "../../wiki/layout.ts";
+import type { StaleReason } from "../code-checks.ts";
 import { withAges } from "./line-dates.ts";
 import type { BatchNote } from "./plan.ts";
 
@@ -33,7 +33,7 @@ export function prepareRequest(
   language: Language,
   pages: Page[],
   notes: BatchNote[],
-  staleIn: (shown: Page[]) => StaleLine[],
+  staleIn: (shown: Page[]) => StaleReason[],
   instructions = "",
 ): BuildRequest {
   const system = PROMPTS[language];

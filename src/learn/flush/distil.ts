@@ -5,7 +5,6 @@ import promptEn from "../../../templates/en/flush.md?raw";
 import promptRu from "../../../templates/ru/flush.md?raw";
 import { frame } from "../../base/template.ts";
 import { clip, lettersOf, oneLine } from "../../base/text.ts";
-import { findAbsent } from "../../code/exists.ts";
 import { askModel } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
 import type { Failure } from "../../model/retry.ts";
@@ -14,6 +13,7 @@ import { missingFrom, namesIn } from "../../text/identifiers.ts";
 import type { Block } from "../../wiki/article.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import type { Note } from "../../wiki/notes.ts";
+import type { CodeChecks } from "../code-checks.ts";
 import { type Proposal, proposalSchema, toNote } from "./prove.ts";
 import { findQuote, type Passage } from "./quote.ts";
 import { findRelated, notesBehind, type Related } from "./related.ts";
@@ -39,11 +39,12 @@ export type Distilled = {
 };
 
 /** `addendum` ends the system prompt, for material that is not a conversation. */
+export type DistilOptions = { caller: Caller; code: CodeChecks; addendum?: string };
+
 export async function distil(
   project: Project,
   excerpt: { date: string; messages: Passage[] },
-  caller: Caller,
-  addendum = "",
+  { caller, code, addendum = "" }: DistilOptions,
 ): Promise<Distilled> {
   const { messages, date } = excerpt;
   const dialogue = messages.map(({ text }) => text).join("\n");
@@ -81,7 +82,7 @@ export async function distil(
     result.failure = answer;
     repair = [frame("fault", answer.cause)];
   }
-  return { ...result, notes: toNotes(project, [...proven.values()], messages, related) };
+  return { ...result, notes: toNotes(project, code, [...proven.values()], messages, related) };
 }
 
 /** Adds those whose quote is found to `proven`, once each, and returns the others. */
@@ -94,7 +95,13 @@ function keepProven(proposals: Proposal[], messages: Passage[], proven: Map<stri
   return unproven;
 }
 
-function toNotes(project: Project, proposals: Proposal[], messages: Passage[], related: Related): Note[] {
+function toNotes(
+  project: Project,
+  code: CodeChecks,
+  proposals: Proposal[],
+  messages: Passage[],
+  related: Related,
+): Note[] {
   const correctedBy = ({ corrects }: Proposal): Block[] =>
     [...new Set(corrects)].flatMap((n) => related.lines[n - 1] ?? []);
   // A correction may name what the line that it corrects names, though that has gone from the code.
@@ -103,7 +110,7 @@ function toNotes(project: Project, proposals: Proposal[], messages: Passage[], r
     return missingFrom(evidence.join("\n"), namesIn(proposal.text));
   };
   const unsaid = proposals.flatMap(unsaidIn);
-  const absent = findAbsent(project, unsaid) ?? new Set(unsaid);
+  const absent = code.findAbsent(project, unsaid);
   return proposals.map((proposal) => {
     const note = toNote(
       proposal,

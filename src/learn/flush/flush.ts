@@ -3,7 +3,6 @@
 import { hash } from "../../base/hash.ts";
 import { addNews } from "../../history/news.ts";
 import { whyEntriesWait } from "../../history/work-tree-store.ts";
-import type { Caller } from "../../model/may-call.ts";
 import { isExcerptParked, recordAttempt } from "../../model/retry.ts";
 import { type FlushRecord, logFlush } from "../../project/flush-log.ts";
 import { transact } from "../../project/journal.ts";
@@ -11,7 +10,7 @@ import { inWorktree, type Project } from "../../project/project.ts";
 import { forWriting } from "../../team/writer.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import { dequeue, type Excerpt, readExcerpt, replaceExcerpt } from "../capture/queue.ts";
-import { type Distilled, distil } from "./distil.ts";
+import { type Distilled, type DistilOptions, distil } from "./distil.ts";
 import { addEntry, isWritten } from "./entry.ts";
 import { addRaw } from "./raw.ts";
 
@@ -24,22 +23,31 @@ export function entryIdOf(excerpt: Excerpt): string {
 }
 
 /** Undefined where there was nothing to do. */
-export async function flushExcerpt(project: Project, key: string, caller: Caller): Promise<Flushed | undefined> {
+export async function flushExcerpt(
+  project: Project,
+  key: string,
+  options: DistilOptions,
+): Promise<Flushed | undefined> {
   const excerpt = readExcerpt(project, key);
   if (!excerpt) return undefined;
   const home = forWriting(inWorktree(project, excerpt.root));
-  const result = await flushIn(home, key, excerpt, caller);
+  const result = await flushIn(home, key, excerpt, options);
   if (!result) return undefined;
   const flushed = { session: excerpt.session, root: home.root, turns: excerpt.messages.length, ...result };
   logFlush(project, flushed);
   return flushed;
 }
 
-async function flushIn(project: Project, key: string, excerpt: Excerpt, caller: Caller): Promise<Result | undefined> {
+async function flushIn(
+  project: Project,
+  key: string,
+  excerpt: Excerpt,
+  options: DistilOptions,
+): Promise<Result | undefined> {
   const id = entryIdOf(excerpt);
   if (excerpt.entry) return finishExcerpt(project, key, excerpt.entry);
   if (isWritten(project, { id, date: excerpt.date })) return { ...finishExcerpt(project, key), outcome: "DUPLICATE" };
-  const distilled = await distil(project, excerpt, caller);
+  const distilled = await distil(project, excerpt, options);
   const { failure, badReplies, notes, dropped, tokens, costUsd } = distilled;
   if (failure?.kind === "absent") {
     const written = transact(project, () => (whyEntriesWait(project) ? [] : addRaw(project, id, excerpt)));
