@@ -4,7 +4,7 @@ import { relativePath } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { clip, lettersOf, oneLine, toLf } from "../base/text.ts";
 import { localDate, localTime } from "../base/time.ts";
-import { currentBranch } from "../git/branches.ts";
+import { currentBranch } from "../git/head.ts";
 import { whyEntriesWait } from "../history/work-tree-store.ts";
 import { enqueue } from "../learn/capture/queue.ts";
 import { addEntry } from "../learn/flush/entry.ts";
@@ -54,7 +54,7 @@ export async function addNote(
     date,
     time: localTime(now),
     title: clip(text.replace(/[`*_[\]<>]/g, ""), MAX_TITLE_CHARS),
-    meta: { session: "note", by, commit: headCommit(project), branch: currentBranch(project.root) },
+    meta: { session: "note", by, commit: headCommit(project), branch: currentBranch(project) },
     notes: [{ kind, status: "confirmed" as const, byUser: !project.env.CLAUDECODE, text }],
   };
   return { id, ...writeOrQueue(project, entry), hadPrivate: open !== whole };

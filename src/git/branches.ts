@@ -1,51 +1,22 @@
-// Which branch is checked out, which is the default one, and what git is in the middle of.
+// Which branch is the default one.
 
-import fs from "node:fs";
-import path from "node:path";
-import { readIfThere } from "../base/files.ts";
-import { findCheckout } from "./checkout.ts";
-import { type GitPlace, gitLines } from "./run.ts";
+import { currentBranch } from "./head.ts";
+import { readReflog } from "./revisions.ts";
+import { type GitPlace, hasGit, linesOf, run, tryRun } from "./run.ts";
+import { configValue, listRemotes } from "./settings.ts";
 
 /** `ref` is its full name: the remote's copy where there is one. `remote` is where a team shares its work. */
 export type DefaultBranch = { name: string; ref: string; commit: string; remote?: string };
+/** By full name. `target` is the ref that a symbolic one points at. */
+type Refs = Map<string, { commit: string; target?: string }>;
 
 export const USUAL_DEFAULTS = ["main", "master", "trunk"];
 
-const OPERATIONS = {
-  MERGE_HEAD: "merge",
-  "rebase-merge": "merge",
-  "rebase-apply": "merge",
-  CHERRY_PICK_HEAD: "merge",
-  REVERT_HEAD: "merge",
-  BISECT_LOG: "bisect",
-} as const;
-
-/** `merge` stands for a rebase, cherry-pick or revert too. This starts no process. */
-export function operationUnderWay(dir: string): "merge" | "bisect" | undefined {
-  const gitDir = findCheckout(dir)?.gitDir;
-  return Object.entries(OPERATIONS).find(([sign]) => gitDir && fs.existsSync(path.join(gitDir, sign)))?.[1];
-}
-
-/** Undefined on a detached HEAD, and outside git. This starts no process. */
-export function currentBranch(dir: string): string | undefined {
-  const gitDir = findCheckout(dir)?.gitDir;
-  // With the reftable format this file holds only `.invalid`.
-  return gitDir && /^ref: refs\/heads\/([^.].*)/.exec(readIfThere(path.join(gitDir, "HEAD")))?.[1];
-}
-
 /** The remote's default branch, else the local one. Undefined outside git, and before the first commit. */
 export function defaultBranch(place: GitPlace): DefaultBranch | undefined {
-  const remotes = gitLines(place, ["remote"]);
-  const remote = remotes.includes("origin") ? "origin" : (remotes.find((name) => isTracked(place, name)) ?? remotes[0]);
-  const listed = gitLines(place, [
-    "for-each-ref",
-    "--format=%(refname) %(objectname) %(symref)",
-    "refs/heads",
-    "refs/remotes",
-  ]);
-  const refs = new Map(
-    listed.map((line) => line.split(" ")).map(([ref = "", commit = "", target]) => [ref, { commit, target }]),
-  );
+  if (!hasGit(place)) return undefined;
+  const remote = chooseRemote(place);
+  const refs = readRefs(place);
   const [theirs, ours] = [`refs/remotes/${remote}/`, "refs/heads/"];
   const find = (prefix: string, names: (string | undefined)[]): DefaultBranch | undefined => {
     const name = names.find((each) => each && refs.has(prefix + each));
@@ -55,23 +26,39 @@ export function defaultBranch(place: GitPlace): DefaultBranch | undefined {
   const named = refs.get(`${theirs}HEAD`)?.target?.slice(theirs.length);
   const usual = find(theirs, [named, ...USUAL_DEFAULTS]) ?? find(ours, USUAL_DEFAULTS);
   if (usual) return usual;
-  const others = [...gitLines(place, ["config", "init.defaultBranch"]), firstBranch(place.root), "develop"];
   // Whatever is chosen must not change with the checkout.
-  const anyIn = (prefix: string): string[] =>
-    [...refs.keys()].flatMap((ref) =>
-      ref.startsWith(prefix) && !ref.startsWith(`${prefix}cwm/`) ? ref.slice(prefix.length) : [],
-    );
-  return find(theirs, [...others, ...anyIn(theirs)]) ?? find(ours, [...others, ...anyIn(ours)]);
+  const others = [configValue(place, "init.defaultBranch"), firstBranch(place), "develop"];
+  return find(theirs, [...others, ...namesBelow(refs, theirs)]) ?? find(ours, [...others, ...namesBelow(refs, ours)]);
 }
 
-function isTracked(place: GitPlace, remote: string): boolean {
-  return gitLines(place, ["config", "--get-regexp", "^branch\\..*\\.remote$"]).some((line) =>
-    line.endsWith(` ${remote}`),
-  );
+/** `origin`, else one that a branch tracks, else any. */
+function chooseRemote(place: GitPlace): string | undefined {
+  const remotes = listRemotes(place);
+  if (remotes.includes("origin")) return "origin";
+  if (remotes.length < 2) return remotes[0];
+  const tracking = linesOf(tryRun(place, ["config", "--get-regexp", "^branch\\..*\\.remote$"]));
+  return remotes.find((remote) => tracking.some((line) => line.endsWith(` ${remote}`))) ?? remotes[0];
+}
+
+function readRefs(place: GitPlace): Refs {
+  const listed = run(place, [
+    "for-each-ref",
+    "--format=%(refname) %(objectname) %(symref)",
+    "refs/heads",
+    "refs/remotes",
+  ]);
+  const rows = linesOf(listed).map((line) => line.split(" "));
+  return new Map(rows.map(([ref = "", commit = "", target]) => [ref, { commit, target }]));
+}
+
+/** Less team mode's own branches. */
+function namesBelow(refs: Refs, prefix: string): string[] {
+  const names = [...refs.keys()].filter((ref) => ref.startsWith(prefix)).map((ref) => ref.slice(prefix.length));
+  return names.filter((name) => !name.startsWith("cwm/"));
 }
 
 /** The branch on which this repository began, as far as its reflog tells. */
-function firstBranch(root: string): string | undefined {
-  const reflog = readIfThere(path.join(findCheckout(root)?.commonDir ?? root, "logs", "HEAD"));
-  return /\tcheckout: moving from (\S+)/.exec(reflog)?.[1] ?? currentBranch(root);
+function firstBranch(place: GitPlace): string | undefined {
+  const left = readReflog(place, "main-worktree/HEAD").map(({ action }) => /^checkout: moving from (\S+)/.exec(action));
+  return left.find(Boolean)?.[1] ?? currentBranch(place);
 }

@@ -71,3 +71,18 @@ export function superprojectOf({ top }: Checkout): Checkout | undefined {
   const outer = path.dirname(top) === top ? undefined : findCheckout(path.dirname(top));
   return outer && submodulesOf(outer.top).includes(top) ? outer : undefined;
 }
+
+/** The file of ignore rules that is never committed. All worktrees share it. */
+export function excludeFile({ commonDir }: Checkout): string {
+  return path.join(commonDir, "info", "exclude");
+}
+
+/** Where a file or folder of ours belongs in git's own folder: in no work tree, and shared by all of them. */
+export function pathInGitFolder({ commonDir }: Checkout, name: `cwm-${string}`): string {
+  return path.join(commonDir, name);
+}
+
+/** The name that git knows a linked worktree by, which outlasts `git worktree move`. Empty for the main one. */
+export function worktreeName(checkout: Checkout | undefined): string {
+  return checkout && checkout.gitDir !== checkout.commonDir ? path.basename(checkout.gitDir) : "";
+}

@@ -1,16 +1,95 @@
+// The one way to start git. A failure is an error, and never an empty answer.
+
+import fs from "node:fs";
+import path from "node:path";
 import { UserError } from "../base/errors.ts";
-import type { Env } from "../base/process.ts";
-import { findProgram } from "../base/process.ts";
+import { type Env, findProgram } from "../base/process.ts";
 import { oneLine } from "../base/text.ts";
+import { findCheckout } from "./checkout.ts";
 
 /** Git is run in `root`. */
 export type GitPlace = { root: string; env: Env };
-/** `said` is what git wrote to standard error, or why it could not be run. */
-export type GitResult = { ok: boolean; output: Buffer; said: string };
 /** Git's standard input. A list is given as lines. */
 export type Input = string | string[];
 
 const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
+/** The exit code with which git answers a question with "no". */
+const NO = 1;
+
+export class GitError extends UserError {
+  /** What git wrote to standard error, or why it could not be started. */
+  readonly said: string;
+  readonly exitCode: number | null;
+
+  constructor({ root }: GitPlace, args: string[], said: string, exitCode: number | null) {
+    super(`git ${args.find((arg) => !arg.startsWith("-"))} failed in ${root}: ${said}`);
+    this.said = said;
+    this.exitCode = exitCode;
+  }
+}
+
+/** Whether there is a repository within reach, and a git program to ask about it. This starts no process. */
+export function hasGit({ root, env }: GitPlace): boolean {
+  const gitDir = findCheckout(root)?.gitDir;
+  return gitDir !== undefined && fs.existsSync(path.join(gitDir, "HEAD")) && findProgram("git", env) !== undefined;
+}
+
+/** What git prints, less the last line feed. Any failure throws a `GitError`. */
+export function run(place: GitPlace, args: string[], input?: Input): string {
+  return start(place, args, input).toString().replace(/\n$/, "");
+}
+
+/**
+ * `run` for a question whose "no" is exit code 1, such as `config`, `grep`, `merge-base` or `rev-parse --verify -q`.
+ * That gives undefined, and so does a project without git. Any other failure throws.
+ */
+export function tryRun(place: GitPlace, args: string[], input?: Input): string | undefined {
+  try {
+    return run(place, args, input);
+  } catch (error) {
+    if (error instanceof GitError && (error.exitCode === NO || !hasGit(place))) return undefined;
+    throw error;
+  }
+}
+
+/** The records of git's output, less empty ones. After `-z` the separator is "\0". */
+export function linesOf(output: string | undefined, separator = "\n"): string[] {
+  return output?.split(separator).filter(Boolean) ?? [];
+}
+
+/** The content of each object, from one start of git. */
+export function readObjects(place: GitPlace, ids: string[]): Buffer[] {
+  const output = ids.length > 0 ? start(place, ["cat-file", "--batch"], ids) : Buffer.alloc(0);
+  let at = 0;
+  return ids.map((id) => {
+    const start = output.indexOf("\n", at) + 1;
+    const size = Number(output.toString("latin1", at, start).split(" ")[2]);
+    if (!(size >= 0)) throw new UserError(`git cannot read the object ${id} in ${place.root}. Check it with git fsck.`);
+    at = start + size + 1;
+    return output.subarray(start, start + size);
+  });
+}
+
+function start(place: GitPlace, args: string[], input?: Input): Buffer {
+  const program = findProgram("git", place.env);
+  if (!program) throw new GitError(place, args, "git is not installed", null);
+  // Loaded here, because most hooks start no process and cannot spare the milliseconds.
+  const { spawnSync } = require("node:child_process") as typeof import("node:child_process");
+  const { status, stdout, stderr, error } = spawnSync(program, ["-c", "core.quotePath=false", ...args], {
+    cwd: place.root,
+    env: place.env,
+    input: Array.isArray(input) ? input.map((line) => `${line}\n`).join("") : input,
+    maxBuffer: MAX_OUTPUT_BYTES,
+    windowsHide: true,
+  });
+  if (status === 0) return stdout;
+  const said = oneLine(String(stderr ?? "")) || (error?.message ?? `it ended with exit code ${status}`);
+  throw new GitError(place, args, said, status);
+}
+
+// OLD RUNNERS: do not add callers.
+
+export type GitResult = { ok: boolean; output: Buffer; said: string };
 
 /** With `spool`, an open file, git's output goes there. */
 export function runGit({ root, env }: GitPlace, args: string[], input?: Input, spool?: number): GitResult {
@@ -50,17 +129,4 @@ export function gitLines(place: GitPlace, args: string[], input?: Input): string
 
 export function isAncestor(place: GitPlace, older: string, newer: string): boolean {
   return older === newer || runGit(place, ["merge-base", "--is-ancestor", older, newer]).ok;
-}
-
-/** The content of each object, from one start of git. */
-export function readObjects(place: GitPlace, ids: string[]): Buffer[] {
-  const output = ids.length > 0 ? gitOutput(place, ["cat-file", "--batch"], ids) : Buffer.alloc(0);
-  let at = 0;
-  return ids.map((id) => {
-    const start = output.indexOf("\n", at) + 1;
-    const size = Number(output.toString("latin1", at, start).split(" ")[2]);
-    if (!(size >= 0)) throw new UserError(`git cannot read the object ${id} in ${place.root}. Check it with git fsck.`);
-    at = start + size + 1;
-    return output.subarray(start, start + size);
-  });
 }

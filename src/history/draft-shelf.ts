@@ -3,7 +3,8 @@
 import path from "node:path";
 import { readJson } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
-import { currentBranch, defaultBranch } from "../git/branches.ts";
+import { defaultBranch } from "../git/branches.ts";
+import { currentBranch } from "../git/head.ts";
 import { createMergeCheck } from "../git/merge-state.ts";
 import { runGit } from "../git/run.ts";
 import { hasDrafts } from "../learn/compile/backlog.ts";
@@ -29,7 +30,7 @@ export function listShelved(store: Store): (Shelved & { file: string })[] {
 
 /** Leaves in `_pending/` the drafts of the branch that is checked out, or of one that has been merged. */
 export function switchDrafts(project: Project): void {
-  const here = currentBranch(project.root);
+  const here = currentBranch(project);
   if (!here || (!hasDrafts(project) && listShelved(project).length === 0)) return;
   const stateOf = createMergeCheck(project);
   const belongsHere = (branch: string): boolean =>

@@ -6,7 +6,7 @@ import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { readJson, readNoSymlink, realPath, relativePath } from "../base/files.ts";
-import { currentBranch } from "../git/branches.ts";
+import { currentBranch } from "../git/head.ts";
 import { manifestPath } from "../learn/compile/backlog.ts";
 import { toArticlePath } from "../project/article-path.ts";
 import { changesToIgnore, WIKI_IGNORES } from "../project/git-files.ts";
@@ -69,7 +69,7 @@ export function readDrafts(wiki: WikiFiles): Drafts | undefined {
 
 /** Adds changes to articles to the set, with the marks that their entries get once they are accepted. */
 export function changesToDraft(wiki: Project, changes: Change[], marks: Marks): Change[] {
-  const branch = wiki.config.writeTo === "tree" ? currentBranch(wiki.root) : undefined;
+  const branch = wiki.config.writeTo === "tree" ? currentBranch(wiki) : undefined;
   const manifest = readManifest(wiki) ?? { format: 1, branch, entries: {}, written: {}, supersedes: {}, bases: {} };
   for (const [key, { result, written, supersedes }] of marks) {
     manifest.entries[key] = result === "used" ? result : "skipped";

@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { DAY_MS } from "../base/time.ts";
-import { operationUnderWay } from "../git/branches.ts";
 import { findCheckout } from "../git/checkout.ts";
+import { operationUnderWay } from "../git/head.ts";
 import { gitLines } from "../git/run.ts";
 import { readIndex, treePath } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
@@ -17,13 +17,13 @@ const STASH_MS = 2 * DAY_MS;
 /** A new entry can go into a file of its own, which blocks no merge. */
 export function whyEntriesWait(project: Project): string | undefined {
   if (project.writer) return undefined;
-  if (operationUnderWay(project.root) === "bisect") return "a bisect is under way";
+  if (operationUnderWay(project) === "bisect") return "a bisect is under way";
   return isBeforeCwm(project) ? "this commit is from before the wiki" : undefined;
 }
 
 export function whyEditsWait(project: Project, changes: Pick<Change, "file">[] = []): string | undefined {
   if (project.writer) return undefined;
-  if (operationUnderWay(project.root) === "merge") return "a merge or rebase is under way";
+  if (operationUnderWay(project) === "merge") return "a merge or rebase is under way";
   const stashed = findStashed(
     project,
     changes.map(({ file }) => file),

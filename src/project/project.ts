@@ -94,7 +94,7 @@ export function openProject(location: Location, env: Env): Project {
   const config = readConfig((name) =>
     NEVER_FROM_SETTINGS.includes(name) && !ownValue(name, env, settings[0]) ? undefined : lookup(name),
   );
-  if (!lookup("CWM_WRITE_TO") && inheritsTeamMode(location)) config.writeTo = "branch";
+  if (!lookup("CWM_WRITE_TO") && inheritsTeamMode({ ...location, env })) config.writeTo = "branch";
   return {
     ...location,
     knowledgeDir,

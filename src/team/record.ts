@@ -1,7 +1,8 @@
 // What hooks, which start no git, know of the user's branch. Whoever moves the branch writes it down.
 
 import { readJson } from "../base/files.ts";
-import { currentBranch } from "../git/branches.ts";
+import { currentBranch } from "../git/head.ts";
+import type { GitPlace } from "../git/run.ts";
 import type { Project } from "../project/project.ts";
 import { type Store, statePath } from "../project/state.ts";
 
@@ -28,9 +29,9 @@ export function readTeamRecord(store: Store): TeamRecord | undefined {
 }
 
 /** A branch that is older than the team's choice has no such setting, and follows the default branch. */
-export function inheritsTeamMode(location: Store & { root: string }): boolean {
+export function inheritsTeamMode(location: Store & GitPlace): boolean {
   const chosenOn = readTeamRecord(location)?.chosenOn;
-  return chosenOn !== undefined && currentBranch(location.root) !== chosenOn;
+  return chosenOn !== undefined && currentBranch(location) !== chosenOn;
 }
 
 /** A sentence for the user, where their branch holds something that nobody else can see. */

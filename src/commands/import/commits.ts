@@ -5,8 +5,9 @@ import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { toLf } from "../../base/text.ts";
-import { currentBranch, defaultBranch } from "../../git/branches.ts";
+import { defaultBranch } from "../../git/branches.ts";
 import { findCheckout } from "../../git/checkout.ts";
+import { currentBranch } from "../../git/head.ts";
 import { requireGit } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
 import type { Candidate } from "./candidates.ts";
@@ -47,10 +48,10 @@ export function pickCommits(project: Project, choice: Choice): { picked: Candida
 /** Newest first. Only the default branch counts: work on another may yet be abandoned. */
 function readCommits(project: Project, { since, all }: Choice): Commit[] {
   const base = defaultBranch(project);
-  const tip = !base || base.name === currentBranch(project.root) ? "HEAD" : base.commit;
+  const tip = !base || base.name === currentBranch(project) ? "HEAD" : base.commit;
   const checkout = findCheckout(project.root);
   if (!checkout) throw new UserError(`${project.root} is not in a git repository, so it has no history to import.`);
-  if (!base && currentBranch(project.root)) return [];
+  if (!base && currentBranch(project)) return [];
   const range = since === undefined ? [] : [`--since=@${Math.max(0, Math.floor(since / 1000))} +0000`];
   const depth = since === undefined && !all ? [`--max-count=${NEWEST_COMMITS}`] : [];
   const folder = checkout.top === project.root ? [] : ["."];

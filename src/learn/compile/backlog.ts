@@ -4,7 +4,7 @@ import path from "node:path";
 import { readJson } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
 import { daysSince } from "../../base/time.ts";
-import { operationUnderWay } from "../../git/branches.ts";
+import { operationUnderWay } from "../../git/head.ts";
 import { type Caller, whyNoCall } from "../../model/may-call.ts";
 import { isEntryParked, readRetryState } from "../../model/retry.ts";
 import type { Project } from "../../project/project.ts";
@@ -51,7 +51,7 @@ function whyCompileWaits(project: Project, take: Entry[], now: Date): string | u
   const { autoCompile, compileAfterHour, backlogDays } = project.config;
   if (!autoCompile) return "CWM_AUTO_COMPILE is 0";
   if (hasDrafts(project)) return "drafts await review";
-  const operation = project.config.writeTo === "tree" && operationUnderWay(project.root);
+  const operation = project.config.writeTo === "tree" && operationUnderWay(project);
   if (operation) return `a ${operation === "merge" ? "merge or rebase" : operation} is under way`;
   if (take.length === 0) {
     return `they are parked, older than cwm, or left to their authors for ${DAYS_LEFT_TO_AUTHOR} days`;

@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
-import { operationUnderWay } from "../../git/branches.ts";
+import { operationUnderWay } from "../../git/head.ts";
 import { saveCopy } from "../../history/entry-copies.ts";
 import { findStashed } from "../../history/work-tree-store.ts";
 import { trackInWorktree } from "../../history/worktree-entries.ts";
@@ -33,7 +33,7 @@ export function addEntry(project: Project, entry: NewEntry): Change[] {
 /** An untracked file of its own blocks no merge, rebase or stash, and is not lost when one is aborted. */
 function canAppend(project: Project, dayLog: string): boolean {
   if (project.config.dailyLayout === "entry" || project.writer) return false;
-  if (operationUnderWay(project.root) || findStashed(project, [dayLog])) return false;
+  if (operationUnderWay(project) || findStashed(project, [dayLog])) return false;
   const info = project.files.info(treePath(project, dayLog));
   if (!info) return true;
   const log = readPage(project, project.dailyDir, path.basename(dayLog), MAX_PAGE_BYTES / 2);

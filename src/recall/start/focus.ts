@@ -3,8 +3,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { relativePath } from "../../base/files.ts";
-import { currentBranch, defaultBranch, USUAL_DEFAULTS } from "../../git/branches.ts";
+import { defaultBranch, USUAL_DEFAULTS } from "../../git/branches.ts";
 import { findCheckout } from "../../git/checkout.ts";
+import { currentBranch } from "../../git/head.ts";
 import { gitLines } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
 import { readCache, writeCache } from "../../project/state.ts";
@@ -20,7 +21,7 @@ const TOPIC_RARITY = 0.45;
 /** Those that cite something in `dir`, cite a file that the branch changes, or are about a word of the branch's name. */
 export function findTouched(lookup: Lookup, dir: string): Set<string | undefined> {
   const { project, paths } = lookup;
-  const branch = currentBranch(project.root);
+  const branch = currentBranch(project);
   const isOwnBranch = branch !== undefined && !USUAL_DEFAULTS.includes(branch);
   const files = isOwnBranch ? readBranchFiles(project) : [];
   const cited = [

@@ -1,0 +1,49 @@
+// Questions about a work tree's files. A path that is given is absolute, or from `place.root`.
+
+import fs from "node:fs";
+import path from "node:path";
+import { relativePath } from "../base/files.ts";
+import { findCheckout } from "./checkout.ts";
+import { readRef } from "./head.ts";
+import { isOutside, listTips, readReflog, resolveCommit } from "./revisions.ts";
+import { type GitPlace, hasGit, linesOf, run } from "./run.ts";
+
+/** The tracked files that match git's pathspecs, or all of them, from `place.root`. */
+export function listTracked(place: GitPlace, pathspecs: string[] = []): string[] {
+  return hasGit(place) ? linesOf(run(place, ["ls-files", "-z", "--", ...pathspecs]), "\0") : [];
+}
+
+/** The absolute paths that `git stash pop` would write, for each stash made after a time. */
+export function listStashed(place: GitPlace, after: number): string[] {
+  const top = findCheckout(place.root)?.top;
+  if (!top || !readRef(place, "refs/stash")) return [];
+  const stashes = readReflog(place, "refs/stash").filter(({ at }) => at > after);
+  return stashes.flatMap(({ commit }) => {
+    const changed = run(place, ["diff-tree", "-rz", "--name-only", `${commit}^1`, commit]);
+    // A stash has a third parent only where it holds untracked files.
+    const third = resolveCommit(place, `${commit}^3`);
+    const untracked = third ? run(place, ["ls-tree", "-rz", "--name-only", "--full-tree", third]) : "";
+    return linesOf(changed + untracked, "\0").map((file) => path.join(top, file));
+  });
+}
+
+/** The absolute paths of the committed files, at or below `paths`, that a sparse checkout keeps off the disk. */
+export function listLeftOut(place: GitPlace, paths: string[]): string[] {
+  const gitDir = findCheckout(place.root)?.gitDir;
+  if (!gitDir || !fs.existsSync(path.join(gitDir, "info", "sparse-checkout"))) return [];
+  const inside = paths.filter((file) => !isOutside(place, file));
+  if (inside.length === 0) return [];
+  const tagged = linesOf(run(place, ["--literal-pathspecs", "ls-files", "-tz", "--", ...inside]), "\0");
+  const skipped = tagged.filter((line) => line.startsWith("S ")).map((line) => path.join(place.root, line.slice(2)));
+  return skipped.filter((file) => !fs.existsSync(file));
+}
+
+/** Whether some local branch has a folder that the commit at HEAD lacks. */
+export function isOnlyOnOtherBranches(place: GitPlace, dir: string): boolean {
+  const tips = isOutside(place, dir) ? [] : listTips(place, ["refs/heads"]);
+  if (tips.length === 0) return false;
+  const folder = relativePath(place.root, path.resolve(place.root, dir));
+  const names = ["HEAD", ...tips].map((tip) => `${tip}:./${folder}`);
+  const [here, ...others] = linesOf(run(place, ["cat-file", "--batch-check=%(objecttype)"], names));
+  return here !== "tree" && others.includes("tree");
+}
