@@ -16,3 +16,27 @@ export function tally<T>(items: T[]): Map<T, number> {
   for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
   return counts;
 }
+
+export type ChunkLimits<T> = {
+  sizeOf: (item: T) => number;
+  maxSize: number;
+  /** Whether the item may follow the others of a chunk that has room for it. */
+  mayJoin?: (chunk: [T, ...T[]], item: T) => boolean;
+};
+
+/** The items in order, in chunks of at most `maxSize`. An item that is larger than that has a chunk to itself. */
+export function chunkBySize<T>(items: Iterable<T>, { sizeOf, maxSize, mayJoin }: ChunkLimits<T>): [T, ...T[]][] {
+  const chunks: [T, ...T[]][] = [];
+  let room = 0;
+  for (const item of items) {
+    const size = sizeOf(item);
+    const last = chunks.at(-1);
+    if (last && size <= room && (mayJoin?.(last, item) ?? true)) last.push(item);
+    else {
+      chunks.push([item]);
+      room = maxSize;
+    }
+    room -= size;
+  }
+  return chunks;
+}

@@ -1,10 +1,9 @@
 import * as z from "zod";
-import promptEn from "../../templates/en/query.md?raw";
-import promptRu from "../../templates/ru/query.md?raw";
 import { UserError } from "../base/errors.ts";
 import { frame } from "../base/template.ts";
 import { refreshStaleMarks } from "../code/refresh.ts";
 import { askModel } from "../model/ask.ts";
+import { prompt } from "../model/prompts.ts";
 import { readWiki } from "../project/articles.ts";
 import type { Project } from "../project/project.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "../recall/context.ts";
@@ -15,7 +14,6 @@ import { displayPath, type Page } from "../wiki/layout.ts";
 /** `answer` is null where the wiki does not know. `sources` are from the root, and exist. */
 export type QueryResult = { answer: string | null; sources: string[] };
 
-const PROMPTS = { en: promptEn, ru: promptRu };
 const MAX_QUESTION_CHARS = 2000;
 const MAX_TURNS = 3;
 const LIST_CHARS = 12_000;
@@ -38,7 +36,7 @@ export async function query(project: Project, question: string): Promise<QueryRe
       paths.some((given) => [page.path, displayPath(project, page.file)].includes(given.replace(/#.*/, ""))),
     );
 
-  const system = PROMPTS[project.config.language];
+  const system = prompt("query", project.config.language);
   const head = `Question:\n${frame("question", question)}`;
   const room = MAX_REQUEST_CHARS - ENVELOPE_CHARS - system.length - head.length;
   const { fits, show } = createShowing(pages, question, room);

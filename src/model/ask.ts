@@ -20,17 +20,42 @@ export type Question<T> = {
   /** It must start with fixed text: the client runs a prompt that starts with a slash as a command. */
   prompt: string;
   schema: z.ZodType<T>;
-  /** It decides which cap applies. By default a person asks, and none does. */
-  caller?: Caller;
 };
 export type Answer<T> = Spent & ({ kind: "ok"; value: T } | Failure);
 
 const FREE = { tokens: 0, costUsd: 0 };
 
-export async function askModel<T>(project: Project, question: Question<T>): Promise<Answer<T>> {
+/** Several questions for one job. `spent` counts the calls that were made, and their cost. */
+export type ModelRun = {
+  spent: Spent & { calls: number };
+  ask: <T>(project: Project, question: Question<T>) => Promise<Answer<T>>;
+};
+
+/** `maxCalls` is compile's limit: after that many calls, a question is `withheld`. */
+export function modelRun({ caller, maxCalls = Infinity }: { caller: Caller; maxCalls?: number }): ModelRun {
+  const spent = { calls: 0, ...FREE };
+  const ask: ModelRun["ask"] = async (project, question) => {
+    if (spent.calls >= maxCalls) {
+      const cause = `This run has made its ${maxCalls} model calls (CWM_MAX_COMPILE_TURNS). Run cwm compile again.`;
+      return { kind: "withheld", cause, ...FREE };
+    }
+    const answer = await askModel(project, question, caller);
+    if (answer.kind !== "absent" && answer.kind !== "withheld") spent.calls++;
+    spent.tokens += answer.tokens;
+    spent.costUsd += answer.costUsd;
+    return answer;
+  };
+  return { spent, ask };
+}
+
+/** The `caller` decides which cap applies. None does to a person. */
+export async function askModel<T>(
+  project: Project,
+  question: Question<T>,
+  caller: Caller = "person",
+): Promise<Answer<T>> {
   const model = findModel(project);
   if ("absent" in model) return { kind: "absent", cause: model.absent, ...FREE };
-  const { caller = "person" } = question;
   const refusal = whyNoCall(project, caller);
   if (refusal) return { ...refusal, ...FREE };
   const driver = DRIVERS[model.backend.name];

@@ -1,4 +1,5 @@
 // What flush shows the model, and what code makes of its notes. The model is scripted.
+
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
@@ -6,6 +7,7 @@ import { CODE_CHECKS } from "../../src/code/checks.ts";
 import { readInstructions } from "../../src/learn/compile/request.ts";
 import { distil } from "../../src/learn/flush/distil.ts";
 import { findRelated } from "../../src/learn/flush/related.ts";
+import { modelRun } from "../../src/model/ask.ts";
 import { shellQuote } from "../../src/project/command.ts";
 import { appendEntry } from "../../src/wiki/log-edit.ts";
 import { useProgram } from "../support/quick.ts";
@@ -52,7 +54,11 @@ async function notesFor(...proposals) {
   fs.writeFileSync(reply, JSON.stringify({ structured_output: { notes } }));
   useProgram(world, `cat >/dev/null; cat ${shellQuote(reply)}`);
   return (
-    await distil(world.project(), { date: "2026-06-01", messages: MESSAGES }, { caller: "person", code: CODE_CHECKS })
+    await distil(
+      world.project(),
+      { date: "2026-06-01", messages: MESSAGES },
+      { model: modelRun({ caller: "person" }), code: CODE_CHECKS },
+    )
   ).notes;
 }
 

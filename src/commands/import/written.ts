@@ -1,9 +1,7 @@
 // Commits and documents go the way of a conversation: redacted, distilled with quotes, logged, and compiled to drafts.
 
-import addendumEn from "../../../templates/en/import.md?raw";
-import addendumRu from "../../../templates/ru/import.md?raw";
 import { UserError } from "../../base/errors.ts";
-import { groupBy } from "../../base/lists.ts";
+import { chunkBySize, groupBy } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import { CODE_CHECKS } from "../../code/checks.ts";
 import { whyEntriesWait } from "../../history/work-tree-store.ts";
@@ -15,6 +13,8 @@ import type { CompileReport } from "../../learn/compile/report.ts";
 import { distil } from "../../learn/flush/distil.ts";
 import { addEntry } from "../../learn/flush/entry.ts";
 import { findQuote, type Passage } from "../../learn/flush/quote.ts";
+import { type ModelRun, modelRun } from "../../model/ask.ts";
+import { prompt } from "../../model/prompts.ts";
 import { authorName } from "../../project/author.ts";
 import { transact } from "../../project/journal.ts";
 import type { Project } from "../../project/project.ts";
@@ -40,7 +40,6 @@ export type ImportReport = {
   compiled?: CompileReport;
 };
 
-const ADDENDA = { en: addendumEn, ru: addendumRu };
 /** An article should point to a document, and not repeat it: hence few notes. */
 const LIMITS = {
   commit: { chars: 2000, perRead: 20, notes: 2 },
@@ -52,14 +51,14 @@ const MIN_CALLS = 10;
 const MAX_TITLE_CHARS = 80;
 
 export async function planImport(project: Project, candidates: Candidate[]): Promise<ImportPlan> {
-  const reads: Item[][] = [];
-  for (const candidate of candidates) {
-    const item = { ...candidate, messages: await messagesOf(project, candidate) };
-    const last = reads.at(-1);
-    if (last && last.length < LIMITS[item.role].perRead && charsOf([...last, item]) <= READ_CHARS) last.push(item);
-    else reads.push([item]);
-  }
-  return { reads, chars: charsOf(reads.flat()), maxCalls: Math.max(MIN_CALLS, reads.length * CALLS_PER_READ) };
+  const items: Item[] = [];
+  for (const candidate of candidates) items.push({ ...candidate, messages: await messagesOf(project, candidate) });
+  const reads = chunkBySize(items, {
+    sizeOf: (item) => charsOf([item]),
+    maxSize: READ_CHARS,
+    mayJoin: (read, { role }) => read.length < LIMITS[role].perRead,
+  });
+  return { reads, chars: charsOf(items), maxCalls: Math.max(MIN_CALLS, reads.length * CALLS_PER_READ) };
 }
 
 function charsOf(items: Item[]): number {
@@ -87,12 +86,13 @@ export async function runImport(
 ): Promise<ImportReport> {
   const waits = plan.reads.length > 0 && whyEntriesWait(project);
   if (waits) throw new UserError(`Nothing can be imported just now: ${waits}.`);
-  const report: ImportReport = { entries: 0, dropped: 0, calls: 0, tokens: 0, costUsd: 0 };
+  const model = modelRun({ caller: "person" });
+  const report: ImportReport = { entries: 0, dropped: 0, ...model.spent };
   const { maxFlushTurns, maxCompileTurns } = project.config;
   const reader = { ...project, config: { ...project.config, maxFlushTurns: Math.min(2, maxFlushTurns) } };
   for (const [index, items] of plan.reads.entries()) {
     onProgress(`Reading part ${index + 1} of ${plan.reads.length}`);
-    await importItems(reader, items, report);
+    await importItems(reader, model, items, report);
     if (report.failure) return report;
   }
   const waiting = uncompiled(readBacklog(project).entries).filter(isImported);
@@ -107,17 +107,11 @@ export async function runImport(
   return { ...report, compiled };
 }
 
-async function importItems(project: Project, items: Item[], report: ImportReport): Promise<void> {
+async function importItems(project: Project, model: ModelRun, items: Item[], report: ImportReport): Promise<void> {
   const excerpt = { date: items[0]?.date ?? "", messages: items.flatMap(({ messages }) => messages) };
-  const { notes, dropped, failure, calls, tokens, costUsd } = await distil(project, excerpt, {
-    caller: "person",
-    code: CODE_CHECKS,
-    addendum: `\n${ADDENDA[project.config.language]}`,
-  });
-  report.calls += calls;
-  report.tokens += tokens;
-  report.costUsd += costUsd;
-  report.failure = failure?.cause;
+  const addendum = `\n${prompt("import", project.config.language)}`;
+  const { notes, dropped, failure } = await distil(project, excerpt, { model, code: CODE_CHECKS, addendum });
+  Object.assign(report, model.spent, { failure: failure?.cause });
   if (failure) return;
 
   const entries = toEntries(items, notes, authorName(project));

@@ -1,8 +1,6 @@
 // The question to the model, and what code makes of its answer.
 
 import * as z from "zod";
-import promptEn from "../../../templates/en/verify.md?raw";
-import promptRu from "../../../templates/ru/verify.md?raw";
 import { escapeTags, frame } from "../../base/template.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { holdsWord } from "../../code/exists.ts";
@@ -21,7 +19,6 @@ export type Verdict = {
   refused?: boolean;
 };
 
-export const PROMPTS = { en: promptEn, ru: promptRu };
 const MAX_LINE_CHARS = 1500;
 const MAX_REASON_CHARS = 200;
 const MAX_QUOTE_CHARS = 300;

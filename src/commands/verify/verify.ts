@@ -2,11 +2,13 @@
 
 import { UserError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
+import { chunkBySize } from "../../base/lists.ts";
 import { count } from "../../base/text.ts";
 import { openRepository, type Repository } from "../../code/repository.ts";
 import { findStale, type StaleLine } from "../../code/stale.ts";
 import { switchDrafts } from "../../history/draft-shelf.ts";
-import { askModel } from "../../model/ask.ts";
+import { modelRun } from "../../model/ask.ts";
+import { prompt } from "../../model/prompts.ts";
 import { readWiki } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
 import { readCache, writeCache } from "../../project/state.ts";
@@ -22,7 +24,6 @@ import {
   type Case,
   type Correction,
   checkReply,
-  PROMPTS,
   replySchema,
   showCase,
   type Verdict,
@@ -68,7 +69,7 @@ export async function verify(project: Project, options: Options): Promise<Report
   const isUnchanged = ({ line, evidence }: Case): boolean =>
     options.articles.length === 0 && checked[line.key]?.evidence === hash(evidence);
   const unchanged = cases.filter(isUnchanged);
-  const system = PROMPTS[project.config.language];
+  const system = prompt("verify", project.config.language);
   const batches = toBatches(
     cases.filter((each) => !isUnchanged(each)),
     MAX_REQUEST_CHARS - ENVELOPE_CHARS - system.length,
@@ -101,25 +102,18 @@ async function gatherCases(repository: Repository, lines: WikiLine[]): Promise<C
 }
 
 function toBatches(cases: Case[], room: number): Case[][] {
-  const batches: Case[][] = [];
-  let left = 0;
-  for (const each of cases) {
-    const chars = showCase(each, MAX_LINES_A_CALL).length + 2;
-    if (chars > left || batches.at(-1)?.length === MAX_LINES_A_CALL) {
-      batches.push([]);
-      left = room;
-    }
-    batches.at(-1)?.push(each);
-    left -= chars;
-  }
-  return batches;
+  return chunkBySize(cases, {
+    sizeOf: (each) => showCase(each, MAX_LINES_A_CALL).length + 2,
+    maxSize: room,
+    mayJoin: (batch) => batch.length < MAX_LINES_A_CALL,
+  });
 }
 
 /** `settled` are the cases that need not be asked again while their evidence stays the same. */
 type Run = Omit<Report, "unchanged" | "waiting"> & { settled: Case[] };
 
 function estimate(project: Project, batches: Case[][]): Run {
-  const fixed = PROMPTS[project.config.language].length + ENVELOPE_CHARS;
+  const fixed = prompt("verify", project.config.language).length + ENVELOPE_CHARS;
   const chars = batches.reduce((sum, batch) => sum + fixed + buildPrompt(batch).length, 0);
   const lines = batches.flat().map(({ line }) => reportOf(project, line));
   return { lines, calls: batches.length, tokens: Math.round(chars / CHARS_A_TOKEN), settled: [] };
@@ -132,21 +126,19 @@ async function ask(
   batches: Case[][],
   onProgress: Options["onProgress"],
 ): Promise<Run> {
-  const run = { lines: [] as LineReport[], calls: 0, tokens: 0, costUsd: 0, settled: [] as Case[] };
-  const system = PROMPTS[project.config.language];
+  const run = { lines: [] as LineReport[], settled: [] as Case[] };
+  const model = modelRun({ caller: "person" });
+  const system = prompt("verify", project.config.language);
   for (const batch of batches) {
-    onProgress(`Checking ${count(batch.length, "line")}: request ${run.calls + 1} of ${batches.length}`);
-    const reply = await askModel(project, { system, prompt: buildPrompt(batch), schema: replySchema });
-    run.tokens += reply.tokens;
-    run.costUsd += reply.costUsd;
-    if (reply.kind !== "ok") return { ...run, failure: reply.cause };
-    run.calls++;
+    onProgress(`Checking ${count(batch.length, "line")}: request ${model.spent.calls + 1} of ${batches.length}`);
+    const reply = await model.ask(project, { system, prompt: buildPrompt(batch), schema: replySchema });
+    if (reply.kind !== "ok") return { ...run, ...model.spent, failure: reply.cause };
     const verdicts = checkReply(batch, reply.value);
     const outcomes = draftCorrections(project, stale, verdicts);
     run.lines.push(...verdicts.map((verdict) => reportOfVerdict(project, verdict, outcomes.get(verdict))));
     run.settled.push(...batch.filter((_, index) => verdicts[index]?.verdict !== "wrong" && !verdicts[index]?.refused));
   }
-  return run;
+  return { ...run, ...model.spent };
 }
 
 function remember(project: Project, checked: Checked, cases: Case[]): void {

@@ -1,8 +1,10 @@
 // Transcript to excerpts: all that follows a session's cursor goes to the queue, with no model.
+
 import fs from "node:fs";
 import { type Recognised, recognise } from "../../agents/table.ts";
 import { type Dialogue, describeFormat, firstLine, type Message } from "../../agents/transcript.ts";
 import { isInside } from "../../base/files.ts";
+import { chunkBySize } from "../../base/lists.ts";
 import { localDate, localTime } from "../../base/time.ts";
 import { transact } from "../../project/journal.ts";
 import type { Project } from "../../project/project.ts";
@@ -123,17 +125,9 @@ function freshOf(messages: Message[], known: Known): Message[] {
 
 /** There is always one, though it may be empty. */
 function inBatches(messages: Message[]): Message[][] {
-  const batches: Message[][] = [[]];
-  let chars = 0;
-  for (const message of messages) {
-    if (chars >= BATCH_CHARS) {
-      batches.push([]);
-      chars = 0;
-    }
-    batches.at(-1)?.push(message);
-    chars += message.text.length;
-  }
-  return batches;
+  return messages.length > 0
+    ? chunkBySize(messages, { sizeOf: ({ text }) => text.length, maxSize: BATCH_CHARS })
+    : [[]];
 }
 
 async function toExcerpts(capture: Capture, said: Message[], fallbackAt: number): Promise<Excerpt[]> {

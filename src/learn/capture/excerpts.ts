@@ -1,7 +1,9 @@
 // Turns the messages of a transcript into excerpts: private spans out, secrets out, then cut to size.
+
 import path from "node:path";
 import type { Message } from "../../agents/transcript.ts";
 import { isInside, relativePath } from "../../base/files.ts";
+import { chunkBySize } from "../../base/lists.ts";
 import { stripControls } from "../../base/text.ts";
 import { HOUR_MS, localDate } from "../../base/time.ts";
 import { dropPrivate } from "../../redact/private-spans.ts";
@@ -63,16 +65,11 @@ function split(text: string): string[] {
 }
 
 export function groupMessages(messages: Message[]): Message[][] {
-  const groups: Message[][] = [];
-  let room = 0;
-  for (const [index, message] of messages.entries()) {
-    room -= message.text.length + FRAME_CHARS;
-    if (room < 0 || startsExcerpt(message, messages[index - 1] ?? message)) {
-      groups.push([]);
-      room = MAX_EXCERPT_CHARS - message.text.length - FRAME_CHARS;
-    }
-    groups.at(-1)?.push(message);
-  }
+  const groups = chunkBySize(messages, {
+    sizeOf: ({ text }) => text.length + FRAME_CHARS,
+    maxSize: MAX_EXCERPT_CHARS,
+    mayJoin: (group, message) => !startsExcerpt(message, group.at(-1) ?? message),
+  });
   return groups.filter((group) => group.some(({ role }) => role !== "edit" && role !== "command"));
 }
 

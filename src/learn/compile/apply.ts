@@ -5,7 +5,7 @@ import { type Change, foldChanges } from "../../base/changes.ts";
 import { changesToDraft } from "../../history/drafts.ts";
 import { savePlan } from "../../history/plans.ts";
 import { whyEditsWait } from "../../history/work-tree-store.ts";
-import type { Caller } from "../../model/may-call.ts";
+import type { ModelRun } from "../../model/ask.ts";
 import type { RetryState } from "../../model/retry.ts";
 import { transact } from "../../project/journal.ts";
 import { readDays } from "../../project/logs.ts";
@@ -23,7 +23,7 @@ import type { CompileReport } from "./report.ts";
 /** One run of compile, as it goes. */
 export type Run = {
   project: Project;
-  caller: Caller;
+  model: ModelRun;
   pending: boolean;
   dryRun: boolean;
   startedAt: number;

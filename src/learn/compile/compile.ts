@@ -4,7 +4,7 @@ import { foldChanges } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { listPlans } from "../../history/plans.ts";
 import { whyEditsWait } from "../../history/work-tree-store.ts";
-import { askModel } from "../../model/ask.ts";
+import { modelRun } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
 import {
   type Attempt,
@@ -59,7 +59,7 @@ export async function compile(project: Project, entries: Entry[], options: Compi
     options.onProgress?.(`Compiling entry ${entries.length - run.waiting.length + 1} of ${entries.length}`);
     await compileBatch(run, options.code);
   }
-  return { ...report, waiting: run.waiting.length };
+  return { ...report, ...run.model.spent, waiting: run.waiting.length };
 }
 
 function startRun(project: Project, waiting: Entry[], options: CompileOptions): Run {
@@ -77,7 +77,7 @@ function startRun(project: Project, waiting: Entry[], options: CompileOptions): 
   const retry = readRetryState(project);
   return {
     project,
-    caller,
+    model: modelRun({ caller, maxCalls: project.config.maxCompileTurns }),
     pending,
     dryRun,
     startedAt: Date.now(),
@@ -152,20 +152,9 @@ function redo(run: Run, batch: Entry[], changedFile: string): void {
 }
 
 function negotiationFor(run: Run, batch: Entry[], code: CodeChecks): Negotiation {
-  const { report, caller } = run;
+  const { report, model } = run;
   const project = withChanges(run.project, run.unwritten);
-  const { maxCompileTurns } = project.config;
-  const ask: Negotiation["ask"] = async (question) => {
-    if (report.calls >= maxCompileTurns) {
-      const cause = `This run has made its ${maxCompileTurns} model calls (CWM_MAX_COMPILE_TURNS). Run cwm compile again.`;
-      return { kind: "withheld", cause, tokens: 0, costUsd: 0 };
-    }
-    const answer = await askModel(project, { ...question, caller });
-    if (answer.kind !== "absent" && answer.kind !== "withheld") report.calls++;
-    report.tokens += answer.tokens;
-    report.costUsd += answer.costUsd;
-    return answer;
-  };
+  const ask: Negotiation["ask"] = (question) => model.ask(project, question);
   const refuse = (given: string): void => {
     if (!report.refused.includes(given)) report.refused.push(given);
     const detail = `The model named ${JSON.stringify(given)}, which is not an article. It was refused.`;

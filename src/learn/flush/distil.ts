@@ -1,12 +1,10 @@
 // Excerpt to notes: the model proposes them, and only those whose quote is in the excerpt are kept.
 
 import * as z from "zod";
-import promptEn from "../../../templates/en/flush.md?raw";
-import promptRu from "../../../templates/ru/flush.md?raw";
 import { frame } from "../../base/template.ts";
 import { clip, lettersOf, oneLine } from "../../base/text.ts";
-import { askModel } from "../../model/ask.ts";
-import type { Caller } from "../../model/may-call.ts";
+import type { ModelRun } from "../../model/ask.ts";
+import { prompt } from "../../model/prompts.ts";
 import type { Failure } from "../../model/retry.ts";
 import type { Project } from "../../project/project.ts";
 import { missingFrom, namesIn } from "../../text/identifiers.ts";
@@ -18,7 +16,6 @@ import { type Proposal, proposalSchema, toNote } from "./prove.ts";
 import { findQuote, type Passage } from "./quote.ts";
 import { findRelated, notesBehind, type Related } from "./related.ts";
 
-const PROMPTS = { en: promptEn, ru: promptRu };
 const MAX_TITLE_CHARS = 80;
 
 const replySchema = z.object({
@@ -33,38 +30,32 @@ export type Distilled = {
   /** Set where there is no result, and the excerpt must be tried again. */
   failure?: Failure;
   badReplies: number;
-  calls: number;
-  tokens: number;
-  costUsd: number;
 };
 
 /** `addendum` ends the system prompt, for material that is not a conversation. */
-export type DistilOptions = { caller: Caller; code: CodeChecks; addendum?: string };
+export type DistilOptions = { model: ModelRun; code: CodeChecks; addendum?: string };
 
 export async function distil(
   project: Project,
   excerpt: { date: string; messages: Passage[] },
-  { caller, code, addendum = "" }: DistilOptions,
+  { model, code, addendum = "" }: DistilOptions,
 ): Promise<Distilled> {
   const { messages, date } = excerpt;
   const dialogue = messages.map(({ text }) => text).join("\n");
   const related = findRelated(project, dialogue, date);
-  const system = PROMPTS[project.config.language] + addendum;
+  const system = prompt("flush", project.config.language) + addendum;
   const request = [
     `Excerpt of ${date}:`,
     ...messages.map(({ role, text }) => frame("message", text, { from: role })),
     ...(related.text ? [frame("wiki", related.text)] : []),
   ];
-  const result: Distilled = { title: "", notes: [], dropped: 0, badReplies: 0, calls: 0, tokens: 0, costUsd: 0 };
+  const result: Distilled = { title: "", notes: [], dropped: 0, badReplies: 0 };
   const proven = new Map<string, Proposal>();
   let answered = false;
   let repair: string[] = [];
   for (let turn = 0; turn < project.config.maxFlushTurns; turn++) {
-    const prompt = [...request, ...repair].join("\n");
-    const answer = await askModel(project, { system, prompt, schema: replySchema, caller });
-    result.calls += Number(answer.kind !== "absent");
-    result.tokens += answer.tokens;
-    result.costUsd += answer.costUsd;
+    const question = { system, prompt: [...request, ...repair].join("\n"), schema: replySchema };
+    const answer = await model.ask(project, question);
     if (answer.kind === "ok") {
       const kept = proven.size;
       const unproven = keepProven(answer.value.notes, messages, proven);

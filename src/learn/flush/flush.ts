@@ -3,6 +3,8 @@
 import { hash } from "../../base/hash.ts";
 import { addNews } from "../../history/news.ts";
 import { whyEntriesWait } from "../../history/work-tree-store.ts";
+import { modelRun } from "../../model/ask.ts";
+import type { Caller } from "../../model/may-call.ts";
 import { isExcerptParked, recordAttempt } from "../../model/retry.ts";
 import { type FlushRecord, logFlush } from "../../project/flush-log.ts";
 import { transact } from "../../project/journal.ts";
@@ -10,12 +12,14 @@ import { inWorktree, type Project } from "../../project/project.ts";
 import { forWriting } from "../../team/writer.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import { dequeue, type Excerpt, readExcerpt, replaceExcerpt } from "../capture/queue.ts";
-import { type Distilled, type DistilOptions, distil } from "./distil.ts";
+import type { CodeChecks } from "../code-checks.ts";
+import { type Distilled, distil } from "./distil.ts";
 import { addEntry, isWritten } from "./entry.ts";
 import { addRaw } from "./raw.ts";
 
 /** `stopsAll` says that no other excerpt would fare better just now. */
 export type Flushed = FlushRecord & { root: string; stopsAll?: boolean };
+type FlushOptions = { caller: Caller; code: CodeChecks };
 type Result = Omit<Flushed, "session" | "root">;
 
 export function entryIdOf(excerpt: Excerpt): string {
@@ -23,11 +27,7 @@ export function entryIdOf(excerpt: Excerpt): string {
 }
 
 /** Undefined where there was nothing to do. */
-export async function flushExcerpt(
-  project: Project,
-  key: string,
-  options: DistilOptions,
-): Promise<Flushed | undefined> {
+export async function flushExcerpt(project: Project, key: string, options: FlushOptions): Promise<Flushed | undefined> {
   const excerpt = readExcerpt(project, key);
   if (!excerpt) return undefined;
   const home = forWriting(inWorktree(project, excerpt.root));
@@ -42,13 +42,15 @@ async function flushIn(
   project: Project,
   key: string,
   excerpt: Excerpt,
-  options: DistilOptions,
+  options: FlushOptions,
 ): Promise<Result | undefined> {
   const id = entryIdOf(excerpt);
   if (excerpt.entry) return finishExcerpt(project, key, excerpt.entry);
   if (isWritten(project, { id, date: excerpt.date })) return { ...finishExcerpt(project, key), outcome: "DUPLICATE" };
-  const distilled = await distil(project, excerpt, options);
-  const { failure, badReplies, notes, dropped, tokens, costUsd } = distilled;
+  const model = modelRun(options);
+  const distilled = await distil(project, excerpt, { model, code: options.code });
+  const { failure, badReplies, notes, dropped } = distilled;
+  const { tokens, costUsd } = model.spent;
   if (failure?.kind === "absent") {
     const written = transact(project, () => (whyEntriesWait(project) ? [] : addRaw(project, id, excerpt)));
     return written.length > 0 ? { outcome: "RAW", detail: failure.cause } : undefined;

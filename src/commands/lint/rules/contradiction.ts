@@ -1,10 +1,10 @@
 // The one rule that asks the model. Code believes a contradiction only if both of its quotes are in the wiki.
 
 import * as z from "zod";
-import promptEn from "../../../../templates/en/contradiction.md?raw";
-import promptRu from "../../../../templates/ru/contradiction.md?raw";
+import { chunkBySize } from "../../../base/lists.ts";
 import { clip, count, lettersOf, oneLine } from "../../../base/text.ts";
 import { askModel } from "../../../model/ask.ts";
+import { prompt } from "../../../model/prompts.ts";
 import type { LinkedPage } from "../../../project/graph.ts";
 import { ENVELOPE_CHARS, MAX_REQUEST_CHARS, showPages } from "../../../recall/context.ts";
 import { displayPath, isIndex, type Page, type Wiki } from "../../../wiki/layout.ts";
@@ -14,7 +14,6 @@ import type { Fault, LintInput } from "../rule.ts";
 /** `incomplete` says what was not compared; `failed`, that a call failed. */
 type Compared = { faults: Fault[]; incomplete?: string; failed?: boolean };
 
-const PROMPTS = { en: promptEn, ru: promptRu };
 const MAX_CALLS = 10;
 const ARTICLE_CHARS = 25_000;
 const FRAME_CHARS = 200;
@@ -28,7 +27,7 @@ const replySchema = z.object({ contradictions: z.array(pair).default([]) });
 
 export async function findContradictions(input: LintInput, onProgress: (message: string) => void): Promise<Compared> {
   const { project } = input;
-  const system = PROMPTS[project.config.language];
+  const system = prompt("contradiction", project.config.language);
   const room = MAX_REQUEST_CHARS - ENVELOPE_CHARS - system.length;
   const faults: Fault[] = [];
   let waiting = input.articles.length > 0 ? newestFirst(input.pages) : [];
@@ -57,12 +56,8 @@ function checkContradiction(wiki: Wiki, shown: Page[], { first, second, reason }
 
 /** No page is cut short just to fill a request. */
 function firstBatch(pages: LinkedPage[], room: number): LinkedPage[] {
-  let left = room;
-  const end = pages.findIndex(({ text }) => {
-    left -= Math.min(ARTICLE_CHARS, stripSources(text).length + FRAME_CHARS);
-    return left < 0;
-  });
-  return end < 0 ? pages : pages.slice(0, end);
+  const sizeOf = ({ text }: Page): number => Math.min(ARTICLE_CHARS, stripSources(text).length + FRAME_CHARS);
+  return chunkBySize(pages, { sizeOf, maxSize: room })[0] ?? [];
 }
 
 function newestFirst(pages: LinkedPage[]): LinkedPage[] {
