@@ -56,7 +56,7 @@ export type Hook = {
 };
 
 /** An everyday command, such as `learn`. `source` is its file for Claude Code; `prose` needs no feature of any agent. */
-export type Command = { name: string; description: string; source: string; prose: string };
+export type EverydayCommand = { name: string; description: string; source: string; prose: string };
 
 /** All that a running hook needs to know of an agent. */
 export type HookRunner = {
@@ -86,7 +86,7 @@ export type Host = HookRunner & {
   /** The rule that lets the agent run a command, with any arguments, without asking. It goes into `localFile`. */
   allowRule?: (command: string) => string;
   /** A command in the agent's own form, as absolute paths with their texts. The main file is first. */
-  commandFiles: (command: Command, env: Env) => [string, string][];
+  commandFiles: (command: EverydayCommand, env: Env) => [string, string][];
   /** What the user types before a command's name. */
   commandPrefix: string;
   /** What the user must do before the hooks run. cwm never does it for them. */

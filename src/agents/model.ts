@@ -2,7 +2,6 @@
 import type { Env } from "../base/process.ts";
 import { clip, oneLine } from "../base/text.ts";
 import type { Settings } from "./claude/settings.ts";
-import type { Run } from "./run-client.ts";
 
 export type BackendName = "claude" | "codex";
 
@@ -39,6 +38,10 @@ export type Request = { model: string; systemFile: string; prompt: string; schem
 export type Spent = { tokens: number; costUsd: number };
 /** `bad` is the fault of this request or its reply, and may never mend; `outage` would hit any request. */
 export type Failed = { kind: "bad" | "outage"; cause: string; timedOut?: boolean };
+
+/** With a `failure` the client did not start, or did not end by itself. */
+export type ClientRun = { stdout: string; stderr: string; code: number | null; failure?: Failed };
+
 export type Reply = Spent & ({ kind: "ok"; output: unknown } | Failed);
 
 /** Who pays for the calls, as a sentence. Anything but `ok` comes with a cure. */
@@ -69,11 +72,12 @@ const LIMIT_REACHED = "A rate limit or usage limit was reached";
 const UNREACHED = "The model could not be reached";
 
 export const bad = (cause: string): Failed => ({ kind: "bad", cause });
+export const IN_PROSE: Failed = { kind: "bad", cause: "The model replied in prose, not with the structured result." };
 const outage = (cause: string): Failed => ({ kind: "outage", cause });
-export const shown = (words: string): string => clip(oneLine(words), MAX_SHOWN_CHARS) || "no message";
+export const quoteClient = (words: string): string => clip(oneLine(words), MAX_SHOWN_CHARS) || "no message";
 
 export function classifyError({ status = 0, words }: ApiError, login: Login): Failed {
-  const said = shown(words);
+  const said = quoteClient(words);
   if (status === 401 || LOGGED_OUT.test(words)) {
     const cure = `Run ${login.step}, or check the API key.`;
     return outage(`${login.title} is not logged in, or its login has expired (${said}). ${cure}`);
@@ -87,12 +91,12 @@ export function classifyError({ status = 0, words }: ApiError, login: Login): Fa
 }
 
 /** For a client that printed no result at all. */
-export function classifyExit({ stdout, stderr, code }: Run, login: Login): Failed {
+export function classifyExit({ stdout, stderr, code }: ClientRun, login: Login): Failed {
   const words = stderr || stdout;
   if (LIMITED.test(words) && words.length <= MAX_SHOWN_CHARS) return classifyError({ words }, login);
   const isOld = /unknown (?:option|configuration)|unexpected argument|unrecognized subcommand/i.test(words);
   return outage(
-    `${login.title} ended with code ${code} and no result (${shown(words)}).${isOld ? ` Update ${login.title}.` : ""}`,
+    `${login.title} ended with code ${code} and no result (${quoteClient(words)}).${isOld ? ` Update ${login.title}.` : ""}`,
   );
 }
 

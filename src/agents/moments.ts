@@ -1,7 +1,6 @@
-// Moments out of what every agent has: a prompt, a tool that names a file, and a shell.
-import fs from "node:fs";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { isFile } from "../base/files.ts";
 import type { Moment } from "./host.ts";
 
 const MAX_FILES = 8;
@@ -66,10 +65,6 @@ function namedFiles(commands: string[][], cwd: string): string[] {
     const names = FILE_PROGRAMS.has(program) ? args : args.filter((_, index) => args[index - 1] === ">");
     return names.flatMap((name) => [path.resolve(dir, name), path.resolve(cwd, name)].find(isFile) ?? []);
   });
-}
-
-function isFile(file: string): boolean {
-  return fs.existsSync(file) && fs.statSync(file).isFile();
 }
 
 // Enough of the shell's grammar to tell which programs a command line runs, and on what. Nothing is expanded.

@@ -6,11 +6,7 @@ import path from "node:path";
 import { normalizeSpawnCommand } from "tinyexec";
 import { listNames } from "../base/files.ts";
 import { isRunning, processSpace } from "../base/process.ts";
-import type { Client, Failed } from "./model.ts";
-import { shown } from "./model.ts";
-
-/** With a `failure` the client did not start, or did not end by itself. */
-export type Run = { stdout: string; stderr: string; code: number | null; failure?: Failed };
+import { type Client, type ClientRun, type Failed, quoteClient } from "./model.ts";
 
 const MAX_OUTPUT_CHARS = 16_000_000;
 const IS_WINDOWS = process.platform === "win32";
@@ -24,7 +20,7 @@ const GUARD = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
 /** A shell's exit codes for a program that it may not run, or cannot find. */
 const NOT_STARTED = [126, 127];
 
-export function runClient(client: Client, args: string[], input = ""): Promise<Run> {
+export function runClient(client: Client, args: string[], input = ""): Promise<ClientRun> {
   const child = startClient(client, args);
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
@@ -47,7 +43,8 @@ export function runClient(client: Client, args: string[], input = ""): Promise<R
     };
     const late = `timed out after ${client.timeoutSeconds} s (CWM_MODEL_TIMEOUT_SECONDS) and was ended.`;
     const deadline = setTimeout(fail, client.timeoutSeconds * 1000, `${path.basename(client.program)} ${late}`, true);
-    const failToStart = (reason: string): void => fail(`${client.program} could not be started: ${shown(reason)}.`);
+    const failToStart = (reason: string): void =>
+      fail(`${client.program} could not be started: ${quoteClient(reason)}.`);
     child.on("error", (error) => failToStart(error.message));
     child.on("exit", () => killTree(child));
     child.on("close", (code) => (NOT_STARTED.includes(code ?? 0) ? failToStart(output.stderr) : finish(code)));

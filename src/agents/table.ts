@@ -2,6 +2,7 @@
 // The lists are separate so that a hook's bundle leaves out the model calls.
 
 import path from "node:path";
+import { isFile } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { findClaudeRefusal } from "./claude/credential.ts";
 import { claudeHost } from "./claude/host.ts";
@@ -14,11 +15,11 @@ import { geminiHost } from "./gemini/host.ts";
 import { geminiTranscripts } from "./gemini/transcript.ts";
 import type { Host } from "./host.ts";
 import type { Backend, BackendName, Driver } from "./model.ts";
-import { type Head, isFile, type TranscriptReader } from "./transcript.ts";
+import type { Head, TranscriptReader } from "./transcript.ts";
 
 export const HOSTS: [Host, ...Host[]] = [claudeHost, codexHost, geminiHost];
 
-/** Released hooks and state name no agent, and mean this one. */
+/** A hook or a record that names no agent means this one. */
 export const DEFAULT_HOST = HOSTS[0];
 
 /** A file is offered to each in turn. Claude Code's has no header of its own, so it comes last. */
@@ -41,8 +42,6 @@ export const DRIVERS: Record<BackendName, Driver> = {
   claude: { findRefusal: findClaudeRefusal, call: callClaude, findPayer: findClaudePayer },
   codex: { call: callCodex, findPayer: findCodexPayer },
 };
-
-// Whose transcript a file is, and where a session's transcript lies.
 
 export type Recognised = Head & { reader: TranscriptReader };
 

@@ -1,6 +1,4 @@
 // Reading transcripts: what capture needs of an agent, in words that are the same for every agent.
-
-import fs from "node:fs";
 import { isRecord } from "../base/fields.ts";
 import { readLines } from "../base/json-lines.ts";
 import type { Env } from "../base/process.ts";
@@ -57,17 +55,9 @@ export type TranscriptReader = {
   read(file: string, from: Position | undefined, ended: boolean): Dialogue;
 };
 
-// What the readers of all agents' transcripts share.
-
 export type Said = Pick<Message, "role" | "text">;
 
 const MAX_FORMAT_CHARS = 120;
-
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-
-export function isFile(file: string): boolean {
-  return fs.existsSync(file) && fs.statSync(file).isFile();
-}
 
 /** The first line that is not blank: undefined where it is not JSON, and null where there is none. */
 export function firstLine(file: string): unknown {

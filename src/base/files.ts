@@ -22,6 +22,11 @@ export function readText(file: string): string {
   return toLf(isUtf8(bytes) ? bytes.toString() : legacyHookDecode(bytes));
 }
 
+/** `readText` of a file that may not exist. */
+export function readTextIfThere(file: string): string {
+  return fs.existsSync(file) ? (ifExists(() => readText(file)) ?? "") : "";
+}
+
 /** The text of a small file that a program wrote; empty where it does not exist. It spares hooks a thrown error. */
 export function readIfThere(file: string): string {
   return fs.existsSync(file) ? (ifExists(() => fs.readFileSync(file, "utf8")) ?? "") : "";
@@ -88,6 +93,11 @@ export function writeWithoutFsync(file: string, data: string | Uint8Array): void
   }
 }
 
+/** Blocks the process, for a file or a pipe that is not ready. */
+export function sleepSync(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}
+
 const RENAME_WAITS_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
 
 /** On Windows a rename fails while a virus scanner, an indexer or a reader has either file open, so it is retried. */
@@ -98,7 +108,7 @@ function renameFile(from: string, to: string): void {
       return;
     } catch (error) {
       if (!["EPERM", "EACCES", "EBUSY"].includes(codeOf(error) ?? "")) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waitMs);
+      sleepSync(waitMs);
     }
   }
   fs.renameSync(from, to);
@@ -117,6 +127,10 @@ export function makeFolder(dir: string, mode?: number): void {
 
 export function temporaryOf(file: string): string {
   return path.join(path.dirname(file), `.${path.basename(file)}.cwm-tmp`);
+}
+
+export function isFile(file: string): boolean {
+  return fs.existsSync(file) && fs.statSync(file).isFile();
 }
 
 export function removeFile(file: string): void {

@@ -1,14 +1,15 @@
 import fs from "node:fs";
+import { parseJson } from "./fields.ts";
 
 /** A line of a JSONL file with its byte range. `value` is undefined where the line cannot be read. */
-export type Line = { value: unknown; start: number; end: number };
+export type JsonLine = { value: unknown; start: number; end: number };
 
 const CHUNK_BYTES = 256 * 1024;
 const MAX_LINE_BYTES = 16 * 1024 * 1024;
 const NEWLINE = 10;
 
 /** Streams the lines from `offset` on, in bounded memory. A torn last line is left for the next read. */
-export function* readLines(file: string, offset: number): Generator<Line> {
+export function* readLines(file: string, offset: number): Generator<JsonLine> {
   const descriptor = fs.openSync(file, "r");
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   let held: Buffer[] = [];
@@ -49,11 +50,10 @@ export function* readLines(file: string, offset: number): Generator<Line> {
 /** Undefined where it is not JSON, and null where it is blank. */
 export function parseLine(line: string): unknown {
   const text = line.trim();
-  try {
-    return text ? JSON.parse(text) : null;
-  } catch {
-    // A client killed in the middle of a line writes its next line straight after the torn part.
-    const next = text.lastIndexOf('{"parentUuid":');
-    return next > 0 ? parseLine(text.slice(next)) : undefined;
-  }
+  if (!text) return null;
+  const value = parseJson(text);
+  if (value !== undefined) return value;
+  // A client killed in the middle of a line writes its next line straight after the torn part.
+  const next = text.lastIndexOf('{"parentUuid":');
+  return next > 0 ? parseJson(text.slice(next)) : undefined;
 }

@@ -5,6 +5,12 @@ import { ifExists } from "./files.ts";
 
 export type Env = Record<string, string | undefined>;
 
+/** As Node and the agents find it. On Windows, shells such as Git Bash set a HOME that they do not use. */
+export function homeDir(env: Env): string {
+  const [first, second] = process.platform === "win32" ? [env.USERPROFILE, env.HOME] : [env.HOME, env.USERPROFILE];
+  return first || second || (require("node:os") as typeof import("node:os")).homedir();
+}
+
 /** Names the set of processes that this one can see. A container has ids of its own, which mean nothing outside it. */
 export function processSpace(): string {
   const link = "/proc/self/ns/pid";

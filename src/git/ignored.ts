@@ -1,8 +1,7 @@
 // Whether git ignores a path, from git's own files. A hook has no time to start git, and lint asks about many paths.
 import path from "node:path";
-import { homeDir } from "../agents/claude/settings.ts";
 import { readIfThere, relativePath } from "../base/files.ts";
-import type { Env } from "../base/process.ts";
+import { type Env, homeDir } from "../base/process.ts";
 import { findCheckout, valuesIn } from "./checkout.ts";
 
 /** `base` is the folder that the pattern starts from. */

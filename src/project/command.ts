@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { configDir, homeDir } from "../agents/claude/settings.ts";
+import { configDir } from "../agents/claude/settings.ts";
 import { isInside, relativePath } from "../base/files.ts";
-import type { Env } from "../base/process.ts";
+import { type Env, homeDir } from "../base/process.ts";
 import type { Project } from "./project.ts";
 
 /** The folder of the running bundle, which holds all of the engine. */

@@ -1,18 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
-import {
-  configDir,
-  homeDir,
-  LOCAL_SETTINGS,
-  readSettings,
-  type Settings,
-  SHARED_SETTINGS,
-} from "../agents/claude/settings.ts";
+import { configDir, LOCAL_SETTINGS, readSettings, type Settings, SHARED_SETTINGS } from "../agents/claude/settings.ts";
 import { DEFAULT_HOST, HOSTS } from "../agents/table.ts";
 import { UserError } from "../base/errors.ts";
 import { fieldsOf } from "../base/fields.ts";
 import { isInside, readIfThere, realPath } from "../base/files.ts";
-import type { Env } from "../base/process.ts";
+import { type Env, homeDir } from "../base/process.ts";
 import { findCheckout, inMainWorktree, submodulesOf, superprojectOf } from "../git/checkout.ts";
 import { findState } from "./identity.ts";
 import { type Store, statesDirOf } from "./state.ts";

@@ -70,7 +70,7 @@ const LONG_WORD = /\b[\w+/=.:-]{24,}/g;
 const UNLIKE_A_PATH = /[A-Za-z\d]{16}|\d[A-Za-z]|[A-Z]{2}/;
 
 /** The tokens that secretlint's recommended rules know by their vendor's format. */
-export async function findByPreset(text: string): Promise<Secret[]> {
+async function findByPreset(text: string): Promise<Secret[]> {
   const words = [...text.matchAll(LONG_WORD)].filter(([word]) => UNLIKE_A_PATH.test(word));
   if (words.length === 0) return [];
   const content = words.join("\n");

@@ -1,7 +1,6 @@
 // Secrets that are known by their column: in CSV, Markdown, HTML, a database client's output or an SQL INSERT.
-
 import type { Certainty } from "./secrets-by-name.ts";
-import { isCode, isLocation, isName, isPlaceholder, isProse, isTerm, looksRandom, type Secret } from "./values.ts";
+import { isCode, isLocation, isPlaceholder, isPlainName, isProse, isTerm, looksRandom, type Secret } from "./values.ts";
 
 /** A cell's text, less its padding, quotes and emphasis. */
 type Cell = { text: string; start: number };
@@ -144,7 +143,7 @@ export function labelCertainty(label: string): Certainty | undefined {
 /** A plain word counts only as a password, and only if it does not read as a description of one. */
 export function isSecretUnder(certainty: Certainty, value: string): boolean {
   if (isPlaceholder(value) || isLocation(value) || isTerm(value) || isCode(value, value)) return false;
-  if (certainty !== "sure") return looksRandom(value) && !isName(value);
+  if (certainty !== "sure") return looksRandom(value) && !isPlainName(value);
   if (/\s/.test(value)) return /^[\p{Ll}\d]+(?: [\p{Ll}\d]+){2,7}$/u.test(value) && !isProse(value);
   return looksRandom(value) || (/[\p{L}\d]{3}/u.test(value) && !isProse(value));
 }

@@ -3,8 +3,8 @@ import {
   isCode,
   isHeaderName,
   isLocation,
-  isName,
   isPlaceholder,
+  isPlainName,
   isProse,
   isTerm,
   looksRandom,
@@ -24,8 +24,7 @@ export type Certainty = "sure" | "likely" | "possible";
 export type Lead = { kind: string; pattern: RegExp; certainty: Certainty };
 
 /** Where a lead may start. One scan for these is much faster than a scan for each lead. */
-export const LEAD_START =
-  /pass|pw|secret|token|key|auth|credential|salt|sig|code=|identified|парол|токен|секрет|ключ| -/gi;
+const LEAD_START = /pass|pw|secret|token|key|auth|credential|salt|sig|code=|identified|парол|токен|секрет|ключ| -/gi;
 
 const PASSWORD = /pass(?:w(?:or)?d|phrase|code)|парол[ьяе]м?|(?<=[_-])(?:pass|pwd?)|(?<=;)pwd/;
 const QUALIFIED = anyOf(
@@ -79,7 +78,7 @@ function command(name: RegExp, flag: RegExp): Lead {
 const SCHEME = /\\{0,7}["'`]?(?:bearer|basic|token|bot|api-?key|negotiate) +/;
 const NEXT_CELL = /\** *\| */;
 
-export const LEADS: Lead[] = [
+const LEADS: Lead[] = [
   // Assignments, fields and headers.
   lead("password", "sure", PASSWORD, VARIANT, SEPARATOR),
   lead("credential", "sure", QUALIFIED, VARIANT, SEPARATOR),
@@ -210,7 +209,7 @@ function isSecret(text: string, lead: RegExpExecArray, certainty: Certainty): bo
 
 /** A token may be a design token, and a key may be said to go in a header. A password may be anything. */
 function namesSomethingElse(lead: string, value: string): boolean {
-  if (/^(?:token|токен)/i.test(lead)) return isName(value);
+  if (/^(?:token|токен)/i.test(lead)) return isPlainName(value);
   return !/^(?:p|пар| -)/i.test(lead) && isHeaderName(value);
 }
 

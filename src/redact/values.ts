@@ -70,7 +70,7 @@ const WORDS_AND_STEPS =
 export const isHeaderName = (value: string): boolean => HEADER_NAME.test(value);
 
 /** Whether a value is the name of a header or of a design token, which is what "token" and "key" often stand before. */
-export function isName(value: string): boolean {
+export function isPlainName(value: string): boolean {
   if (isHeaderName(value)) return true;
   return (
     WORDS_AND_STEPS.test(value) &&

@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { homeDir } from "../../src/agents/claude/settings.ts";
 import { writeAtomic } from "../../src/base/files.ts";
+import { homeDir } from "../../src/base/process.ts";
 import { scratchDir } from "../support/world.ts";
 
 function pretendWindows() {

@@ -1,10 +1,7 @@
-// A project's settings can name the credential that its sessions use, such as a customer's key. Our call runs outside
-// the project, so it must be handed the same one, or send nothing.
-import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Client, Payer } from "../model.ts";
-import { configDir, LOCAL_SETTINGS, readSettings, type Settings } from "./settings.ts";
+import { LOCAL_SETTINGS, readSettings, type Settings, userSettingsFile } from "./settings.ts";
 
 /** Commands that the client runs to get a credential. */
 const HELPERS = ["apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"];
@@ -54,7 +51,7 @@ function inFolder(dir: string, command: string): string {
 
 /** What only the repository names, and the user has not chosen for themselves. */
 function findUntrusted(client: Client): Source | undefined {
-  const user = readSettings(path.join(configDir(client.env), "settings.json"));
+  const user = readSettings(userSettingsFile(client.env));
   return findSources(client).find(({ name, value, isOwn }) => {
     if (isOwn || /^(?:0|false|)$/.test(value) || valueIn(user, name) === value) return false;
     return HELPERS.includes(name) || !client.env[name];

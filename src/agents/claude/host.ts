@@ -14,7 +14,7 @@ import {
   writeCommonReply,
 } from "../host.ts";
 import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
-import { configDir, LOCAL_SETTINGS, SHARED_SETTINGS } from "./settings.ts";
+import { configDir, LOCAL_SETTINGS, SHARED_SETTINGS, userSettingsFile } from "./settings.ts";
 
 /** With the first, seven hooks carry 60,000 characters, with room to spare for ending each part at an article's end. */
 const FURTHER_PARTS = [2, 3, 4, 5, 6, 7];
@@ -53,7 +53,7 @@ function first(name: (typeof FIRST_HOOKS)[number], fallback = ""): Pick<Hook, "c
   return { command: `${ifInstalled(name)}${fallback}; exit 0`, mark: `hooks/cwm-${name}` };
 }
 
-export const CLAUDE_HOOKS: Hook[] = [
+const CLAUDE_HOOKS: Hook[] = [
   { event: "SessionStart", ...first("session-start", ` || ${PRINT_INDEX}`) },
   ...FURTHER_PARTS.map((part) => ({ event: "SessionStart", ...launch(`start-part --part ${part}`) })),
   { event: "SessionStart", command: INVITE, mark: "articles=" },
@@ -78,7 +78,7 @@ export const claudeHost: Host = {
   loadedFiles: (launchDir, checkout, env) => [
     path.join(launchDir, SHARED_SETTINGS),
     ...[launchDir, checkout?.mainTop ?? launchDir].map((dir) => path.join(dir, LOCAL_SETTINGS)),
-    path.join(configDir(env), "settings.json"),
+    userSettingsFile(env),
   ],
   readPayload(payload, env) {
     const facts = readCommonFields(payload);
@@ -128,7 +128,7 @@ const copilot: HookRunner = {
   writeReply: (reply, event) => ({ ...guest.writeReply(reply, event), additionalContext: reply.context }),
 };
 
-export function findGuest(payload: Fields): HookRunner | undefined {
+function findGuest(payload: Fields): HookRunner | undefined {
   if ("cursor_version" in payload || "conversation_id" in payload) return cursor;
   // Claude Code's payloads never have a time.
   return "timestamp" in payload ? copilot : undefined;

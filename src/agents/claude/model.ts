@@ -1,24 +1,26 @@
 // The user's own `claude`, with their login and none of their hooks, memory, tools or style.
 import fs from "node:fs";
 import path from "node:path";
-import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
+import { type Fields, fieldsOf, parseJson, stringOf } from "../../base/fields.ts";
 import { listNames } from "../../base/files.ts";
-import { type Env, findProgram } from "../../base/process.ts";
+import { type Env, findProgram, homeDir } from "../../base/process.ts";
 import {
   bad,
   type Client,
+  type ClientRun,
   classifyError,
   classifyExit,
   type Failed,
+  IN_PROSE,
   LIMITED,
   MAX_SHOWN_CHARS,
   type Payer,
   type Reply,
   type Request,
 } from "../model.ts";
-import { type Run, runClient, withRunFolder } from "../run-client.ts";
+import { runClient, withRunFolder } from "../run-client.ts";
 import { describePayer, readCredential } from "./credential.ts";
-import { configDir, homeDir } from "./settings.ts";
+import { configDir } from "./settings.ts";
 
 const ISOLATION = {
   CLAUDE_CODE_SAFE_MODE: "1",
@@ -43,23 +45,15 @@ export async function callClaude(client: Client, request: Request): Promise<Repl
 
 export async function findClaudePayer(client: Client): Promise<Payer> {
   const { stdout } = await runClaude(client, ["auth", "status"]);
-  return describePayer(client, parseStatus(stdout));
+  return describePayer(client, fieldsOf(parseJson(stdout)));
 }
 
-function parseStatus(text: string): Fields {
-  try {
-    return fieldsOf(JSON.parse(text));
-  } catch {
-    return {};
-  }
-}
-
-async function runClaude(client: Client, args: string[], input?: string): Promise<Run> {
+async function runClaude(client: Client, args: string[], input?: string): Promise<ClientRun> {
   const inherited = Object.entries(client.env).filter(([name]) => !SESSION_BOUND.test(name));
   const env = { CLAUDE_CODE_MAX_RETRIES: "2", ...Object.fromEntries(inherited), ...ISOLATION };
   const credential = readCredential(client);
   const text = JSON.stringify({ ...credential.helpers, ...OVERRIDES, env: { ...credential.env, ...ISOLATION } });
-  const run = (settings: string): Promise<Run> =>
+  const run = (settings: string): Promise<ClientRun> =>
     runClient({ ...client, env }, ["--setting-sources", "user", "--settings", settings, ...args], input);
   if (credential.sources.length === 0) return run(text);
   // Other users can read a command line, so a key goes by a file in the private state.
@@ -73,7 +67,7 @@ async function runClaude(client: Client, args: string[], input?: string): Promis
 const LOGIN = { title: "Claude Code", step: "/login" };
 
 /** Reads the client's JSON result. Its exit code and `subtype` say "success" for many failures, so neither is used. */
-export function readReply(run: Run): Reply {
+function readReply(run: ClientRun): Reply {
   const result = findResult(run.stdout);
   const counts = Object.entries(fieldsOf(result.usage)).filter(([name]) => name.endsWith("_tokens"));
   const spent = {
@@ -92,7 +86,7 @@ function readFailure(result: Fields): Failed {
   }
   // Some versions give the notice of a limit as if the model had said it.
   const isNotice = words.length <= MAX_SHOWN_CHARS && LIMITED.test(words) && /reached|resets?|hit your/i.test(words);
-  if (!result.is_error && !isNotice) return bad("The model replied in prose, not with the structured result.");
+  if (!result.is_error && !isNotice) return IN_PROSE;
   return classifyError({ status: statusOf(result, words), words }, LOGIN);
 }
 
@@ -104,14 +98,8 @@ function statusOf(result: Fields, words: string): number | undefined {
 
 /** A wrapper script may print lines of its own first, and a verbose client prints every message in an array. */
 function findResult(stdout: string): Fields {
-  for (const text of [stdout, ...stdout.split("\n").reverse()]) {
-    try {
-      return fieldsOf([JSON.parse(text)].flat().at(-1));
-    } catch {
-      // Not the result: try the next line.
-    }
-  }
-  return {};
+  const printed = [stdout, ...stdout.split("\n").reverse()].map(parseJson).find((value) => value !== undefined);
+  return fieldsOf([printed].flat().at(-1));
 }
 
 // Where Claude Code is when PATH does not say: many people start it by an alias, or from an editor.

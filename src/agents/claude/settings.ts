@@ -1,36 +1,30 @@
-import fs from "node:fs";
 import path from "node:path";
-import { type Fields, fieldsOf, isRecord } from "../../base/fields.ts";
-import { isInside, readText } from "../../base/files.ts";
-import type { Env } from "../../base/process.ts";
+import { type Fields, fieldsOf, isRecord, parseJson } from "../../base/fields.ts";
+import { isInside, readTextIfThere } from "../../base/files.ts";
+import { type Env, homeDir } from "../../base/process.ts";
 
 /** One settings file. With a `fault` the client ignores it whole, and `values` is empty. */
-export type Settings = { file: string; text: string; values: Record<string, unknown>; fault?: string };
+export type Settings = { file: string; text: string; values: Fields; fault?: string };
 
 export const SHARED_SETTINGS = path.join(".claude", "settings.json");
 export const LOCAL_SETTINGS = path.join(".claude", "settings.local.json");
 
 export function readSettings(file: string): Settings {
-  const text = fs.existsSync(file) ? readText(file) : "";
-  try {
-    const values: unknown = JSON.parse(text.trim() || "{}");
-    return isRecord(values) ? { file, text, values } : { file, text, values: {}, fault: "it is not a JSON object" };
-  } catch {
-    return { file, text, values: {}, fault: "it is not strict JSON (look for a comment or a trailing comma)" };
-  }
+  const text = readTextIfThere(file);
+  const values = parseJson(text.trim() || "{}");
+  if (isRecord(values)) return { file, text, values };
+  const fault =
+    values === undefined ? "it is not strict JSON (look for a comment or a trailing comma)" : "it is not a JSON object";
+  return { file, text, values: {}, fault };
 }
 
 const MAX_ID_CHARS = 200;
 
-/** As Node and the client find it. On Windows, shells such as Git Bash set a HOME that the client does not use. */
-export function homeDir(env: Env): string {
-  const [first, second] = process.platform === "win32" ? [env.USERPROFILE, env.HOME] : [env.HOME, env.USERPROFILE];
-  return first || second || (require("node:os") as typeof import("node:os")).homedir();
-}
-
 export function configDir(env: Env): string {
   return path.resolve(env.CLAUDE_CONFIG_DIR || path.join(homeDir(env), ".claude"));
 }
+
+export const userSettingsFile = (env: Env): string => path.join(configDir(env), "settings.json");
 
 /** The name under `<config>/projects/` that the client gives a folder. Different folders can share one. */
 export function folderId(realDir: string): string {
@@ -87,13 +81,12 @@ export const MEMORY_INDEX_CHARS = 25_000;
 
 /** `launchDir` is the top of the main worktree, or outside git the launch folder. `project` lists the winner last. */
 export function autoMemoryDir(launchDir: string, project: Settings[], env: Env): string {
-  const config = configDir(env);
-  const chosen = [readSettings(path.join(config, "settings.json")), ...project]
+  const chosen = [readSettings(userSettingsFile(env)), ...project]
     .map(({ values }) => values.autoMemoryDirectory)
     .filter((dir) => typeof dir === "string")
     .map((dir) => (dir.startsWith("~/") ? path.join(homeDir(env), dir.slice(2)) : dir))
     .findLast((dir) => path.isAbsolute(dir) && !isInside(dir, homeDir(env)));
   if (chosen) return path.resolve(chosen);
   const id = (env.CLAUDE_CONFIG_DIR && env.CLAUDE_CODE_PROJECT_DIR_NAME) || folderId(launchDir);
-  return path.join(config, "projects", id, "memory");
+  return path.join(configDir(env), "projects", id, "memory");
 }

@@ -36,7 +36,7 @@ function textsOf(content: unknown): string[] {
   return blocksOf(content).flatMap((block) => (block.type === "text" ? [stringOf(block.text)] : []));
 }
 
-export const textOf = (content: unknown): string => textsOf(content).join("\n");
+export const contentText = (content: unknown): string => textsOf(content).join("\n");
 
 export function utterancesOf(line: Fields): Utterance[] {
   if (line.isSidechain || line.isMeta || line.isCompactSummary) return [];
@@ -51,7 +51,7 @@ export function isPrompt(line: Fields, spoken: Utterance[]): boolean {
 }
 
 /** `claude -p`, the SDKs and the CI action. An editor's extension has an entry point of its own. */
-export function isHeadless({ entrypoint, origin }: Fields): boolean {
+export function isHeadlessLine({ entrypoint, origin }: Fields): boolean {
   return /^(?:sdk-|mcp$|claude-code-github-action$)/.test(stringOf(entrypoint)) && fieldsOf(origin).kind !== "human";
 }
 
@@ -86,7 +86,7 @@ function fromUserRole(line: Fields): Utterance[] {
   if (line.type !== "user") return [];
   const { content } = fieldsOf(line.message);
   const wasTyped = line.promptSource === "typed";
-  const [, plan, feedback] = (!wasTyped && PLAN_PROMPT.exec(textOf(content))) || [];
+  const [, plan, feedback] = (!wasTyped && PLAN_PROMPT.exec(contentText(content))) || [];
   if (plan) return [{ role: "plan", text: stringOf(line.planContent) || plan }, ...typed(feedback)];
   if (isFromClient(line)) return [];
   return [...blocksOf(content).flatMap((block) => fromToolResult(line, block)), ...typed(content, wasTyped)];
@@ -109,7 +109,7 @@ export function typed(content: unknown, wasTyped = false): Utterance[] {
 
 function fromToolResult(line: Fields, block: Fields): Utterance[] {
   if (block.type !== "tool_result") return [];
-  const output = textOf(block.content);
+  const output = contentText(block.content);
   if (line.userFeedback) return typed(line.userFeedback);
   if (block.is_error && output.startsWith("The user doesn't want to")) {
     return typed(/the user said:\s*([\s\S]*)/.exec(output)?.[1]);

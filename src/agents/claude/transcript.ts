@@ -1,14 +1,13 @@
 // Claude Code keeps `<config>/projects/<id of the launch folder>/<session>.jsonl`.
 import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
-import { listNames } from "../../base/files.ts";
+import { isFile, listNames } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { type Line, readLines } from "../../base/json-lines.ts";
+import { type JsonLine, readLines } from "../../base/json-lines.ts";
 import type { Env } from "../../base/process.ts";
 import {
   type Dialogue,
   type Head,
-  isFile,
   type Message,
   messageId,
   type Position,
@@ -17,11 +16,11 @@ import {
 import { configDir, folderId } from "./settings.ts";
 import {
   blocksOf,
-  isHeadless,
+  contentText,
+  isHeadlessLine,
   isPrompt,
   isUnknownSpeech,
   mayHoldWords,
-  textOf,
   typed,
   type Utterance,
   utterancesOf,
@@ -74,7 +73,7 @@ function projectFolders(env: Env): string[] {
   return listNames(projects).map((name) => path.join(projects, name));
 }
 
-// The dialogue of a Claude Code transcript. speech.ts reads one line; this file settles what takes several.
+// speech.ts reads one line. What follows settles what takes several.
 
 /** `leaf` is the uuid of the last line that was read. */
 type ClaudePosition = Position & { leaf?: string };
@@ -92,9 +91,9 @@ type Reading = {
   turns: Turns;
   /** As the latest lines that say so give them. */
   setting: Pick<Message, "branch" | "headless">;
-  unknown?: Line;
+  unknown?: JsonLine;
   /** The first line that may hold words. It shows an unknown format if no line at all `hasSpeech`. */
-  stranger?: Line;
+  stranger?: JsonLine;
   hasSpeech?: boolean;
   unreadable: number;
   end: number;
@@ -130,7 +129,7 @@ function readFrom(file: string, offset: number, leaf: string | undefined): Readi
   return reading;
 }
 
-function followSpeech(reading: Reading, line: Line, fields: Fields): void {
+function followSpeech(reading: Reading, line: JsonLine, fields: Fields): void {
   const spoken = utterancesOf(fields);
   const prompt = isPrompt(fields, spoken);
   const turn = placeLine(reading.turns, fields, prompt);
@@ -139,7 +138,7 @@ function followSpeech(reading: Reading, line: Line, fields: Fields): void {
   else if (mayHoldWords(fields)) reading.stranger ??= line;
   if (typeof fields.gitBranch === "string") reading.setting.branch = fields.gitBranch.replace(/^HEAD$/, "");
   if (prompt || (fields.entrypoint && reading.setting.headless === undefined))
-    reading.setting.headless = isHeadless(fields);
+    reading.setting.headless = isHeadlessLine(fields);
   settleTypedAhead(reading, fields);
   const failed = blocksOf(fieldsOf(fields.message).content).filter((block) => block.is_error);
   reading.tried = reading.tried.filter(({ toolUse }) => !failed.some((block) => block.tool_use_id === toolUse));
@@ -150,7 +149,7 @@ function followSpeech(reading: Reading, line: Line, fields: Fields): void {
 }
 
 /** The queue does not say who wrote an item: a scheduled prompt looks like a person's until its own line comes. */
-function followQueue(reading: Reading, line: Line, { operation, content }: Fields): void {
+function followQueue(reading: Reading, line: JsonLine, { operation, content }: Fields): void {
   const [item] = foundIn(reading, line, reading.turns.current, typed(content));
   const isCommand = /^[/!]\S/.test(item?.message.text ?? "");
   if (operation === "enqueue" && item && !isCommand) reading.typedAhead.push(item);
@@ -171,11 +170,11 @@ function settleTypedAhead(reading: Reading, fields: Fields): void {
     return;
   }
   const content = fieldsOf(fields.attachment).prompt ?? fieldsOf(fields.message).content;
-  const delivered = `${textOf(content)}\n${typed(content)[0]?.text ?? ""}`;
+  const delivered = `${contentText(content)}\n${typed(content)[0]?.text ?? ""}`;
   reading.typedAhead = reading.typedAhead.filter(({ message }) => !delivered.includes(message.text));
 }
 
-function foundIn({ setting }: Reading, line: Line, turn: Turn, spoken: Utterance[]): Found[] {
+function foundIn({ setting }: Reading, line: JsonLine, turn: Turn, spoken: Utterance[]): Found[] {
   const { uuid, timestamp, cwd } = fieldsOf(line.value);
   return spoken.map(({ role, text, toolUse }, index) => {
     const id = messageId(uuid, () => hash(`${stringOf(timestamp)} ${text}`), index);
@@ -187,9 +186,9 @@ function foundIn({ setting }: Reading, line: Line, turn: Turn, spoken: Utterance
 // Each line names its parent, so a transcript is a tree. A prompt that shares its place with an earlier one is a rewind.
 
 /** A prompt, with all that follows it up to the next. */
-export type Turn = { session?: unknown; before?: Turn; next?: Turn; rewound?: boolean; answered?: boolean };
+type Turn = { session?: unknown; before?: Turn; next?: Turn; rewound?: boolean; answered?: boolean };
 
-export type Turns = {
+type Turns = {
   /** The turn of each line so far, by its uuid. */
   ofLine: Map<string, Turn>;
   /** What comes before the first prompt that was read. */
@@ -202,13 +201,13 @@ export type Turns = {
 };
 
 /** `leaf` is the last line before the part that will be read. */
-export function startTurns(leaf: string | undefined): Turns {
+function startTurns(leaf: string | undefined): Turns {
   const first: Turn = {};
   return { ofLine: new Map(leaf ? [[leaf, first]] : []), first, current: first, leaf, leftTheTree: false };
 }
 
 /** Adds a line to the tree, and gives its turn. Where its place is in doubt it goes on the current turn, so nothing is lost. */
-export function placeLine(turns: Turns, line: Fields, isPrompt: boolean): Turn {
+function placeLine(turns: Turns, line: Fields, isPrompt: boolean): Turn {
   const uuid = stringOf(line.uuid);
   if (!uuid || line.isSidechain) return turns.current;
   const known = turns.ofLine.get(uuid);

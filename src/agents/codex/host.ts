@@ -1,8 +1,7 @@
 import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
-import { ifExists, readText } from "../../base/files.ts";
-import type { Env } from "../../base/process.ts";
-import { homeDir } from "../claude/settings.ts";
+import { readTextIfThere } from "../../base/files.ts";
+import { type Env, homeDir } from "../../base/process.ts";
 import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
 import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
 
@@ -10,7 +9,7 @@ import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
 const LIMIT_TOKENS = 50_000;
 const CAP_BYTES = 4 * LIMIT_TOKENS;
 
-const codexHome = (env: Env): string => path.resolve(env.CODEX_HOME || path.join(homeDir(env), ".codex"));
+export const codexHome = (env: Env): string => path.resolve(env.CODEX_HOME || path.join(homeDir(env), ".codex"));
 
 /** Codex runs a hook in the user's own shell, which may be no POSIX shell. Any change here loses the user's trust. */
 function hook(event: string, job: string, options: Fields = {}): Hook {
@@ -50,7 +49,7 @@ export const codexHost: Host = {
   trustStep:
     "Start codex here, trust the folder, then type /hooks and trust each of cwm's hooks. Until then none runs.",
   trusts({ file, event, group, index }, env) {
-    const config = ifExists(() => readText(path.join(codexHome(env), "config.toml"))) ?? "";
+    const config = readTextIfThere(path.join(codexHome(env), "config.toml"));
     const key = `${file}:${event.replace(/\B[A-Z]/g, "_$&").toLowerCase()}:${group}:${index}`;
     return config.includes(JSON.stringify(key)) || config.includes(`'${key}'`);
   },
@@ -62,9 +61,7 @@ function momentsOf(payload: Fields, cwd: string): Moment[] {
   // Codex tells a hook no exit code.
   if (payload.tool_name === "Bash")
     return shellMoments({ command, output: stringOf(payload.tool_response), failed: false }, cwd);
-  const names = [...command.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm)];
-  return fileMoments(
-    names.map(([, name = ""]) => name.trim()),
-    cwd,
-  );
+  const headers = command.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm);
+  const names = [...headers].map(([, name = ""]) => name.trim());
+  return fileMoments(names, cwd);
 }

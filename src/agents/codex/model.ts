@@ -2,20 +2,21 @@
 // excerpt meant for a company's gateway would go to OpenAI. All that it could add to the call is switched off.
 import fs from "node:fs";
 import path from "node:path";
-import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
+import { type Fields, fieldsOf, isRecord, listOf, parseJson, stringOf } from "../../base/fields.ts";
 import { readIfThere } from "../../base/files.ts";
-import { homeDir } from "../claude/settings.ts";
 import {
   type ApiError,
-  bad,
   type Client,
+  type ClientRun,
   classifyError,
   classifyExit,
+  IN_PROSE,
   type Payer,
   type Reply,
   type Request,
 } from "../model.ts";
-import { type Run, runClient, withRunFolder } from "../run-client.ts";
+import { runClient, withRunFolder } from "../run-client.ts";
+import { codexHome } from "./host.ts";
 
 /** The call's folder may lie in someone's repository, whose AGENTS.md and `.codex/` must not be found. */
 const NO_PROJECT = ["-c", "project_root_markers=[]", "-c", "project_doc_max_bytes=0"];
@@ -61,32 +62,28 @@ export async function callCodex(client: Client, request: Request): Promise<Reply
       ...enabledFeatures(features).map((name) => `--disable=${name}`),
       ...overrides.flatMap((override) => ["-c", override]),
     ];
-    return runClient(
-      client,
-      args,
-      request.prompt.replace(/\$(?=[\w:-])/g, () => DISARMED),
-    );
+    const prompt = request.prompt.replace(/\$(?=[\w:-])/g, () => DISARMED);
+    return runClient(client, args, prompt);
   });
-  return readEvents(run, (text) => {
-    const output = parseJson(text.replace(/\$(?:\u200b|\\u200b)/gi, "$$"));
-    return isRecord(output) ? fromStrict(output, strict) : undefined;
-  });
+  return readEvents(run, strict);
 }
 
 /** Each line holds a name, a stage, and whether it is on. Codex refuses to disable one that it does not know. */
-function enabledFeatures({ stdout }: Run): string[] {
+function enabledFeatures({ stdout }: ClientRun): string[] {
   return [...stdout.matchAll(/^(\S+) +(.+?) +true\s*$/gm)]
     .filter(([, name = "", stage]) => stage !== "removed" && !KEPT_FEATURES.test(name))
     .map(([, name = ""]) => name);
 }
 
-function serverNames({ stdout }: Run): unknown[] {
-  return [parseJson(stdout)].flat().flatMap((server) => fieldsOf(server).name ?? []);
+function serverNames({ stdout }: ClientRun): unknown[] {
+  return listOf(parseJson(stdout))
+    .map((server) => fieldsOf(server).name)
+    .filter(Boolean);
 }
 
 /** Some tools come with the model's entry in the catalogue, and no setting removes them. */
-function withoutTools({ stdout }: Run): unknown {
-  const models = [fieldsOf(parseJson(stdout)).models ?? []].flat();
+function withoutTools({ stdout }: ClientRun): unknown {
+  const models = listOf(fieldsOf(parseJson(stdout)).models);
   return { models: models.map((model) => ({ ...fieldsOf(model), ...NO_TOOLS })) };
 }
 
@@ -95,7 +92,7 @@ export async function findCodexPayer(client: Client): Promise<Payer> {
     status: "ok",
     message: `Model calls go to Codex, and are paid by ${payer}`,
   });
-  const config = path.join(client.env.CODEX_HOME || path.join(homeDir(client.env), ".codex"), "config.toml");
+  const config = path.join(codexHome(client.env), "config.toml");
   const [topLevel = ""] = readIfThere(config).split(/^\s*\[/m);
   const provider = /^\s*model_provider\s*=\s*["']([\w.-]+)/m.exec(topLevel)?.[1];
   if (provider && provider !== "openai") return paidBy(`your account with the provider "${provider}" in ${config}`);
@@ -108,19 +105,9 @@ export async function findCodexPayer(client: Client): Promise<Payer> {
 
 // Reads the events of `codex exec --json`. Codex exits with 0 whatever the model said, so nothing is taken on trust.
 
-export const LOGIN = { title: "Codex CLI", step: "codex login" };
+const LOGIN = { title: "Codex CLI", step: "codex login" };
 
-/** Undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** `decode` turns the model's last message into the output; undefined means that it is prose. */
-export function readEvents(run: Run, decode: (text: string) => unknown): Reply {
+function readEvents(run: ClientRun, strict: StrictSchema): Reply {
   const events = run.stdout.split("\n").map((line) => fieldsOf(parseJson(line)));
   const last = (type: string): Fields | undefined => events.findLast((event) => event.type === type);
   const completed = last("turn.completed");
@@ -133,9 +120,9 @@ export function readEvents(run: Run, decode: (text: string) => unknown): Reply {
     return { ...(message ? classifyError(readError(message), LOGIN) : classifyExit(run, LOGIN)), ...spent };
   }
   const said = events.map(({ item }) => fieldsOf(item)).findLast(({ type }) => type === "agent_message");
-  const output = decode(stringOf(said?.text));
-  if (output === undefined) return { ...bad("The model replied in prose, not with the structured result."), ...spent };
-  return { kind: "ok", output, ...spent };
+  const output = parseJson(stringOf(said?.text).replace(/\$(?:\u200b|\\u200b)/gi, "$$"));
+  if (!isRecord(output)) return { ...IN_PROSE, ...spent };
+  return { kind: "ok", output: fromStrict(output, strict), ...spent };
 }
 
 /** Codex passes on the body of a 400 as it came, and words any other failure itself. */
@@ -150,7 +137,7 @@ function readError(message: string): ApiError {
 // Codex sends a schema in strict mode. There every field is required, no object is open, and few keywords are known.
 
 /** `optional` holds the names of the fields that may now be null, where before they could be left out. */
-export type StrictSchema = { schema: Fields; optional: Set<string> };
+type StrictSchema = { schema: Fields; optional: Set<string> };
 
 const LIMITS = ["minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum", "pattern"];
 

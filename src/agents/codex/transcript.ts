@@ -1,27 +1,22 @@
-// Codex keeps `<home>/sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`, with all projects mixed. When a person edits
-// an earlier prompt, the session goes on in a new file, `…-<session>_<id>.jsonl`, which copies nothing.
-import fs from "node:fs";
 import path from "node:path";
-import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
-import { ifExists } from "../../base/files.ts";
+import { type Fields, fieldsOf, listOf, parseJson, stringOf } from "../../base/fields.ts";
+import { isFile, listNames } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { type Line, parseLine, readLines } from "../../base/json-lines.ts";
+import { type JsonLine, readLines } from "../../base/json-lines.ts";
 import type { Env } from "../../base/process.ts";
-import { homeDir } from "../claude/settings.ts";
 import {
   answered,
   commitMessage,
   type Dialogue,
   firstLine,
   type Head,
-  isFile,
-  listOf,
   type Message,
   messageId,
   type Position,
   type Said,
   type TranscriptReader,
 } from "../transcript.ts";
+import { codexHome } from "./host.ts";
 
 const FOLDERS = ["sessions", "archived_sessions"];
 const IN_HOME = /^(.*)[\\/](?:sessions[\\/]\d+[\\/]\d+[\\/]\d+|archived_sessions)$/;
@@ -44,11 +39,11 @@ function recognise(file: string): Head | undefined {
 
 function find(session: string, given: string, env: Env): string | undefined {
   const beside = isFile(given) ? filesOf(session, foldersAround(given)) : [];
-  return beside.at(-1) ?? filesOf(session, foldersIn(homeOf(env))).at(-1);
+  return beside.at(-1) ?? filesOf(session, foldersIn(codexHome(env))).at(-1);
 }
 
 function list(_roots: string[], env: Env): string[] {
-  return rolloutsIn(foldersIn(homeOf(env)));
+  return rolloutsIn(foldersIn(codexHome(env)));
 }
 
 /** Reads on in the same file. In a new one it reads all the session's files, as each cuts the one before it short. */
@@ -65,7 +60,6 @@ function read(file: string, from: Position | undefined): Dialogue {
   return { position: { offset: 0 }, unreadable: 0, ...own, messages };
 }
 
-const homeOf = (env: Env): string => path.resolve(env.CODEX_HOME || path.join(homeDir(env), ".codex"));
 const foldersIn = (home: string): string[] => FOLDERS.map((name) => path.join(home, name));
 
 function foldersAround(file: string): string[] {
@@ -76,7 +70,7 @@ function foldersAround(file: string): string[] {
 /** It enters only the folders of years, months and days. */
 function rolloutsIn(folders: string[]): string[] {
   return folders.flatMap((folder) =>
-    (ifExists(() => fs.readdirSync(folder)) ?? []).flatMap((name) => {
+    listNames(folder).flatMap((name) => {
       if (/^\d+$/.test(name)) return rolloutsIn([path.join(folder, name)]);
       return /^rollout-.*\.jsonl$/.test(name) ? [path.join(folder, name)] : [];
     }),
@@ -96,7 +90,7 @@ function filesOf(session: string, folders: string[]): string[] {
 // sent, where AGENTS.md and our own hooks' text have the user's role.
 
 /** An ordinal counts a session's lines, across its files. */
-export type Rollout = Dialogue & { messages: (Message & { ordinal: number })[]; firstOrdinal: number };
+type Rollout = Dialogue & { messages: (Message & { ordinal: number })[]; firstOrdinal: number };
 
 type Reading = {
   /** The questions that the agent has put, by their id. */
@@ -107,7 +101,7 @@ type Reading = {
   headless: boolean;
   hasItems: boolean;
   /** The first line that would be dialogue, if no item should come. */
-  unknown?: Line;
+  unknown?: JsonLine;
 };
 
 const INIT_PROMPT = "Generate a file named AGENTS.md that serves as a contributor guide";
@@ -115,7 +109,7 @@ const PLAN_PROMPT = /^A previous agent produced the plan below.*\s+([\s\S]*)/;
 /** An editor puts its open files and selection first. */
 const REQUEST_HEADING = /^#[\s\S]*^## My request for Codex:/m;
 
-export function readRollout(file: string, offset: number): Rollout {
+function readRollout(file: string, offset: number): Rollout {
   const first = fieldsOf(firstLine(file));
   const { id, cwd, source, history_base } = fieldsOf(first.payload);
   const byProgram = source === "exec" || source === "mcp";
@@ -146,16 +140,12 @@ export function readRollout(file: string, offset: number): Rollout {
   return { ...rollout, position: { offset }, unknown: reading.unknown.value };
 }
 
-function saidIn(reading: Reading, line: Line): Said[] {
+function saidIn(reading: Reading, line: JsonLine): Said[] {
   const { type, payload } = fieldsOf(line.value);
   const fields = fieldsOf(payload);
   if (type === "event_msg" && fields.type === "item_completed") return fromItem(reading, fieldsOf(fields.item));
-  if (
-    fields.role === "assistant" ||
-    /^(?:user|agent)_message$/.test(type === "event_msg" ? stringOf(fields.type) : "")
-  ) {
-    reading.unknown ??= line;
-  }
+  const isOldSpeech = type === "event_msg" && /^(?:user|agent)_message$/.test(stringOf(fields.type));
+  if (fields.role === "assistant" || isOldSpeech) reading.unknown ??= line;
   return type === "response_item" ? fromQuestions(reading, fields) : [];
 }
 
@@ -192,20 +182,14 @@ function fromPrompt(text: string): Said {
 /** A person's answers are in no item, but only in the result of the tool that asked. */
 function fromQuestions({ questions }: Reading, { type, name, arguments: input, output }: Fields): Said[] {
   if (type === "function_call" && name === "request_user_input") {
-    for (const { id, question } of listOf(fieldsOf(parseLine(stringOf(input))).questions).map(fieldsOf)) {
+    for (const { id, question } of listOf(fieldsOf(parseJson(stringOf(input))).questions).map(fieldsOf)) {
       questions.set(stringOf(id), stringOf(question));
     }
   }
   if (type !== "function_call_output" || questions.size === 0) return [];
-  const { answers } = fieldsOf(parseLine(stringOf(output)));
-  const pairs = [...questions].map(([id, question]): [string, string] => {
-    return [
-      question,
-      listOf(fieldsOf(fieldsOf(answers)[id]).answers)
-        .map(stringOf)
-        .join("; "),
-    ];
-  });
+  const { answers } = fieldsOf(parseJson(stringOf(output)));
+  const answerTo = (id: string): unknown[] => listOf(fieldsOf(fieldsOf(answers)[id]).answers);
+  const pairs = [...questions].map(([id, question]): [string, string] => [question, answerTo(id).join("; ")]);
   if (answers) questions.clear();
   return [answered(pairs.filter(([, answer]) => answer !== ""))];
 }

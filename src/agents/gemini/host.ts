@@ -1,10 +1,12 @@
 import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
-import { homeDir } from "../claude/settings.ts";
+import { type Env, homeDir } from "../../base/process.ts";
 import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
 import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
 
 const TIMEOUT_MS = 10_000;
+
+export const geminiHome = (env: Env): string => path.join(env.GEMINI_CLI_HOME || homeDir(env), ".gemini");
 
 function hook(event: string, job: string, matcher?: string): Hook {
   return { event, ...launch(`${job} --agent gemini`), matcher, options: { name: `cwm-${job}`, timeout: TIMEOUT_MS } };
@@ -34,7 +36,7 @@ export const geminiHost: Host = {
   // The signs are of a compaction and a rewind. With their quotes bare, none can stand inside a message's text.
   lossSigns: ['"text":"<state_snapshot>', '"removeIds":[', '{"$rewindTo"'],
   commandFiles({ name, description, prose }, env) {
-    const file = path.join(env.GEMINI_CLI_HOME || homeDir(env), ".gemini", "commands", `${name}.toml`);
+    const file = path.join(geminiHome(env), "commands", `${name}.toml`);
     const prompt = `${prose}\nARGUMENTS: {{args}}\n`.replace(/\\|"""/g, "\\$&");
     return [[file, `description = ${JSON.stringify(description)}\nprompt = """\n${prompt}"""\n`]];
   },

@@ -1,25 +1,23 @@
 // Gemini keeps `<home>/tmp/<name of the launch folder>/chats/session-<time>-<start of the id>.jsonl`.
 import fs from "node:fs";
 import path from "node:path";
-import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
-import { listNames, readIfThere } from "../../base/files.ts";
+import { type Fields, fieldsOf, listOf, parseJson, stringOf } from "../../base/fields.ts";
+import { isFile, listNames, readIfThere } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { parseLine, readLines } from "../../base/json-lines.ts";
+import { readLines } from "../../base/json-lines.ts";
 import type { Env } from "../../base/process.ts";
-import { homeDir } from "../claude/settings.ts";
 import {
   answered,
   commitMessage,
   type Dialogue,
   firstLine,
   type Head,
-  isFile,
-  listOf,
   type Message,
   messageId,
   type Said,
   type TranscriptReader,
 } from "../transcript.ts";
+import { geminiHome } from "./host.ts";
 
 export const geminiTranscripts: TranscriptReader = { agent: "gemini", recognise, find, list, read };
 
@@ -43,7 +41,7 @@ function find(session: string, given: string, env: Env): string | undefined {
 }
 
 function list(_roots: string[], env: Env): string[] {
-  const tmp = path.join(env.GEMINI_CLI_HOME || homeDir(env), ".gemini", "tmp");
+  const tmp = path.join(geminiHome(env), "tmp");
   return listNames(tmp).flatMap((name) => chatsIn(path.join(tmp, name, "chats")));
 }
 
@@ -56,7 +54,9 @@ function read(file: string): Dialogue {
 }
 
 function chatsIn(dir: string): string[] {
-  return listNames(dir).flatMap((name) => (/^session-.*\.jsonl$/.test(name) ? path.join(dir, name) : []));
+  return listNames(dir)
+    .filter((name) => /^session-.*\.jsonl$/.test(name))
+    .map((name) => path.join(dir, name));
 }
 
 const folderOf = (file: string): string => path.dirname(path.dirname(file));
@@ -65,7 +65,7 @@ function launchDirOf(file: string): string | undefined {
   const folder = folderOf(file);
   const marked = readIfThere(path.join(folder, ROOT_MARKER)).trim();
   if (marked) return marked;
-  const { projects } = fieldsOf(parseLine(readIfThere(path.join(folder, "..", "..", "projects.json"))));
+  const { projects } = fieldsOf(parseJson(readIfThere(path.join(folder, "..", "..", "projects.json"))));
   return Object.entries(fieldsOf(projects)).find(([, name]) => name === path.basename(folder))?.[0];
 }
 
@@ -77,7 +77,7 @@ function wasTyped(file: string, messages: Message[]): boolean {
   if (!isFile(path.join(folderOf(file), ROOT_MARKER))) return true;
   const { sessionId, startTime } = fieldsOf(firstLine(file));
   const prompts = new Set(messages.filter(({ role }) => role !== "assistant").map(({ text }) => text));
-  return listOf(parseLine(readIfThere(path.join(folderOf(file), "logs.json"))))
+  return listOf(parseJson(readIfThere(path.join(folderOf(file), "logs.json"))))
     .map(fieldsOf)
     .filter(({ timestamp }) => stringOf(timestamp) >= stringOf(startTime))
     .some((typed) => typed.sessionId === sessionId || prompts.has(stringOf(typed.message).trim()));
@@ -105,7 +105,7 @@ type Chat = {
 };
 
 /** `contextLeadsPrompt` shows a headless run: only there is a hook's text put before the prompt's own. */
-export function readChat(file: string): { dialogue: Dialogue; contextLeadsPrompt: boolean } {
+function readChat(file: string): { dialogue: Dialogue; contextLeadsPrompt: boolean } {
   const chat: Chat = { records: [], places: new Map(), contextLeadsPrompt: false };
   const dialogue: Dialogue = { messages: [], position: { offset: 0 }, unreadable: 0 };
   for (const { value, end } of readLines(file, 0)) {
@@ -192,28 +192,28 @@ const CLIENT_OPENINGS = [
 ];
 const EDIT_TOOLS = new Set(["replace", "write_file"]);
 
-export function textsOf(content: unknown): string[] {
+function textsOf(content: unknown): string[] {
   const parts = Array.isArray(content) ? content : [content];
   return parts.map((part) => (fieldsOf(part).thought ? "" : stringOf(fieldsOf(part).text ?? part))).filter(Boolean);
 }
 
 /** The client also writes in the model's name, but then gives parts and no model. */
-export function isModelReply({ type, content, model }: Fields): boolean {
+function isModelReply({ type, content, model }: Fields): boolean {
   return type === "gemini" && (typeof content === "string" || model !== undefined);
 }
 
 /** Whether the line names a speaker, but not in the form that this file reads. */
-export function isUnknownSpeech({ id, type, role, content }: Fields): boolean {
+function isUnknownSpeech({ id, type, role, content }: Fields): boolean {
   if (type === "user" || type === "gemini") return typeof id !== "string" || content === undefined;
   return [type, role].some((each) => /^(?:user|human|model|assistant)/i.test(stringOf(each)));
 }
 
-export function startsWithContext({ content }: Fields): boolean {
+function startsWithContext({ content }: Fields): boolean {
   return /^<hook_context>[\s\S]*<\/hook_context>\s*\S/.test(textsOf(content)[0] ?? "");
 }
 
 /** A reply has one place for its text and one for each tool call, so that ids stay as the calls finish. */
-export function saidIn(line: Fields): Said[] {
+function saidIn(line: Fields): Said[] {
   if (line.type === "user") return fromUserRole(line);
   if (!isModelReply(line)) return [];
   const text = textsOf(line.content).join("").trim();
@@ -245,13 +245,11 @@ function fromToolCall({ name, args, status, result }: Fields): Said {
     return { role: "commit", text: commitMessage(stringOf(command)) };
   }
   if (name === "exit_plan_mode") {
-    return {
-      role: "user",
-      text: /^Plan rejected\. User feedback: ([\s\S]*?)(?:\n\nThe plan is|$)/.exec(output)?.[1] ?? "",
-    };
+    const feedback = /^Plan rejected\. User feedback: ([\s\S]*?)(?:\n\nThe plan is|$)/.exec(output)?.[1];
+    return { role: "user", text: feedback ?? "" };
   }
   if (name !== "ask_user") return nothing;
   const questionAt = (index: string): string => stringOf(fieldsOf(listOf(questions)[Number(index)]).question);
-  const answers = Object.entries(fieldsOf(fieldsOf(parseLine(output)).answers));
+  const answers = Object.entries(fieldsOf(fieldsOf(parseJson(output)).answers));
   return answered(answers.map(([index, answer]) => [questionAt(index), stringOf(answer)]));
 }

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import templates from "../../../templates/commands?folder";
 import plainTemplates from "../../../templates/commands-plain?folder";
-import type { Command, Host } from "../../agents/host.ts";
+import type { EverydayCommand, Host } from "../../agents/host.ts";
 import { ifExists, readText, removeFile, writeAtomic } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
@@ -17,7 +17,7 @@ const FRONT_MATTER = /^---\n[\s\S]*?\n---\n/;
 const OUTPUT_LINE = /^!`(.*) 2>&1 \|\| true`$/gm;
 
 /** `cwm` is how a shell runs cwm. */
-export function renderCommands(cwm: string): Command[] {
+export function renderCommands(cwm: string): EverydayCommand[] {
   const rules = Object.fromEntries(ALLOWED.map((name) => [name, JSON.stringify(`Bash(${cwm} ${name}:*)`)]));
   return Object.entries(templates).map(([file, template]) => {
     const plain = plainTemplates[file] ?? template;
