@@ -5,10 +5,11 @@ import { hash } from "../base/hash.ts";
 import { clip, lettersOf, oneLine, toLf } from "../base/text.ts";
 import { localDate, localTime } from "../base/time.ts";
 import { currentBranch } from "../git/head.ts";
+import { shortCommit } from "../git/revisions.ts";
+import { authorName } from "../git/settings.ts";
 import { whyEntriesWait } from "../history/work-tree-store.ts";
 import { enqueue } from "../learn/capture/queue.ts";
 import { addEntry } from "../learn/flush/entry.ts";
-import { authorName, headCommit } from "../project/author.ts";
 import { transact } from "../project/journal.ts";
 import { readDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
@@ -54,7 +55,7 @@ export async function addNote(
     date,
     time: localTime(now),
     title: clip(text.replace(/[`*_[\]<>]/g, ""), MAX_TITLE_CHARS),
-    meta: { session: "note", by, commit: headCommit(project), branch: currentBranch(project) },
+    meta: { session: "note", by, commit: shortCommit(project), branch: currentBranch(project) },
     notes: [{ kind, status: "confirmed" as const, byUser: !project.env.CLAUDECODE, text }],
   };
   return { id, ...writeOrQueue(project, entry), hadPrivate: open !== whole };

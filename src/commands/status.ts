@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { count } from "../base/text.ts";
+import { authorName } from "../git/settings.ts";
 import { readDrafts } from "../history/drafts.ts";
 import { whyEditsWait, whyEntriesWait } from "../history/work-tree-store.ts";
 import { findBlockers } from "../learn/blockers.ts";
@@ -9,7 +10,6 @@ import { describeUncaptured } from "../learn/capture/uncaptured.ts";
 import { planAutoCompile } from "../learn/compile/backlog.ts";
 import { isEntryParked, isExcerptParked, readRetryState } from "../model/retry.ts";
 import { type Usage, usageToday } from "../model/usage.ts";
-import { authorName } from "../project/author.ts";
 import { recentFlushes } from "../project/flush-log.ts";
 import { hasOpenJournal } from "../project/journal.ts";
 import { isLocked } from "../project/lock.ts";

@@ -6,7 +6,7 @@ import { relativePath } from "../base/files.ts";
 import { findCheckout } from "./checkout.ts";
 import { readRef } from "./head.ts";
 import { isOutside, listTips, readReflog, resolveCommit } from "./revisions.ts";
-import { type GitPlace, hasGit, linesOf, run } from "./run.ts";
+import { type GitPlace, hasGit, linesOf, run, tryRun } from "./run.ts";
 
 /** The tracked files that match git's pathspecs, or all of them, from `place.root`. */
 export function listTracked(place: GitPlace, pathspecs: string[] = []): string[] {
@@ -46,4 +46,24 @@ export function isOnlyOnOtherBranches(place: GitPlace, dir: string): boolean {
   const names = ["HEAD", ...tips].map((tip) => `${tip}:./${folder}`);
   const [here, ...others] = linesOf(run(place, ["cat-file", "--batch-check=%(objecttype)"], names));
   return here !== "tree" && others.includes("tree");
+}
+
+/** Whether git lists anything at or below a path as changed, staged or untracked. */
+export function isUncommitted(place: GitPlace, file: string): boolean {
+  if (!hasGit(place) || isOutside(place, file)) return false;
+  return (
+    run(place, ["--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "-unormal", "--", file]) !== ""
+  );
+}
+
+/** Whether git would refuse to add a file. It never ignores one that it tracks. */
+export function refusesToAdd(place: GitPlace, file: string): boolean {
+  return tryRun(place, ["check-ignore", "-q", "--", file]) !== undefined;
+}
+
+/** Each line of a tracked text file that holds a text. */
+export function findInTracked(place: GitPlace, text: string): { file: string; line: number }[] {
+  const options = ["-I", "-n", "-z", "-o", "-F", "--no-color", "--no-column", "--no-full-name"];
+  const matches = new Set(linesOf(tryRun(place, ["grep", ...options, "-e", text])));
+  return [...matches].map((match) => match.split("\0")).map(([file = "", line]) => ({ file, line: Number(line) }));
 }

@@ -8,7 +8,8 @@ import { BACKENDS } from "../agents/table.ts";
 import { makeFolder, readIfThere, realPath, writeWithoutFsync } from "../base/files.ts";
 import { type Env, findProgram } from "../base/process.ts";
 import { findCheckout } from "../git/checkout.ts";
-import { git } from "../project/author.ts";
+import { hasGit } from "../git/run.ts";
+import { listTracked } from "../git/work-tree.ts";
 import type { Project } from "../project/project.ts";
 import { ownValue } from "../project/root.ts";
 import { ensureState, type Store, statePath } from "../project/state.ts";
@@ -85,5 +86,6 @@ function isUncommitted({ env }: Project, { file }: Settings): boolean {
   const real = realPath(file);
   const root = path.dirname(real);
   if (!fs.existsSync(real) || !findCheckout(root)) return true;
-  return git({ root, env }, ["ls-files", "--", `:(icase,literal)${path.basename(real)}`]) === "";
+  const place = { root, env };
+  return hasGit(place) && listTracked(place, [`:(icase,literal)${path.basename(real)}`]).length === 0;
 }

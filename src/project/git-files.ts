@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { readNoSymlink, relativePath } from "../base/files.ts";
 import { appendLines, toLf } from "../base/text.ts";
-import { findCheckout } from "../git/checkout.ts";
+import { excludeFile, findCheckout } from "../git/checkout.ts";
 import type { Project } from "./project.ts";
 
 /** The change that makes a `.gitignore` or `.gitattributes` in `dir` hold the given lines. */
@@ -24,5 +24,6 @@ export function changesToIgnore(project: Project, dir: string, rules: string[]):
   const checkout = project.config.writeTo === "branch" ? findCheckout(project.root) : undefined;
   if (!checkout) return [withRules(dir, ".gitignore", rules)];
   const fromTop = rules.map((rule) => `/${path.posix.join(relativePath(checkout.top, dir), rule)}`);
-  return [withRules(path.join(checkout.commonDir, "info"), "exclude", fromTop)];
+  const exclude = excludeFile(checkout);
+  return [withRules(path.dirname(exclude), path.basename(exclude), fromTop)];
 }

@@ -4,13 +4,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { isPassing } from "../../agents/model.ts";
 import { count } from "../../base/text.ts";
-import { findCheckout } from "../../git/checkout.ts";
+import { resolveCommit } from "../../git/revisions.ts";
+import { listTracked } from "../../git/work-tree.ts";
 import { findBlockers } from "../../learn/blockers.ts";
 import { listQueue, readExcerpt } from "../../learn/capture/queue.ts";
 import { describeUncaptured } from "../../learn/capture/uncaptured.ts";
 import { findModel } from "../../model/client.ts";
 import { readRetryState } from "../../model/retry.ts";
-import { git } from "../../project/author.ts";
 import { findFolder, readPlaces } from "../../project/identity.ts";
 import { otherStates } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
@@ -25,7 +25,7 @@ export function checkState(project: Project): Check {
     if (fs.existsSync(dir)) fs.accessSync(dir, fs.constants.W_OK);
   }
   const states = privateRoot(project);
-  if (findCheckout(states) && git({ root: states, env: project.env }, ["ls-files"])) {
+  if (listTracked({ root: states, env: project.env }).length > 0) {
     const message = `Git tracks files in ${states}, which holds excerpts of your conversations.`;
     return fault(name, message, "Run git rm -r --cached . there, and see whether they were ever pushed.");
   }
@@ -47,7 +47,7 @@ function findLeftBehind(project: Project): string | undefined {
     // The first release recorded no places.
     if (places.length > 0 ? places.some(findFolder) : fs.existsSync(excerpt.root)) return false;
     if (places.some(({ root }) => root === project.mainRoot)) return true;
-    return excerpt.commit !== undefined && git(project, ["cat-file", "-e", excerpt.commit]) !== undefined;
+    return excerpt.commit !== undefined && resolveCommit(project, excerpt.commit) !== undefined;
   });
 }
 

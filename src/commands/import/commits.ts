@@ -8,7 +8,8 @@ import { toLf } from "../../base/text.ts";
 import { defaultBranch } from "../../git/branches.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { currentBranch } from "../../git/head.ts";
-import { requireGit } from "../../git/run.ts";
+import { listChangedFiles, listMessages } from "../../git/log.ts";
+import { hasGit } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
 import type { Candidate } from "./candidates.ts";
 import { isRevert, withoutBoilerplate, worthOf } from "./reasons.ts";
@@ -22,8 +23,6 @@ const MAX_COMMITS = 40;
 const NEWEST_COMMITS = 2000;
 const MAX_FILES = 10;
 const SHORT_ID = 10;
-/** The user's settings may add to what `git log` prints. */
-const LOG = ["log", "-z", "--no-show-signature", "--no-notes", "--no-color", "--encoding=UTF-8"];
 
 /**
  * The best commits, oldest first, and how many more would do. Those already imported count too: otherwise each run
@@ -33,7 +32,10 @@ export function pickCommits(project: Project, choice: Choice): { picked: Candida
   const worthy = readCommits(project, choice).filter(({ worth }) => worth > 0);
   const limit = choice.all ? worthy.length : MAX_COMMITS;
   const best = worthy.toSorted((a, b) => b.worth - a.worth).slice(0, limit * 2);
-  const filesOf = readFiles(project, best);
+  const filesOf = listChangedFiles(
+    project,
+    best.map(({ full }) => full),
+  );
   const exists = (file: string): boolean => fs.existsSync(path.join(project.root, file));
   // A fix to files that have all gone has nothing left to explain.
   const living = best.filter(({ full, message }) => isRevert(message) || (filesOf.get(full)?.some(exists) ?? true));
@@ -51,32 +53,16 @@ function readCommits(project: Project, { since, all }: Choice): Commit[] {
   const tip = !base || base.name === currentBranch(project) ? "HEAD" : base.commit;
   const checkout = findCheckout(project.root);
   if (!checkout) throw new UserError(`${project.root} is not in a git repository, so it has no history to import.`);
-  if (!base && currentBranch(project)) return [];
-  const range = since === undefined ? [] : [`--since=@${Math.max(0, Math.floor(since / 1000))} +0000`];
-  const depth = since === undefined && !all ? [`--max-count=${NEWEST_COMMITS}`] : [];
-  const folder = checkout.top === project.root ? [] : ["."];
-  const args = [...LOG, "--no-merges", "--format=%H %cI %an%n%B", ...range, ...depth, tip, "--", ...folder];
-  return requireGit(project, args)
-    .split("\0")
-    .flatMap((record) => {
-      const [, full = "", stamp = "", author = "", text = ""] = /^(\w+) (\S+) (.*)\n([\s\S]*)/.exec(record) ?? [];
-      const message = withoutBoilerplate(toLf(text));
-      return full && !author.endsWith("[bot]") ? { full, stamp, message, worth: worthOf(message) } : [];
-    });
-}
-
-/** By commit. One that changed no file is left out. */
-function readFiles(project: Project, commits: Commit[]): Map<string, string[]> {
-  if (commits.length === 0) return new Map();
-  const args = ["diff-tree", "--stdin", "-r", "--root", "--name-only", "--relative"];
-  const files = new Map<string, string[]>(commits.map(({ full }) => [full, []]));
-  let current: string[] = [];
-  for (const line of requireGit(project, args, [...files.keys()]).split("\n")) {
-    const next = files.get(line);
-    if (next) current = next;
-    else current.push(line);
-  }
-  return new Map([...files].filter(([, own]) => own.length > 0));
+  if (!hasGit(project)) throw new UserError("Importing commits needs git. Install it.");
+  const limit = since === undefined && !all ? NEWEST_COMMITS : undefined;
+  const folder = checkout.top === project.root ? undefined : ".";
+  const byPeople = listMessages(project, { tip, since, limit, folder }).filter(
+    ({ author }) => !author.endsWith("[bot]"),
+  );
+  return byPeople.map(({ id, stamp, text }) => {
+    const message = withoutBoilerplate(toLf(text));
+    return { full: id, stamp, message, worth: worthOf(message) };
+  });
 }
 
 function toCandidate({ full, stamp, message }: Commit, files: string[]): Candidate {

@@ -7,7 +7,8 @@ import { diskTree } from "../../base/file-tree.ts";
 import { isInside, realPath, relativePath } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { localDate, localTime } from "../../base/time.ts";
-import { gitLines, runGit } from "../../git/run.ts";
+import { lastChanged } from "../../git/log.ts";
+import { refusesToAdd } from "../../git/work-tree.ts";
 import { readPage } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
@@ -40,11 +41,10 @@ function isMemory(project: Project, file: string): boolean {
 export function pickDocuments(project: Project, paths: string[], now: Date): Candidate[] {
   const documents = paths.map((given) => {
     const document = readDocument(project, given);
-    if (runGit(project, ["check-ignore", "-q", "--", document.name]).ok) {
+    if (refusesToAdd(project, document.name)) {
       throw new UserError(`git ignores ${given}, so what it says should not reach the team's wiki. Use cwm note.`);
     }
-    const log = ["--literal-pathspecs", "log", "-1", "--no-show-signature", "--format=%cI", "--", document.name];
-    const [stamp = `${localDate(now)}T${localTime(now)}`] = gitLines(project, log);
+    const stamp = lastChanged(project, document.name) ?? `${localDate(now)}T${localTime(now)}`;
     return { ...document, date: stamp.slice(0, 10), time: stamp.slice(11, 16) };
   });
   return [...new Map(documents.map((each) => [each.id, each])).values()].sort((a, b) => a.date.localeCompare(b.date));

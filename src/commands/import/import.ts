@@ -1,6 +1,6 @@
+import { authorName } from "../../git/settings.ts";
 import { captureSession } from "../../learn/capture/capture.ts";
 import { loadKnown } from "../../learn/capture/seen-messages.ts";
-import { authorName } from "../../project/author.ts";
 import type { Project } from "../../project/project.ts";
 import type { PastSession } from "./sessions.ts";
 

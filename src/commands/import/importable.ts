@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
-import { gitLines } from "../../git/run.ts";
+import { listTracked } from "../../git/work-tree.ts";
 import type { Project } from "../../project/project.ts";
 import { withoutRead } from "./candidates.ts";
 import { pickCommits } from "./commits.ts";
@@ -19,7 +19,7 @@ const NOT_A_DOCUMENT =
 
 /** What is not yet imported. `documents` are paths from the root. */
 export function findImportable(project: Project): { commits: number; documents: string[] } {
-  const tracked = gitLines(project, ["ls-files", "--", "*.md"]).filter((file) => !NOT_A_DOCUMENT.test(file));
+  const tracked = listTracked(project, ["*.md"]).filter((file) => !NOT_A_DOCUMENT.test(file));
   const likely = new Set(DOCUMENT_PATHS.flatMap((pattern) => tracked.filter((file) => pattern.test(file))));
   const documents = [...likely]
     .slice(0, MAX_DOCUMENTS)

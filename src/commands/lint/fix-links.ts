@@ -3,7 +3,7 @@
 import path from "node:path";
 import { groupBy } from "../../base/lists.ts";
 import { findRenames } from "../../code/renames.ts";
-import { gitLines } from "../../git/run.ts";
+import { listDeleted } from "../../git/log.ts";
 import { treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { pageKey } from "../../wiki/layout.ts";
@@ -72,7 +72,7 @@ function recase(target: string, file: string): string {
 
 /** The file that each broken link meant, where git saw that file renamed, or the page that holds the link. */
 function findMoved(project: Project, { resolve }: Names, broken: Found[]): Map<Found, string> {
-  const departed = broken.length > 0 ? listDeparted(project) : [];
+  const departed = broken.length > 0 ? listDeleted(project, project.knowledgeDir) : [];
   const departedByName = groupBy(departed, nameKey);
   const namedLike = (name: string): string[] => departedByName.get(nameKey(name)) ?? [];
   const resolveDeparted = createResolver(project, departed, () => false);
@@ -96,11 +96,4 @@ function findMoved(project: Project, { resolve }: Names, broken: Found[]): Map<F
     if (file && !rival) moved.set(found, file);
   }
   return moved;
-}
-
-/** The paths in the wiki folder that git has seen go. */
-function listDeparted(project: Project): string[] {
-  const options = ["--name-only", "--no-renames", "--relative", "--diff-filter=D", "HEAD", "--", project.knowledgeDir];
-  const names = [...gitLines(project, ["diff", ...options]), ...gitLines(project, ["log", "--format=", ...options])];
-  return [...new Set(names)].map((name) => path.join(project.root, name));
 }

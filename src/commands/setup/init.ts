@@ -5,10 +5,10 @@ import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { makeFolder, relativePath } from "../../base/files.ts";
 import { findCheckout } from "../../git/checkout.ts";
+import { listRemotes } from "../../git/settings.ts";
 import { holdForeign } from "../../learn/compile/backlog.ts";
 import { findClient } from "../../model/client.ts";
 import { clientVersion } from "../../model/payer.ts";
-import { git } from "../../project/author.ts";
 import { installedCommand } from "../../project/command.ts";
 import { transact } from "../../project/journal.ts";
 import { readEntries } from "../../project/logs.ts";
@@ -90,7 +90,7 @@ function chooseVariables(project: Project, team: boolean): Record<string, string
     );
   }
   const variables: Record<string, string> = {};
-  const wantsLayout = !lookupIn(project, project.env)(LAYOUT) && Boolean(git(project, ["remote"])?.trim());
+  const wantsLayout = !lookupIn(project, project.env)(LAYOUT) && listRemotes(project).length > 0;
   if (team) variables[WRITE_TO] = "branch";
   if (team || wantsLayout) variables[LAYOUT] = "entry";
   if (project.journalDir) variables.CWM_DAILY_DIR = relativePath(project.root, project.dailyDir);

@@ -3,9 +3,9 @@
 import path from "node:path";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
 import { isInside, relativePath } from "../../base/files.ts";
+import { isUncommitted } from "../../git/work-tree.ts";
 import { readCursor } from "../../learn/capture/cursors.ts";
 import { findPayer } from "../../model/payer.ts";
-import { git } from "../../project/author.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
 import { findImportable } from "../import/importable.ts";
 import { findPastSessions } from "../import/sessions.ts";
@@ -93,8 +93,7 @@ function filesToCommit(project: Project, { agents }: Installed): string[] {
     EXAMPLES_DIR,
     ...(agents.includes(AGENTS_MD) ? ["AGENTS.md"] : []),
   ];
-  const status = ["--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "-unormal", "--"];
   return [...new Set(names)]
-    .filter((name) => name !== LOCAL_SETTINGS && git(project, [...status, name])?.trim())
+    .filter((name) => name !== LOCAL_SETTINGS && isUncommitted(project, name))
     .map((name) => relativePath(".", name));
 }

@@ -9,8 +9,8 @@ import { declaredIn, readCode } from "../../code/code.ts";
 import { fromRoot, openRepository, type Repository } from "../../code/repository.ts";
 import { findStale } from "../../code/stale.ts";
 import { dateLines } from "../../code/written.ts";
+import { lastChanged, listEarlierPaths } from "../../git/log.ts";
 import { withoutRetracted } from "../../project/articles.ts";
-import { git } from "../../project/author.ts";
 import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { citationsIn, idOf, possibleCitations, tailsOf } from "../../text/citations.ts";
@@ -75,21 +75,17 @@ function resolveFile(project: Project, given: string, cwd: string): string {
   const bare = given.replace(/:\d+(?::\d+)?$/, "");
   const candidates = [cwd, project.root].map((dir) => realPath(path.resolve(dir, bare)));
   const inside = candidates.filter((file) => isInside(project.root, file) && file !== project.root);
-  const wasTracked = (file: string): boolean =>
-    Boolean(git(project, ["rev-list", "-1", "HEAD", "--", `:(literal)${relativePath(project.root, file)}`]));
+  const wasTracked = (file: string): boolean => lastChanged(project, file) !== undefined;
   const file = inside.find((each) => fs.existsSync(each)) ?? inside.find(wasTracked) ?? inside.at(-1);
   if (file) return file;
   throw new UserError(`"${given}" is not a path inside ${project.root}. Name a source file of the project.`);
 }
 
 function formerNames(repository: Repository, file: string): string[] {
-  const options = ["--follow", "--no-relative", "--no-show-signature", "--format=", "--name-only", "-z"];
-  const spec = `:(literal)${relativePath(repository.project.root, file)}`;
   if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const names = new Set(git(repository.project, ["log", ...options, "--", spec])?.split("\0"));
-  // `--follow` also follows a copy, whose original is another file.
-  return [...names]
-    .filter((name) => name && !fs.existsSync(path.join(repository.top, name)))
+  // Git also follows a copy, whose original is another file.
+  return listEarlierPaths(repository.project, file)
+    .filter((name) => !fs.existsSync(path.join(repository.top, name)))
     .map((name) => fromRoot(repository, name));
 }
 

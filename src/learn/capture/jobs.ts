@@ -1,8 +1,10 @@
 // The capture half of the worker: the hooks' jobs, and the sessions that never ended.
+
 import fs from "node:fs";
 import { findTranscript, isNamedFor } from "../../agents/table.ts";
 import { removeFile } from "../../base/files.ts";
-import { authorName, git, headCommit } from "../../project/author.ts";
+import { shortCommit } from "../../git/revisions.ts";
+import { authorName } from "../../git/settings.ts";
 import { logFlush } from "../../project/flush-log.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
 import { type Captured, captureSession } from "./capture.ts";
@@ -59,7 +61,7 @@ export function requestCapture(project: Project, options: { held?: boolean }): v
   }
   for (const session of listRunning(project)) {
     // What is checked out now says nothing of earlier words, so it counts only beside what a hook saw.
-    const now = session.branches?.length ? lookAtHead(inWorktree(project, session.root).root) : {};
+    const now = session.branches?.length ? lookAtHead(inWorktree(project, session.root)) : {};
     const branches = [...(session.branches ?? []), ...(now.branches ?? [])];
     addJob(project, { ...session, ...now, branches, at: Date.now(), event: "request" });
   }
@@ -121,10 +123,6 @@ async function capture(round: Round, session: OpenSession, event: Job["event"]):
 function isRead(project: Project, { id, transcript }: OpenSession): boolean {
   const cursor = readCursor(project, id);
   return cursor?.transcript === transcript && cursor.offset === fs.statSync(transcript).size;
-}
-
-function shortCommit(project: Project, commit: string | undefined): string | undefined {
-  return commit ? git(project, ["rev-parse", "--short", commit])?.trim() : headCommit(project);
 }
 
 function reportUnread(project: Project, session: OpenSession, { unreadable, unknownFormat }: Captured): void {

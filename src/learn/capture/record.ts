@@ -27,21 +27,29 @@ export function recordBoundary(location: Location, call: HookCall, event: Job["e
 /** Gives a sentence for the user where the prompt makes its session private. The worker withdraws what is queued. */
 export function recordPrompt(location: Location, call: HookCall, prompt: string, env: Env): string | undefined {
   if (!call.session || !isOffTheRecord(prompt)) return undefined;
-  const session = sessionOf(location, call);
+  const session = sessionOf(location, call, env);
   markPrivate(location, session);
   addJob(location, { ...session, event: "request" });
   startWorker(location, env);
   return "This session is now private. If any of it was already logged, the next start says how to forget it.";
 }
 
-function sessionOf({ root }: Location, { session, transcript, pid }: HookCall): OpenSession {
-  return { id: safeId(session), transcript, root, at: Date.now(), pid, space: processSpace(), ...lookAtHead(root) };
+function sessionOf({ root }: Location, { session, transcript, pid }: HookCall, env: Env): OpenSession {
+  return {
+    id: safeId(session),
+    transcript,
+    root,
+    at: Date.now(),
+    pid,
+    space: processSpace(),
+    ...lookAtHead({ root, env }),
+  };
 }
 
 /** Gives the session if it may be captured, and otherwise marks it. */
 function admit(location: Location, call: HookCall, env: Env): { session?: OpenSession; doubt?: string } {
   if (!call.session) return {};
-  const session = sessionOf(location, call);
+  const session = sessionOf(location, call, env);
   const { capture, doubt } = readConsent(location, env);
   const mark = findPrivate(location, session.id);
   if (!mark && !doubt && capture !== "none") return { session: { ...session, peopleOnly: capture === "interactive" } };

@@ -1,10 +1,10 @@
 // The worker's last step: compile, if it is due.
 
 import { count } from "../../base/text.ts";
+import { authorName } from "../../git/settings.ts";
 import { switchDrafts, withoutShelved } from "../../history/draft-shelf.ts";
 import { whyEditsWait } from "../../history/work-tree-store.ts";
 import { recordAttempt } from "../../model/retry.ts";
-import { authorName } from "../../project/author.ts";
 import { addNotice, logFlush } from "../../project/flush-log.ts";
 import { type ReadEntries, readOpenDays } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";

@@ -3,7 +3,7 @@
 import { type Change, foldChanges, isRealChange } from "../../base/changes.ts";
 import { defaultBranch } from "../../git/branches.ts";
 import { createMergeCheck } from "../../git/merge-state.ts";
-import { gitLines } from "../../git/run.ts";
+import { readFileAt } from "../../git/revisions.ts";
 import { asMerged } from "../../history/unmerged.ts";
 import { whyEditsWait } from "../../history/work-tree-store.ts";
 import { transact } from "../../project/journal.ts";
@@ -33,8 +33,9 @@ export function findUnmerged(project: Project, entries: Entry[]): Map<string, st
 }
 
 export function isOnDefault(project: Project, { id, file }: Entry): boolean {
-  const log = `${defaultBranch(project)?.commit}:./${treePath(project, file)}`;
-  return gitLines(project, ["show", log]).some((line) => line.includes(id));
+  const base = defaultBranch(project);
+  const log = base && readFileAt(project, base.commit, treePath(project, file));
+  return log?.includes(id) ?? false;
 }
 
 /** Tells the hooks which of the waiting entries need no label. */

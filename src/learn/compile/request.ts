@@ -6,8 +6,8 @@ import { frame } from "../../base/template.ts";
 import { clip, takeFitting, toLf } from "../../base/text.ts";
 import { defaultBranch } from "../../git/branches.ts";
 import { currentBranch } from "../../git/head.ts";
+import { readFileAt } from "../../git/revisions.ts";
 import type { GitPlace } from "../../git/run.ts";
-import { git } from "../../project/author.ts";
 import type { Language } from "../../project/config.ts";
 import { readPages, type WikiFiles } from "../../project/pages.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "../../recall/context.ts";
@@ -74,7 +74,7 @@ function frameNote({ kind, status, byUser, corrects, text, entry }: BatchNote, i
 export function readInstructions(project: WikiFiles & GitPlace): string {
   const base = defaultBranch(project);
   const read = (name: string): string | undefined => {
-    if (base && base.name !== currentBranch(project)) return git(project, ["show", `${base.commit}:./${name}`]);
+    if (base && base.name !== currentBranch(project)) return readFileAt(project, base.commit, name);
     // A symlink could lead anywhere.
     const isPlain = project.files.info(name)?.kind === "file" && project.files.resolve(name) === name;
     return isPlain ? readPages(project, project.root, [name]).pages[0]?.text : undefined;

@@ -1,12 +1,11 @@
 // Which articles bear on the folder and the branch that a session works in.
 
-import fs from "node:fs";
 import path from "node:path";
 import { relativePath } from "../../base/files.ts";
 import { defaultBranch, USUAL_DEFAULTS } from "../../git/branches.ts";
-import { findCheckout } from "../../git/checkout.ts";
-import { currentBranch } from "../../git/head.ts";
-import { gitLines } from "../../git/run.ts";
+import { currentBranch, headStamp } from "../../git/head.ts";
+import { listChangedSince } from "../../git/log.ts";
+import { GitError } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
 import { readCache, writeCache } from "../../project/state.ts";
 import { folderTerm, pathTerm, termsOf } from "../../text/words.ts";
@@ -21,14 +20,12 @@ const TOPIC_RARITY = 0.45;
 /** Those that cite something in `dir`, cite a file that the branch changes, or are about a word of the branch's name. */
 export function findTouched(lookup: Lookup, dir: string): Set<string | undefined> {
   const { project, paths } = lookup;
-  const branch = currentBranch(project);
-  const isOwnBranch = branch !== undefined && !USUAL_DEFAULTS.includes(branch);
-  const files = isOwnBranch ? readBranchFiles(project) : [];
+  const { branch = "", files = [] } = readWork(project) ?? {};
   const cited = [
     folderTerm(relativePath(project.root, dir)),
     ...files.flatMap((file) => [file, path.posix.dirname(file), path.posix.basename(file)]).map(pathTerm),
   ];
-  const topics = termsOf(isOwnBranch ? path.posix.basename(branch) : "").map(lookup.term);
+  const topics = termsOf(path.posix.basename(branch)).map(lookup.term);
   const places = [
     ...[...new Set(cited)].flatMap((term) => lookup.term(term).places),
     ...topics.flatMap(({ rarity, places, shares }) =>
@@ -38,18 +35,24 @@ export function findTouched(lookup: Lookup, dir: string): Set<string | undefined
   return new Set(places.map((place) => paths[place]));
 }
 
+/** Undefined on a default branch. It only orders the start text, which a session must get even where git fails. */
+function readWork(project: Project): { branch: string; files: string[] } | undefined {
+  try {
+    const branch = currentBranch(project);
+    return branch && !USUAL_DEFAULTS.includes(branch) ? { branch, files: readBranchFiles(project) } : undefined;
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
 /** The files that the branch's commits change. Git is asked once for each move of HEAD. */
 function readBranchFiles(project: Project): string[] {
-  const moves = path.join(findCheckout(project.root)?.gitDir ?? "", "logs", "HEAD");
-  const stats = fs.statSync(moves, { throwIfNoEntry: false });
-  const head = stats && `${stats.size}-${stats.mtimeMs}`;
+  const head = headStamp(project.root);
   const known = readCache<{ head?: string; files: string[] }>(project, BRANCH_FILES);
-  if (head && known?.head === head) return known.files;
+  if (known && known.head === head) return known.files;
   const base = defaultBranch(project)?.commit;
-  const changed = base
-    ? gitLines(project, ["diff", "--name-only", "--no-renames", "--relative", `${base}...HEAD`])
-    : [];
-  const files = changed.slice(0, MAX_FILES);
+  const files = base ? listChangedSince(project, base).slice(0, MAX_FILES) : [];
   writeCache(project, BRANCH_FILES, { head, files });
   return files;
 }

@@ -3,7 +3,10 @@ import { LOCAL_SETTINGS } from "../../../agents/claude/settings.ts";
 import type { Change } from "../../../base/changes.ts";
 import { UserError } from "../../../base/errors.ts";
 import { relativePath } from "../../../base/files.ts";
-import { git } from "../../../project/author.ts";
+import { excludeFile, findCheckout } from "../../../git/checkout.ts";
+import { isIgnored } from "../../../git/ignored.ts";
+import { hasGit } from "../../../git/run.ts";
+import { listTracked } from "../../../git/work-tree.ts";
 import { withRules } from "../../../project/git-files.ts";
 import type { Project } from "../../../project/project.ts";
 import type { Planned } from "./plan.ts";
@@ -12,14 +15,13 @@ import type { Planned } from "./plan.ts";
 export function changesToHide({ env }: Project, planned: Planned[]): Change[] {
   const rules = new Map<string, string[]>();
   for (const { dir, name, file } of planned.filter(({ personal }) => personal)) {
-    const ask = (...args: string[]): string | undefined => git({ root: dir, env }, args)?.trim();
-    if (name !== LOCAL_SETTINGS && ask("ls-files", "--", name)) {
+    if (name !== LOCAL_SETTINGS && listTracked({ root: dir, env }, [name]).length > 0) {
       throw new UserError(`${file} is committed, and its agent has no file for you alone. Run init without --local.`);
     }
-    const exclude = ask("rev-parse", "--git-path", "info/exclude");
-    if (!exclude || ask("check-ignore", "--no-index", name) !== undefined) continue;
-    const infoDir = path.dirname(path.resolve(dir, exclude));
-    rules.set(infoDir, [...(rules.get(infoDir) ?? []), `**/${relativePath(".", name)}`]);
+    const checkout = findCheckout(dir);
+    if (!checkout || !hasGit({ root: dir, env }) || isIgnored(path.join(dir, name), env)) continue;
+    const exclude = excludeFile(checkout);
+    rules.set(exclude, [...(rules.get(exclude) ?? []), `**/${relativePath(".", name)}`]);
   }
-  return [...rules].map(([infoDir, lines]) => withRules(infoDir, "exclude", lines));
+  return [...rules].map(([file, lines]) => withRules(path.dirname(file), path.basename(file), lines));
 }

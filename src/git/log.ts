@@ -1,0 +1,63 @@
+// What commands ask of past commits. Paths are from `place.root`, unless a function says otherwise.
+
+import path from "node:path";
+import { isOutside, mergeBase, readLog, resolveCommit } from "./revisions.ts";
+import { type GitPlace, linesOf, run } from "./run.ts";
+
+/** `stamp` is the committer's time, with their zone: `2026-03-01T09:30:00+01:00`. */
+export type CommitMessage = { id: string; stamp: string; author: string; text: string };
+/** `since` is in epoch milliseconds. */
+export type Range = { tip: string; since?: number; limit?: number; folder?: string };
+
+const literal = (file: string): string => `:(literal)${file}`;
+
+/** Newest first, less merges. */
+export function listMessages(place: GitPlace, { tip, since, limit, folder }: Range): CommitMessage[] {
+  const options = ["-z", "--no-merges", "--no-notes", "--encoding=UTF-8", "--format=%H %cI %an%n%B"];
+  if (since !== undefined) options.push(`--since=@${Math.max(0, Math.floor(since / 1000))} +0000`);
+  if (limit !== undefined) options.push(`--max-count=${limit}`);
+  const log = readLog(place, [...options, tip, "--", ...(folder ? [folder] : [])]);
+  return linesOf(log, "\0").map((record) => {
+    const [, id = "", stamp = "", author = "", text = ""] = /^(\w+) (\S+) (.*)\n([\s\S]*)/.exec(record) ?? [];
+    return { id, stamp, author, text };
+  });
+}
+
+/** By commit. One that changed no file is left out. */
+export function listChangedFiles(place: GitPlace, commits: string[]): Map<string, string[]> {
+  if (commits.length === 0) return new Map();
+  const listed = run(place, ["diff-tree", "--stdin", "-rz", "--root", "--name-only", "--relative"], commits);
+  const files = new Map<string, string[]>(commits.map((commit) => [commit, []]));
+  let current: string[] = [];
+  for (const record of linesOf(listed, "\0")) {
+    const next = files.get(record);
+    if (next) current = next;
+    else current.push(record);
+  }
+  return new Map([...files].filter(([, own]) => own.length > 0));
+}
+
+/** The files that HEAD has changed since it parted from `base`. None where the two share no history. */
+export function listChangedSince(place: GitPlace, base: string): string[] {
+  const fork = resolveCommit(place, "HEAD") && mergeBase(place, base, "HEAD");
+  return fork ? linesOf(run(place, ["diff-tree", "-rz", "--name-only", "--relative", fork, "HEAD"]), "\0") : [];
+}
+
+/** When a commit last changed a path, as `CommitMessage` gives it. Undefined where none ever did. */
+export function lastChanged(place: GitPlace, file: string): string | undefined {
+  return readLog(place, ["-1", "--format=%cI", "HEAD", "--", literal(file)]) || undefined;
+}
+
+/** The paths, from the top, that a file has had or was copied from. */
+export function listEarlierPaths(place: GitPlace, file: string): string[] {
+  const options = ["--follow", "--no-relative", "--format=", "--name-only", "-z"];
+  return [...new Set(linesOf(readLog(place, [...options, "HEAD", "--", literal(file)]), "\0"))];
+}
+
+/** The absolute paths in a folder that a commit or the work tree has deleted. */
+export function listDeleted(place: GitPlace, dir: string): string[] {
+  if (isOutside(place, dir) || !resolveCommit(place, "HEAD")) return [];
+  const options = ["-z", "--name-only", "--no-renames", "--relative", "--diff-filter=D", "HEAD", "--", literal(dir)];
+  const names = linesOf(run(place, ["diff-index", ...options]) + readLog(place, ["--format=", ...options]), "\0");
+  return [...new Set(names)].map((name) => path.join(place.root, name));
+}
