@@ -2,7 +2,7 @@
 
 import { count } from "../base/text.ts";
 import { whyNoCall } from "../model/may-call.ts";
-import { isExcerptParked, parkedCauses, readRetryState } from "../model/retry.ts";
+import { isExcerptParked, isOver, parkedCauses, readRetryState } from "../model/retry.ts";
 import type { Project } from "../project/project.ts";
 import { listQueue } from "./capture/queue.ts";
 import { hasDrafts } from "./compile/backlog.ts";
@@ -18,7 +18,7 @@ export function findBlockers(project: Project, now: number): Blockers {
   const causeOf = (keys: string[]): string | undefined => retry.excerpts[keys[0] ?? ""]?.cause;
   const parkedEntries = parkedCauses(retry, project.root);
   const noCall = whyNoCall(project, "flush", now);
-  const pauseIsOver = retry.pause && retry.pause.until <= now;
+  const pauseIsOver = retry.pause && isOver(retry.pause, now);
   const messages = [
     retry.error,
     noCall?.kind === "absent" ? `Raw mode, so sessions are kept but not distilled: ${noCall.cause}` : noCall?.cause,

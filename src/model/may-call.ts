@@ -3,7 +3,7 @@
 import { localTime } from "../base/time.ts";
 import type { Project } from "../project/project.ts";
 import { findModel } from "./client.ts";
-import { type Failure, readRetryState } from "./retry.ts";
+import { type Failure, isOver, readRetryState } from "./retry.ts";
 import { usageToday } from "./usage.ts";
 
 /** A `person` ran a command. The others are the worker's calls; `headless` flushes a session that a program ran. */
@@ -23,7 +23,7 @@ export function whyNoCall(project: Project, caller: Caller, now = Date.now()): F
 
 function describePause(project: Project, now: number): string | undefined {
   const { pause } = readRetryState(project);
-  if (!pause || pause.until <= now) return undefined;
+  if (!pause || isOver(pause, now)) return undefined;
   return `${pause.cause} The work is kept, and is retried after ${localTime(new Date(pause.until))} or by cwm flush.`;
 }
 

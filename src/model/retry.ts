@@ -1,7 +1,7 @@
 // The retry policy: when failed work is tried again, and when it is parked for a person.
 
 import { readJson } from "../base/files.ts";
-import { HOUR_MS, MINUTE_MS } from "../base/time.ts";
+import { HOUR_MS, isFuture, MINUTE_MS } from "../base/time.ts";
 import type { Rooted } from "../project/journal.ts";
 import { currentPath } from "../project/places.ts";
 import { type Store, statePath, writeState } from "../project/state.ts";
@@ -35,6 +35,7 @@ export type Attempt =
   | { of: "run"; error?: string };
 
 const FILE = "setbacks.json";
+const LONGEST_DELAY_MS = HOUR_MS;
 const BAD_REPLIES_TO_PARK = 5;
 /** After this many failures an entry is compiled alone; after twice as many it is parked. */
 const BATCH_FAILURES = 3;
@@ -63,7 +64,11 @@ export function afterAttempt(state: RetryState, attempt: Attempt, now: number): 
 /** One minute, doubling to an hour. */
 function backOff(previous: Delay | undefined, cause: string, now: number): Delay {
   const failures = (previous?.failures ?? 0) + 1;
-  return { cause, failures, until: now + Math.min(HOUR_MS, MINUTE_MS * 2 ** (failures - 1)) };
+  return { cause, failures, until: now + Math.min(LONGEST_DELAY_MS, MINUTE_MS * 2 ** (failures - 1)) };
+}
+
+export function isOver(delay: Delay | undefined, now: number): boolean {
+  return !delay || delay.until <= now || isFuture(delay.until - LONGEST_DELAY_MS, now);
 }
 
 function afterExcerpt(state: RetryState, attempt: Attempt & { of: "excerpt" }, now: number): RetryState["excerpts"] {
@@ -123,7 +128,7 @@ export function isExcerptParked(state: RetryState, key: string): boolean {
 }
 
 export function isExcerptReady(state: RetryState, key: string, now: number): boolean {
-  return !isExcerptParked(state, key) && (state.excerpts[key]?.until ?? 0) <= now;
+  return !isExcerptParked(state, key) && isOver(state.excerpts[key], now);
 }
 
 export function retryPath(store: Store): string {

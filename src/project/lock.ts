@@ -6,7 +6,7 @@ import path from "node:path";
 import { codeOf, UserError } from "../base/errors.ts";
 import { ifExists, listNames, makeFolder, removeFile } from "../base/files.ts";
 import { isRunning, processSpace } from "../base/process.ts";
-import { HOUR_MS, MINUTE_MS } from "../base/time.ts";
+import { ageOf, HOUR_MS, MINUTE_MS } from "../base/time.ts";
 import { ensureState, type Store, statePath } from "./state.ts";
 
 /** `worker` is held for a whole run of model calls; `write` only while files change. */
@@ -23,8 +23,8 @@ function isAlive(ownerFile: string): boolean {
   const touched = fs.statSync(ownerFile, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const [pid, , space = processSpace()] = path.basename(ownerFile).split("-");
   // A devcontainer shares the state but not the process ids, so its owner is known by its heartbeat alone.
-  if (space !== processSpace()) return Date.now() - touched < MISSED_BEATS_MS;
-  return Date.now() - touched < SILENCE_MS && isRunning(Number(pid));
+  if (space !== processSpace()) return ageOf(touched) < MISSED_BEATS_MS;
+  return ageOf(touched) < SILENCE_MS && isRunning(Number(pid));
 }
 
 export function isLocked(store: Store, name: LockName): boolean {
@@ -65,7 +65,7 @@ const held = new Set<string>();
 
 export function withWriteLock<T>(store: Store, work: () => T): T {
   if (held.has(store.stateDir)) return work();
-  for (const deadline = Date.now() + WRITE_WAIT_MS; Date.now() < deadline; ) {
+  for (const deadline = performance.now() + WRITE_WAIT_MS; performance.now() < deadline; ) {
     const release = tryLock(store, "write");
     if (release) {
       held.add(store.stateDir);

@@ -3,6 +3,7 @@
 import { hash } from "../base/hash.ts";
 import { groupBy } from "../base/lists.ts";
 import { type LineRange, lettersOf } from "../base/text.ts";
+import { believedDate } from "../base/time.ts";
 import { fingerprint, wordingOf } from "./fingerprint.ts";
 import { dateOfLog, type Page } from "./layout.ts";
 import { type LogComment, parseComments, parseWritten, type Result } from "./log-comments.ts";
@@ -143,7 +144,8 @@ function readResult(comments: LogComment[], entry: Hashes): Pick<Entry, "result"
 export function entriesOf(logs: Page[]): Entry[] {
   const entries = logs.flatMap((page) => parseLog(page.file, page.text));
   const copies = groupBy(entries, ({ id }) => id);
-  const timeOf = (entry: Entry): string => entry.date + (/\b\d\d:\d\d\b/.exec(entry.title)?.[0] ?? "");
+  const timeOf = (entry: Entry): string =>
+    `${believedDate(entry.date)} ${/\b\d\d:\d\d\b/.exec(entry.title)?.[0] ?? ""}`;
   return entries
     .map((entry) => ({ entry: withSharedMarks(entry, copies.get(entry.id) ?? []), time: timeOf(entry) }))
     .sort((a, b) => Number(a.time > b.time) - Number(a.time < b.time))

@@ -2,6 +2,7 @@
 
 import { hash } from "../../base/hash.ts";
 import { groupBy } from "../../base/lists.ts";
+import { isFuture } from "../../base/time.ts";
 import type { StaleLine } from "../../code/stale.ts";
 import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
@@ -19,7 +20,11 @@ export function chooseLines(pages: Page[], stale: StaleLine[], checked: Checked)
   const lines = pages.flatMap((page) =>
     statementsOf(articleOf(page)).map((block) => lineOf(page, block, staleIn.get(page.file) ?? [])),
   );
-  const turnOf = (line: WikiLine): number => (line.stale.length > 0 ? -1 : (checked[line.key]?.at ?? 0));
+  const turnOf = (line: WikiLine): number => {
+    if (line.stale.length > 0) return -1;
+    const at = checked[line.key]?.at ?? 0;
+    return isFuture(at) ? 0 : at;
+  };
   return lines.filter(canBeChecked).sort((a, b) => turnOf(a) - turnOf(b));
 }
 

@@ -79,7 +79,7 @@ function olderNote({ edit, notes, old, was }: Effect): string | undefined {
   const noteDate = newestDate(notes.map(({ entry }) => entry));
   const lineDate = newestDate(old.flatMap(({ sources }) => sources));
   const corrects = was.length > 0 || edit.op === "doubt";
-  if (!corrects || notes.length === 0 || lineDate <= noteDate) return undefined;
+  if (!corrects || !noteDate || lineDate <= noteDate) return undefined;
   return `a note of ${noteDate} cannot correct a line of ${lineDate}. Skip the note, or add only what is still true`;
 }
 

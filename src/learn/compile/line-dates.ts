@@ -1,6 +1,7 @@
 // How old each line is, and whether the code has left it behind, as the model is shown it: `⟦2026-01-21, stale: …⟧`.
 
 import { clip } from "../../base/text.ts";
+import { believedDate } from "../../base/time.ts";
 import { articleOf, rangeOf, statementsOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
 import type { Source } from "../../wiki/sources.ts";
@@ -8,11 +9,11 @@ import type { StaleReason } from "../code-checks.ts";
 
 const MAX_REASON_CHARS = 200;
 
-/** The date of a line. Empty where it has no source, so that it is older than any entry. */
+/** The date of a line. Empty where it has no source that can be believed, so that it is older than any entry. */
 export function newestDate(sources: Pick<Source, "date">[]): string {
   return (
     sources
-      .map(({ date }) => date)
+      .map(({ date }) => believedDate(date))
       .sort()
       .at(-1) ?? ""
   );

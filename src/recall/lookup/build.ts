@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { listNames, removeFile } from "../../base/files.ts";
-import { DAY_MS } from "../../base/time.ts";
+import { ageOf, DAY_MS } from "../../base/time.ts";
 import { readRetractions } from "../../project/articles.ts";
 import { readPage } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
@@ -76,7 +76,7 @@ function removeOldLookups(own: string): void {
   for (const folder of listNames(caches).map((name) => path.join(caches, name))) {
     const names = fs.readdirSync(folder).filter((name) => name.includes(path.basename(own)));
     const files = names.map((name) => path.join(folder, name));
-    for (const file of files) if (fs.statSync(file).mtimeMs < Date.now() - KEPT_DAYS * DAY_MS) removeFile(file);
+    for (const file of files) if (ageOf(fs.statSync(file).mtimeMs) > KEPT_DAYS * DAY_MS) removeFile(file);
   }
 }
 

@@ -1,4 +1,4 @@
-import { daysSince } from "../../../base/time.ts";
+import { believedDate, daysSince } from "../../../base/time.ts";
 import { articleOf, everyBlock } from "../../../wiki/article.ts";
 import type { Rule } from "../rule.ts";
 
@@ -15,7 +15,7 @@ export const unconfirmed: Rule = {
       .flatMap((page) => {
         const { file } = page;
         return everyBlock(articleOf(page)).flatMap(({ start, labels, sources }) => {
-          const dates = "planned" in labels ? sources.map(({ date }) => date) : [];
+          const dates = "planned" in labels ? sources.map(({ date }) => believedDate(date, now)) : [];
           const newest = dates.sort().at(-1);
           if (!newest || !(daysSince(newest, now) > MAX_PLANNED_DAYS)) return [];
           const message = `This has been planned since ${newest}. If it is done, remove the label; if it was dropped, remove the line.`;
