@@ -9,6 +9,7 @@ export default defineConfig(({ mode }) => ({
     exclude: ["**/node_modules/**", ...(mode === "agents" ? [] : [AGENTS])],
     globalSetup: "test/support/global-setup.ts",
     setupFiles: "test/support/seed.ts",
+    env: { TZ: "UTC" },
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: "100%",

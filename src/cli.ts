@@ -1,79 +1,81 @@
+// The entry of the command line. No code below it knows the process's arguments, folder, environment or streams.
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { codeOf, explain } from "./base/errors.ts";
+import type { Env } from "./base/process.ts";
 import { UsageError } from "./commands/command.ts";
-import { addWikiCommands } from "./commands/compile.ts";
-import { addDoctorCommand } from "./commands/doctor/command.ts";
-import { addCaptureCommands } from "./commands/flush.ts";
-import { addHookCommand } from "./commands/hook.ts";
-import { addImportCommand } from "./commands/import/command.ts";
-import { addLintCommand } from "./commands/lint/command.ts";
-import { addLogCommands } from "./commands/log.ts";
-import { addMoveCommand } from "./commands/mv/command.ts";
-import { addNoteCommand } from "./commands/note.ts";
-import { warn } from "./commands/output.ts";
-import { addRecallCommands } from "./commands/recall.ts";
-import { addSetupCommands } from "./commands/setup/command.ts";
-import { addShareCommand } from "./commands/share.ts";
-import { addStatusCommand } from "./commands/status.ts";
-import { addViewCommand } from "./commands/view/command.ts";
-import { addWhyCommand } from "./commands/why/command.ts";
+import { createOutput, type Stream } from "./commands/output.ts";
+import { COMMANDS, type Declaration } from "./commands/table.ts";
 
-const WRONG_USAGE = 2;
-
-const GROUPS = {
-  "Every day:": ["search", "note", "log", "status", "share"],
-  "Look things up:": ["why", "query", "recall", "view", "memory"],
-  "Learn:": ["import", "flush", "compile", "done"],
-  "Have the last word:": ["review", "undo", "forget"],
-  "Keep it true and tidy:": ["lint", "verify", "mv"],
-  "Set up:": ["init", "doctor", "uninstall", "hook"],
+export type Context = {
+  args: string[];
+  cwd: string;
+  env: Env;
+  /** Opened only by a command that reads it. */
+  stdin: () => AsyncIterable<Uint8Array>;
+  stdout: Stream;
+  stderr: Stream;
 };
+type Act = (declaration: Declaration, args: string[], flags: { json?: boolean }) => Promise<void>;
 
-/** Lists the commands in `--help` by job, in the order above. */
-function groupByJob(program: Command): void {
-  const order = Object.values(GROUPS).flat();
-  for (const [heading, names] of Object.entries(GROUPS)) {
-    for (const command of program.commands) if (names.includes(command.name())) command.helpGroup(heading);
+const FAILED = 1;
+const WRONG_USAGE = 2;
+const EXAMPLES = ["cwm init", "cwm search webhook retries", "cwm compile --pending && cwm review"];
+
+/** Runs one command line, and gives its exit code. */
+export async function run(context: Context): Promise<number> {
+  const { cwd, env, stdin } = context;
+  const { print, warn, progress } = createOutput(context);
+  let exitCode = 0;
+  const act: Act = async ({ load }, args, flags) => {
+    const command = await load();
+    const result = await command({ args, flags: flags as never, cwd, env, stdin, warn, progress });
+    if (result) print(flags.json ? [JSON.stringify(result.value, null, 2)] : result.lines);
+    if (result?.failed) exitCode = FAILED;
+  };
+  try {
+    await createParser(context, act).parseAsync(context.args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
+    warn(explain(error));
+    return error instanceof UsageError ? WRONG_USAGE : FAILED;
   }
-  (program.commands as Command[]).sort((a, b) => order.indexOf(a.name()) - order.indexOf(b.name()));
-  program.commandsGroup("Set up:").helpCommand(true);
 }
 
-const program = new Command("cwm")
-  .description("Memory for Claude Code that looks like a folder of Markdown.")
-  .version(version)
-  .showHelpAfterError("Add --help to see the usage and examples.")
-  .addHelpText("after", "\nExamples:\n  cwm init\n  cwm search webhook retries\n  cwm compile --pending && cwm review")
-  .exitOverride();
-
-addSetupCommands(program);
-addStatusCommand(program);
-addRecallCommands(program);
-addCaptureCommands(program);
-addImportCommand(program);
-addNoteCommand(program);
-addHookCommand(program);
-addWikiCommands(program);
-addShareCommand(program);
-addLogCommands(program);
-addDoctorCommand(program);
-addViewCommand(program);
-addWhyCommand(program);
-addLintCommand(program);
-addMoveCommand(program);
-groupByJob(program);
-
-// A reader such as `head` may leave before the output ends.
-process.stdout.on("error", (error) => {
-  if (codeOf(error) !== "EPIPE") throw error;
-});
-
-program.parseAsync().catch((error: unknown) => {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
-  } else {
-    warn(explain(error));
-    process.exitCode = error instanceof UsageError ? WRONG_USAGE : 1;
+function createParser({ stdout, stderr }: Context, act: Act): Command {
+  const program = new Command("cwm")
+    .description("Memory for Claude Code that looks like a folder of Markdown.")
+    .version(version)
+    .showHelpAfterError("Add --help to see the usage and examples.")
+    .addHelpText("after", showExamples(EXAMPLES))
+    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) })
+    .exitOverride();
+  for (const [heading, declarations] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const declaration of declarations) {
+      const { usage, description, examples = [], parameters = [], printsResult = true } = declaration;
+      const command = program.command(usage, { hidden: !description }).description(description ?? "");
+      if (printsResult) command.option("--json", "print the result as JSON");
+      for (const each of parameters) "flags" in each ? command.addOption(each) : command.addArgument(each);
+      command.addHelpText("after", showExamples(examples));
+      command.action(() => act(declaration, command.args, command.opts()));
+    }
   }
-});
+  return program.helpCommand(true);
+}
+
+function showExamples(examples: string[]): string {
+  return ["\nExamples:", ...examples].join("\n  ");
+}
+
+if (require.main === module) {
+  const { argv, env, stdout, stderr } = process;
+  // A reader such as `head` may leave before the output ends.
+  stdout.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error;
+  });
+  run({ args: argv.slice(2), cwd: process.cwd(), env, stdin: () => process.stdin, stdout, stderr }).then((code) => {
+    process.exitCode = code;
+  });
+}

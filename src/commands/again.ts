@@ -1,6 +1,7 @@
 // `cwm compile --again`: puts lost lines back from the stored plans.
 import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
+import { count } from "../base/text.ts";
 import { findLostLines } from "../history/lost-lines.ts";
 import { withoutNewMarks } from "../history/replay.ts";
 import { whyEditsWait } from "../history/work-tree-store.ts";
@@ -11,11 +12,29 @@ import { readDays } from "../project/logs.ts";
 import { editFile, treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import type { Entry } from "../wiki/log.ts";
+import { type Call, type Result, whenIdle } from "./command.ts";
+import { colourDiff, diffOf } from "./diffs.ts";
 
 /** `unrestored` are the entries whose plan has expired, or whose old text is gone. They wait for compile again. */
-export type Restored = { changes: Change[]; restored: string[]; unrestored: string[] };
+type Restored = { changes: Change[]; restored: string[]; unrestored: string[] };
 
-export function restoreLines(project: Project, dryRun: boolean): Restored {
+export async function runAgain(call: Call<{ dryRun?: boolean }>, project: Project): Promise<Result> {
+  const { dryRun = false } = call.flags;
+  const { changes, restored, unrestored } = await whenIdle(call, project, async () => restoreLines(project, dryRun));
+  const changed = changes.map((change) => diffOf(project.root, change));
+  const lines = [
+    ...changed.flatMap(({ path, diff }) => (dryRun ? colourDiff(diff) : `updated ${path}`)),
+    ...(unrestored.length > 0
+      ? [`The lines of ${unrestored.join(", ")} no longer fit. cwm compile works them in anew.`]
+      : []),
+    changed.length > 0
+      ? `The lines of ${count(restored.length, "entry", "entries")} ${dryRun ? "would be" : "are"} restored.`
+      : "No compiled line is lost.",
+  ];
+  return { value: { changed, restored, unrestored, calls: 0, dryRun }, lines };
+}
+
+function restoreLines(project: Project, dryRun: boolean): Restored {
   const plan = (): Restored => planRestore(project);
   return dryRun ? plan() : transact(project, plan);
 }

@@ -1,28 +1,23 @@
 // What was learnt, note by note, with where each went.
 
-import type { Command } from "commander";
-import { UserError } from "../base/errors.ts";
 import { groupBy } from "../base/lists.ts";
 import { clip, count, oneLine } from "../base/text.ts";
 import { localDate } from "../base/time.ts";
 import { readDrafts } from "../history/drafts.ts";
 import { readWiki } from "../project/articles.ts";
-import { transact } from "../project/journal.ts";
 import { readEntries, readOpenDays } from "../project/logs.ts";
-import { editFile, listLogs } from "../project/pages.ts";
+import { listLogs } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { articleOf } from "../wiki/article.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { dateOfLog, displayPath, type Page } from "../wiki/layout.ts";
 import { type Entry, entryKey, isRetracted, type LoggedNote, openTodos, recordFor } from "../wiki/log.ts";
-import { renderComment } from "../wiki/log-comments.ts";
-import { addMark } from "../wiki/log-edit.ts";
 import type { Note } from "../wiki/notes.ts";
 import { findSources } from "../wiki/sources.ts";
-import { currentProject, define, type Json, parseSince, writableProject } from "./command.ts";
-import { type Line, printResult, styled } from "./output.ts";
+import { type Call, currentProject, type Result } from "./command.ts";
+import { type Line, styled } from "./output.ts";
 
-export type LoggedLine = {
+type LoggedLine = {
   /** `id#n`, as `cwm forget` and `cwm done` take it. */
   id: string;
   kind: Note["kind"];
@@ -33,7 +28,7 @@ export type LoggedLine = {
   /** The articles that it went into, from the root. */
   articles: string[];
 };
-export type LoggedEntry = Pick<Entry, "id" | "date" | "title"> & {
+type LoggedEntry = Pick<Entry, "id" | "date" | "title"> & {
   path: string;
   by?: string;
   branch?: string;
@@ -41,7 +36,7 @@ export type LoggedEntry = Pick<Entry, "id" | "date" | "title"> & {
 };
 
 /** Newest first. `since` is a `YYYY-MM-DD` date. What was forgotten or rejected is left out. */
-export function readLog(project: Project, since: string, onlyTodos: boolean): LoggedEntry[] {
+function readLog(project: Project, since: string, onlyTodos: boolean): LoggedEntry[] {
   const logs = listLogs(project).filter((file) => dateOfLog(file) >= since);
   const all = (onlyTodos ? readOpenDays(project, logs) : readEntries(project, logs)).entries;
   const entries = [
@@ -86,68 +81,26 @@ function holdsNote(page: Page, entry: Entry, note: LoggedNote): boolean {
   });
 }
 
-/** `given` is `id#n`, or the id of an entry with one open todo. Returns the todo's text. */
-export function closeTodo(project: Project, given: string): { id: string; text: string } {
-  const [id, number] = given.trim().toLowerCase().split("#");
-  const { name, text } = transact(project, () => {
-    const copies = readOpenDays(project).entries.filter((entry) => entry.id === id);
-    const open = copies
-      .slice(0, 1)
-      .flatMap(openTodos)
-      .filter((todo) => number === undefined || String(todo.number) === number);
-    const [todo] = open;
-    if (!id || !todo || open.length > 1) {
-      throw new UserError(
-        `"${given}" does not name one open todo. cwm log --todos lists them, each with an id such as a1b2c3d4#2.`,
-      );
-    }
-    const logs = [...new Set(copies.map(({ file }) => file))];
-    const changes = logs.map((file) =>
-      editFile(
-        project,
-        file,
-        (log) => log && addMark(file, log, id, renderComment("done", { note: String(todo.number) })),
-      ),
-    );
-    return { changes, name: `${id}#${todo.number}`, text: todo.text };
-  });
-  return { id: name, text };
-}
-
 /** Without `--since`, the terminal shows this many entries. */
 const SHOWN_ENTRIES = 30;
 const MAX_NOTE_CHARS = 600;
 
-export function addLogCommands(program: Command): void {
-  define(program, "log", "show what was learnt, newest first, and where each note went", [
-    "cwm log",
-    "cwm log --since 7d",
-    "cwm log --todos",
-  ])
-    .option("--since <date>", "only since a date (2026-11-01) or for so many days (14d)", parseSince)
-    .option("--todos", "only the open todos")
-    .action(async (options: Json & { since?: number; todos?: boolean }) => {
-      const { readLog } = await import("./log.ts");
-      const since = options.since === undefined ? "" : localDate(new Date(options.since));
-      const entries = readLog(currentProject(), since, options.todos ?? false);
-      const shown = since || options.todos ? entries : entries.slice(0, SHOWN_ENTRIES);
-      const older = entries.length - shown.length;
-      const none = options.todos
-        ? "No todo is open."
-        : `Nothing was learnt ${since ? `since ${since}` : "yet"}. cwm status says what waits.`;
-      const how = options.todos ? "Close one with cwm done <id>." : "Take a note back with cwm forget <id>.";
-      printResult(options, { entries }, () => [
-        ...shown.flatMap(showEntry),
-        ...(older > 0 ? [`… and ${count(older, "older entry", "older entries")}, which --since shows.`] : []),
-        entries.length > 0 ? how : none,
-      ]);
-    });
-
-  define(program, "done <id>", "close a todo", ["cwm done a1b2c3d4#2"]).action(async (given: string, options: Json) => {
-    const { closeTodo } = await import("./log.ts");
-    const closed = closeTodo(await writableProject(), given);
-    printResult(options, closed, () => [`Closed ${closed.id}: ${closed.text}`]);
-  });
+export function run(call: Call<{ since?: number; todos?: boolean }>): Result {
+  const { flags } = call;
+  const since = flags.since === undefined ? "" : localDate(new Date(flags.since));
+  const entries = readLog(currentProject(call), since, flags.todos ?? false);
+  const shown = since || flags.todos ? entries : entries.slice(0, SHOWN_ENTRIES);
+  const older = entries.length - shown.length;
+  const none = flags.todos
+    ? "No todo is open."
+    : `Nothing was learnt ${since ? `since ${since}` : "yet"}. cwm status says what waits.`;
+  const how = flags.todos ? "Close one with cwm done <id>." : "Take a note back with cwm forget <id>.";
+  const lines: Line[] = [
+    ...shown.flatMap(showEntry),
+    ...(older > 0 ? [`… and ${count(older, "older entry", "older entries")}, which --since shows.`] : []),
+    entries.length > 0 ? how : none,
+  ];
+  return { value: { entries }, lines };
 }
 
 function showEntry({ date, title, by, branch, notes }: LoggedEntry): Line[] {

@@ -1,4 +1,3 @@
-import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
@@ -19,24 +18,31 @@ import { redactAll } from "../redact/redact.ts";
 import { readTeamRecord } from "../team/record.ts";
 import { forWriting } from "../team/writer.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
-import { NOTE_KINDS, type Note } from "../wiki/notes.ts";
+import type { Note } from "../wiki/notes.ts";
 import { retractionsOf } from "../wiki/retraction.ts";
-import { currentProject, define, type Json, textOf } from "./command.ts";
-import { printResult, warn } from "./output.ts";
+import { type Call, currentProject, type Result, textOf } from "./command.ts";
 
-const MAX_NOTE_CHARS = 4000;
+const NOTE = { name: "A note", chars: 4000, cure: "Split it, or write an article by hand." };
 const MAX_TITLE_CHARS = 60;
 
+export async function run(call: Call<{ kind: Note["kind"] }>): Promise<Result> {
+  const project = currentProject(call);
+  const text = await textOf(call, call.args, NOTE);
+  const { id, file, waits, hadPrivate } = await addNote(project, text, call.flags.kind, new Date());
+  if (hadPrivate) call.warn("What followed <private>, up to </private> or the end, was left out.");
+  const path = file ? relativePath(project.root, file) : null;
+  const where = project.config.writeTo === "branch" ? ` on ${readTeamRecord(project)?.branch}` : "";
+  const unwritten = waits ? `Entry ${id} is kept, and waits: ${waits}.` : `Entry ${id} already says that.`;
+  return { value: { id, path }, lines: [path ? `Added entry ${id} to ${path}${where}` : unwritten] };
+}
+
 /** Adds an entry by hand. `file` is undefined where the same note was already added that day. */
-export async function addNote(
+async function addNote(
   checkout: Project,
   given: string,
   kind: Note["kind"],
   now: Date,
 ): Promise<{ id: string; file?: string; waits?: string; hadPrivate: boolean }> {
-  if (given.length > MAX_NOTE_CHARS) {
-    throw new UserError(`A note holds at most ${MAX_NOTE_CHARS} characters. Split it, or write an article by hand.`);
-  }
   const project = forWriting(checkout);
   const whole = toLf(given);
   const open = dropPrivate(whole);
@@ -73,22 +79,4 @@ function writeOrQueue(project: Project, entry: NewEntry): { file?: string; waits
   const { id, date, time } = entry;
   transact(project, () => [enqueue(project, { session: id, root: project.root, date, time, messages: [], entry }, 0)]);
   return { waits };
-}
-
-export function addNoteCommand(program: Command): void {
-  define(program, "note <text...>", "add an entry by hand; - reads standard input", [
-    'cwm note "Refunds never retry: the bank counts each try as a new refund."',
-    "cwm note --kind gotcha - < lesson.txt",
-  ])
-    .addOption(new Option("--kind <kind>", "what sort of note it is").choices(NOTE_KINDS).default("fact"))
-    .action(async (words: string[], options: Json & { kind: Note["kind"] }) => {
-      const { addNote } = await import("./note.ts");
-      const project = currentProject();
-      const { id, file, waits, hadPrivate } = await addNote(project, await textOf(words), options.kind, new Date());
-      if (hadPrivate) warn("What followed <private>, up to </private> or the end, was left out.");
-      const path = file ? relativePath(project.root, file) : null;
-      const where = project.config.writeTo === "branch" ? ` on ${readTeamRecord(project)?.branch}` : "";
-      const unwritten = waits ? `Entry ${id} is kept, and waits: ${waits}.` : `Entry ${id} already says that.`;
-      printResult(options, { id, path }, () => [path ? `Added entry ${id} to ${path}${where}` : unwritten]);
-    });
 }

@@ -3,6 +3,7 @@ import { UserError } from "../base/errors.ts";
 import { frame } from "../base/template.ts";
 import { refreshStaleMarks } from "../code/refresh.ts";
 import { askModel } from "../model/ask.ts";
+import { findModel } from "../model/client.ts";
 import { prompt } from "../model/prompts.ts";
 import { readWiki } from "../project/articles.ts";
 import type { Project } from "../project/project.ts";
@@ -10,11 +11,14 @@ import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } f
 import { withStaleLabel } from "../recall/shown.ts";
 import { readStaleMarks } from "../recall/stale-marks.ts";
 import { displayPath, type Page } from "../wiki/layout.ts";
+import { type Call, currentProject, DEFAULT_HITS, type Result, textOf, warnSkipped } from "./command.ts";
+import { styled } from "./output.ts";
+import { search, showHits } from "./search.ts";
 
 /** `answer` is null where the wiki does not know. `sources` are from the root, and exist. */
-export type QueryResult = { answer: string | null; sources: string[] };
+type QueryResult = { answer: string | null; sources: string[] };
 
-const MAX_QUESTION_CHARS = 2000;
+const QUESTION = { name: "A question", chars: 2000, cure: "Shorten it." };
 const MAX_TURNS = 3;
 const LIST_CHARS = 12_000;
 const ARTICLE_CHARS = 20_000;
@@ -25,10 +29,25 @@ const replySchema = z.object({
   sources: z.array(z.string()).default([]),
 });
 
-export async function query(project: Project, question: string): Promise<QueryResult> {
-  if (question.length > MAX_QUESTION_CHARS) {
-    throw new UserError(`A question holds at most ${MAX_QUESTION_CHARS} characters. Shorten it.`);
+export async function run(call: Call): Promise<Result> {
+  const project = currentProject(call);
+  const question = await textOf(call, call.args, QUESTION);
+  const model = findModel(project);
+  if ("absent" in model) {
+    call.warn(`There is no model, so these are search hits. ${model.absent}`);
+    const { hits, skipped } = search(project, question, DEFAULT_HITS);
+    warnSkipped(call, skipped);
+    return { value: { answer: null, sources: [], hits }, lines: showHits(hits) };
   }
+  call.progress("Asking the model");
+  const { answer, sources } = await query(project, question);
+  const lines = answer
+    ? [answer, "", [styled("bold", "Sources")], ...sources.map((path) => `  ${path}`)]
+    : ["The wiki does not know. cwm search also looks in the logs."];
+  return { value: { answer, sources }, lines };
+}
+
+async function query(project: Project, question: string): Promise<QueryResult> {
   const pages = readMarkedPages(project);
   if (pages.length === 0) return { answer: null, sources: [] };
   const named = (paths: string[]): Page[] =>

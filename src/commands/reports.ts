@@ -4,17 +4,15 @@ import { clip, count, oneLine } from "../base/text.ts";
 import { type CompileReport, noticesOf } from "../learn/compile/report.ts";
 import type { WorkReport } from "../learn/worker.ts";
 import type { Project } from "../project/project.ts";
+import type { Result } from "./command.ts";
 import { colourDiff, diffOf } from "./diffs.ts";
 import { type Line, styled } from "./output.ts";
-
-/** `failed` sets the exit code. */
-export type Shown = { value: object; lines: Line[]; failed: boolean };
 
 const MAX_NOTE_CHARS = 80;
 
 const spent = (tokens: number, costUsd: number): string => `${tokens} tokens, $${costUsd.toFixed(4)}`;
 
-export function showCompile(project: Project, report: CompileReport, dryRun: boolean): Shown {
+export function showCompile(project: Project, report: CompileReport, dryRun: boolean): Result {
   const { changes, drafted, stopped, ...rest } = report;
   const changed = changes.map((change) => {
     const landed = change.before === null ? "created" : change.after === null ? "removed" : "updated";
@@ -54,7 +52,7 @@ export function showCompile(project: Project, report: CompileReport, dryRun: boo
   return { value, lines, failed: report.parked.length > 0 || stopped?.failed === true };
 }
 
-export function showWork(project: Project, { flushed, compiled, errors }: WorkReport): Shown {
+export function showWork(project: Project, { flushed, compiled, errors }: WorkReport): Result {
   const compiles = compiled.map((report) => showCompile(project, report, false));
   const total = (field: "tokens" | "costUsd"): number => flushed.reduce((sum, each) => sum + (each[field] ?? 0), 0);
   const lines: Line[] = [

@@ -5,12 +5,14 @@ import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
+import { count } from "../base/text.ts";
+import { listShelved, switchDrafts } from "../history/draft-shelf.ts";
 import { changesToDiscard, type Draft, type Drafts, readDrafts } from "../history/drafts.ts";
 import { merge } from "../history/merge.ts";
 import { manifestPath } from "../learn/compile/backlog.ts";
 import { changesToMark, changesToPublish } from "../learn/compile/publish.ts";
 import { readRetractions } from "../project/articles.ts";
-import { transact } from "../project/journal.ts";
+import { completeJournal, transact } from "../project/journal.ts";
 import { readEntries } from "../project/logs.ts";
 import { editFile } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
@@ -18,11 +20,36 @@ import { parseArticle } from "../wiki/article.ts";
 import { curatedTexts } from "../wiki/article-edit.ts";
 import type { Mark } from "../wiki/log-comments.ts";
 import { retractFrom } from "../wiki/retraction.ts";
+import { type Call, type Result, whenIdle, writableProject } from "./command.ts";
+import { colourDiff, diffOf } from "./diffs.ts";
 
-export type Verdict = "accept" | "reject" | "done";
+type Verdict = "accept" | "reject" | "done";
+
+export async function run(call: Call<{ [verdict in Verdict]?: boolean }>): Promise<Result> {
+  const project = await writableProject(call);
+  switchDrafts(project);
+  for (const { branch } of listShelved(project)) call.warn(`Drafts made on ${branch} wait for you on that branch.`);
+  const verdict = (["accept", "reject", "done"] as const).find((name) => call.flags[name]);
+  if (!verdict) return showDrafts(project);
+  const settled = await whenIdle(call, project, async () => resolveDrafts(project, verdict));
+  const verb = { accept: "accepted", reject: "rejected", done: "discarded" }[verdict];
+  const marked = `${count(settled.entries, "entry", "entries")} marked.`;
+  return { value: { verdict, ...settled }, lines: [...settled.drafts.map((file) => `${verb} ${file}`), marked] };
+}
+
+function showDrafts(project: Project): Result {
+  completeJournal(project);
+  const set = readDrafts(project);
+  const drafts = (set?.drafts ?? []).map((draft) => diffOf(project.root, draft));
+  const entries = set?.marks.size ?? 0;
+  const summary = set
+    ? `${count(drafts.length, "draft")} from ${count(entries, "entry", "entries")}, which you may edit in _pending/. Settle with cwm review --accept, --reject or --done.`
+    : "No drafts await review.";
+  return { value: { drafts, entries }, lines: [...drafts.flatMap(({ diff }) => colourDiff(diff)), summary] };
+}
 
 /** Returns the paths of the drafts, and how many entries were marked. */
-export function resolveDrafts(project: Project, verdict: Verdict): { drafts: string[]; entries: number } {
+function resolveDrafts(project: Project, verdict: Verdict): { drafts: string[]; entries: number } {
   const { set } = transact(project, () => {
     const set = readDrafts(project);
     if (!set) throw new UserError("No drafts await review. Make some with cwm compile --pending.");

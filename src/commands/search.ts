@@ -1,9 +1,11 @@
 import { groupBy } from "../base/lists.ts";
+import { count } from "../base/text.ts";
 import { refreshStaleMarks } from "../code/refresh.ts";
 import { readRetractedEntries, readWiki } from "../project/articles.ts";
 import { entriesIn } from "../project/logs.ts";
-import { listLogs, readLogs } from "../project/pages.ts";
+import { listLogs, readArticles, readLogs } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
+import { describePages } from "../recall/context.ts";
 import { readMemoryPages } from "../recall/memory.ts";
 import { readUnmergedBranches } from "../recall/merged-entries.ts";
 import { readStaleMarks } from "../recall/stale-marks.ts";
@@ -15,6 +17,8 @@ import { dateOfLog, displayPath, type Page, type Skipped } from "../wiki/layout.
 import { type Entry, isRetracted, type LoggedNote } from "../wiki/log.ts";
 import { NOTE_START, parseNotes } from "../wiki/notes.ts";
 import { findLabels, renderLabels, stripSources } from "../wiki/sources.ts";
+import { type Call, currentProject, type Result, textOf, warnSkipped } from "./command.ts";
+import { type Line, styled } from "./output.ts";
 
 /** `path` is from the root; for a file outside the project, such as auto-memory, it is absolute. */
 export type Hit = { path: string; title: string; lines: HitLine[] };
@@ -24,6 +28,34 @@ const LINES_PER_HIT = 3;
 /** Compile rewords a note, so its article may lack some of the words that the log has. */
 const COMPILED_SHARE = 0.4;
 const MAX_LIFTED = 2;
+const LIST_CHARS = 20_000;
+
+export async function run(call: Call<{ limit: number; orList?: boolean }>): Promise<Result> {
+  const project = currentProject(call);
+  const { hits, skipped } = search(project, await textOf(call, call.args), call.flags.limit);
+  warnSkipped(call, skipped);
+  if (hits.length > 0 || !call.flags.orList) return { value: { hits }, lines: showHits(hits) };
+  const pages = readArticles(project).pages.map((page) => ({ ...page, path: displayPath(project, page.file) }));
+  const articles = describePages(pages, LIST_CHARS);
+  const lines = [`Nothing found. The wiki has ${count(pages.length, "article")}.`, ...articles];
+  return { value: { hits, articles }, lines };
+}
+
+export function showHits(hits: Hit[]): Line[] {
+  if (hits.length === 0) return ["Nothing found."];
+  return hits.flatMap(({ path, title, lines }): Line[] => [
+    [styled("cyan", path), "  ", styled("bold", title)],
+    ...lines.map(
+      ({ line, text, stale, corrected, unmerged }): Line => [
+        styled("dim", `  ${line}: `),
+        text,
+        styled("yellow", stale ? ` [stale: ${stale}]` : ""),
+        styled("yellow", corrected ? ` [corrected by a note of ${corrected}]` : ""),
+        styled("yellow", unmerged ? ` [unmerged: ${unmerged}]` : ""),
+      ],
+    ),
+  ]);
+}
 
 /** Scans the wiki, the logs and auto-memory. What was forgotten or rejected is never found. */
 export function search(project: Project, query: string, limit: number): { hits: Hit[]; skipped: Skipped[] } {

@@ -1,54 +1,45 @@
-import type { Command } from "commander";
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
 import { count } from "../base/text.ts";
 import type { Project } from "../project/project.ts";
 import type { Opened } from "../team/pull-request.ts";
+import { compareUrl, describeChanges, openPullRequest } from "../team/pull-request.ts";
 import { readTeamRecord } from "../team/record.ts";
 import type { Shared } from "../team/share.ts";
-import { currentProject, define, type Json, whenIdle } from "./command.ts";
-import { printResult, progress } from "./output.ts";
+import { share } from "../team/share.ts";
+import { shareHere } from "../team/share-here.ts";
+import { type Call, currentProject, type Result, whenIdle } from "./command.ts";
+import type { Line } from "./output.ts";
+import { showCompile } from "./reports.ts";
 
-type ShareFlags = Json & { dryRun?: boolean; here?: boolean };
+type Flags = { dryRun?: boolean; here?: boolean };
 
-export function addShareCommand(program: Command): void {
-  define(program, "share", "in team mode, propose what you have learnt as one pull request", [
-    "cwm share --dry-run",
-    "cwm share",
-    "cwm share --here",
-  ])
-    .option("--dry-run", "show what would be shared, and change nothing")
-    .option("--here", "put the changes into the work tree instead, to go with your feature")
-    .action(async (options: ShareFlags) => {
-      const project = currentProject();
-      await whenIdle(project, () => (options.here ? runHere(project, options) : runShare(project, options)));
-    });
+export function run(call: Call<Flags>): Promise<Result> {
+  const project = currentProject(call);
+  return whenIdle(call, project, () => (call.flags.here ? runHere : runShare)(call, project));
 }
 
-async function runHere(project: Project, options: ShareFlags): Promise<void> {
-  const { shareHere } = await import("../team/share-here.ts");
-  const dryRun = options.dryRun ?? false;
+async function runHere(call: Call<Flags>, project: Project): Promise<Result> {
+  const { dryRun = false } = call.flags;
   const { changes, branch, proposed } = shareHere(project, dryRun);
   const changed = changes.map(({ file }) => relativePath(project.root, file));
   const done = dryRun ? "Dry run: nothing was written." : "They are in your work tree. Commit them with your feature.";
-  printResult(options, { branch, changed, dryRun }, () => [
+  const lines: Line[] = [
     ...changed.map((file) => `${dryRun ? "would write" : "wrote"} ${file}`),
     changed.length > 0 ? done : `Nothing to share: this checkout has all that ${branch} holds.`,
     ...(proposed && changed.length > 0 ? [`Some were pushed on ${branch} before. Merge only one of the two.`] : []),
-  ]);
+  ];
+  return { value: { branch, changed, dryRun }, lines };
 }
 
-async function runShare(project: Project, options: ShareFlags): Promise<void> {
-  const { share } = await import("../team/share.ts");
-  const { compareUrl, describeChanges, openPullRequest } = await import("../team/pull-request.ts");
-  const { showCompile } = await import("./reports.ts");
-  const dryRun = options.dryRun ?? false;
+async function runShare(call: Call<Flags>, project: Project): Promise<Result> {
+  const { dryRun = false } = call.flags;
   if (project.config.writeTo === "tree" && !readTeamRecord(project)?.unmerged) {
     throw new UserError(
       "cwm share is for team mode, which cwm init --team turns on. Without it, commit the wiki with your work.",
     );
   }
-  const shared = await share(project, { dryRun, onProgress: progress });
+  const shared = await share(project, { dryRun, onProgress: call.progress });
   const { branch, changes, compiled, pushed, redo } = shared;
   const description = changes.length > 0 ? describeChanges(project, changes) : "";
   const opened = description && !dryRun ? await openPullRequest(branch, description) : {};
@@ -64,13 +55,14 @@ async function runShare(project: Project, options: ShareFlags): Promise<void> {
     dryRun,
   };
   const ran = compiled && compiled.calls + compiled.compiled + compiled.parked.length > 0;
-  printResult(options, value, () => [
+  const lines: Line[] = [
     ...(ran ? showCompile(project, compiled, false).lines : []),
     ...describeRebuild(shared),
     ...(description
       ? describeProposal(shared, description, opened, dryRun, compareUrl(branch))
       : [`Nothing to share: ${branch.base.name} has it all.`]),
-  ]);
+  ];
+  return { value, lines };
 }
 
 function describeRebuild({ branch, redo, lost, reproposed }: Shared): string[] {

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { count } from "../base/text.ts";
 import { authorName } from "../git/settings.ts";
 import { readDrafts } from "../history/drafts.ts";
@@ -19,10 +18,10 @@ import { readStateLines, statePath } from "../project/state.ts";
 import { countPushes } from "../recall/push/given.ts";
 import { describeUnshared } from "../team/record.ts";
 import { uncompiled } from "../wiki/log.ts";
-import { currentProject, define, type Json } from "./command.ts";
-import { type Line, printResult, styled } from "./output.ts";
+import { type Call, currentProject, type Result } from "./command.ts";
+import { type Line, styled } from "./output.ts";
 
-export type Status = {
+type Status = {
   /** Sessions to capture and excerpts to flush, less the parked ones. */
   queued: number;
   /** Excerpts and entries. */
@@ -87,22 +86,18 @@ export function readStatus(project: Project, now: Date): Status {
   };
 }
 
-export function addStatusCommand(program: Command): void {
-  define(program, "status", "show what waits and why, and what today has cost", ["cwm status"]).action(
-    async (options: Json) => {
-      const { readStatus } = await import("./status.ts");
-      const status = readStatus(currentProject(), new Date());
-      const { calls, backgroundCalls, cap, tokens, costUsd } = status.today;
-      const section = (title: string, lines: string[]): Line[] =>
-        lines.length > 0 ? ["", [styled("bold", title)], ...lines.map((line) => `  ${line}`)] : [];
-      printResult(options, status, () => [
-        `Queued ${status.queued}, parked ${status.parked}, uncompiled ${status.uncompiled}, drafts ${status.drafts}. ` +
-          `The worker is ${status.workerRunning ? "running" : "not running"}.`,
-        `Today: ${count(calls, "model call")} (${backgroundCalls} of ${cap} in the background), ${tokens} tokens, $${costUsd.toFixed(4)}.`,
-        `The wiki has pushed lines into sessions ${count(status.pushes, "time")}. cwm log shows what was learnt.`,
-        ...section("Waiting", status.waiting),
-        ...section(`Recent (${status.flushLog})`, status.recent),
-      ]);
-    },
-  );
+export function run(call: Call): Result {
+  const status = readStatus(currentProject(call), new Date());
+  const { calls, backgroundCalls, cap, tokens, costUsd } = status.today;
+  const section = (title: string, lines: string[]): Line[] =>
+    lines.length > 0 ? ["", [styled("bold", title)], ...lines.map((line) => `  ${line}`)] : [];
+  const lines: Line[] = [
+    `Queued ${status.queued}, parked ${status.parked}, uncompiled ${status.uncompiled}, drafts ${status.drafts}. ` +
+      `The worker is ${status.workerRunning ? "running" : "not running"}.`,
+    `Today: ${count(calls, "model call")} (${backgroundCalls} of ${cap} in the background), ${tokens} tokens, $${costUsd.toFixed(4)}.`,
+    `The wiki has pushed lines into sessions ${count(status.pushes, "time")}. cwm log shows what was learnt.`,
+    ...section("Waiting", status.waiting),
+    ...section(`Recent (${status.flushLog})`, status.recent),
+  ];
+  return { value: status, lines };
 }

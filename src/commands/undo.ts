@@ -2,7 +2,7 @@ import path from "node:path";
 import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
-import { withLineEndsOf } from "../base/text.ts";
+import { count, withLineEndsOf } from "../base/text.ts";
 import { merge } from "../history/merge.ts";
 import { listSnapshots } from "../history/snapshots.ts";
 import { changesToMark } from "../learn/compile/publish.ts";
@@ -13,6 +13,14 @@ import type { Project } from "../project/project.ts";
 import { wordingOf } from "../wiki/fingerprint.ts";
 import { isDated } from "../wiki/layout.ts";
 import type { Marks } from "../wiki/log-comments.ts";
+import { type Call, type Result, writableProject } from "./command.ts";
+
+export async function run(call: Call): Promise<Result> {
+  const undone = undo(await writableProject(call));
+  const lines = undone.reverted.map((file) => `reverted ${file}`);
+  if (undone.rejected > 0) lines.push(`${count(undone.rejected, "entry", "entries")} marked as rejected.`);
+  return { value: undone, lines };
+}
 
 /** Reverts this worktree's last change to the wiki, and marks the entries that it used as rejected. */
 export function undo(project: Project): { reverted: string[]; rejected: number } {

@@ -10,6 +10,7 @@ import { listJobs } from "../../src/learn/capture/session-records.ts";
 import { isLocked } from "../../src/project/lock.ts";
 import { findProject } from "../../src/project/project.ts";
 import { startApi } from "./api.ts";
+import { runInProcess } from "./in-process.ts";
 import { findClient } from "./paths.ts";
 
 export const DIST = path.join(process.env.TEST_SCRATCH, "dist");
@@ -49,6 +50,14 @@ export function run(command, args, { input = "", onSpawn, ...options }) {
     child.on("error", reject).on("close", (code, signal) => resolve({ code, signal, ...output }));
     onSpawn?.(child);
   });
+}
+
+/** A process is started only for what needs its own: a hook, a kill, a preloaded fault or another time zone. */
+function runCli(args, options) {
+  const file = path.join(DIST, "cwm.cjs");
+  const { onSpawn, env } = options;
+  const needsProcess = args[0] === "hook" || onSpawn || env.NODE_OPTIONS || env.TZ !== process.env.TZ;
+  return needsProcess ? run(process.execPath, [file, ...args], options) : runInProcess(file, args, options);
 }
 
 export async function until(condition, what = "a condition") {
@@ -115,8 +124,8 @@ export async function createWorld({
       world.git(["commit", "-qm", message, "--allow-empty"], options);
       return world.git(["rev-parse", "HEAD"], options).trim();
     },
-    /** Runs the built CLI: `{ code, stdout, stderr }`. Options: `cwd`, `env`, `input`. */
-    cwm: (args, options) => run(process.execPath, [path.join(DIST, "cwm.cjs"), ...args], optionsOf(options)),
+    /** Runs the built CLI: `{ code, stdout, stderr }`. Options: `cwd`, `env`, `input`, `onSpawn`. */
+    cwm: (args, options) => runCli(args, optionsOf(options)),
     /** As `cwm`, but it must succeed, and gives the parsed `--json` result. */
     async json([command, ...args], options = undefined) {
       const { code, stdout, stderr } = await world.cwm([command, "--json", ...args], options);

@@ -1,15 +1,15 @@
 import { clip, oneLine } from "../../base/text.ts";
 import type { Place } from "../../learn/compile/retracted.ts";
 import { displayPath } from "../../wiki/layout.ts";
-import { type Json, writableProject } from "../command.ts";
-import { printResult } from "../output.ts";
+import { type Call, type Result, writableProject } from "../command.ts";
+import type { Line } from "../output.ts";
+import { forget } from "./forget.ts";
 
 const MAX_QUOTE_CHARS = 200;
 
-export async function runForget(id: string, options: Json): Promise<void> {
-  const { forget } = await import("./forget.ts");
-  const project = await writableProject();
-  const { name, articles, removedLines, keptLines, putBack, unreached } = forget(project, id);
+export async function run(call: Call): Promise<Result> {
+  const project = await writableProject(call);
+  const { name, articles, removedLines, keptLines, putBack, unreached } = forget(project, call.args[0] ?? "");
   const shown = ({ file }: { file: string }): string => displayPath(project, file);
   const changed = articles.filter(({ after }) => after !== null).map(shown);
   const removed = articles.filter(({ after }) => after === null).map(shown);
@@ -19,7 +19,7 @@ export async function runForget(id: string, options: Json): Promise<void> {
   ];
   const quoted = (place: Place): string =>
     `${shown(place)}:${place.line} "${clip(oneLine(place.text), MAX_QUOTE_CHARS)}"`;
-  printResult(options, { id: name, changed, removed, stillCited }, () => [
+  const lines: Line[] = [
     ...removedLines.map((place) => `removed ${quoted(place)}`),
     ...putBack.map((place) => `put back ${quoted(place)}, which that had replaced`),
     ...changed.map((file) => `updated ${file}; check that its title and summary still hold`),
@@ -30,5 +30,6 @@ export async function runForget(id: string, options: Json): Promise<void> {
     ...(project.writer
       ? ["If the team has it, their copies and your checkout keep it until you run cwm share and that is merged."]
       : []),
-  ]);
+  ];
+  return { value: { id: name, changed, removed, stillCited }, lines };
 }

@@ -17,8 +17,8 @@ import type { Candidate } from "./candidates.ts";
 const MAX_DOCUMENT_BYTES = 120_000;
 
 /** Its id follows its words, so a document is read again only after a real edit. */
-export function readDocument(project: Project, given: string): Omit<Candidate, "date" | "time"> {
-  const file = realPath(path.resolve(given));
+export function readDocument(project: Project, cwd: string, given: string): Omit<Candidate, "date" | "time"> {
+  const file = realPath(path.resolve(cwd, given));
   const name = relativePath(project.root, file);
   const refuse = (why: string): UserError => new UserError(`${given} cannot be imported: ${why}.`);
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw refuse("there is no such file");
@@ -38,9 +38,9 @@ function isMemory(project: Project, file: string): boolean {
 }
 
 /** Oldest first. A document is dated by its last commit, so that an old one corrects no newer line. */
-export function pickDocuments(project: Project, paths: string[], now: Date): Candidate[] {
+export function pickDocuments(project: Project, cwd: string, paths: string[], now: Date): Candidate[] {
   const documents = paths.map((given) => {
-    const document = readDocument(project, given);
+    const document = readDocument(project, cwd, given);
     if (refusesToAdd(project, document.name)) {
       throw new UserError(`git ignores ${given}, so what it says should not reach the team's wiki. Use cwm note.`);
     }

@@ -1,58 +1,66 @@
+import path from "node:path";
 import { count } from "../../base/text.ts";
+import { CODE_CHECKS } from "../../code/checks.ts";
 import { listQueue } from "../../learn/capture/queue.ts";
-import { currentProject, type Json, whenIdle } from "../command.ts";
-import { printResult, progress, warn } from "../output.ts";
+import { findLost, restore } from "../../learn/restore.ts";
+import { work } from "../../learn/worker.ts";
+import { type Call, currentProject, type Result, whenIdle } from "../command.ts";
+import type { Line } from "../output.ts";
+import { showWork } from "../reports.ts";
 import type { Imported } from "./import.ts";
+import { captureAll } from "./import.ts";
+import { findPastSessions } from "./sessions.ts";
 
-type ImportOptions = Json & { since?: number; dryRun?: boolean; again?: boolean };
+type Flags = { since?: number; dryRun?: boolean; again?: boolean };
 
-export async function importSessions(paths: string[], options: ImportOptions): Promise<void> {
-  const { findPastSessions } = await import("./sessions.ts");
-  const { findLost, restore } = await import("../../learn/restore.ts");
-  const { captureAll } = await import("./import.ts");
-  const { CODE_CHECKS } = await import("../../code/checks.ts");
-  const { work } = await import("../../learn/worker.ts");
-  const { showWork } = await import("../reports.ts");
-  const project = currentProject();
-  const sessions = findPastSessions(project, paths).filter(({ lastAt }) => lastAt >= (options.since ?? 0));
-  const lost = options.again ? findLost(project) : [];
+export async function importSessions(call: Call<Flags>): Promise<Result> {
+  const { flags } = call;
+  const paths = call.args.map((given) => path.resolve(call.cwd, given));
+  const project = currentProject(call);
+  const sessions = findPastSessions(project, paths).filter(({ lastAt }) => lastAt >= (flags.since ?? 0));
+  const lost = flags.again ? findLost(project) : [];
   const entries = count(lost.length, "entry", "entries");
   const listed = lost.map(({ id, date, title }) => `  ${id} ${date} ${title}`);
   const capture = async (dryRun: boolean): Promise<Imported> => {
-    const found = await captureAll(project, sessions, dryRun, progress);
-    for (const file of found.unreadable) warn(`${file} has lines that are not JSON, which are passed over.`);
+    const found = await captureAll(project, sessions, dryRun, call.progress);
+    for (const file of found.unreadable) call.warn(`${file} has lines that are not JSON, which are passed over.`);
     for (const { file, format } of found.unknown)
-      warn(`${file} has ${format}: an unknown format, which is not imported.`);
+      call.warn(`${file} has ${format}: an unknown format, which is not imported.`);
     return found;
   };
 
-  if (options.dryRun) {
+  if (flags.dryRun) {
     const found = await capture(true);
     const calls = found.excerpts + listQueue(project).length;
-    return printResult(options, { ...found, calls, restored: lost.length, dryRun: true }, () => [
+    const lines: Line[] = [
       `${count(found.sessions, "session")} to import, with ${found.chars} characters of dialogue.`,
       ...describeEmpty(found),
       `That takes ${count(calls, "model call")}, and at most ${calls * project.config.maxFlushTurns} if replies need repair.`,
-      ...(options.again ? [`${entries} would be restored, with no model call.`, ...listed] : []),
-    ]);
+      ...(flags.again ? [`${entries} would be restored, with no model call.`, ...listed] : []),
+    ];
+    return { value: { ...found, calls, restored: lost.length, dryRun: true }, lines };
   }
-  await whenIdle(project, async () => {
+  return whenIdle(call, project, async () => {
     restore(project, lost);
     const found = await capture(false);
-    const report = await work(project, { manual: true, code: CODE_CHECKS, flushOnly: true, onProgress: progress });
-    const { value, lines, failed } = showWork(project, report);
+    const report = await work(project, { manual: true, code: CODE_CHECKS, flushOnly: true, onProgress: call.progress });
+    const shown = showWork(project, report);
     const saved = report.flushed.filter(({ outcome }) => outcome === "SAVED").length;
     const queued = listQueue(project).length;
-    printResult(options, { ...found, entries: saved, restored: lost.length, queued, ...value }, () => [
-      ...lines,
+    const lines: Line[] = [
+      ...shown.lines,
       `Imported ${count(found.sessions, "new session")}, and wrote ${count(saved, "entry", "entries")}.`,
       ...describeEmpty(found),
-      ...(options.again ? [`Restored ${entries}.`, ...listed] : []),
+      ...(flags.again ? [`Restored ${entries}.`, ...listed] : []),
       ...(lost.length > 0 ? ["Each is as first written. If you had deleted one on purpose, run cwm forget <id>."] : []),
       ...(queued > 0 ? [`${count(queued, "excerpt")} still queued; cwm status says why, and cwm flush goes on.`] : []),
       ...(saved > 0 ? ["Read them in the logs, then run cwm compile."] : []),
-    ]);
-    if (failed) process.exitCode = 1;
+    ];
+    return {
+      value: { ...found, entries: saved, restored: lost.length, queued, ...shown.value },
+      lines,
+      failed: shown.failed,
+    };
   });
 }
 

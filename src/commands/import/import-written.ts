@@ -3,34 +3,34 @@
 import { clip, count } from "../../base/text.ts";
 import { hasDrafts } from "../../learn/compile/backlog.ts";
 import type { Project } from "../../project/project.ts";
-import { currentProject, type Json, requireWiki, whenIdle, writableProject } from "../command.ts";
-import { type Line, printResult, progress } from "../output.ts";
+import { type Call, currentProject, type Result, requireWiki, whenIdle, writableProject } from "../command.ts";
+import type { Line } from "../output.ts";
+import { showCompile } from "../reports.ts";
+import { withoutRead } from "./candidates.ts";
+import { pickCommits } from "./commits.ts";
+import { pickDocuments } from "./documents.ts";
 import type { ImportPlan, ImportReport } from "./written.ts";
+import { planImport, runImport } from "./written.ts";
 
-export type ImportFlags = Json & { git?: boolean; all?: boolean; since?: number; dryRun?: boolean };
+export type ImportFlags = { git?: boolean; all?: boolean; since?: number; dryRun?: boolean };
 /** `value` and `lines` say what there is to import. */
 type Found = { plan: ImportPlan; value: object; lines: string[] };
 
 const MAX_SUBJECT_CHARS = 72;
 
-export async function importWritten(documents: string[], flags: ImportFlags): Promise<void> {
-  if (flags.dryRun) return showPlan(await find(currentProject(), documents, flags), flags);
-  const { runImport } = await import("./written.ts");
-  const project = requireWiki(await writableProject());
-  await whenIdle(project, async () => {
-    const found = await find(project, documents, flags);
-    await showReport(project, found, await runImport(project, found.plan, progress), flags);
+export async function importWritten(call: Call<ImportFlags>): Promise<Result> {
+  if (call.flags.dryRun) return showPlan(await find(call, currentProject(call)));
+  const project = requireWiki(await writableProject(call));
+  return whenIdle(call, project, async () => {
+    const found = await find(call, project);
+    return showReport(project, found, await runImport(project, found.plan, call.progress));
   });
 }
 
-async function find(project: Project, documents: string[], flags: ImportFlags): Promise<Found> {
-  const { withoutRead } = await import("./candidates.ts");
-  const { pickCommits } = await import("./commits.ts");
-  const { pickDocuments } = await import("./documents.ts");
-  const { planImport } = await import("./written.ts");
+async function find({ args, flags, cwd }: Call<ImportFlags>, project: Project): Promise<Found> {
   const { picked, passedOver } = flags.git
     ? pickCommits(project, flags)
-    : { picked: pickDocuments(project, documents, new Date()), passedOver: 0 };
+    : { picked: pickDocuments(project, cwd, args, new Date()), passedOver: 0 };
   const unread = withoutRead(project, picked);
   const noun = flags.git ? "commit" : "document";
   const known = picked.length - unread.length;
@@ -44,21 +44,17 @@ async function find(project: Project, documents: string[], flags: ImportFlags): 
   return { plan: await planImport(project, unread), value, lines };
 }
 
-function showPlan({ plan: { reads, chars, maxCalls }, value, lines }: Found, flags: ImportFlags): void {
+function showPlan({ plan: { reads, chars, maxCalls }, ...found }: Found): Result {
   const most = reads.length > 0 ? maxCalls : 0;
   const listed = reads
     .flat()
     .map(({ name, messages }) => `  ${name} ${clip(messages[0]?.text.split("\n")[0] ?? "", MAX_SUBJECT_CHARS)}`);
   const cost = `Reading ${chars} characters takes ${count(reads.length, "model call")}; with repairs and compile, at most ${most}.`;
-  printResult(flags, { ...value, chars, calls: reads.length, maxCalls: most, dryRun: true }, () => [
-    ...listed,
-    ...lines,
-    most > 0 ? cost : "That takes no model call.",
-  ]);
+  const lines: Line[] = [...listed, ...found.lines, most > 0 ? cost : "That takes no model call."];
+  return { value: { ...found.value, chars, calls: reads.length, maxCalls: most, dryRun: true }, lines };
 }
 
-async function showReport(project: Project, found: Found, report: ImportReport, flags: ImportFlags): Promise<void> {
-  const { showCompile } = await import("../reports.ts");
+function showReport(project: Project, found: Found, report: ImportReport): Result {
   const { entries, dropped, failure, compiled } = report;
   const shown = compiled && showCompile(project, compiled, false);
   const total = (field: "calls" | "tokens" | "costUsd"): number => report[field] + (compiled?.[field] ?? 0);
@@ -80,6 +76,5 @@ async function showReport(project: Project, found: Found, report: ImportReport, 
     compiled: shown?.value ?? null,
     dryRun: false,
   };
-  printResult(flags, value, () => lines);
-  if (failure || shown?.failed) process.exitCode = 1;
+  return { value, lines, failed: Boolean(failure || shown?.failed) };
 }

@@ -1,6 +1,5 @@
 // What a project has to start from, for `init` to tell. It makes no model call.
 
-import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { listTracked } from "../../git/work-tree.ts";
 import type { Project } from "../../project/project.ts";
@@ -23,7 +22,7 @@ export function findImportable(project: Project): { commits: number; documents: 
   const likely = new Set(DOCUMENT_PATHS.flatMap((pattern) => tracked.filter((file) => pattern.test(file))));
   const documents = [...likely]
     .slice(0, MAX_DOCUMENTS)
-    .flatMap((file) => unlessRefused(() => [readDocument(project, path.join(project.root, file))]));
+    .flatMap((file) => unlessRefused(() => [readDocument(project, project.root, file)]));
   const commits = unlessRefused(() => pickCommits(project, {}).picked);
   const unread = withoutRead(project, [...commits, ...documents]);
   return {

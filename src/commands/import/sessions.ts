@@ -21,7 +21,7 @@ const TAIL_BYTES = 1_000_000;
 
 /** Oldest first, so that a conversation is imported before its forks. With no `paths`, the project's own. */
 export function findPastSessions(project: Project, paths: string[]): PastSession[] {
-  const given = [...new Set(paths.flatMap((each) => expand(path.resolve(each))))];
+  const given = [...new Set(paths.flatMap(expand))];
   const found = paths.length > 0 ? given.map((file) => ({ file, head: recognise(file) })) : ownTranscripts(project);
   const hidden = new Set(listPrivate(project).map(({ id }) => id));
   return (

@@ -1,46 +1,51 @@
-import type { Command } from "commander";
 import { relativePath } from "../../base/files.ts";
+import { count } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
-import { onDisk } from "../../project/project.ts";
-import { currentProject, define, type Json, requireWiki, UsageError } from "../command.ts";
-import { runFix } from "../mv/command.ts";
-import { printResult, progress, warn } from "../output.ts";
+import { onDisk, type Project } from "../../project/project.ts";
+import { forWriting } from "../../team/writer.ts";
+import { type Call, currentProject, type Result, requireWiki, UsageError } from "../command.ts";
+import type { Line } from "../output.ts";
+import { carryOut, UNDO_HINT } from "../rewrite-wiki.ts";
 import { annotate, showFindings, summarise } from "./findings.ts";
+import type { Fix } from "./fix.ts";
+import { planFixes } from "./fix.ts";
+import { lint } from "./lint.ts";
 
-type LintFlags = Json & { structuralOnly?: boolean; since?: string; all?: boolean; fix?: boolean; dryRun?: boolean };
+type Flags = { structuralOnly?: boolean; since?: string; all?: boolean; fix?: boolean; dryRun?: boolean };
 
-export function addLintCommand(program: Command): void {
-  define(program, "lint", "check the wiki's health; exits with 1 on errors", [
-    "cwm lint",
-    "cwm lint --structural-only --all",
-    "cwm lint --since origin/main",
-    "cwm lint --fix --dry-run",
-  ])
-    .option("--structural-only", "make no model call: leave out the search for contradictions")
-    .option("--since <ref>", "only what has changed since a git ref, as for a pull request; no model call")
-    .option("--all", "one line for each finding, none grouped or cut")
-    .option("--fix", "first mend what has one right answer, such as a link to a renamed file; no model call")
-    .option("--dry-run", "with --fix: say what would be mended, and write nothing")
-    .action(runLint);
+export async function run(call: Call<Flags>): Promise<Result> {
+  const { flags } = call;
+  if (flags.dryRun && !flags.fix) throw new UsageError("--dry-run goes with --fix. Without that, lint writes nothing.");
+  const current = currentProject(call);
+  const project = requireWiki(onDisk(current));
+  const fixing = flags.fix ? await runFix(call, current) : undefined;
+  const structuralOnly = flags.structuralOnly || flags.fix;
+  const report = await lint(project, { ...flags, structuralOnly, onProgress: call.progress }, new Date());
+  const { findings, incomplete, failed } = report;
+  for (const message of incomplete) call.warn(message);
+  const lines: Line[] = [
+    ...(fixing ? [...fixing.lines, ""] : []),
+    ...(call.env.GITHUB_ACTIONS === "true"
+      ? annotate(findings, relativePath(findCheckout(project.root)?.top ?? project.root, project.root))
+      : showFindings(findings, flags.all ?? false)),
+    summarise(findings, incomplete.length > 0),
+  ];
+  const hasErrors = findings.some(({ severity }) => severity === "error");
+  return { value: { findings, incomplete, fixed: fixing?.fixes }, lines, failed: failed || hasErrors };
 }
 
-async function runLint(options: LintFlags): Promise<void> {
-  if (options.dryRun && !options.fix)
-    throw new UsageError("--dry-run goes with --fix. Without that, lint writes nothing.");
-  const { lint } = await import("./lint.ts");
-  const current = currentProject();
-  const project = requireWiki(onDisk(current));
-  const fixing = options.fix ? await runFix(current, options) : undefined;
-  const structuralOnly = options.structuralOnly || options.fix;
-  const report = await lint(project, { ...options, structuralOnly, onProgress: progress }, new Date());
-  const { findings, incomplete, failed } = report;
-  for (const message of incomplete) warn(message);
-  printResult(options, { findings, incomplete, fixed: fixing?.fixes }, () => [
-    ...(fixing ? [...fixing.lines, ""] : []),
-    ...(process.env.GITHUB_ACTIONS === "true"
-      ? annotate(findings, relativePath(findCheckout(project.root)?.top ?? project.root, project.root))
-      : showFindings(findings, options.all ?? false)),
-    summarise(findings, incomplete.length > 0),
-  ]);
-  if (failed || findings.some(({ severity }) => severity === "error")) process.exitCode = 1;
+/** What `cwm lint --fix` does before it lints, and the lines that tell of it. */
+async function runFix(call: Call<Flags>, project: Project): Promise<{ fixes: Fix[]; lines: Line[] }> {
+  const { dryRun } = call.flags;
+  const writable = forWriting(project);
+  const { fixes } = await carryOut(call, writable, () => planFixes(writable));
+  if (fixes.length === 0) return { fixes, lines: ["Nothing has one right answer, so nothing was fixed."] };
+  const total = count(fixes.length, "fault");
+  return {
+    fixes,
+    lines: [
+      ...fixes.map(({ path, line, from, to }) => `${dryRun ? "would fix" : "fixed"} ${path}:${line} ${from} → ${to}`),
+      dryRun ? `Would fix ${total}. Nothing was written.` : `Fixed ${total}. ${UNDO_HINT}`,
+    ],
+  };
 }

@@ -16,7 +16,7 @@ const REASONS: Record<string, string> = {
   CWM_DAILY_DIR: "the logs go there",
 };
 
-export function describeInit(project: Project, report: Installed & ProjectSurvey): Line[] {
+export function describeInit(project: Project, report: Installed & ProjectSurvey, cwd: string): Line[] {
   const titles = report.agents.map((name) => hostsNamed([name])[0]?.title ?? "AGENTS.md");
   return [
     [styled("bold", `cwm is set up in ${project.root}, for ${titles.join(", ")}`)],
@@ -30,7 +30,7 @@ export function describeInit(project: Project, report: Installed & ProjectSurvey
     ...nextSteps(project, report).map((step, index) => `  ${index + 1}. ${step}`),
     "",
     [styled("bold", "Found")],
-    ...describeFound(project, report).map((line) => `  ${line}`),
+    ...describeFound(project, report, cwd).map((line) => `  ${line}`),
   ];
 }
 
@@ -66,9 +66,9 @@ function nextSteps(project: Project, { agents, toCommit, held }: Installed & Pro
   return steps.filter((step) => typeof step === "string");
 }
 
-function describeFound(project: Project, { importable, commits, documents }: ProjectSurvey): string[] {
-  const isThere = isInside(project.root, process.cwd());
-  const firstDocument = relativePath(isThere ? process.cwd() : project.root, `${project.root}/${documents[0]}`);
+function describeFound(project: Project, { importable, commits, documents }: ProjectSurvey, cwd: string): string[] {
+  const isThere = isInside(project.root, cwd);
+  const firstDocument = relativePath(isThere ? cwd : project.root, `${project.root}/${documents[0]}`);
   const sources = [
     { size: importable, what: count(importable, "past session"), command: "cwm import" },
     { size: commits, what: `${count(commits, "commit")} with a reason in the message`, command: "cwm import --git" },

@@ -1,32 +1,21 @@
-import type { Command } from "commander";
 import { clip, count } from "../../base/text.ts";
-import { define, type Json, requireWiki, whenIdle, writableProject } from "../command.ts";
-import { type Line, printResult, progress, styled, warn } from "../output.ts";
+import { type Call, type Result, requireWiki, whenIdle, writableProject } from "../command.ts";
+import { type Line, styled } from "../output.ts";
 import type { LineReport, Report } from "./verify.ts";
+import { verify } from "./verify.ts";
 
 const MAX_TEXT_CHARS = 100;
 const EDITS = { doubt: "labelled as doubted", retire: "removed", rename: "the name is changed" };
 
-export function addVerifyCommand(program: Command): void {
-  define(program, "verify [article...]", "have the model check lines against the code; corrections become drafts", [
-    "cwm verify --dry-run",
-    "cwm verify concepts/billing.md && cwm review",
-  ])
-    .option("--dry-run", "say what would be checked and what it would cost, with no model call")
-    .action(async (articles: string[], { dryRun = false, ...output }: Json & { dryRun?: boolean }) => {
-      const { verify } = await import("./verify.ts");
-      const project = requireWiki(await writableProject());
-      const run = (): Promise<Report> =>
-        verify(project, { articles, cwd: process.cwd(), dryRun, onProgress: progress });
-      const report = await (dryRun ? run() : whenIdle(project, run));
-      printResult(output, report, () => [
-        ...(dryRun ? showEstimate(report) : showVerdicts(report)),
-        ...showRest(report),
-      ]);
-      if (!report.failure) return;
-      warn(report.failure);
-      process.exitCode = 1;
-    });
+export async function run(call: Call<{ dryRun?: boolean }>): Promise<Result> {
+  const { dryRun = false } = call.flags;
+  const project = requireWiki(await writableProject(call));
+  const check = (): Promise<Report> =>
+    verify(project, { articles: call.args, cwd: call.cwd, dryRun, onProgress: call.progress });
+  const report = await (dryRun ? check() : whenIdle(call, project, check));
+  if (report.failure) call.warn(report.failure);
+  const lines = [...(dryRun ? showEstimate(report) : showVerdicts(report)), ...showRest(report)];
+  return { value: report, lines, failed: Boolean(report.failure) };
 }
 
 function showEstimate({ lines, calls, tokens }: Report): Line[] {

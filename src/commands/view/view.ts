@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import path from "node:path";
 import style from "../../../templates/view.css?raw";
 import shell from "../../../templates/view.html?raw";
 import { UserError } from "../../base/errors.ts";
@@ -14,7 +13,7 @@ import type { ViewData } from "./data.ts";
 
 /** Writes the page to `out`, or else into the state folder. */
 export function writeView(project: Project, out: string | undefined, now: Date): { file: string; data: ViewData } {
-  const file = out === undefined ? viewPath(project) : path.resolve(out);
+  const file = out ?? viewPath(project);
   if (!/\.html?$/i.test(file) && fs.existsSync(file)) {
     throw new UserError(`${file} exists, and is not an HTML file. Give --out a name that ends in .html.`);
   }

@@ -1,23 +1,16 @@
-import type { Command } from "commander";
 import { readWikiPages } from "../../project/pages.ts";
-import { currentProject, define, type Json, warnSkipped } from "../command.ts";
-import { type Line, printResult, styled, warn } from "../output.ts";
-import { addVerifyCommand } from "../verify/command.ts";
+import { type Call, currentProject, type Result, warnSkipped } from "../command.ts";
+import { type Line, styled } from "../output.ts";
 import type { Why } from "./explain.ts";
+import { why } from "./explain.ts";
 
-export function addWhyCommand(program: Command): void {
-  define(program, "why <path>", "show what the wiki says about a source file, with dates and sources", [
-    "cwm why src/billing/retry.ts",
-  ]).action(async (given: string, options: Json) => {
-    const { why } = await import("./explain.ts");
-    const project = currentProject();
-    const { pages, skipped } = readWikiPages(project);
-    warnSkipped(skipped);
-    const result = why(project, pages, given, process.cwd());
-    if (result.incomplete) warn(result.incomplete);
-    printResult(options, result, () => showWhy(result));
-  });
-  addVerifyCommand(program);
+export function run(call: Call): Result {
+  const project = currentProject(call);
+  const { pages, skipped } = readWikiPages(project);
+  warnSkipped(call, skipped);
+  const result = why(project, pages, call.args[0] ?? "", call.cwd);
+  if (result.incomplete) call.warn(result.incomplete);
+  return { value: result, lines: showWhy(result) };
 }
 
 function showWhy({ path, exists, articles }: Why): Line[] {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { planFixes } from "../../../src/commands/lint/fix.ts";
-import { applyPlan } from "../../../src/commands/mv/apply.ts";
+import { applyPlan } from "../../../src/commands/rewrite-wiki.ts";
 import { undo } from "../../../src/commands/undo.ts";
 import { changesToDraft } from "../../../src/history/drafts.ts";
 import { transact } from "../../../src/project/journal.ts";
