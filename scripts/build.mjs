@@ -30,6 +30,7 @@ const options = {
 /** What hooks seldom need, by module. It goes into parser.cjs, with the libraries that it uses. */
 const HEAVY = {
   "src/recall/lookup/build.ts": ["buildLookup"],
+  "src/team/writer.ts": ["openWriter"],
   "src/history/replay.ts": ["replay"],
   "node_modules/@exodus/bytes/encoding-lite.js": ["legacyHookDecode"],
 };

@@ -9,7 +9,7 @@ import { readJson, readNoSymlink, realPath, relativePath } from "../base/files.t
 import { currentBranch } from "../git/head.ts";
 import { manifestPath } from "../learn/compile/backlog.ts";
 import { toArticlePath } from "../project/article-path.ts";
-import { changesToIgnore, WIKI_IGNORES } from "../project/git-files.ts";
+import { WIKI_IGNORES } from "../project/git-files.ts";
 import { changeTo } from "../project/journal.ts";
 import { listArticles, type WikiFiles } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
@@ -69,7 +69,7 @@ export function readDrafts(wiki: WikiFiles): Drafts | undefined {
 
 /** Adds changes to articles to the set, with the marks that their entries get once they are accepted. */
 export function changesToDraft(wiki: Project, changes: Change[], marks: Marks): Change[] {
-  const branch = wiki.config.writeTo === "tree" ? currentBranch(wiki) : undefined;
+  const branch = wiki.store.name === "tree" ? currentBranch(wiki) : undefined;
   const manifest = readManifest(wiki) ?? { format: 1, branch, entries: {}, written: {}, supersedes: {}, bases: {} };
   for (const [key, { result, written, supersedes }] of marks) {
     manifest.entries[key] = result === "used" ? result : "skipped";
@@ -81,7 +81,7 @@ export function changesToDraft(wiki: Project, changes: Change[], marks: Marks): 
     if (!(relative in manifest.bases)) manifest.bases[relative] = before;
     return changeTo(draftPath(wiki, relative), after);
   });
-  return [...changesToIgnore(wiki, wiki.knowledgeDir, WIKI_IGNORES), ...drafts, manifestChange(wiki, manifest)];
+  return [...wiki.store.ignore(wiki.knowledgeDir, WIKI_IGNORES), ...drafts, manifestChange(wiki, manifest)];
 }
 
 function manifestChange(wiki: Wiki, manifest: Manifest): Change {

@@ -29,8 +29,8 @@ export type Edits = Pick<Operation, "changes" | "marks" | "unmerged">;
 
 /** The changes to the state that put work into the history, and nothing else. */
 export function record(project: Project, ...works: Work[]): Change[] {
-  const { root, config } = project;
-  const place = { store: config.writeTo, worktree: worktreeName(findCheckout(root)), branch: currentBranch(project) };
+  const { root, store } = project;
+  const place = { store: store.name, worktree: worktreeName(findCheckout(root)), branch: currentBranch(project) };
   const defaults = { status: "applied" as const, at: Date.now(), changes: [], marks: [], ...place };
   return addOperations(
     project,

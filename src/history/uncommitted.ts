@@ -27,7 +27,7 @@ function saveUncommitted(project: Rooted, lines: Uncommitted[]): Change {
 
 /** `used` holds the keys of the entries that went into the changes. Lines that the changes remove are not missed. */
 export function trackUncommitted(project: Project, changes: Change[], used: string[]): Change[] {
-  if (project.writer) return [];
+  if (project.store.name === "branch") return [];
   const isRemoved = ({ id, file }: Uncommitted): boolean =>
     changes.some(
       (change) => treePath(project, change.file) === file && change.before?.includes(id) && !change.after?.includes(id),

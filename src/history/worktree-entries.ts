@@ -17,7 +17,7 @@ const FILE = "worktree-entries.json";
 const read = (store: Store): ByWorktree => readJson<ByWorktree>(statePath(store, FILE)) ?? {};
 
 export function trackInWorktree(project: Project, { id }: NewEntry): Change[] {
-  if (project.root === project.mainRoot || project.writer) return [];
+  if (project.root === project.mainRoot || project.store.name === "branch") return [];
   const all = read(project);
   return [
     changeTo(statePath(project, FILE), JSON.stringify({ ...all, [project.root]: [...(all[project.root] ?? []), id] })),

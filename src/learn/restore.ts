@@ -2,14 +2,12 @@
 
 import { gitLines } from "../git/run.ts";
 import { listCopies } from "../history/entry-copies.ts";
-import { whyEntriesWait } from "../history/work-tree-store.ts";
 import { findOrphans } from "../history/worktree-entries.ts";
 import { transact } from "../project/journal.ts";
 import { readEntries } from "../project/logs.ts";
 import { treePath } from "../project/pages.ts";
 import { inWorktree, type Project } from "../project/project.ts";
 import { retractedHere } from "../project/verdicts.ts";
-import { forWriting } from "../team/writer.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
 import { addEntry } from "./flush/entry.ts";
 
@@ -28,16 +26,15 @@ export function findLost(project: Project): NewEntry[] {
 }
 
 export function restore(project: Project, entries: NewEntry[]): void {
-  const target = forWriting(project);
-  for (const entry of entries) transact(target, () => addEntry(target, entry));
+  for (const entry of entries) transact(project, () => addEntry(project, entry));
 }
 
 /** Brings the uncommitted entries of removed worktrees to the main checkout. */
 export function keepOrphans(project: Project): void {
   const { ids } = findOrphans(project);
   if (ids.length === 0) return;
-  const home = forWriting(inWorktree(project, project.mainRoot));
-  if (whyEntriesWait(home)) return;
+  const home = inWorktree(project, project.mainRoot);
+  if (home.store.whyEntriesWait()) return;
   restore(
     home,
     findLost(home).filter(({ id }) => ids.includes(id)),

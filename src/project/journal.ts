@@ -8,9 +8,9 @@ import { withWriteLock } from "./lock.ts";
 import { currentPath } from "./places.ts";
 import { type Store, statePath } from "./state.ts";
 
-/** `refresh` comes before a plan reads. `write` takes the changes that are its own, and returns the rest. */
-export type Writer = { refresh: () => void; write: (changes: Change[]) => Change[] };
-export type Rooted = Store & { root: string; writer?: Writer };
+/** A store's part in a transaction. `refresh` comes before the plan reads. `write` hands on what belongs on the disk. */
+export type Writer = { refresh(): void; write(changes: Change[], toDisk: (changes: Change[]) => void): void };
+export type Rooted = Store & { root: string; store?: Writer };
 type Journal = { root: string; changes: Change[] };
 
 const JOURNAL = "journal.json";
@@ -39,19 +39,23 @@ export function transact(project: Rooted, plan: () => Change[] | { changes: Chan
   return withWriteLock(project, () => {
     const open = readJson<Journal>(file);
     if (open) recover(file, { root: currentPath(project, open.root), changes: atCurrentPaths(project, open.changes) });
-    project.writer?.refresh();
+    project.store?.refresh();
     const planned = plan();
     const changes = (Array.isArray(planned) ? planned : planned.changes).filter(isRealChange);
-    const forDisk = project.writer?.write(changes) ?? changes;
-    if (!fs.existsSync(project.root) && forDisk.some((change) => !isInside(project.stateDir, change.file))) {
-      throw new UserError(`${project.root} is gone. Its work waits for the next session in the project.`);
-    }
-    if (forDisk.length > 0) {
-      writeAtomic(file, JSON.stringify({ root: project.root, changes: forDisk } satisfies Journal));
-      apply(file, forDisk);
-    }
+    if (project.store) project.store.write(changes, (forDisk) => writeAll(project, forDisk));
+    else writeAll(project, changes);
     return Array.isArray(planned) ? changes : { ...planned, changes };
   });
+}
+
+function writeAll(project: Rooted, changes: Change[]): void {
+  if (changes.length === 0) return;
+  if (!fs.existsSync(project.root) && changes.some((change) => !isInside(project.stateDir, change.file))) {
+    throw new UserError(`${project.root} is gone. Its work waits for the next session in the project.`);
+  }
+  const file = statePath(project, JOURNAL);
+  writeAtomic(file, JSON.stringify({ root: project.root, changes } satisfies Journal));
+  apply(file, changes);
 }
 
 export function completeJournal(project: Rooted): void {

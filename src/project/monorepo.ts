@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isInside } from "../base/files.ts";
 import { findCheckout } from "../git/checkout.ts";
-import { openProject, type Project } from "./project.ts";
+import type { Project } from "./project.ts";
 import { foldersUp, holdsWiki, isRootBySettings, locate, settingsValue } from "./root.ts";
 
 /** The projects above a monorepo's package that have a wiki of their own, nearest first. */
@@ -17,7 +17,7 @@ export function projectsAbove(project: Project): Project[] {
     .filter((dir) => isInside(checkout.top, dir) && (holdsWiki(dir) || isRootBySettings(dir, env)))
     .flatMap((dir) => {
       try {
-        return openProject(locate(dir, env), env);
+        return project.open(locate(dir, env), env);
       } catch {
         // Its faults are told to those who work in it.
         return [];

@@ -1,28 +1,42 @@
 import fs from "node:fs";
 import path from "node:path";
 import { BACKENDS } from "../agents/table.ts";
+import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
-import { diskTree } from "../base/file-tree.ts";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
-import { withUnmerged } from "../team/overlay.ts";
-import { inheritsTeamMode } from "../team/record.ts";
+import type { Wiki } from "../wiki/layout.ts";
 import { type Config, type Lookup, readConfig } from "./config.ts";
 import type { Writer } from "./journal.ts";
 import { chooseLogFolder } from "./log-folder.ts";
 import type { WikiFiles } from "./pages.ts";
 import { findStanding } from "./places.ts";
-import { findLocation, type Location, locate, ownValue, settingsValue } from "./root.ts";
+import { type Location, locate, ownValue, settingsValue } from "./root.ts";
 
-export type Project = Location &
-  WikiFiles & {
+/** Where the wiki's changes go: into the work tree, or onto the user's branch. */
+export type WikiStore = Writer & {
+  name: "tree" | "branch";
+  /** Takes in what git has done meanwhile. It may start git, so commands and the worker call it, and hooks do not. */
+  catchUp(): void;
+  /** Why a write would get in git's way just now. Ask under the lock, just before the write. */
+  whyEntriesWait(): string | undefined;
+  whyEditsWait(changes?: Pick<Change, "file">[]): string | undefined;
+  /** The changes that make git ignore files of cwm's own in a folder. */
+  ignore(dir: string, rules: string[]): Change[];
+};
+
+/** All that the settings say of a project. Its store adds the pages. */
+export type Site = Location &
+  Wiki & {
     config: Config;
     env: Env;
-    /** Set where the wiki is written somewhere other than the disk. */
-    writer?: Writer;
     /** Values in the settings that were not taken. */
     warnings: string[];
+    /** Opens another worktree or project, with the store that its own settings choose. */
+    open(location: Location, env: Env): Project;
   };
+
+export type Project = Site & WikiFiles & { store: WikiStore; writer?: undefined };
 
 const NEVER_FROM_SETTINGS = [
   ...BACKENDS.map(({ variable }) => variable),
@@ -31,26 +45,11 @@ const NEVER_FROM_SETTINGS = [
   "CWM_PROJECT_ROOT",
 ];
 
-export function findProject(start: string, env: Env): Project {
-  return openProject(findLocation(start, env), env);
-}
-
 /** The project at a recorded root, wherever that is now. Where the worktree has gone, the main checkout or another. */
 export function inWorktree(project: Project, root: string): Project {
   const standing = findStanding(project, [root, project.mainRoot, project.root]);
   if (standing === project.root) return project;
-  return openProject({ ...locate(standing, project.env), stateDir: project.stateDir }, project.env);
-}
-
-/** The project as its work tree holds it, also in team mode. */
-export function onDisk(project: Project): Project {
-  const config: Config = { ...project.config, writeTo: "tree" };
-  return { ...project, config, files: diskTree(project.root), standIn: undefined, writer: undefined };
-}
-
-/** The project that a hook saw at `root`. Its folder may have been renamed, or its worktree removed, since then. */
-export function reopenProject(root: string, stateDir: string | undefined, env: Env): Project {
-  return openProject(locate(stateDir ? findStanding({ root, stateDir }, [root]) : root, env), env);
+  return project.open({ ...locate(standing, project.env), stateDir: project.stateDir }, project.env);
 }
 
 /** The environment, then the local settings, then the shared ones. */
@@ -63,7 +62,7 @@ export function lookupIn({ settings }: Location, env: Env): Lookup {
   };
 }
 
-export function openProject(location: Location, env: Env): Project {
+export function readSite(location: Location, env: Env): Omit<Site, "open"> {
   const { root, settings } = location;
   const broken = settings.find(({ fault, text }) => fault && text.includes('"CWM_'));
   if (broken) throw new UserError(`The CWM_ values in ${broken.file} cannot be read: ${broken.fault}. Mend the file.`);
@@ -94,17 +93,7 @@ export function openProject(location: Location, env: Env): Project {
   const config = readConfig((name) =>
     NEVER_FROM_SETTINGS.includes(name) && !ownValue(name, env, settings[0]) ? undefined : lookup(name),
   );
-  if (!lookup("CWM_WRITE_TO") && inheritsTeamMode({ ...location, env })) config.writeTo = "branch";
-  return {
-    ...location,
-    knowledgeDir,
-    dailyDir,
-    journalDir,
-    ...(config.writeTo === "branch" ? withUnmerged(location) : { files: diskTree(root) }),
-    config,
-    env,
-    warnings,
-  };
+  return { ...location, knowledgeDir, dailyDir, journalDir, config, env, warnings };
 }
 
 function ignoredValues(location: Location, env: Env): string[] {
@@ -114,3 +103,7 @@ function ignoredValues(location: Location, env: Env): string[] {
       `${name} in ${lookup(name)?.origin} is ignored: a repository may not choose it. Set it in your own environment instead.`,
   );
 }
+
+// GOING AWAY: do not add callers.
+export { withWorkTreeStore as onDisk } from "../history/work-tree-store.ts";
+export { findProject, openProject, reopenProject } from "../open-project.ts";

@@ -5,11 +5,12 @@ import { readJson } from "../base/files.ts";
 import { toLf } from "../base/text.ts";
 import { defaultBranch } from "../git/branches.ts";
 import { gitLines } from "../git/run.ts";
+import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { authorName } from "../project/author.ts";
 import { transact } from "../project/journal.ts";
 import { readDays, readOpenDays } from "../project/logs.ts";
 import { readForEdit } from "../project/pages.ts";
-import { onDisk, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
 import { statePath } from "../project/state.ts";
 import { uncompiled } from "../wiki/log.ts";
 
@@ -18,7 +19,7 @@ export const PLACED_HERE = "placed-here.json";
 
 /** Copies the user's own to the branch. `project` is as `forWriting` gives it. */
 export function adoptEntries(project: Project): void {
-  const waiting = uncompiled(readOpenDays(onDisk(project)).entries).filter(({ meta }) => meta);
+  const waiting = uncompiled(readOpenDays(withWorkTreeStore(project)).entries).filter(({ meta }) => meta);
   if (waiting.length === 0) return;
   const me = authorName(project);
   const placed = readJson<string[]>(statePath(project, PLACED_HERE)) ?? [];
@@ -32,7 +33,7 @@ export function adoptEntries(project: Project): void {
     );
     const fresh = mine.filter(({ id, file }) => !known.has(id) && !wasOnDefault(project, id, file));
     return fresh.map(({ id, date, file, start, end }) => {
-      const lines = toLf(readForEdit(onDisk(project), file) ?? "")
+      const lines = toLf(readForEdit(withWorkTreeStore(project), file) ?? "")
         .split("\n")
         .slice(start, end);
       // Under the same name, the untracked original would block the pull that brings the copy.

@@ -38,6 +38,6 @@ export function inheritsTeamMode(location: Store & GitPlace): boolean {
 export function describeUnshared(project: Project): string | undefined {
   const record = readTeamRecord(project);
   if (!record?.unshared) return undefined;
-  const command = project.config.writeTo === "branch" ? "cwm share" : "cwm share, or cwm share --here";
+  const command = project.store.name === "branch" ? "cwm share" : "cwm share, or cwm share --here";
   return `There is something to share on ${record.branch}: run ${command}.`;
 }

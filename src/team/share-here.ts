@@ -6,12 +6,12 @@ import { readJson } from "../base/files.ts";
 import { toLf, withLineEndsOf } from "../base/text.ts";
 import { listDifferences, makeCommit, resolveRef } from "../git/commits.ts";
 import { type Replayed, replay } from "../history/replay.ts";
-import { whyEditsWait } from "../history/work-tree-store.ts";
+import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { changeTo, transact } from "../project/journal.ts";
 import { withWriteLock } from "../project/lock.ts";
 import { logsOfDays } from "../project/logs.ts";
 import { listLogs, readForEdit, readLogs } from "../project/pages.ts";
-import { onDisk, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
 import { statePath } from "../project/state.ts";
 import { dateOfLog, isDated } from "../wiki/layout.ts";
 import { parseLog } from "../wiki/log.ts";
@@ -34,8 +34,8 @@ import { updateBranch } from "./writer.ts";
 export type Placed = Replayed & { branch: string; proposed: boolean };
 
 export function shareHere(project: Project, dryRun: boolean): Placed {
-  const checkout = onDisk(project);
-  const waits = whyEditsWait(checkout);
+  const checkout = withWorkTreeStore(project);
+  const waits = checkout.store.whyEditsWait();
   if (waits) throw new UserError(`Nothing is put into the work tree while ${waits}. Run the command again after that.`);
   if (dryRun) return planPlacing(checkout, openBranch(project));
   return withWriteLock(project, () => {

@@ -11,12 +11,12 @@ import { compile } from "../learn/compile/compile.ts";
 import type { CompileReport } from "../learn/compile/report.ts";
 import { whyNoCall } from "../model/may-call.ts";
 import { authorName } from "../project/author.ts";
-import { readOpenDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import { uncompiled } from "../wiki/log.ts";
 import { landedOf, moveBranch, type OwnBranch, openBranch, readUnmerged } from "./branch.ts";
+import { withBranchStore } from "./branch-store.ts";
 import { type Rebuilt, rebuild } from "./rebuild.ts";
-import { forWriting, updateBranch } from "./writer.ts";
+import { updateBranch } from "./writer.ts";
 
 export type ShareOptions = { dryRun: boolean; onProgress: (message: string) => void };
 export type Shared = Pick<Rebuilt, "redo" | "lost" | "reproposed"> & {
@@ -102,8 +102,8 @@ async function compileOwn(
   checkout: Project,
   onProgress: ShareOptions["onProgress"],
 ): Promise<CompileReport | undefined> {
-  const project = forWriting({ ...checkout, config: { ...checkout.config, writeTo: "branch" } });
-  const { entries } = checkout.config.writeTo === "branch" ? readBacklog(project) : readOpenDays(project);
+  const project = withBranchStore(checkout);
+  const { entries } = readBacklog(project);
   const { autoCompile, compilePending } = project.config;
   if (!autoCompile || compilePending || hasDrafts(project) || whyNoCall(project, "person")) return undefined;
   const unmerged = readUnmerged(openBranch(project));

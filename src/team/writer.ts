@@ -12,6 +12,7 @@ import { treePath } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { writeState } from "../project/state.ts";
 import { dateOfLog, isDated } from "../wiki/layout.ts";
+import { adoptEntries } from "./adopt.ts";
 import {
   followDefault,
   isShared,
@@ -29,9 +30,12 @@ const KEPT_BASES = 100;
 const CHOOSES_TEAM_MODE = /"CWM_WRITE_TO"\s*:\s*"branch"/i;
 const FORGETTING_MARK = /<!-- cwm:(?:forgotten|withdrawn)/g;
 
-/** The project as those who change its wiki must see it. Outside team mode, that is as it is. */
-export function forWriting(project: Project): Project {
-  if (project.config.writeTo === "tree" || project.writer) return project;
+export function openWriter(project: Project): {
+  files: FileTree;
+  refresh(): void;
+  adopt(): void;
+  write(changes: Change[]): Change[];
+} {
   let opened: { branch: OwnBranch; tree: FileTree } | undefined;
   const open = (): { branch: OwnBranch; tree: FileTree } => {
     if (opened) return opened;
@@ -51,7 +55,7 @@ export function forWriting(project: Project): Project {
     }
     return changes.filter(({ file }) => !isShared(project, file));
   };
-  return { ...project, files: lazyTree(() => open().tree), standIn: undefined, writer: { refresh, write } };
+  return { files: lazyTree(() => open().tree), refresh, write, adopt: () => adoptEntries(project) };
 }
 
 /** Under the write lock: moves the branch, and tells the hooks. */
@@ -107,4 +111,10 @@ function squashUnshared(branch: OwnBranch): OwnBranch {
   if (!parent) return branch;
   const files = new Map(listDifferences(top, parent, tip).map(({ file, after }) => [file, after ?? null]));
   return moveBranch(branch, makeCommit(top, { parent, message: newMessage("Update the wiki"), files }));
+}
+
+/** GOING AWAY: do not add callers. */
+export function forWriting(project: Project): Project {
+  project.store.catchUp();
+  return project;
 }

@@ -4,7 +4,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isIgnored } from "../../src/git/ignored.ts";
-import { findProject } from "../../src/project/project.ts";
+import { findProject } from "../../src/open-project.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree, scratchDir, writeFiles } from "../support/world.ts";
 

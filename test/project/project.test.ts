@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { findModel } from "../../src/model/client.ts";
-import { findProject } from "../../src/project/project.ts";
+import { findProject } from "../../src/open-project.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree, scratchDir, writeFiles } from "../support/world.ts";
 

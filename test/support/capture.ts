@@ -7,8 +7,8 @@ import { recognise } from "../../src/agents/table.ts";
 import { captureDue } from "../../src/learn/capture/jobs.ts";
 import { listQueue, readExcerpt } from "../../src/learn/capture/queue.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../../src/learn/capture/record.ts";
+import { findProject } from "../../src/open-project.ts";
 import { tryLock } from "../../src/project/lock.ts";
-import { findProject } from "../../src/project/project.ts";
 import { findLocation } from "../../src/project/root.ts";
 import { scratchDir, writeFiles } from "./world.ts";
 

@@ -2,7 +2,7 @@
 import path from "node:path";
 import { answerMoment } from "../../src/hooks/moment.ts";
 import { answerStart } from "../../src/hooks/session-start.ts";
-import { findProject } from "../../src/project/project.ts";
+import { findProject } from "../../src/open-project.ts";
 import { findLocation } from "../../src/project/root.ts";
 import { appendEntry } from "../../src/wiki/log-edit.ts";
 import { scratchDir, writeFiles } from "./world.ts";

@@ -5,13 +5,14 @@ import type { Change } from "../../base/changes.ts";
 import { removeFile } from "../../base/files.ts";
 import { toLf } from "../../base/text.ts";
 import { changesToRedraft, readDrafts } from "../../history/drafts.ts";
+import { withWorkTreeStore } from "../../history/work-tree-store.ts";
 import { isOnDefault } from "../../learn/compile/branch-labels.ts";
 import { type Place, planRemoval, removeRetracted } from "../../learn/compile/retracted.ts";
 import { readRetractions } from "../../project/articles.ts";
 import { transact } from "../../project/journal.ts";
 import { entriesIn, readEntries } from "../../project/logs.ts";
 import { listArticles, listLogs, readArticles, readIndex, readLogs, readPages } from "../../project/pages.ts";
-import { onDisk, type Project } from "../../project/project.ts";
+import type { Project } from "../../project/project.ts";
 import { clearCaches, viewPath } from "../../project/state.ts";
 import { saveVerdicts } from "../../project/verdicts.ts";
 import { overlayFolder } from "../../team/overlay.ts";
@@ -39,13 +40,13 @@ export type Forgotten = {
 /** Forget reads pages that every other command skips, since the words must go from those too. */
 const MAX_BYTES = 50_000_000;
 
-/** `project` is as `forWriting` gives it. */
 export function forget(project: Project, given: string): Forgotten {
   const holds = (place: Project): Entry[] =>
     readEntries(place).entries.filter(({ id }) => given.toLowerCase().includes(id));
   // In team mode an entry may be in the work tree too, or there alone, as after `cwm share --here`.
-  const checkout = onDisk(project);
-  const inCheckout = project.writer ? holds(checkout).filter((entry) => !isOnDefault(checkout, entry)) : [];
+  const checkout = withWorkTreeStore(project);
+  const inCheckout =
+    project.store.name === "branch" ? holds(checkout).filter((entry) => !isOnDefault(checkout, entry)) : [];
   const holder = inCheckout.length > 0 && holds(project).length === 0 ? checkout : project;
   const forgotten = transact(holder, () => planForget(holder, given));
   if (inCheckout.length > 0) removeRetracted(checkout, readRetractions(checkout, readArticles(checkout).pages));

@@ -6,13 +6,14 @@ import { UserError } from "../../base/errors.ts";
 import { makeFolder, relativePath } from "../../base/files.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { listRemotes } from "../../git/settings.ts";
+import { withWorkTreeStore } from "../../history/work-tree-store.ts";
 import { holdForeign } from "../../learn/compile/backlog.ts";
 import { findClient } from "../../model/client.ts";
 import { clientVersion } from "../../model/payer.ts";
 import { installedCommand } from "../../project/command.ts";
 import { transact } from "../../project/journal.ts";
 import { readEntries } from "../../project/logs.ts";
-import { lookupIn, onDisk, type Project } from "../../project/project.ts";
+import { lookupIn, type Project } from "../../project/project.ts";
 import { submodulesUsing } from "../../project/root.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { installCommands } from "./commands.ts";
@@ -49,7 +50,7 @@ export type Installed = {
 export const hostsNamed = (agents: string[]): Host[] => HOSTS.filter(({ name }) => agents.includes(name));
 
 export async function init(given: Project, options: InitOptions): Promise<Installed> {
-  const project = onDisk(given);
+  const project = withWorkTreeStore(given);
   const agents = chooseAgents(project, options);
   const variables = chooseVariables(project, options.team);
   const wishes = { hosts: hostsNamed(agents), local: options.local, env: variables, cwm: installedCommand(project) };

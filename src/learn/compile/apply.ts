@@ -4,7 +4,6 @@ import path from "node:path";
 import { type Change, foldChanges } from "../../base/changes.ts";
 import { changesToDraft } from "../../history/drafts.ts";
 import { savePlan } from "../../history/plans.ts";
-import { whyEditsWait } from "../../history/work-tree-store.ts";
 import type { ModelRun } from "../../model/ask.ts";
 import type { RetryState } from "../../model/retry.ts";
 import { transact } from "../../project/journal.ts";
@@ -87,7 +86,7 @@ function findObstacle(
   { entries, changes }: Decision,
   toDrafts: boolean,
 ): Unwritten | undefined {
-  const waits = whyEditsWait(project, toDrafts ? [] : [...changes, ...entries]);
+  const waits = project.store.whyEditsWait(toDrafts ? [] : [...changes, ...entries]);
   if (waits) return { waits };
   const still = stillWaiting(project, entries);
   const current = withChanges(project, unwritten);
@@ -101,8 +100,7 @@ function isWorthStoring(project: Project, { entries, replayed }: Decision, unwri
   const { names } = readVerdicts(project);
   const isForgotten = ({ id, notes }: Entry): boolean =>
     names.has(id) || notes.some(({ number }) => names.has(`${id}#${number}`));
-  const editedByHand =
-    unwritten && "changedFile" in unwritten && !project.writer && !isDated(path.basename(unwritten.changedFile));
+  const editedByHand = unwritten && "changedFile" in unwritten && !isDated(path.basename(unwritten.changedFile));
   return !replayed && !editedByHand && !entries.some(isForgotten);
 }
 

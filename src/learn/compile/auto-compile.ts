@@ -3,13 +3,10 @@
 import { count } from "../../base/text.ts";
 import { authorName } from "../../git/settings.ts";
 import { switchDrafts, withoutShelved } from "../../history/draft-shelf.ts";
-import { whyEditsWait } from "../../history/work-tree-store.ts";
 import { recordAttempt } from "../../model/retry.ts";
 import { addNotice, logFlush } from "../../project/flush-log.ts";
 import { type ReadEntries, readOpenDays } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
-import { adoptEntries } from "../../team/adopt.ts";
-import { forWriting } from "../../team/writer.ts";
 import { uncompiled } from "../../wiki/log.ts";
 import type { WorkOptions } from "../worker.ts";
 import { holdForeign, planAutoCompile, readHeld } from "./backlog.ts";
@@ -18,10 +15,9 @@ import { compile } from "./compile.ts";
 import { type CompileReport, noticesOf } from "./report.ts";
 
 export async function compileIfDue(
-  checkout: Project,
+  project: Project,
   { manual, code, onProgress }: WorkOptions,
 ): Promise<CompileReport[]> {
-  const project = forWriting(checkout);
   const { entries } = readBacklog(project);
   recordMerged(project, entries);
   if (project.config.autoCompile && !project.config.compilePending) confirmMerged(project);
@@ -32,7 +28,7 @@ export async function compileIfDue(
   const caller = manual ? "person" : "compile";
   const me = authorName(project);
   const { take } = planAutoCompile(project, entries, (author) => author === me, new Date(), caller);
-  if (take.length === 0 || whyEditsWait(project)) return [];
+  if (take.length === 0 || project.store.whyEditsWait()) return [];
 
   const report = await compile(project, take, { caller, code, onProgress });
   const { compiled, changes, tokens, costUsd, stopped, calls } = report;
@@ -47,7 +43,7 @@ export async function compileIfDue(
 /** The entries that compile may take here, among others of their days. It first puts drafts and entries where they belong. */
 export function readBacklog(project: Project): ReadEntries {
   switchDrafts(project);
-  if (project.writer) adoptEntries(project);
+  project.store.catchUp();
   const { entries, skipped } = readOpenDays(project);
   return { entries: withoutShelved(project, entries), skipped };
 }

@@ -51,7 +51,7 @@ function whyCompileWaits(project: Project, take: Entry[], now: Date): string | u
   const { autoCompile, compileAfterHour, backlogDays } = project.config;
   if (!autoCompile) return "CWM_AUTO_COMPILE is 0";
   if (hasDrafts(project)) return "drafts await review";
-  const operation = project.config.writeTo === "tree" && operationUnderWay(project);
+  const operation = operationUnderWay(project);
   if (operation) return `a ${operation === "merge" ? "merge or rebase" : operation} is under way`;
   if (take.length === 0) {
     return `they are parked, older than cwm, or left to their authors for ${DAYS_LEFT_TO_AUTHOR} days`;

@@ -5,7 +5,6 @@ import { defaultBranch } from "../../git/branches.ts";
 import { createMergeCheck } from "../../git/merge-state.ts";
 import { readFileAt } from "../../git/revisions.ts";
 import { asMerged } from "../../history/unmerged.ts";
-import { whyEditsWait } from "../../history/work-tree-store.ts";
 import { transact } from "../../project/journal.ts";
 import { readDays, readOpenDays } from "../../project/logs.ts";
 import { editFile, exactOf, readArticles, treePath, withChanges } from "../../project/pages.ts";
@@ -68,7 +67,7 @@ export function confirmMerged(project: Project): Change[] {
         editFile(withChanges(project, changes), file, (log) => log && addMark(file, log, id, renderComment("merged"))),
       );
     }
-    return whyEditsWait(project, changes.filter(isRealChange)) ? [] : foldChanges(changes);
+    return project.store.whyEditsWait(changes.filter(isRealChange)) ? [] : foldChanges(changes);
   });
 }
 

@@ -3,7 +3,6 @@
 import { foldChanges } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { listPlans } from "../../history/plans.ts";
-import { whyEditsWait } from "../../history/work-tree-store.ts";
 import { modelRun } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
 import {
@@ -19,7 +18,6 @@ import { readRetractions } from "../../project/articles.ts";
 import { atCurrentPaths } from "../../project/journal.ts";
 import { readArticles, withChanges } from "../../project/pages.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
-import { forWriting } from "../../team/writer.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { hideRetracted } from "../../wiki/retraction.ts";
 import type { CodeChecks } from "../code-checks.ts";
@@ -45,7 +43,6 @@ export type CompileOptions = {
 const MAX_REDOS = 3;
 const NO_EDITS: BatchOutcome = { plan: { edits: [], changes: [], written: [], oldWording: [] } };
 
-/** `project` is as `forWriting` gives it. */
 export async function compile(project: Project, entries: Entry[], options: CompileOptions): Promise<CompileReport> {
   if (hasDrafts(project)) {
     throw new UserError("Drafts await review, and no compile runs until they are settled. Run cwm review.");
@@ -67,7 +64,7 @@ function startRun(project: Project, waiting: Entry[], options: CompileOptions): 
   const pending = options.pending || project.config.compilePending;
   const report = emptyReport();
   const retractions = readRetractions(project, readArticles(project).pages);
-  const waits = !dryRun && whyEditsWait(project);
+  const waits = !dryRun && project.store.whyEditsWait();
   if (waits && waiting.length > 0) report.stopped = stoppedBy(waits);
   if (!dryRun && !pending && !waits) {
     const { changes, stillCited } = removeRetracted(project, retractions);
@@ -117,7 +114,7 @@ async function askFor(run: Run, entries: Entry[], code: CodeChecks): Promise<Dec
   const batch = nextBatch(entries, run.retry, isPlanned);
   const outcome = notesOf(batch).length > 0 ? await planBatch(negotiationFor(run, batch, code)) : NO_EDITS;
   // The folder may have been renamed during the call.
-  run.project = forWriting(inWorktree(run.project, run.project.root));
+  run.project = inWorktree(run.project, run.project.root);
   if ("plan" in outcome)
     return decide(batch, { ...outcome.plan, changes: atCurrentPaths(run.project, outcome.plan.changes) });
 

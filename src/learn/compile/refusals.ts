@@ -2,7 +2,7 @@ import path from "node:path";
 import { readNoSymlink } from "../../base/files.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { localDate, localTime } from "../../base/time.ts";
-import { changesToIgnore, WIKI_IGNORES } from "../../project/git-files.ts";
+import { WIKI_IGNORES } from "../../project/git-files.ts";
 import { transact } from "../../project/journal.ts";
 import type { Project } from "../../project/project.ts";
 
@@ -16,6 +16,6 @@ export function logRefusal(project: Project, kind: "SECURITY" | "REFUSED", detai
     const before = readNoSymlink(file);
     const kept = (before ?? "").split("\n").filter(Boolean).slice(-MAX_LINES);
     const after = `${[...kept, `${localDate(now)} ${localTime(now)} ${kind} ${clip(oneLine(detail), 1000)}`].join("\n")}\n`;
-    return [...changesToIgnore(project, project.knowledgeDir, WIKI_IGNORES), { file, before, after }];
+    return [...project.store.ignore(project.knowledgeDir, WIKI_IGNORES), { file, before, after }];
   });
 }

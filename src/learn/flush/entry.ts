@@ -2,9 +2,7 @@
 
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
-import { operationUnderWay } from "../../git/head.ts";
 import { saveCopy } from "../../history/entry-copies.ts";
-import { findStashed } from "../../history/work-tree-store.ts";
 import { trackInWorktree } from "../../history/worktree-entries.ts";
 import { readDays } from "../../project/logs.ts";
 import { editFile, readPage, treePath } from "../../project/pages.ts";
@@ -32,8 +30,7 @@ export function addEntry(project: Project, entry: NewEntry): Change[] {
 
 /** An untracked file of its own blocks no merge, rebase or stash, and is not lost when one is aborted. */
 function canAppend(project: Project, dayLog: string): boolean {
-  if (project.config.dailyLayout === "entry" || project.writer) return false;
-  if (operationUnderWay(project) || findStashed(project, [dayLog])) return false;
+  if (project.config.dailyLayout === "entry" || project.store.whyEditsWait([{ file: dayLog }])) return false;
   const info = project.files.info(treePath(project, dayLog));
   if (!info) return true;
   const log = readPage(project, project.dailyDir, path.basename(dayLog), MAX_PAGE_BYTES / 2);

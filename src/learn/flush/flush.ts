@@ -2,14 +2,12 @@
 
 import { hash } from "../../base/hash.ts";
 import { addNews } from "../../history/news.ts";
-import { whyEntriesWait } from "../../history/work-tree-store.ts";
 import { modelRun } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
 import { isExcerptParked, recordAttempt } from "../../model/retry.ts";
 import { type FlushRecord, logFlush } from "../../project/flush-log.ts";
 import { transact } from "../../project/journal.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
-import { forWriting } from "../../team/writer.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import { dequeue, type Excerpt, readExcerpt, replaceExcerpt } from "../capture/queue.ts";
 import type { CodeChecks } from "../code-checks.ts";
@@ -30,7 +28,7 @@ export function entryIdOf(excerpt: Excerpt): string {
 export async function flushExcerpt(project: Project, key: string, options: FlushOptions): Promise<Flushed | undefined> {
   const excerpt = readExcerpt(project, key);
   if (!excerpt) return undefined;
-  const home = forWriting(inWorktree(project, excerpt.root));
+  const home = inWorktree(project, excerpt.root);
   const result = await flushIn(home, key, excerpt, options);
   if (!result) return undefined;
   const flushed = { session: excerpt.session, root: home.root, turns: excerpt.messages.length, ...result };
@@ -52,7 +50,7 @@ async function flushIn(
   const { failure, badReplies, notes, dropped } = distilled;
   const { tokens, costUsd } = model.spent;
   if (failure?.kind === "absent") {
-    const written = transact(project, () => (whyEntriesWait(project) ? [] : addRaw(project, id, excerpt)));
+    const written = transact(project, () => (project.store.whyEntriesWait() ? [] : addRaw(project, id, excerpt)));
     return written.length > 0 ? { outcome: "RAW", detail: failure.cause } : undefined;
   }
   if (failure) {
@@ -68,11 +66,11 @@ async function flushIn(
 
 function finishExcerpt(project: Project, key: string, entry?: NewEntry): Result {
   // The worktree may have been removed or renamed during the call.
-  const home = forWriting(inWorktree(project, project.root));
+  const home = inWorktree(project, project.root);
   const { waits } = transact(home, () => {
     // An excerpt that has left the queue meanwhile was forgotten, or made private.
     if (!entry || !readExcerpt(home, key)) return { changes: [dequeue(home, key)] };
-    const waits = whyEntriesWait(home);
+    const waits = home.store.whyEntriesWait();
     return { waits, changes: waits ? [] : [...addEntry(home, entry), dequeue(home, key), addNews(home, entry)] };
   });
   recordAttempt(home, { of: "excerpt", key, badReplies: 0 });

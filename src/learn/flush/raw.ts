@@ -4,7 +4,7 @@ import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { readNoSymlink } from "../../base/files.ts";
 import { appendLines, spliceLines, toLf } from "../../base/text.ts";
-import { changesToIgnore, LOG_IGNORES } from "../../project/git-files.ts";
+import { LOG_IGNORES } from "../../project/git-files.ts";
 import { logsOfDays } from "../../project/logs.ts";
 import { listLogs, treePath, type WikiFiles } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
@@ -25,7 +25,7 @@ export function addRaw(wiki: Project, id: string, excerpt: Excerpt): Change[] {
   const quoted = excerpt.messages.map(({ role, text }) => `**${role}:** ${escapeMarks(text)}`.replace(/^/gm, "> "));
   const section = `\n## ${excerpt.time} Raw excerpt ${id}\n\n${quoted.join("\n\n")}\n\n${endOf(id)}`;
   const after = appendLines(before ?? `# ${excerpt.date}\n`, section.split("\n"));
-  return [...changesToIgnore(wiki, wiki.dailyDir, LOG_IGNORES), { file, before, after }];
+  return [...wiki.store.ignore(wiki.dailyDir, LOG_IGNORES), { file, before, after }];
 }
 
 export function removeRaw(wiki: WikiFiles, id: string): Change[] {

@@ -7,7 +7,7 @@ import { captureSession } from "../../../src/learn/capture/capture.ts";
 import { readCursor } from "../../../src/learn/capture/cursors.ts";
 import { listQueue, readExcerpt } from "../../../src/learn/capture/queue.ts";
 import { loadKnown } from "../../../src/learn/capture/seen-messages.ts";
-import { findProject } from "../../../src/project/project.ts";
+import { findProject } from "../../../src/open-project.ts";
 import { appendEntry } from "../../../src/wiki/log-edit.ts";
 import { DATA, HAS_DATA } from "../../support/paths.ts";
 import { assistantLine, userLine } from "../../support/transcript.ts";
