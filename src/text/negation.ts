@@ -1,5 +1,6 @@
 // What code can tell of a sentence's meaning from its words alone. It is rough, so it errs towards letting a text pass.
 import { missingFrom, namesIn } from "./identifiers.ts";
+import { rootOf, wordsOf } from "./words.ts";
 
 /** A word that carries meaning, as its stem. `before` and `after` are its neighbours in its clause. */
 type Term = { stem: string; denied: boolean; before?: string; after?: string };
@@ -10,15 +11,13 @@ const FILLERS = setOf(
   "the and for are was were been being has have had does did will would shall should must may might can could its " +
     "this that these those with from into onto than then there they them their our you your any all each every also " +
     "only now still always ever longer more just such which what who how one per via yet already " +
-    "это эта этот эти для при как что его они был была было были будет будут быть уже ещё всегда теперь больше только " +
-    "все всё или надо нужно можно должен должна должно должны",
+    "это эта этот эти для при как что его они был была было были будет будут быть уже еще всегда теперь больше только " +
+    "все или надо нужно можно должен должна должно должны",
 );
 const CLAUSE_END = /[.,;:!?()—]\s|\n|\s(?:because|but|so|unless|when|if|since|while|потому|но|если|когда)\s/;
 const ENGLISH = /\b(?:the|is|are|of|and|to|with|because|it|not|for|be|must|never|on|at|after|from|now|by)\b/i;
 const CHANGE =
   /\b(?:no longer|any ?more|instead|wrong|lifted|allowed|fine|safe|forbidden|banned|stop\w*|dropped|removed|disabled|enabled|reversed)\b|больше не|вместо|неверн|разреш|запре[тщ]|отмен|отключ|включ/i;
-/** Word forms agree in this many letters. */
-const STEM_LETTERS = 4;
 /** Of the shorter text. Two notes on different matters in one project share less. */
 const SAME_MATTER_SHARE = 0.25;
 
@@ -42,10 +41,10 @@ function termsOf(text: string): Term[] {
 function termsOfClause(clause: string): Term[] {
   const terms: Term[] = [];
   let denied = false;
-  for (const word of clause.match(/\p{L}+(?:['’]t)?/gu) ?? []) {
+  for (const word of wordsOf(clause)) {
     if (isDenial(word)) denied = true;
-    else if (word.length > 2 && !FILLERS.has(word)) {
-      terms.push({ stem: word.replace(/(?:ing|i?ed|i?es|[sey])$/, "").slice(0, STEM_LETTERS), denied });
+    else if (/^\D{3}/.test(word) && !FILLERS.has(word)) {
+      terms.push({ stem: rootOf(word), denied });
       denied = false;
     }
   }

@@ -1,18 +1,22 @@
-// The terms by which a moment finds a line. There are four kinds: a word's stem, `=name`, `/path` and `"quote`.
-// The patterns name ranges of letters, since one with a Unicode class takes a hook a millisecond to compile.
+// The one tokeniser. `wordsOf` gives a text's wording, and `termsOf` what it is about.
+// A term is a word's stem, a `=name`, a `/path` or a `"quote`.
 import { stem as stemEnglish } from "porter2";
+
+export const WORD = /[\p{L}\p{M}\p{N}]+/gu;
+
+// Hooks use the patterns below. They name ranges of letters, since a Unicode class takes a millisecond to compile.
 
 /** A word, or several that are joined as in `retry_queue` and `retry.ts`; or a run of Chinese, Japanese or Korean. */
 const TOKEN = /[\w\u00c0-\u1fff]+(?:\.[\w\u00c0-\u1fff]+)*|[\u3040-\u9fff\uac00-\ud7af]+/g;
 const PART = /[A-Z]+(?![a-z\u00c0-\u1fff])|[A-Z]?[a-z\u00c0-\u1fff]+/g;
 const PLAIN_WORD = /^[A-Z]?[a-z\u00c0-\u1fff]+$|^[A-Z]+s?$/;
 const AMOUNT = /^[\d.]+(?:m?s|[hdkx]|min|[kmg]b|px|st|nd|rd|th)$/i;
-const FIRST_IDEOGRAPH = "\u3040";
+const UNSPACED = /[\u3040-\u9fff\uac00-\ud7af]/;
 const MAX_TOKEN_CHARS = 60;
+/** Words of one family, such as "migrate" and "migration", agree in this many letters. */
+const ROOT_LETTERS = 4;
 
 export type Token = { text: string; terms: string[] };
-
-const known = new Map<string, Token>();
 
 export const nameTerm = (name: string): string => `=${name.toLowerCase()}`;
 export const isName = (term: string): boolean => term[0] === "=";
@@ -27,55 +31,75 @@ export function quoteTerms(text: string): string[] {
   return opening ? [`"${opening.slice(1).join("_")}`] : [];
 }
 
-/** For each word or name in order, its terms. A name comes before the words that it is made of. */
-export function tokensOf(text: string): Token[] {
-  return (fold(text).match(TOKEN) ?? []).map((token) => {
-    const found = known.get(token) ?? { text: token, terms: termsOfToken(token) };
-    known.set(token, found);
-    return found;
-  });
+/** One spelling for letters that have two. */
+export function fold(text: string): string {
+  return text.normalize("NFC").replaceAll("ё", "е").replaceAll("Ё", "Е");
 }
 
+/** Whether it has Chinese, Japanese or Korean, where no space tells that a word ends. */
+export const isUnspaced = (text: string): boolean => UNSPACED.test(text);
+
+/** Every word and number in order, in lower case: "Don't retry_3" gives "dont", "retry" and "3". */
+export function wordsOf(text: string): string[] {
+  return fold(text.normalize("NFKC")).toLowerCase().replace(/['’]/g, "").match(WORD) ?? [];
+}
+
+/** For each word or name in order, its terms. A name comes before the words that it is made of. */
+export const tokensOf = createTokeniser((word) => word.length > 1 && !COMMON_WORDS.has(word));
+/** The same, with terms for the common words too. */
+export const allTokensOf = createTokeniser(() => true);
+
+/** "The retryCharge fails" gives "=retrycharge", "retri", "charg" and "fail". */
 export function termsOf(text: string): string[] {
   const all: string[] = [];
   for (const { terms } of tokensOf(text)) all.push(...terms);
   return all;
 }
 
-function termsOfToken(token: string): string[] {
-  // These scripts have no spaces, so each pair of characters stands for a word.
-  if (token >= FIRST_IDEOGRAPH) return [...token.slice(1)].map((second, index) => token[index] + second);
+type WordTest = (word: string) => boolean;
+
+function createTokeniser(counts: WordTest): (text: string) => Token[] {
+  const known = new Map<string, Token>();
+  const tokenOf = (text: string): Token => {
+    const token = known.get(text) ?? { text, terms: termsOfToken(text, counts) };
+    known.set(text, token);
+    return token;
+  };
+  return (text) => (fold(text).match(TOKEN) ?? []).map(tokenOf);
+}
+
+function termsOfToken(token: string, counts: WordTest): string[] {
+  // Each pair of characters stands for a word.
+  if (isUnspaced(token)) return [...token.slice(1)].map((second, index) => token[index] + second);
   if (token.length > MAX_TOKEN_CHARS) return [];
-  if (PLAIN_WORD.test(token)) return wordTerm(token);
+  if (PLAIN_WORD.test(token)) return stemsOf([token], counts);
   if (AMOUNT.test(token)) return [];
   if (/^[\d._]+$/.test(token)) return /^\d{3,5}$/.test(token) ? [token] : [];
-  const pieces = token.split(".");
-  const parts = pieces.length > 1 ? pieces.flatMap(termsOfToken) : (token.match(PART) ?? []).flatMap(wordTerm);
+  const parts = token.includes(".")
+    ? token.split(".").flatMap((piece) => termsOfToken(piece, counts))
+    : stemsOf(token.match(PART) ?? [], counts);
   return token.length > 2 ? [nameTerm(token), ...parts] : parts;
 }
 
-function wordTerm(word: string): string[] {
-  const lower = word.toLowerCase();
-  return lower.length < 2 || COMMON_WORDS.has(lower) ? [] : [stemOf(lower)];
+function stemsOf(words: string[], counts: WordTest): string[] {
+  const lower = words.map((word) => word.toLowerCase());
+  return lower.filter(counts).map(stemOf);
 }
 
 const stems = new Map<string, string>();
 
-/** One spelling for letters that have two. */
-export function fold(text: string): string {
-  return text.normalize("NFC").replaceAll("ё", "е").replaceAll("Ё", "Е");
-}
-
-/** What the forms of an English or Russian word have in common, in lower case. */
+/** What the forms of an English or Russian word have in common. The word is in lower case. */
 export function stemOf(word: string): string {
   let stem = stems.get(word);
   if (stem === undefined) {
-    const lower = word.toLowerCase();
-    stem = (/^[а-я]+$/.test(lower) ? stemRussian(lower) : stemEnglish(lower)) || lower;
+    stem = (/^[а-я]+$/.test(word) ? stemRussian(word) : stemEnglish(word)) || word;
     stems.set(word, stem);
   }
   return stem;
 }
+
+/** Rougher than a stem, for telling whether one text may be a rewording of another. */
+export const rootOf = (word: string): string => stemOf(word).slice(0, ROOT_LETTERS);
 
 function stemRussian(word: string): string {
   // Loaded here, because it builds its tables at once and most hooks meet no Russian.

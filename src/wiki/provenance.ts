@@ -1,6 +1,7 @@
 // Telling compiled words from a person's. An entry's mark keeps a fingerprint of each block that compile wrote from it.
 
 import { toLf } from "../base/text.ts";
+import { rootOf, wordsOf } from "../text/words.ts";
 import { type Block, parseArticle } from "./article.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { describePage } from "./frontmatter.ts";
@@ -15,8 +16,6 @@ export type Written = { print: string; notes: number[] };
  */
 export type Provenance = { prints?: Set<string>; said: string };
 
-/** Word forms agree in this many letters. */
-const STEM_LETTERS = 4;
 const SUPPORTED_SHARE = 0.5;
 
 export function provenanceOf({ written, notes }: Entry): Provenance {
@@ -40,11 +39,11 @@ export function isCompiled(block: Block, lookUp: (id: string) => Provenance | un
 
 /** Whether each sentence takes most of its words from the notes. */
 function isSupported(words: string, said: string): boolean {
-  const stemsOf = (text: string): string[] =>
-    (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => word.slice(0, STEM_LETTERS));
-  const known = new Set(stemsOf(said));
+  const known = new Set(wordsOf(said).map(rootOf));
   return words.split(/(?<=[.!?])\s+|^\[!\w+\]/).every((sentence) => {
-    const stems = stemsOf(sentence).filter((stem) => stem.length > 2);
+    const stems = wordsOf(sentence)
+      .filter((word) => word.length > 2)
+      .map(rootOf);
     return !words.startsWith("[!") && stems.filter((stem) => known.has(stem)).length >= stems.length * SUPPORTED_SHARE;
   });
 }

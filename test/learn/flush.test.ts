@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { isRunning } from "../../src/base/process.ts";
-import { findQuote } from "../../src/learn/flush/quote.ts";
+import { whoSaid } from "../../src/learn/flush/prove.ts";
 import { readRetryState, retryPath } from "../../src/model/retry.ts";
 import { parseLog } from "../../src/wiki/log.ts";
 import { noteFacts } from "../support/api.ts";
@@ -52,7 +52,7 @@ test.each([
     "We do not retry. The worker can't send mail. It is unsafe to call twice.",
   ];
   expect(
-    findQuote(
+    whoSaid(
       quote,
       texts.map((text) => ({ text })),
     ).length,

@@ -29,6 +29,10 @@ test.each([
   ["платежей", "Платёж повторяется."],
   ["cafe\u0301", "Le Café."],
   ["退款", "我们从不重试退款请求"],
+  ["checks", "Check it."],
+  ["fix", "It was fixed."],
+  ["30s", "Waits 30s."],
+  ["款", "我们从不重试退款请求"],
   ["βιβλίο", "Ένα Βιβλίο"],
 ])("%j finds %j", (query, text) => {
   expect(best(["Unlimited sock, no verification, c or d.", text], query)).toBe(text);
@@ -49,7 +53,7 @@ test("any query is safe, and any word of a text finds it", () => {
 });
 
 test.skipIf(!HAS_DATA).each(["en", "ru", "zh"])(
-  "XQuAD %s: the right passage is in the first five for 97 questions in 100",
+  "XQuAD %s: the right passage is in the first five for 98 questions in 100",
   (language) => {
     const { passages, questions } = JSON.parse(
       fs.readFileSync(path.join(DATA, `search/xquad.${language}.json`), "utf8"),
@@ -59,7 +63,7 @@ test.skipIf(!HAS_DATA).each(["en", "ru", "zh"])(
       rank(pages, question).found.slice(0, 5).includes(pages[passage]),
     );
     console.log(`XQuAD ${language}: ${found.length} of ${questions.length}`);
-    expect(found.length / questions.length).toBeGreaterThanOrEqual(0.97);
+    expect(found.length / questions.length).toBeGreaterThanOrEqual(0.98);
   },
 );
 

@@ -12,7 +12,7 @@ import { compile } from "../../learn/compile/compile.ts";
 import type { CompileReport } from "../../learn/compile/report.ts";
 import { distil } from "../../learn/flush/distil.ts";
 import { addEntry } from "../../learn/flush/entry.ts";
-import { findQuote, type Passage } from "../../learn/flush/quote.ts";
+import { type Passage, whoSaid } from "../../learn/flush/prove.ts";
 import { type ModelRun, modelRun } from "../../model/ask.ts";
 import { prompt } from "../../model/prompts.ts";
 import { authorName } from "../../project/author.ts";
@@ -124,7 +124,7 @@ async function importItems(project: Project, model: ModelRun, items: Item[], rep
 /** A note belongs to the candidate that holds its quote. A todo from the past may be long done. */
 function toEntries(items: Item[], notes: Note[], by: string | undefined): NewEntry[] {
   const holderOf = ({ quote = "" }: Note): Item | undefined =>
-    items.findLast(({ messages }) => findQuote(quote, messages).length > 0);
+    items.findLast(({ messages }) => whoSaid(quote, messages).length > 0);
   const held = groupBy(
     notes.filter(({ kind }) => kind !== "todo"),
     holderOf,

@@ -3,6 +3,7 @@
 import { clip, type LineRange, overlaps } from "../../base/text.ts";
 import { declaredIn, isCodeFile, isTestFile } from "../../code/code.ts";
 import { holdsWord } from "../../code/exists.ts";
+import { rarity as rarityAmong } from "../../text/rank.ts";
 import { termsOf } from "../../text/words.ts";
 import type { WikiLine } from "./lines.ts";
 import { filesNamed, type Survey, stringsOf } from "./survey.ts";
@@ -30,7 +31,7 @@ const REPEAT_SHARE = 0.2;
 /** Best first. No two overlap, and each tends to show a name that the earlier ones do not. */
 export async function findPassages(survey: Survey, line: WikiLine): Promise<Passage[]> {
   const { files, holders } = survey;
-  const rarityOf = (name: string): number => Math.log(1 + files.length / (holders.get(name)?.length || 1));
+  const rarityOf = (name: string): number => rarityAmong(holders.get(name)?.length ?? 0, files.length);
   const rarity: Rarity = new Map(stringsOf(line.names).map((name) => [name, rarityOf(name)]));
   const cited = line.names.flatMap((name) => filesNamed(survey, name).slice(0, MAX_FILES));
   const words = new Set(termsOf(line.block.words));

@@ -1,5 +1,6 @@
 // Whether the wiki already has a line, word for word.
 
+import { WORD } from "../../text/words.ts";
 import { type Block, parseArticle, statementsOf } from "../../wiki/article.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import { HEDGES } from "../../wiki/line-edits.ts";
@@ -7,10 +8,7 @@ import { detailsOf } from "../../wiki/notes.ts";
 
 /** A text is parsed only if it has each of the line's words but the first, whose case may differ. */
 export function findTwin(texts: string[], line: Block): Block | undefined {
-  const words =
-    detailsOf(line.words)
-      .claim.match(/[\p{L}\p{N}]+/gu)
-      ?.slice(1) ?? [];
+  const words = detailsOf(line.words).claim.match(WORD)?.slice(1) ?? [];
   const key = keyOf(line);
   return texts
     .filter((text) => words.every((word) => text.includes(word)))

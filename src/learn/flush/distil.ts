@@ -12,8 +12,7 @@ import type { Block } from "../../wiki/article.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import type { Note } from "../../wiki/notes.ts";
 import type { CodeChecks } from "../code-checks.ts";
-import { type Proposal, proposalSchema, toNote } from "./prove.ts";
-import { findQuote, type Passage } from "./quote.ts";
+import { type Passage, type Proposal, proposalSchema, toNote, whoSaid } from "./prove.ts";
 import { findRelated, notesBehind, type Related } from "./related.ts";
 
 const MAX_TITLE_CHARS = 80;
@@ -78,7 +77,7 @@ export async function distil(
 
 /** Adds those whose quote is found to `proven`, once each, and returns the others. */
 function keepProven(proposals: Proposal[], messages: Passage[], proven: Map<string, Proposal>): Proposal[] {
-  const unproven = proposals.filter(({ quote }) => findQuote(quote, messages).length === 0);
+  const unproven = proposals.filter(({ quote }) => whoSaid(quote, messages).length === 0);
   for (const proposal of proposals) {
     const wording = wordingOf(proposal.text).replace(/\.$/, "");
     if (!unproven.includes(proposal) && lettersOf(wording) && !proven.has(wording)) proven.set(wording, proposal);

@@ -1,10 +1,14 @@
 // What code makes of a note that the model proposes. Nothing in it is believed that the excerpt does not bear out.
 
 import * as z from "zod";
-import { lettersOf, oneLine } from "../../base/text.ts";
+import type { Role } from "../../agents/transcript.ts";
+import { oneLine } from "../../base/text.ts";
 import { mayBeAbout } from "../../text/negation.ts";
+import { findQuote, provesQuote } from "../../text/quotes.ts";
 import { NOTE_KINDS, NOTE_STATUSES, type Note, withDetails } from "../../wiki/notes.ts";
-import { findQuote, type Passage } from "./quote.ts";
+
+/** A message of a conversation, or a part of an imported document. */
+export type Passage = { role: Role | "document"; text: string };
 
 const MAX_FILES = 3;
 const MAX_SYMPTOM_CHARS = 200;
@@ -20,10 +24,14 @@ export const proposalSchema = z.object({
 });
 export type Proposal = z.infer<typeof proposalSchema>;
 
+export function whoSaid(quote: string, messages: Passage[]): Passage[] {
+  return messages.filter(({ text }) => provesQuote(text, quote));
+}
+
 /** The note, for a proposal whose quote has been found. `invented`: it has a name that is known from nowhere. */
 export function toNote(proposal: Proposal, messages: Passage[], invented: boolean): Note {
   const { kind, status, text, quote } = proposal;
-  const usersWords = findQuote(quote, messages).filter(({ role }) => role === "user" || role === "command");
+  const usersWords = whoSaid(quote, messages).filter(({ role }) => role === "user" || role === "command");
   const byUser = usersWords.length > 0 && !invented;
   const statedByUser = byUser && usersWords.some((message) => mayBeAbout(text, message.text));
   const details = { symptom: findSymptom(proposal.symptom, messages), files: findTouched(proposal.files, messages) };
@@ -37,9 +45,8 @@ export function toNote(proposal: Proposal, messages: Passage[], invented: boolea
 }
 
 function findSymptom(symptom: string, messages: Passage[]): string | undefined {
-  const letters = lettersOf(symptom).toLowerCase();
-  if (!letters || symptom.length > MAX_SYMPTOM_CHARS) return undefined;
-  return messages.some(({ text }) => lettersOf(text).toLowerCase().includes(letters)) ? symptom : undefined;
+  if (symptom.length > MAX_SYMPTOM_CHARS) return undefined;
+  return messages.some(({ text }) => findQuote(text, symptom) >= 0) ? symptom : undefined;
 }
 
 /** A file may be given by the end of its path, where that names only one. */

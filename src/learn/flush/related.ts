@@ -1,6 +1,6 @@
 // The lines of the wiki that a conversation may have overturned: those that share a name or a file with it.
 
-import { groupBy } from "../../base/lists.ts";
+import { tally } from "../../base/lists.ts";
 import { clip, oneLine, takeFitting } from "../../base/text.ts";
 import { withoutRetracted } from "../../project/articles.ts";
 import { readDays } from "../../project/logs.ts";
@@ -8,6 +8,7 @@ import { readArticles } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { namesIn } from "../../text/identifiers.ts";
 import { overlap } from "../../text/negation.ts";
+import { rarity } from "../../text/rank.ts";
 import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import type { NoteRef } from "../../wiki/notes.ts";
 import { renderLabels } from "../../wiki/sources.ts";
@@ -36,11 +37,9 @@ export function findRelated(project: Project, dialogue: string, date: string): R
     .filter(({ sources }) => newestDate(sources) <= date)
     .map((block) => ({ block, names: sharedBy(block.words) }))
     .filter(({ names }) => names.length > 0);
-  const uses = groupBy(
-    found.flatMap(({ names }) => names),
-    (name) => name,
-  );
-  const worthOf = (names: string[]): number => names.reduce((sum, name) => sum + 1 / (uses.get(name)?.length ?? 1), 0);
+  const uses = tally(found.flatMap(({ names }) => names));
+  const worthOf = (names: string[]): number =>
+    names.reduce((sum, name) => sum + rarity(uses.get(name) ?? 0, found.length), 0);
   const lines = found.sort((a, b) => worthOf(b.names) - worthOf(a.names)).map(({ block }) => block);
   const shown = takeFitting(lines.map(showLine), RELATED_CHARS);
   return { lines: lines.slice(0, shown.length), text: shown.join("\n") };

@@ -1,5 +1,6 @@
 // How much a term says about a text's subject, from 0 to 1.
 
+import { rarity } from "../../text/rank.ts";
 import { COMMON_WORDS, isName, quoteTerms, stemOf, tokensOf } from "../../text/words.ts";
 
 /** Programmers say these all day. A wiki may hold one of them only once, and it is still no clue. */
@@ -38,12 +39,13 @@ const EVERYDAY_FACTOR = 0.4;
 /** A name is worth several words, so an everyday one is cut down further. */
 const EVERYDAY_NAME_FACTOR = 0.15;
 /** A small wiki counts as this much larger, or all its words would look common. */
-const EXTRA_ARTICLES = 10;
+const EXTRA_ARTICLES = 9;
 
 export const everydayTerms = (): string[] => [...EVERYDAY_TERMS];
 
 export function rarityOf(term: string, holders: number, articles: number): number {
-  const rarity = Math.sqrt(1 - Math.log(Math.max(1, holders)) / Math.log(articles + EXTRA_ARTICLES));
-  if (!EVERYDAY_TERMS.has(term)) return rarity;
-  return rarity * (isName(term) ? EVERYDAY_NAME_FACTOR : EVERYDAY_FACTOR);
+  const texts = articles + EXTRA_ARTICLES;
+  const share = Math.sqrt(rarity(holders, texts) / rarity(1, texts));
+  if (!EVERYDAY_TERMS.has(term)) return share;
+  return share * (isName(term) ? EVERYDAY_NAME_FACTOR : EVERYDAY_FACTOR);
 }

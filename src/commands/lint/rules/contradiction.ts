@@ -7,6 +7,7 @@ import { askModel } from "../../../model/ask.ts";
 import { prompt } from "../../../model/prompts.ts";
 import type { LinkedPage } from "../../../project/graph.ts";
 import { ENVELOPE_CHARS, MAX_REQUEST_CHARS, showPages } from "../../../recall/context.ts";
+import { findQuote } from "../../../text/quotes.ts";
 import { displayPath, isIndex, type Page, type Wiki } from "../../../wiki/layout.ts";
 import { findSources, stripSources } from "../../../wiki/sources.ts";
 import type { Fault, LintInput } from "../rule.ts";
@@ -84,14 +85,7 @@ function byRelation(pages: LinkedPage[]): LinkedPage[] {
 /** The line on which a quote starts, whatever its markup and wrapping. */
 function findClaim(pages: Page[], { path, quote }: z.infer<typeof claim>): { file: string; line: number } | undefined {
   const page = pages.find((each) => each.path === path);
-  const wanted = lettersOf(quote).toLowerCase();
-  if (!page || wanted.length < MIN_QUOTE_LETTERS) return undefined;
-  const lines = page.text.split("\n").map((line) => lettersOf(stripSources(line)).toLowerCase());
-  let offset = lines.join("").indexOf(wanted);
-  if (offset < 0) return undefined;
-  const index = lines.findIndex(({ length }) => {
-    offset -= length;
-    return offset < 0;
-  });
-  return { file: page.file, line: index + 1 };
+  if (!page || lettersOf(quote).length < MIN_QUOTE_LETTERS) return undefined;
+  const index = findQuote(page.text.replace(/.+/g, stripSources), quote);
+  return index < 0 ? undefined : { file: page.file, line: index + 1 };
 }

@@ -2,6 +2,7 @@
 
 import { tally } from "../../../base/lists.ts";
 import { shellQuote } from "../../../project/command.ts";
+import { rarity } from "../../../text/rank.ts";
 import { termsOf } from "../../../text/words.ts";
 import { articleOf, statementsOf } from "../../../wiki/article.ts";
 import type { Page } from "../../../wiki/layout.ts";
@@ -18,7 +19,7 @@ const MIN_LIKENESS = 0.55;
 /** Stubs are all alike, and `sparse` names them. */
 const MIN_TERMS = 12;
 /** Counted as if the wiki had this many more articles, or in a small one every shared word would seem common. */
-const UNSEEN_ARTICLES = 20;
+const UNSEEN_ARTICLES = 19;
 /** An article is compared only with a few that share its telling terms, so the work grows with the wiki and no faster. */
 const TELLING_TERMS = 10;
 const MAX_RIVALS_A_TERM = 10;
@@ -67,11 +68,11 @@ function profilesOf(pages: Page[]): { profiles: Profile[]; vocabulary: number } 
   const numberOf = (term: string): number => numbers.get(term) ?? numbers.set(term, numbers.size).size - 1;
   const counted = pages.map((page) => ({ page, counts: tally(termsOf(proseOf(page)).map(numberOf)) }));
   const holders = tally(counted.flatMap(({ counts }) => [...counts.keys()]));
-  const rarity = (term: number): number => Math.log((pages.length + UNSEEN_ARTICLES) / (holders.get(term) ?? 1));
+  const rarityOf = (term: number): number => rarity(holders.get(term) ?? 0, pages.length + UNSEEN_ARTICLES);
   const profiles = counted
     .filter(({ counts }) => counts.size >= MIN_TERMS)
     .map(({ page, counts }) => {
-      const raw = Array.from(counts, ([term, times]) => ({ term, weight: (1 + Math.log(times)) * rarity(term) }));
+      const raw = Array.from(counts, ([term, times]) => ({ term, weight: (1 + Math.log(times)) * rarityOf(term) }));
       const length = Math.sqrt(raw.reduce((sum, { weight }) => sum + weight * weight, 0));
       const shared = raw.filter(({ term }) => holders.get(term) !== 1).sort((a, b) => b.weight - a.weight);
       return { page, terms: shared.map(({ term }) => term), weights: shared.map(({ weight }) => weight / length) };

@@ -1,22 +1,21 @@
 // Marking what a search found: each form of its words, and whatever matches as it was typed.
 import { escapeRegExp } from "../../../base/text.ts";
-import { countTerms, parseQuery } from "../../../text/terms.ts";
+import { countMatches, parseQuery } from "../../../text/rank.ts";
+import { WORD } from "../../../text/words.ts";
 import { el } from "./dom.ts";
 
 type Match = { start: number; end: number };
-
-const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 
 /** The word that may still be being typed. */
 export const lastWordOf = (query: string): string => /\S*$/.exec(query)?.[0] ?? "";
 
 function createFinder(query: string): (text: string) => Match[] {
-  const terms = parseQuery(query);
-  const forms = { ...terms, literals: [] };
-  const literals = [...terms.literals, lastWordOf(query)].filter(Boolean).sort((a, b) => b.length - a.length);
+  const sought = parseQuery(query);
+  const isSought = (word: string): boolean => countMatches(word, { ...sought, typed: [] }).size > 0;
+  const literals = [...sought.typed, lastWordOf(query)].filter(Boolean).sort((a, b) => b.length - a.length);
   const typed = literals.length > 0 ? new RegExp(literals.map(escapeRegExp).join("|"), "gi") : undefined;
   return (text) => {
-    const words = [...text.matchAll(WORD)].filter(([word]) => countTerms(word, forms).size > 0);
+    const words = [...text.matchAll(WORD)].filter(([word]) => isSought(word));
     const matches = [...words, ...(typed ? text.matchAll(typed) : [])];
     return joinOverlaps(matches.map(({ 0: found, index }) => ({ start: index, end: index + found.length })));
   };
