@@ -1,31 +1,28 @@
 // Whether git ignores a path, from git's own files. A hook has no time to start git, and lint asks about many paths.
 import path from "node:path";
+import ignore from "ignore";
 import { readIfThere, relativePath } from "../base/files.ts";
 import { type Env, homeDir } from "../base/process.ts";
-import { findCheckout, valuesIn } from "./checkout.ts";
+import { excludeFile, findCheckout, valuesIn } from "./checkout.ts";
 
-/** `base` is the folder that the pattern starts from. */
-type Rule = { base: string; pattern: string };
-
-const WILDCARDS = /\/\*\*(?=\/)|^\*\*\/|\*+|\?|\[[^\]]+\]/g;
+/** All in a rule that is not plain text. */
+const SPECIAL = /\[.*\]|[*?/\\!\s]/;
 
 /** By the rules alone, whether or not the file exists or is tracked. */
 export function isIgnored(file: string, env: Env): boolean {
   const checkout = findCheckout(path.dirname(file));
   if (!checkout) return false;
-  const { top, commonDir } = checkout;
-  const rules = [globalRules(commonDir, env), path.join(commonDir, "info", "exclude")].flatMap((each) =>
-    readRules(each, top),
-  );
-  let dir = top;
-  for (const name of path.relative(top, file).split(path.sep)) {
-    rules.push(...readRules(path.join(dir, ".gitignore"), dir));
-    const item = path.join(dir, name);
-    const last = rules.findLast((rule) => matches(rule, item, item !== file));
-    if (last && !last.pattern.startsWith("!")) return true;
-    dir = item;
+  const relative = relativePath(checkout.top, file);
+  const rulesIn = (source: string): string[] => readRules(source).filter((rule) => mayMatch(rule, relative));
+  const rules = [globalRules(checkout.commonDir, env), excludeFile(checkout)].flatMap(rulesIn);
+  let folder = "";
+  for (const name of relative.split("/")) {
+    rules.push(...rulesIn(path.join(checkout.top, folder, ".gitignore")).map((rule) => fromTop(rule, folder)));
+    folder += `${name}/`;
   }
-  return false;
+  if (rules.length === 0) return false;
+  const ignorecase = valuesIn(path.join(checkout.commonDir, "config"), "ignorecase").includes("true");
+  return ignore({ ignorecase, allowRelativePaths: true }).add(rules).ignores(relative);
 }
 
 function globalRules(commonDir: string, env: Env): string {
@@ -38,37 +35,27 @@ function globalRules(commonDir: string, env: Env): string {
   return named?.replace(/^~(?=\/)/, () => home) ?? path.join(folder, "ignore");
 }
 
-function readRules(file: string, base: string): Rule[] {
+function readRules(file: string): string[] {
   const lines = readIfThere(file)
     .replace(/^\uFEFF/, "")
-    .split("\n");
-  return lines.flatMap((line) => (/^[^#\s]/.test(line) ? { base, pattern: line.trimEnd() } : []));
+    .split(/\r?\n/);
+  return lines.filter((line) => /^[^#\s]/.test(line));
 }
 
-function matches({ base, pattern }: Rule, item: string, isFolder: boolean): boolean {
-  if (pattern.endsWith("/") && !isFolder) return false;
-  const glob = pattern.replace(/^!|\/$/g, "");
-  const subject = glob.includes("/") ? relativePath(base, item) : path.basename(item);
-  const relative = glob.replace(/^\//, "");
-  const literals = relative.split(WILDCARDS);
-  // Most rules end here, which saves compiling them.
-  if (!literals.every((literal) => subject.includes(literal))) return false;
-  const wildcards = relative.match(WILDCARDS) ?? [];
-  const source = literals.map((literal, index) => literally(literal) + toSource(wildcards[index])).join("");
-  return new RegExp(`^${source}$`).test(subject);
+/** Most rules end here, which spares a hook the time to compile them. */
+function mayMatch(rule: string, relative: string): boolean {
+  const subject = relative.toLowerCase();
+  return rule
+    .toLowerCase()
+    .split(SPECIAL)
+    .every((plain) => subject.includes(plain));
 }
 
-const literally = (text: string): string => text.replace(/[^\w/]/g, "\\$&");
-
-function toSource(wildcard = ""): string {
-  if (wildcard === "/**") return "(?:/.*)?";
-  if (wildcard === "**/") return "(?:.*/)?";
-  if (wildcard.startsWith("*")) return "[^/]*";
-  if (wildcard === "?") return "[^/]";
-  const [, not, members] = /^\[([!^]?)(.+)\]$/.exec(wildcard) ?? [];
-  if (!members) return "";
-  const ranges = members.replace(/(.)-(.)|./g, (one, from?: string, to?: string) =>
-    from && to && from <= to ? `${literally(from)}-${literally(to)}` : literally(from ?? one),
-  );
-  return `[${not && "^/"}${ranges}]`;
+/** A rule of a folder's own `.gitignore`, as the top one would say it: in `docs/`, `!/a.md` is `!/docs/a.md`. */
+function fromTop(rule: string, folder: string): string {
+  if (!folder) return rule;
+  const [, not = "", pattern = ""] = /^(!?)(.*)/.exec(rule) ?? [];
+  const isAnchored = /\/\S/.test(pattern);
+  const prefix = folder.replace(/[\\*?[]/g, "\\$&");
+  return `${not}/${prefix}${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
 }

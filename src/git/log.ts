@@ -26,7 +26,7 @@ export function listMessages(place: GitPlace, { tip, since, limit, folder }: Ran
 /** By commit. One that changed no file is left out. */
 export function listChangedFiles(place: GitPlace, commits: string[]): Map<string, string[]> {
   if (commits.length === 0) return new Map();
-  const listed = run(place, ["diff-tree", "--stdin", "-rz", "--root", "--name-only", "--relative"], commits);
+  const listed = run(place, ["diff-tree", "--stdin", "-r", "-z", "--root", "--name-only", "--relative"], commits);
   const files = new Map<string, string[]>(commits.map((commit) => [commit, []]));
   let current: string[] = [];
   for (const record of linesOf(listed, "\0")) {
@@ -40,7 +40,7 @@ export function listChangedFiles(place: GitPlace, commits: string[]): Map<string
 /** The files that HEAD has changed since it parted from `base`. None where the two share no history. */
 export function listChangedSince(place: GitPlace, base: string): string[] {
   const fork = resolveCommit(place, "HEAD") && mergeBase(place, base, "HEAD");
-  return fork ? linesOf(run(place, ["diff-tree", "-rz", "--name-only", "--relative", fork, "HEAD"]), "\0") : [];
+  return fork ? linesOf(run(place, ["diff-tree", "-r", "-z", "--name-only", "--relative", fork, "HEAD"]), "\0") : [];
 }
 
 /** When a commit last changed a path, as `CommitMessage` gives it. Undefined where none ever did. */

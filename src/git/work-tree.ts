@@ -19,7 +19,7 @@ export function listStashed(place: GitPlace, after: number): string[] {
   if (!top || !readRef(place, "refs/stash")) return [];
   const stashes = readReflog(place, "refs/stash").filter(({ at }) => at > after);
   return stashes.flatMap(({ commit }) => {
-    const changed = run(place, ["diff-tree", "-rz", "--name-only", `${commit}^1`, commit]);
+    const changed = run(place, ["diff-tree", "-r", "-z", "--name-only", `${commit}^1`, commit]);
     // A stash has a third parent only where it holds untracked files.
     const third = resolveCommit(place, `${commit}^3`);
     const untracked = third ? run(place, ["ls-tree", "-rz", "--name-only", "--full-tree", third]) : "";
