@@ -34,8 +34,6 @@ export type HookCall = HookFacts & {
   /** Which part of the start text this hook gives, from 1, and how many hooks give one. They run at the same time. */
   part: number;
   parts: number;
-  /** `init` would install further parts. */
-  partsMissing: boolean;
 };
 
 /** `context` goes to the model, and `message` to the user. */

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { codeOf } from "../base/errors.ts";
-import { type Fields, fieldsOf } from "../base/fields.ts";
+import { type Fields, fieldsOf, parseJson } from "../base/fields.ts";
+import { sleepSync } from "../base/files.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 const PATIENCE_MS = 1000;
@@ -11,12 +12,13 @@ export function readPayload(): Fields {
   if (fs.fstatSync(0).isCharacterDevice()) return {};
   for (let chunk = readChunk(); chunk.length > 0; chunk = readChunk()) {
     chunks.push(chunk);
-    const payload = /\}\s*$/.test(chunk.toString("latin1", chunk.length - 64)) && parse(Buffer.concat(chunks));
-    if (payload) return payload;
+    const payload =
+      /\}\s*$/.test(chunk.toString("latin1", chunk.length - 64)) && parseJson(Buffer.concat(chunks).toString());
+    if (payload) return fieldsOf(payload);
     // Opening the stream makes further reads return at once. It costs milliseconds, so the usual payload avoids it.
     process.stdin.pause();
   }
-  return parse(Buffer.concat(chunks)) ?? {};
+  return fieldsOf(parseJson(Buffer.concat(chunks).toString()));
 }
 
 /** Empty at the end of the input, and when nothing more comes. */
@@ -27,16 +29,8 @@ function readChunk(): Buffer {
       return buffer.subarray(0, fs.readSync(0, buffer));
     } catch (error) {
       if (codeOf(error) !== "EAGAIN") break;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      sleepSync(1);
     }
   }
   return buffer.subarray(0, 0);
-}
-
-function parse(bytes: Buffer): Fields | undefined {
-  try {
-    return fieldsOf(JSON.parse(bytes.toString().trim()));
-  } catch {
-    return undefined;
-  }
 }

@@ -4,17 +4,18 @@ import { removeFile } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { findOrphans } from "../history/worktree-entries.ts";
-import { type Blockers, findBlockers } from "../learn/blockers.ts";
+import { findBlockers } from "../learn/blockers.ts";
 import { listQueue } from "../learn/capture/queue.ts";
 import { findAbandoned, listJobs } from "../learn/capture/session-records.ts";
 import { planAutoCompile } from "../learn/compile/backlog.ts";
 import { startWorker } from "../learn/launch.ts";
 import { isExcerptReady, readRetryState } from "../model/retry.ts";
+import { openProject } from "../open-project.ts";
 import { commandFor } from "../project/command.ts";
 import { hasOpenJournal } from "../project/journal.ts";
-import { openProject, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
 import type { Location } from "../project/root.ts";
-import { readCache, readStateLines, statePath, writeCache } from "../project/state.ts";
+import { readStateLines, statePath } from "../project/state.ts";
 import { hookDeadline, type Lookup, type Lookups, withLookups } from "../recall/lookup/lookup.ts";
 import { recordStartText } from "../recall/push/given.ts";
 import { isStaleCheckDue } from "../recall/stale-marks.ts";
@@ -25,7 +26,6 @@ import { describeNews } from "./news.ts";
 const MAX_MESSAGE_CHARS = 1000;
 const MAX_NAMED_FILES = 3;
 const SUBAGENT_MAP_CHARS = 4000;
-const TOLD_OF_PARTS = "told-of-parts";
 
 /** One part of the start text. The first part also does all that must happen once. */
 export function answerStart(location: Location, call: HookCall, env: Env, withIndex: boolean): HookReply {
@@ -42,18 +42,13 @@ function answerWith(lookups: Lookups, call: HookCall, withIndex: boolean): HookR
 
   // `doctor` runs the hook this way, to see it work without changing anything.
   const dry = Boolean(project.env.CWM_DRY_START);
-  const messages = [
-    ...project.warnings,
-    ...describeSkipped(
-      project,
-      lookups.flatMap(({ overview }) => overview().skipped),
-    ),
-  ];
+  const skipped = lookups.flatMap(({ overview }) => overview().skipped);
+  const messages = [...project.warnings, ...describeSkipped(project, skipped)];
   try {
     if (!dry) recordStartText(project, call, start.prints, call.source !== "resume");
     if (call.subagent) return { context };
     const blockers = findBlockers(project, Date.now());
-    messages.push(...describeState(project, call, blockers, dry));
+    messages.push(...describeNews(project, dry), ...takeNotices(project, dry), ...blockers.messages);
     if (!dry && (isUpkeepDue(own) || (!blockers.modelBlocked && isCallDue(own)))) startWorker(project, project.env);
   } catch (error) {
     // A fault in the state never costs the session its context.
@@ -82,16 +77,11 @@ function describeSkipped(project: Project, skipped: Skipped[]): string[] {
   return [...named.map(({ file, reason }) => `${displayPath(project, file)} is not loaded: ${reason}.`), ...others];
 }
 
-/** A notice is given once. */
-function describeState(project: Project, call: HookCall, blockers: Blockers, dry: boolean): string[] {
-  const messages = [...describeNews(project, dry), ...readStateLines(project, "notices.log"), ...blockers.messages];
-  if (dry) return messages;
-  removeFile(statePath(project, "notices.log"));
-  if (call.partsMissing && !readCache(project, TOLD_OF_PARTS)) {
-    writeCache(project, TOLD_OF_PARTS, true);
-    messages.push("Run cwm init again: sessions will then get more of the wiki, and its lines when they need them.");
-  }
-  return messages;
+/** Each is told once, unless the start is `dry`. */
+function takeNotices(project: Project, dry: boolean): string[] {
+  const notices = readStateLines(project, "notices.log");
+  if (!dry) removeFile(statePath(project, "notices.log"));
+  return notices;
 }
 
 /** The work that needs no model. */

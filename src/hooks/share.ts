@@ -9,10 +9,10 @@ import { launcherPath } from "../project/command.ts";
 import { foldersUp, isRootBySettings, isSetUp, type Location } from "../project/root.ts";
 
 /** How many hooks give a part of the start text, and whether the index is theirs to give. */
-export type Share = { parts: number; partsMissing: boolean; withIndex: boolean };
+export type Share = { parts: number; withIndex: boolean };
 type Place = { launchDir: string; root: string; plugin: boolean };
 
-export const ALONE: Share = { parts: 1, partsMissing: false, withIndex: true };
+export const ALONE: Share = { parts: 1, withIndex: true };
 
 /** Whether cwm was set up for this project, or for the monorepo that holds it. A plugin's hooks run anywhere. */
 export function isWanted(location: Location, env: Env): boolean {
@@ -32,10 +32,10 @@ export function findShare(host: HookRunner, { launchDir, root, plugin }: Place, 
   if (!plugin) {
     const launchable = fs.existsSync(launcherPath(env, "hook"));
     const missing = further.findIndex(({ mark }) => !launchable || !runs(mark));
-    return { parts: 1 + (missing < 0 ? further.length : missing), partsMissing: missing >= 0, withIndex: true };
+    return { parts: 1 + (missing < 0 ? further.length : missing), withIndex: true };
   }
   const inSettings = runs("hooks/cwm-session-start");
   if (inSettings && fs.existsSync(launcherPath(env, "session-start"))) return undefined;
   // With no launcher, the settings' hook prints the index that it finds in the launch folder.
-  return { parts: 1 + further.length, partsMissing: false, withIndex: !inSettings || realPath(launchDir) !== root };
+  return { parts: 1 + further.length, withIndex: !inSettings || realPath(launchDir) !== root };
 }

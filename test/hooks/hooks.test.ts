@@ -126,15 +126,9 @@ describe("the parts of the start text", () => {
 describe("what release 0.1.0 installed", () => {
   const released = { ...INDEX, [SHARED]: RELEASED_SETTINGS, [LOCAL]: RELEASED_SETTINGS };
 
-  test("its hooks work with today's engine, also through its own launchers", async () => {
-    const world = await createWorld({ init: false });
-    const engine = inHome(world, "memory-scripts");
-    world.write({ "start.cjs": "throw new Error()" }, engine);
-    await world.json(["init"]);
+  test("its hooks work with today's engine", async () => {
+    const world = await createWorld();
     world.write(released);
-    for (const name of ["session-start", "session-end"]) {
-      fs.writeFileSync(inHome(world, `hooks/cwm-${name}`), `#!/bin/sh\nexec node ${engine}/start.cjs ${name} "$@"\n`);
-    }
     await world.claude(["-p", "FACT: old hooks still capture"]);
     await world.waitForWorker();
     expect(times(toldIn(world), "INDEX-MARK")).toBe(1);

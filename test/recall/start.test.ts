@@ -182,17 +182,11 @@ test("a subagent gets a short map, and the user no message", () => {
     "knowledge/index.md": "Be brief.\n".repeat(500),
     ...manyArticles(9, (n) => sentences(n, 3)),
   });
-  const { context, message } = wiki.start({ subagent: "a1", parts: 1, partsMissing: true });
+  const { context, message } = wiki.start({ subagent: "a1", parts: 1 });
   expect(context).toMatch(/Be brief[\s\S]*- concepts\/a8\.md: Summary 8/);
   expect(context).not.toMatch(/Sentence|WARNING/);
   expect(context.length).toBeLessThanOrEqual(4000);
   expect(message).toBeUndefined();
-});
-
-test("a project with only the released hook is told once that init gives more", () => {
-  const wiki = createWiki(manyArticles(1));
-  expect(wiki.start({ parts: 1, partsMissing: true }).message).toContain("cwm init");
-  expect(wiki.start({ parts: 1, partsMissing: true }).message).toBeUndefined();
 });
 
 test.each([

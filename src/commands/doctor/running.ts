@@ -3,13 +3,12 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { FIRST_HOOKS } from "../../agents/claude/host.ts";
 import { DEFAULT_HOST } from "../../agents/table.ts";
 import { findProgram } from "../../base/process.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { engineDir, launcherPath } from "../../project/command.ts";
+import { engineDir } from "../../project/command.ts";
 import type { Project } from "../../project/project.ts";
-import { findMissingFiles } from "../setup/engine.ts";
+import { findEngineFault } from "../setup/engine.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
 const TIMEOUT_MS = 10_000;
@@ -17,12 +16,8 @@ const TIMEOUT_MS = 10_000;
 export function checkEngine(project: Project): Check {
   const { scriptsDir, env } = project;
   const name = "engine";
-  const [missing] = findMissingFiles(scriptsDir, env);
-  if (missing) return fault(name, `${missing} is missing.`, "Run cwm init, or install.sh again.");
-  const idle = [...FIRST_HOOKS, "hook"]
-    .map((hook) => launcherPath(env, hook))
-    .find((file) => fs.existsSync(file) && !findProgram(file, env));
-  if (idle && process.platform !== "win32") return fault(name, `${idle} is not executable.`, "Run cwm init.");
+  const broken = findEngineFault(scriptsDir, env);
+  if (broken) return fault(name, broken, "Run cwm init, or install.sh again.");
 
   // Our own text of the command: the one in the settings may have been written by anyone.
   const command = DEFAULT_HOST.hooks[0]?.command ?? "";

@@ -4,15 +4,12 @@ import path from "node:path";
 import launcher from "../../../templates/launcher.sh?raw";
 import { FIRST_HOOKS } from "../../agents/claude/host.ts";
 import { configDir } from "../../agents/claude/settings.ts";
-import { ifExists, isInside, readText, relativePath, removeFile, writeAtomic } from "../../base/files.ts";
+import { ifExists, isFile, isInside, readText, relativePath, removeFile, writeAtomic } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
 import { engineDir, launcherPath, shellQuote } from "../../project/command.ts";
 
 const BUNDLED = ["cwm.cjs", "parser.cjs", "hook.cjs", "THIRD-PARTY-NOTICES.txt"];
-/** Earlier releases installed these. Their launchers, which another config folder may still have, run the first. */
-const OLD_START = "start.cjs";
-const OLD_CACHE = "hook.cache";
 const EXECUTABLE = 0o755;
 
 type EngineFile = { file: string; content: () => Buffer; mode?: number };
@@ -20,7 +17,6 @@ type EngineFile = { file: string; content: () => Buffer; mode?: number };
 /** In the order of writing: each file comes after those that it needs. */
 function engineFiles(scriptsDir: string, env: Env): EngineFile[] {
   const bundled = (name: string): Buffer => fs.readFileSync(path.join(engineDir(), name));
-  const oldStart = path.join(scriptsDir, OLD_START);
   const script = (file: string, program: string): EngineFile => ({
     file,
     content: () => Buffer.from(launcherText(file, program, scriptsDir, env)),
@@ -28,9 +24,6 @@ function engineFiles(scriptsDir: string, env: Env): EngineFile[] {
   });
   return [
     ...BUNDLED.map((name) => ({ file: path.join(scriptsDir, name), content: () => bundled(name) })),
-    ...(fs.existsSync(oldStart)
-      ? [{ file: oldStart, content: () => Buffer.from('require("../../app/setup/hook.cjs");\n') }]
-      : []),
     script(path.join(scriptsDir, "cwm"), "cwm.cjs"),
     script(launcherPath(env, "hook"), "hook.cjs"),
     ...FIRST_HOOKS.map((name) => script(launcherPath(env, name), `hook.cjs ${name}`)),
@@ -57,30 +50,29 @@ function enginePlaces(file: string, scriptsDir: string, env: Env): string[] {
 
 /** Returns the files that changed. Each bundle is one file, put in place by a rename, so a running worker is unharmed. */
 export function installEngine(scriptsDir: string, env: Env): string[] {
-  const changed = engineFiles(scriptsDir, env).flatMap(({ file, content, mode }) => {
-    const old = ifExists(() => fs.readFileSync(file));
-    const bytes = content();
-    const runnable = (): boolean => !mode || process.platform === "win32" || (fs.statSync(file).mode & 0o100) !== 0;
-    if (old?.equals(bytes) && runnable()) return [];
-    writeAtomic(file, bytes, mode);
-    return file;
+  const outdated = engineFiles(scriptsDir, env).filter(({ file, content, mode }) => {
+    const isSame = ifExists(() => fs.readFileSync(file))?.equals(content());
+    return !isSame || (mode !== undefined && !isRunnable(file));
   });
-  removeFile(path.join(scriptsDir, OLD_CACHE));
-  return changed;
+  for (const { file, content, mode } of outdated) writeAtomic(file, content(), mode);
+  return outdated.map(({ file }) => file);
 }
 
-/** Where another build is installed, the files that release 0.1.0 did not have are not missed. */
-export function findMissingFiles(scriptsDir: string, env: Env): string[] {
-  const bundleIn = (dir: string): Buffer | undefined => ifExists(() => fs.readFileSync(path.join(dir, "cwm.cjs")));
-  const isThisBuild = bundleIn(scriptsDir)?.equals(bundleIn(engineDir()) ?? Buffer.of());
-  const newer = isThisBuild ? [] : [path.join(scriptsDir, "parser.cjs"), launcherPath(env, "hook")];
-  return engineFiles(scriptsDir, env).flatMap(({ file }) => (newer.includes(file) || fs.existsSync(file) ? [] : file));
+const isRunnable = (file: string): boolean => process.platform === "win32" || (fs.statSync(file).mode & 0o100) !== 0;
+
+/** What is wrong with the installed files, if anything. */
+export function findEngineFault(scriptsDir: string, env: Env): string | undefined {
+  for (const { file, mode } of engineFiles(scriptsDir, env)) {
+    if (!fs.existsSync(file)) return `${file} is missing.`;
+    if (mode && !isRunnable(file)) return `${file} is not executable.`;
+  }
 }
 
 /** The state stays. */
 export function removeEngine(scriptsDir: string, env: Env): string[] {
-  const current = engineFiles(scriptsDir, env).map(({ file }) => file);
-  const files = [...current, path.join(scriptsDir, OLD_CACHE)].filter((file) => fs.existsSync(file));
+  const files = engineFiles(scriptsDir, env)
+    .map(({ file }) => file)
+    .filter(isFile);
   for (const file of files) removeFile(file);
   return files;
 }
