@@ -37,7 +37,7 @@ export type Request = { model: string; systemFile: string; prompt: string; schem
 
 export type Spent = { tokens: number; costUsd: number };
 /** `bad` is the fault of this request or its reply, and may never mend; `outage` would hit any request. */
-export type Failed = { kind: "bad" | "outage"; cause: string; timedOut?: boolean };
+export type Failed = { kind: "bad" | "outage"; cause: string; timedOut?: boolean; needsPerson?: boolean };
 
 /** With a `failure` the client did not start, or did not end by itself. */
 export type ClientRun = { stdout: string; stderr: string; code: number | null; failure?: Failed };
@@ -68,12 +68,12 @@ const TOO_LONG = /prompt is too long|input is too long|context (?:window|length|
 const OWN_FAULT = /output token maximum|max_output_tokens|usage policy|content.filter|not valid JSON|invalid.prompt/i;
 const LOGGED_OUT = /not logged in|token (?:has expired|revoked|has been revoked)|invalid api key|authentication_error/i;
 export const LIMITED = /(?:usage|rate|session|weekly|\d-hour) limit|hit your limit/i;
-const LIMIT_REACHED = "A rate limit or usage limit was reached";
-const UNREACHED = "The model could not be reached";
 
 export const bad = (cause: string): Failed => ({ kind: "bad", cause });
 export const IN_PROSE: Failed = { kind: "bad", cause: "The model replied in prose, not with the structured result." };
-const outage = (cause: string): Failed => ({ kind: "outage", cause });
+const outage = (cause: string): Failed => ({ kind: "outage", cause, needsPerson: true });
+/** An outage that ends without anyone's help. */
+const passing = (cause: string): Failed => ({ kind: "outage", cause });
 export const quoteClient = (words: string): string => clip(oneLine(words), MAX_SHOWN_CHARS) || "no message";
 
 export function classifyError({ status = 0, words }: ApiError, login: Login): Failed {
@@ -82,12 +82,12 @@ export function classifyError({ status = 0, words }: ApiError, login: Login): Fa
     const cure = `Run ${login.step}, or check the API key.`;
     return outage(`${login.title} is not logged in, or its login has expired (${said}). ${cure}`);
   }
-  if (status === 429 || LIMITED.test(words)) return outage(`${LIMIT_REACHED} (${said}).`);
+  if (status === 429 || LIMITED.test(words)) return passing(`A rate limit or usage limit was reached (${said}).`);
   if (status === 413 || TOO_LONG.test(words)) return bad("The request was too long for the model.");
   if (status !== 403 && OWN_FAULT.test(words)) return bad(`The model gave no valid reply (${said}).`);
   if (status === 404) return outage(`The model was not found (${said}). Check CWM_MODEL.`);
   if (status >= 400 && status < 500 && status !== 408) return outage(`The API refused the call (${said}).`);
-  return outage(`${UNREACHED} (${said}).`);
+  return passing(`The model could not be reached (${said}).`);
 }
 
 /** For a client that printed no result at all. */
@@ -98,9 +98,4 @@ export function classifyExit({ stdout, stderr, code }: ClientRun, login: Login):
   return outage(
     `${login.title} ended with code ${code} and no result (${quoteClient(words)}).${isOld ? ` Update ${login.title}.` : ""}`,
   );
-}
-
-/** Whether an outage is of a kind that ends without anyone's help. */
-export function isPassing(cause: string): boolean {
-  return cause.startsWith(LIMIT_REACHED) || cause.startsWith(UNREACHED) || cause.includes("CWM_MODEL_TIMEOUT_SECONDS");
 }

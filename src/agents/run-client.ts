@@ -39,7 +39,7 @@ export function runClient(client: Client, args: string[], input = ""): Promise<C
     const fail = (cause: string, timedOut = false): void => {
       killTree(child);
       for (const stream of child.stdio) stream?.destroy();
-      finish(null, { kind: "outage", cause, timedOut });
+      finish(null, { kind: "outage", cause, timedOut, needsPerson: !timedOut });
     };
     const late = `timed out after ${client.timeoutSeconds} s (CWM_MODEL_TIMEOUT_SECONDS) and was ended.`;
     const deadline = setTimeout(fail, client.timeoutSeconds * 1000, `${path.basename(client.program)} ${late}`, true);

@@ -22,3 +22,25 @@ export function explain(error: unknown): string {
   const path = (error as NodeJS.ErrnoException).path ?? "a file";
   return cure ? `Cannot use ${path} (${codeOf(error)}): ${cure}. Nothing was lost.` : error.message;
 }
+
+/** Something that holds work up. It `needsPerson` where that work is stuck until someone acts. */
+export type Problem = {
+  code:
+    | "error"
+    | "no-model"
+    | "paused"
+    | "outage"
+    | "capped"
+    | "parked"
+    | "delayed"
+    | "drafts"
+    | "unknown-format"
+    | "held";
+  message: string;
+  cure: string;
+  needsPerson: boolean;
+};
+
+export function describeProblem({ message, cure }: Problem): string {
+  return `${message} ${cure}`;
+}

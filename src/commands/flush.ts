@@ -1,8 +1,9 @@
+import { describeProblem } from "../base/errors.ts";
 import { count } from "../base/text.ts";
 import { CODE_CHECKS } from "../code/checks.ts";
 import { requestCapture } from "../learn/capture/jobs.ts";
 import { listQueue } from "../learn/capture/queue.ts";
-import { describeUncaptured } from "../learn/capture/uncaptured.ts";
+import { findUncaptured } from "../learn/problems.ts";
 import { work } from "../learn/worker.ts";
 import { type Call, currentProject, type Result, whenIdle } from "./command.ts";
 import { showWork } from "./reports.ts";
@@ -16,6 +17,6 @@ export async function run(call: Call<{ held?: boolean }>): Promise<Result> {
   const { value, lines, failed } = showWork(project, report);
   const queued = listQueue(project).length;
   if (queued > 0) lines.push(`${count(queued, "excerpt")} still queued; cwm status says why.`);
-  for (const sentence of describeUncaptured(project)) call.warn(sentence);
+  for (const problem of findUncaptured(project)) call.warn(describeProblem(problem));
   return { value: { ...value, queued }, lines: lines.length > 0 ? lines : ["Nothing to flush."], failed };
 }

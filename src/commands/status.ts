@@ -1,12 +1,12 @@
+import { describeProblem } from "../base/errors.ts";
 import { count } from "../base/text.ts";
 import { authorName } from "../git/settings.ts";
 import { readDrafts } from "../history/drafts.ts";
 import { whyEditsWait, whyEntriesWait } from "../history/work-tree-store.ts";
-import { findBlockers } from "../learn/blockers.ts";
 import { listQueue } from "../learn/capture/queue.ts";
 import { listJobs } from "../learn/capture/session-records.ts";
-import { describeUncaptured } from "../learn/capture/uncaptured.ts";
 import { planAutoCompile } from "../learn/compile/backlog.ts";
+import { findProblems, stopsCalls } from "../learn/problems.ts";
 import { isEntryParked, isExcerptParked, readRetryState } from "../model/retry.ts";
 import { type Usage, usageToday } from "../model/usage.ts";
 import { recentFlushes } from "../project/flush-log.ts";
@@ -52,13 +52,13 @@ export function readStatus(project: Project, now: Date): Status {
   const parkedExcerpts = queue.filter((key) => isExcerptParked(retry, key)).length;
   const me = authorName(project);
   const { waits, take } = planAutoCompile(project, entries, (author) => author === me, now);
-  const blockers = findBlockers(project, now.getTime());
+  const problems = findProblems(project, now.getTime());
   const hasWork = project.config.writeTo === "tree" && queue.length + take.length > 0;
   const inGitsWay = hasWork && (take.length > 0 ? whyEditsWait(project, take) : whyEntriesWait(project));
   const idle =
     !inGitsWay &&
     !workerRunning &&
-    !blockers.modelBlocked &&
+    !stopsCalls(problems) &&
     (jobs + queue.length - parkedExcerpts + take.length > 0 || hasOpenJournal(project));
   return {
     queued: jobs + queue.length - parkedExcerpts,
@@ -69,14 +69,13 @@ export function readStatus(project: Project, now: Date): Status {
     pushes: countPushes(project),
     today: { ...usageToday(project), cap: project.config.maxCallsPerDay },
     waiting: [
-      ...blockers.messages,
-      ...describeUncaptured(project),
+      ...problems.map(describeProblem),
       ...readStateLines(project, "notices.log"),
       ...[describeUnshared(project), inGitsWay && `Writes wait: ${inGitsWay}.`].filter(
         (each) => typeof each === "string",
       ),
       ...(idle ? ["Work is due. It goes on when a session starts or ends, or now with cwm flush."] : []),
-      ...(waits && !blockers.messages.includes(`${waits}.`)
+      ...(waits && !problems.map(describeProblem).includes(`${waits}.`)
         ? [`${count(backlog.length, "entry", "entries")} not compiled: ${waits}. To do it now, run cwm compile.`]
         : []),
       ...skipped.map(({ file, reason }) => `${file} is not read: ${reason}.`),

@@ -11,7 +11,8 @@ import { completeJournal, transact } from "../project/journal.ts";
 import { tryLock } from "../project/lock.ts";
 import { inWorktree, type Project, reopenProject } from "../project/project.ts";
 import { refreshLookup } from "../recall/lookup/lookup.ts";
-import { captureDue, tidyCaptured } from "./capture/jobs.ts";
+import { packSeen } from "./capture/cursors.ts";
+import { captureDue } from "./capture/jobs.ts";
 import { isHeadless, listQueue } from "./capture/queue.ts";
 import { listJobs } from "./capture/session-records.ts";
 import type { CodeChecks } from "./code-checks.ts";
@@ -19,6 +20,7 @@ import { compileIfDue } from "./compile/auto-compile.ts";
 import type { CompileReport } from "./compile/report.ts";
 import { type Flushed, flushExcerpt } from "./flush/flush.ts";
 import { startWorker } from "./launch.ts";
+import { takeInSessions } from "./migrate-sessions.ts";
 import { keepOrphans } from "./restore.ts";
 
 export type WorkOptions = {
@@ -50,6 +52,7 @@ export async function withWorkerLock<T>(project: Project, onWait: () => void, ru
   for (; !release; release = tryLock(project, "worker")) await sleep(POLL_MS);
   try {
     completeJournal(project);
+    takeInSessions(project);
     return await run();
   } finally {
     release();
@@ -64,7 +67,10 @@ type Shift = { project: Project; options: WorkOptions; report: WorkReport; faile
 export async function work(project: Project, options: WorkOptions, failed = new Set<string>()): Promise<WorkReport> {
   const report: WorkReport = { flushed: [], compiled: [], errors: [] };
   const shift = { project, options, report, failed };
-  await step(shift, "journal", () => completeJournal(project));
+  await step(shift, "journal", () => {
+    completeJournal(project);
+    takeInSessions(project);
+  });
   if (!failed.has("journal")) {
     await step(shift, "orphans", () => keepOrphans(project));
     const drained = await captureAndFlush(shift);
@@ -155,7 +161,7 @@ function tidy(project: Project): void {
   const now = new Date();
   const home = inWorktree(project, project.root);
   transact(home, () => [...packCopies(home, now), ...packUsage(home, now)]);
-  tidyCaptured(home);
+  packSeen(home);
 }
 
 /** Works out now what the hooks have no time for. The project is opened anew, as the wiki has changed. */

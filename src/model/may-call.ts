@@ -1,5 +1,6 @@
 // The one answer to "may I call the model now?".
 
+import { describeProblem, type Problem } from "../base/errors.ts";
 import { localTime } from "../base/time.ts";
 import type { Project } from "../project/project.ts";
 import { findModel } from "./client.ts";
@@ -14,30 +15,42 @@ const COMPILE_SHARE = 0.8;
 const HEADLESS_SHARE = 0.5;
 
 /** Undefined where the call may be made. No cap or pause holds a person back. */
-export function whyNoCall(project: Project, caller: Caller, now = Date.now()): Failure | undefined {
+export function findCallProblem(project: Project, caller: Caller, now = Date.now()): Problem | undefined {
   const model = findModel(project);
-  if ("absent" in model) return { kind: "absent", cause: model.absent };
-  const cause = caller !== "person" && (describePause(project, now) ?? describeCap(project, caller));
-  return cause ? { kind: "withheld", cause } : undefined;
+  if ("absent" in model) {
+    const message = "Raw mode, so sessions are kept but not distilled:";
+    return { code: "no-model", message, cure: model.absent, needsPerson: false };
+  }
+  return caller === "person" ? undefined : (findPause(project, now) ?? findCap(project, caller));
 }
 
-function describePause(project: Project, now: number): string | undefined {
+/** The same, as the failure of a call that is not made. */
+export function whyNoCall(project: Project, caller: Caller, now = Date.now()): Failure | undefined {
+  const problem = findCallProblem(project, caller, now);
+  if (problem?.code === "no-model") return { kind: "absent", cause: problem.cure };
+  return problem && { kind: "withheld", cause: describeProblem(problem) };
+}
+
+function findPause(project: Project, now: number): Problem | undefined {
   const { pause } = readRetryState(project);
   if (!pause || isOver(pause, now)) return undefined;
-  return `${pause.cause} The work is kept, and is retried after ${localTime(new Date(pause.until))} or by cwm flush.`;
+  const cure = `The work is kept, and is retried after ${localTime(new Date(pause.until))} or by cwm flush.`;
+  return { code: "paused", message: pause.cause, cure, needsPerson: pause.needsPerson ?? false };
 }
 
-function describeCap(project: Project, caller: Caller): string | undefined {
+function findCap(project: Project, caller: Caller): Problem | undefined {
   const cap = project.config.maxCallsPerDay;
   const { backgroundCalls, headlessCalls } = usageToday(project);
   const name = `daily cap of ${cap} background model calls (CWM_MAX_CALLS_PER_DAY)`;
-  const cure = "Work waits for tomorrow, or run cwm flush.";
-  if (backgroundCalls >= cap) return `The ${name} is reached. ${cure}`;
+  const capped = (message: string, cure = "Work waits for tomorrow, or run cwm flush."): Problem => {
+    return { code: "capped", message, cure, needsPerson: false };
+  };
+  if (backgroundCalls >= cap) return capped(`The ${name} is reached.`);
   if (caller === "compile" && backgroundCalls >= Math.ceil(cap * COMPILE_SHARE)) {
-    return `The last fifth of the ${name} is kept for flushing sessions. Compile waits for tomorrow.`;
+    return capped(`The last fifth of the ${name} is kept for flushing sessions.`, "Compile waits for tomorrow.");
   }
   if (caller === "headless" && headlessCalls >= Math.floor(cap * HEADLESS_SHARE)) {
-    return `Headless sessions have had their half of the ${name}. ${cure}`;
+    return capped(`Headless sessions have had their half of the ${name}.`);
   }
   return undefined;
 }

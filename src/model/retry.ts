@@ -7,7 +7,7 @@ import { currentPath } from "../project/places.ts";
 import { type Store, statePath, writeState } from "../project/state.ts";
 import { type Entry, entryKey, recordFor } from "../wiki/log.ts";
 
-type Delay = { cause: string; failures: number; until: number };
+type Delay = { cause: string; failures: number; until: number; needsPerson?: boolean };
 export type RetryState = {
   /** The model cannot be reached, so all background calls wait. */
   pause?: Delay;
@@ -23,7 +23,12 @@ export type RetryState = {
  * `bad` is the fault of this request or its reply, and may never mend. An `outage` would hit any request. No call was
  * made for the other two: the model is `absent`, or the call is `withheld` by the daily cap or a pause.
  */
-export type Failure = { kind: "bad" | "outage" | "absent" | "withheld"; cause: string; timedOut?: boolean };
+export type Failure = {
+  kind: "bad" | "outage" | "absent" | "withheld";
+  cause: string;
+  timedOut?: boolean;
+  needsPerson?: boolean;
+};
 
 /** Something that was tried. With no `failure`, it worked. */
 export type Attempt =
@@ -45,7 +50,7 @@ export function afterAttempt(state: RetryState, attempt: Attempt, now: number): 
   switch (attempt.of) {
     case "call": {
       const { failure } = attempt;
-      return { ...state, pause: failure?.kind === "outage" ? backOff(state.pause, failure.cause, now) : undefined };
+      return { ...state, pause: failure?.kind === "outage" ? backOff(state.pause, failure, now) : undefined };
     }
     case "excerpt":
       return { ...state, excerpts: afterExcerpt(state, attempt, now) };
@@ -62,9 +67,9 @@ export function afterAttempt(state: RetryState, attempt: Attempt, now: number): 
 }
 
 /** One minute, doubling to an hour. */
-function backOff(previous: Delay | undefined, cause: string, now: number): Delay {
+function backOff(previous: Delay | undefined, { cause, needsPerson }: Failure, now: number): Delay {
   const failures = (previous?.failures ?? 0) + 1;
-  return { cause, failures, until: now + Math.min(LONGEST_DELAY_MS, MINUTE_MS * 2 ** (failures - 1)) };
+  return { cause, needsPerson, failures, until: now + Math.min(LONGEST_DELAY_MS, MINUTE_MS * 2 ** (failures - 1)) };
 }
 
 export function isOver(delay: Delay | undefined, now: number): boolean {
@@ -76,7 +81,7 @@ function afterExcerpt(state: RetryState, attempt: Attempt & { of: "excerpt" }, n
   const { [key]: before, ...others } = state.excerpts;
   if (!failure) return others;
   if (failure.kind === "withheld" && badReplies === 0) return state.excerpts;
-  const delay = backOff(before, failure.cause, now);
+  const delay = backOff(before, failure, now);
   // After an outage it waits only for the pause. Its failures put it behind the others.
   const until = failure.kind === "bad" ? delay.until : 0;
   return { ...others, [key]: { ...delay, until, badReplies: (before?.badReplies ?? 0) + badReplies } };

@@ -222,7 +222,7 @@ test("a wrong or empty transcript path finds the session's own file, and never a
   ]) {
     expect((await world.hook("SessionEnd", payload)).code).toBe(0);
   }
-  world.write({ "jobs/1-1-emptied.json": "", "sessions/emptied-1.json": "" }, world.project().stateDir);
+  world.write({ "jobs/1-1-emptied.json": "", "session-records/emptied.json": "" }, world.project().stateDir);
   await world.json(["flush"]);
   await world.waitForWorker();
   expect(world.logs().match(/^- .*/gm)).toEqual(["- **Fact** (user): this one is mine"]);
@@ -243,9 +243,7 @@ test("turns that follow a SessionEnd, and an open session idle for an hour, are 
   await world.waitForWorker();
   expect(world.logs()).toBe("");
 
-  const { stateDir } = world.project();
   const hoursAgo = (hours) => new Date(Date.now() - hours * 3_600_000);
-  fs.utimesSync(path.join(stateDir, "cursors", `${ended.id}.json`), hoursAgo(3), hoursAgo(3));
   for (const { file } of [ended, open]) fs.utimesSync(file, hoursAgo(2), hoursAgo(2));
   await world.start();
   await until(() => times(world.logs(), "cwm:end") === 2, "both entries");

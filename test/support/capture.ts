@@ -1,12 +1,15 @@
 // Capture in this process: the hooks' records, the worker's capture half, and the queue that comes of them.
+
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
 import { recognise } from "../../src/agents/table.ts";
+import { describeProblem } from "../../src/base/errors.ts";
 import { captureDue } from "../../src/learn/capture/jobs.ts";
 import { listQueue, readExcerpt } from "../../src/learn/capture/queue.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../../src/learn/capture/record.ts";
+import { findUncaptured } from "../../src/learn/problems.ts";
 import { findProject } from "../../src/open-project.ts";
 import { tryLock } from "../../src/project/lock.ts";
 import { findLocation } from "../../src/project/root.ts";
@@ -47,6 +50,7 @@ export function createBench(place = createPlace()) {
       bench.leave(session, more);
       return bench.work();
     },
+    uncaptured: () => findUncaptured(bench.project()).map(describeProblem),
     excerpts: () => listQueue(bench.project()).map((key) => readExcerpt(bench.project(), key)),
     /** What is queued, less the assistant's replies. */
     queued: () =>

@@ -3,11 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Host } from "../../agents/host.ts";
 import { localDate, localTime } from "../../base/time.ts";
-import { readCursor } from "../../learn/capture/cursors.ts";
+import { hooksRanIn } from "../../learn/capture/session-records.ts";
 import { launcherPath } from "../../project/command.ts";
 import type { Project } from "../../project/project.ts";
-import { listRecords, statePath } from "../../project/state.ts";
-import { findPastSessions, type PastSession } from "../import/sessions.ts";
+import { findPastSessions } from "../import/sessions.ts";
 import { type Check, ok, warning } from "./check.ts";
 
 const NAME = "sessions";
@@ -19,7 +18,8 @@ export function checkSessions(project: Project, hosts: Host[]): Check[] {
     const last = sessions.findLast(({ agent, transcript }) => agent === host.name && bornAt(transcript) > since);
     if (!last) return ok(NAME, `No ${host.title} session has begun here since setup, so no hook has been seen to fire`);
     const at = `${localDate(new Date(last.lastAt))} ${localTime(new Date(last.lastAt))}`;
-    if (hooksRanIn(project, last)) return ok(NAME, `The hooks ran in the last one of ${host.title} (${at})`);
+    if (hooksRanIn(project, last.id, bornAt(last.transcript)))
+      return ok(NAME, `The hooks ran in the last one of ${host.title} (${at})`);
     const causes = host.trustStep ?? "One wrong value in a settings file, or a managed policy, can block them.";
     const cure = `Look for cwm under /hooks in ${host.title}. ${causes} cwm import catches up.`;
     return warning(NAME, `The last ${host.title} session here (${at}) ran without the hooks.`, cure);
@@ -35,12 +35,4 @@ function bornAt(file: string): number {
 function setUpAt({ root, env }: Project, host: Host): number {
   const born = host.settingsFiles.map((name) => bornAt(path.join(root, name))).filter(Boolean);
   return Math.max(Math.min(...born), bornAt(launcherPath(env, "session-start")));
-}
-
-function hooksRanIn(project: Project, { id, transcript }: PastSession): boolean {
-  const records = ["sessions", "jobs", "uncaptured"].flatMap((folder) => listRecords(project, folder));
-  if (records.some((name) => name.includes(id))) return true;
-  // An import leaves a cursor too, but only the hooks register a session.
-  const registeredAt = fs.statSync(statePath(project, "sessions"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return readCursor(project, id) !== undefined && registeredAt >= bornAt(transcript);
 }

@@ -2,21 +2,17 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { isPassing } from "../../agents/model.ts";
 import { count } from "../../base/text.ts";
 import { resolveCommit } from "../../git/revisions.ts";
 import { listTracked } from "../../git/work-tree.ts";
-import { findBlockers } from "../../learn/blockers.ts";
 import { listQueue, readExcerpt } from "../../learn/capture/queue.ts";
-import { describeUncaptured } from "../../learn/capture/uncaptured.ts";
-import { findModel } from "../../model/client.ts";
-import { readRetryState } from "../../model/retry.ts";
+import { findProblems } from "../../learn/problems.ts";
 import { findFolder, readPlaces } from "../../project/identity.ts";
 import { otherStates } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { ensureState, privateRoot } from "../../project/state.ts";
 import { readStatus } from "../status.ts";
-import { type Check, fault, ok, warning, withCure } from "./check.ts";
+import { type Check, fault, ok, warning } from "./check.ts";
 
 export function checkState(project: Project): Check {
   const name = "state";
@@ -53,18 +49,14 @@ function findLeftBehind(project: Project): string | undefined {
 
 export function checkWork(project: Project): Check[] {
   const now = new Date();
-  const { queued, parked, workerRunning } = readStatus(project, now);
-  const { messages, modelBlocked } = findBlockers(project, now.getTime());
-  const model = findModel(project);
-  const cause = readRetryState(project).pause?.cause;
-  const needsPerson = (message: string): boolean =>
-    (parked > 0 && message.includes(" parked: ")) ||
-    (cause !== undefined && message.includes(cause) && !isPassing(cause));
-  const checks = [...new Set([...messages, ...describeUncaptured(project)])]
-    .filter((message) => !("absent" in model && message.endsWith(model.absent)))
-    .map((message) => withCure(needsPerson(message) ? fault : warning, "work", message));
-  if (queued > 0 && !workerRunning && !modelBlocked && checks.length === 0) {
-    checks.push(warning("work", "Sessions are queued, and no worker is running.", "Run cwm flush."));
+  const problems = findProblems(project, now.getTime());
+  const { queued, workerRunning } = readStatus(project, now);
+  if (problems.length === 0 && queued > 0 && !workerRunning) {
+    return [warning("work", "Sessions are queued, and no worker is running.", "Run cwm flush.")];
   }
+  const checks = problems
+    // The check of the client tells of that.
+    .filter(({ code }) => code !== "no-model")
+    .map(({ message, cure, needsPerson }) => (needsPerson ? fault : warning)("work", message, cure));
   return checks.length > 0 ? checks : [ok("work", "Nothing is stuck")];
 }

@@ -5,7 +5,7 @@ import { type Recognised, recognise } from "../../agents/table.ts";
 import { type Dialogue, describeFormat, firstLine, type Message } from "../../agents/transcript.ts";
 import { isInside } from "../../base/files.ts";
 import { chunkBySize } from "../../base/lists.ts";
-import { localDate, localTime } from "../../base/time.ts";
+import { isFuture, localDate, localTime } from "../../base/time.ts";
 import { transact } from "../../project/journal.ts";
 import type { Project } from "../../project/project.ts";
 import { isOffTheRecord } from "./consent.ts";
@@ -14,8 +14,7 @@ import { cleanMessages, groupMessages, isTurn } from "./excerpts.ts";
 import { markPrivate } from "./private-sessions.ts";
 import { type Excerpt, enqueue } from "./queue.ts";
 import { addPacked, findLogged, type Known, marksOf } from "./seen-messages.ts";
-import { withBranches } from "./session-branches.ts";
-import type { Session } from "./session-records.ts";
+import type { BranchSeen, Session } from "./session-records.ts";
 import { withdrawPrivate, withdrawRewound } from "./withdraw.ts";
 
 export type CaptureOptions = {
@@ -78,7 +77,7 @@ function keepPrivate({ project, session, known, options }: Capture): Captured {
   return NOTHING;
 }
 
-/** Each batch lands with the marks of its messages, and the last moves the cursor. So a kill repeats nothing. */
+/** Each batch lands with the marks of its messages, so a kill repeats nothing. */
 async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Cursor | undefined): Promise<Captured> {
   const { project, session, known, options } = capture;
   addPacked(project, known, dialogue.messages.flatMap(marksOf));
@@ -86,14 +85,13 @@ async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Curso
   const fresh = freshOf(dialogue.messages, known);
   if (fresh.length > 0 && fresh.filter(isTurn).length < options.minTurns) return NOTHING;
 
-  const writtenAt = fs.statSync(session.transcript).mtimeMs;
+  const writtenAt = Math.min(Date.now(), fs.statSync(session.transcript).mtimeMs);
   const logged = findLogged(project, fresh.length > 0 ? dialogue.messages : [], writtenAt);
   const peopleOnly = session.peopleOnly ?? project.config.capture === "interactive";
   const isWanted = (message: Message): boolean => !logged.has(message) && !(peopleOnly && message.headless);
   const moved: Cursor = { messages: 0, ...cursor, ...dialogue.position, transcript: session.transcript };
   const queued = { ...NOTHING };
-  const batches = inBatches(fresh);
-  for (const batch of batches) {
+  for (const batch of chunkBySize(fresh, { sizeOf: ({ text }) => text.length, maxSize: BATCH_CHARS })) {
     const excerpts = await toExcerpts(capture, batch.filter(isWanted), writtenAt);
     const marks = batch.flatMap(marksOf);
     const order = moved.messages;
@@ -103,13 +101,13 @@ async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Curso
       transact(project, () => [
         ...excerpts.map((excerpt, index) => enqueue(project, excerpt, order + index)),
         ...addSeen(project, session.id, marks),
-        ...(batch === batches.at(-1) ? [moveCursor(project, session.id, moved)] : []),
       ]);
     }
     for (const mark of marks) known.add(mark);
     queued.excerpts += excerpts.length;
     queued.chars += excerpts.flatMap(({ messages }) => messages).reduce((sum, { text }) => sum + text.length, 0);
   }
+  if (!options.dryRun) moveCursor(project, session.id, moved);
   return queued;
 }
 
@@ -123,13 +121,6 @@ function freshOf(messages: Message[], known: Known): Message[] {
   });
 }
 
-/** There is always one, though it may be empty. */
-function inBatches(messages: Message[]): Message[][] {
-  return messages.length > 0
-    ? chunkBySize(messages, { sizeOf: ({ text }) => text.length, maxSize: BATCH_CHARS })
-    : [[]];
-}
-
 async function toExcerpts(capture: Capture, said: Message[], fallbackAt: number): Promise<Excerpt[]> {
   const { project, session, head, options } = capture;
   // A transcript from elsewhere, or from behind a symlink, names files under its own launch folder.
@@ -137,7 +128,7 @@ async function toExcerpts(capture: Capture, said: Message[], fallbackAt: number)
   const branches = [...(head.started ? [head.started] : []), ...(session.branches ?? [])];
   const cleaned = await cleanMessages(withBranches(said, branches), [project.root, session.root, ...elsewhere]);
   return groupMessages(cleaned).map((group) => {
-    const at = new Date(group.findLast((message) => message.at > 0)?.at ?? fallbackAt);
+    const at = new Date(group.findLast(({ at }) => at > 0 && !isFuture(at))?.at ?? fallbackAt);
     return {
       session: session.id,
       root: session.root,
@@ -149,5 +140,15 @@ async function toExcerpts(capture: Capture, said: Message[], fallbackAt: number)
       headless: group[0]?.headless || undefined,
       messages: group.map(({ id, role, text }) => ({ id, role, text })),
     };
+  });
+}
+
+/** Gives each message that names no branch the one last checked out before it; failing that, the first that was seen. */
+function withBranches(messages: Message[], seen: BranchSeen[]): Message[] {
+  const inOrder = seen.toSorted((a, b) => a.since - b.since);
+  return messages.map((message) => {
+    if (message.branch !== undefined) return message;
+    const { branch = "" } = inOrder.findLast(({ since }) => since <= message.at) ?? inOrder[0] ?? {};
+    return { ...message, branch };
   });
 }

@@ -1,11 +1,16 @@
-// How far each session has been captured, and which messages have been seen in any. Each capture writes small records,
-// which the journal can carry. `packCaptured` later moves them into a fixed number of files.
+// How far each session has been captured, and which messages have been seen in any. Both lie in packs: a fixed number
+// of files that are only appended to, and in which a line's first word is its key.
+//
+// The marks of seen messages are what keeps anything from being captured twice, so they are first written as small
+// records, in one transaction with their excerpts. A cursor only saves reading, and may be lost.
+
 import fs from "node:fs";
 import type { Position } from "../../agents/transcript.ts";
 import type { Change } from "../../base/changes.ts";
-import { ifExists, readJson, removeFile } from "../../base/files.ts";
+import { ifExists, makeFolder, removeFile } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { parseLine } from "../../base/json-lines.ts";
+import { groupBy } from "../../base/lists.ts";
 import { changeTo } from "../../project/journal.ts";
 import { listRecords, readRecords, recordPath, type Store, statePath } from "../../project/state.ts";
 
@@ -13,21 +18,20 @@ import { listRecords, readRecords, recordPath, type Store, statePath } from "../
 export type Cursor = Position & { transcript: string; messages: number; queuedAt?: number };
 
 const PACKS = 64;
-/** With no more records than this in a folder, packing is not worth its writes. */
+/** With no more records of marks than this, packing is not worth its writes. */
 const MAX_LOOSE = 16;
 
 export function readCursor(store: Store, session: string): Cursor | undefined {
-  const loose = readJson<Cursor>(recordPath(store, "cursors", session));
-  if (loose) return loose;
-  const pack = readPack(packPath(store, "cursors", packOf(session)));
+  const pack = readPack(packPath(store, "cursors", packNumber(session)));
   const key = `\n${session} `;
   const start = pack.lastIndexOf(key);
   if (start < 0) return undefined;
-  return parseLine(pack.toString("utf8", start + key.length, pack.indexOf("\n", start + 1))) as Cursor | undefined;
+  const line = pack.toString("utf8", start + key.length, pack.indexOf("\n", start + 1));
+  return (parseLine(line) as Cursor | null) ?? undefined;
 }
 
-export function moveCursor(store: Store, session: string, cursor: Cursor): Change {
-  return changeTo(recordPath(store, "cursors", session), JSON.stringify(cursor));
+export function moveCursor(store: Store, session: string, cursor: Cursor): void {
+  appendToPacks(store, "cursors", [`${session} ${JSON.stringify(cursor)}`]);
 }
 
 /** A mark is a short hash that stands for a message. */
@@ -48,37 +52,28 @@ export function findPackedSeen(store: Store, marks: string[]): string[] {
   });
 }
 
-/** The caller holds the worker lock. The cursors of `open` sessions stay loose, as their dates show what is idle. */
-export function packCaptured(store: Store, open: Set<string>): void {
-  const sessions = listRecords(store, "cursors").filter((session) => !open.has(session));
-  packRecords(store, "cursors", sessions, (session, cursor) => [`${session} ${JSON.stringify(cursor)}`]);
-  packRecords(store, "seen", listRecords(store, "seen"), (_, marks) => marks as string[]);
+/** The caller holds the worker lock. After a crash some marks are added again, which does no harm. */
+export function packSeen(store: Store): void {
+  const names = listRecords(store, "seen");
+  if (names.length <= MAX_LOOSE) return;
+  appendToPacks(store, "seen", [...readLooseSeen(store)]);
+  for (const name of names) removeFile(recordPath(store, "seen", name));
 }
 
-/** A record is removed only once its lines are on the disk. After a crash they are added again, which does no harm. */
-function packRecords(
-  store: Store,
-  folder: string,
-  names: string[],
-  linesOf: (name: string, record: unknown) => string[],
-): void {
-  if (names.length <= MAX_LOOSE) return;
-  const lines = names.flatMap((name) => linesOf(name, readJson(recordPath(store, folder, name))));
+function appendToPacks(store: Store, folder: string, lines: string[]): void {
+  makeFolder(statePath(store, folder));
   for (const [file, added] of byPack(store, folder, lines)) {
     // The first line break ends any line that a crash tore.
     fs.appendFileSync(file, `\n${added.join("\n")}\n`, { flush: true });
   }
-  for (const name of names) removeFile(recordPath(store, folder, name));
 }
 
-/** A line's first word decides its pack. */
 function byPack(store: Store, folder: string, lines: string[]): Map<string, string[]> {
-  const groups: string[][] = Array.from({ length: PACKS }, () => []);
-  for (const line of lines) groups[packOf(line.split(" ", 1)[0] ?? "")]?.push(line);
-  const filled = [...groups.entries()].filter(([, group]) => group.length > 0);
-  return new Map(filled.map(([pack, group]) => [packPath(store, folder, pack), group]));
+  const groups = groupBy(lines, (line) => packNumber(line.split(" ", 1)[0] ?? ""));
+  return new Map([...groups].map(([number, group]) => [packPath(store, folder, number), group]));
 }
 
-const packOf = (key: string): number => Number.parseInt(hash(key, 2), 16) % PACKS;
-const packPath = (store: Store, folder: string, pack: number): string => statePath(store, folder, `pack-${pack}.txt`);
+const packNumber = (key: string): number => Number.parseInt(hash(key, 2), 16) % PACKS;
+const packPath = (store: Store, folder: string, number: number): string =>
+  statePath(store, folder, `pack-${number}.txt`);
 const readPack = (file: string): Buffer => ifExists(() => fs.readFileSync(file)) ?? Buffer.alloc(0);

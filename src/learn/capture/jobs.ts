@@ -1,29 +1,31 @@
 // The capture half of the worker: the hooks' jobs, and the sessions that never ended.
 
-import fs from "node:fs";
 import { findTranscript, isNamedFor } from "../../agents/table.ts";
 import { removeFile } from "../../base/files.ts";
+import { ageOf } from "../../base/time.ts";
 import { shortCommit } from "../../git/revisions.ts";
 import { authorName } from "../../git/settings.ts";
 import { logFlush } from "../../project/flush-log.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
 import { type Captured, captureSession } from "./capture.ts";
-import { packCaptured, readCursor } from "./cursors.ts";
+import { readCursor } from "./cursors.ts";
 import { findPrivate, releaseHeld } from "./private-sessions.ts";
 import { type Known, loadKnown } from "./seen-messages.ts";
-import { lookAtHead } from "./session-branches.ts";
 import {
   addJob,
+  dropFinished,
   findAbandoned,
+  isGone,
   type Job,
   listJobs,
-  listOpenSessions,
+  listSessions,
+  lookAtHead,
   type OpenSession,
   readOrDiscard,
-  registerSession,
-  unregisterSession,
+  recordCapture,
+  recordSession,
+  sizeOf,
 } from "./session-records.ts";
-import { addUncaptured, forgetOldUncaptured, listUncaptured, removeUncaptured } from "./uncaptured.ts";
 import { withdrawPrivate } from "./withdraw.ts";
 
 /** Runs one step of the work. A step that throws is reported, and is not run again by this worker. */
@@ -43,52 +45,37 @@ export async function captureDue(project: Project, runStep: RunStep): Promise<vo
     });
   }
   for (const session of findAbandoned(project, Date.now())) {
-    await runStep(session.id, async () => {
-      const transcript = findTranscript(session.id, session.transcript, project.env);
-      if (transcript) await capture(round, { ...session, transcript }, "session-end");
-      if (session.gone) unregisterSession(project, session);
-    });
+    await runStep(session.id, async () => void (await capture(round, session, "session-end")));
   }
+  await runStep("records", async () => dropFinished(project, Date.now()));
 }
 
 /** For `cwm flush`: a job for each open session, and each in an unknown format. With `held`, for each held one too. */
 export function requestCapture(project: Project, options: { held?: boolean }): void {
-  const waiting = listUncaptured(project).filter(({ doubt }) => !doubt || options.held);
-  for (const session of waiting) {
-    releaseHeld(project, session.id);
-    removeUncaptured(project, session.id);
-    addJob(project, { ...session, event: "session-end" });
-  }
-  for (const session of listRunning(project)) {
-    // What is checked out now says nothing of earlier words, so it counts only beside what a hook saw.
-    const now = session.branches?.length ? lookAtHead(inWorktree(project, session.root)) : {};
-    const branches = [...(session.branches ?? []), ...(now.branches ?? [])];
-    addJob(project, { ...session, ...now, branches, at: Date.now(), event: "request" });
+  for (const { status, ...session } of listSessions(project)) {
+    if (status.kind === "open") requestOpen(project, session);
+    else if (status.kind === "unknown-format" || options.held) {
+      releaseHeld(project, session.id);
+      addJob(project, { ...session, event: "session-end" });
+    }
   }
 }
 
-/** None where the user has opted out, as they may have done since those sessions' last hooks. */
-function listRunning(project: Project): OpenSession[] {
-  if (project.config.capture === "none") return [];
-  const gone = findAbandoned(project, Date.now()).filter((session) => session.gone);
-  const isGone = ({ id, pid }: OpenSession): boolean => gone.some((each) => each.id === id && each.pid === pid);
-  return listOpenSessions(project).filter((session) => !isGone(session) && !findPrivate(project, session.id));
-}
-
-/** Keeps the state from growing by files for each session. The caller holds the worker lock. */
-export function tidyCaptured(project: Project): void {
-  packCaptured(project, new Set(listOpenSessions(project).map(({ id }) => id)));
-  forgetOldUncaptured(project, Date.now());
+function requestOpen(project: Project, session: OpenSession): void {
+  // The user may have opted out since the session's last hook.
+  if (project.config.capture === "none" || findPrivate(project, session.id) || isGone(session, Date.now())) return;
+  // What is checked out now says nothing of earlier words, so it counts only beside what a hook saw.
+  const now = session.branches?.length ? lookAtHead(inWorktree(project, session.root)) : {};
+  const branches = [...(session.branches ?? []), ...(now.branches ?? [])];
+  addJob(project, { ...session, ...now, branches, at: Date.now(), event: "request" });
 }
 
 async function runJob(round: Round, job: Job): Promise<void> {
   const { project } = round;
-  const session = job.event === "request" ? job : registerSession(project, job);
-  const sinceLast = job.at - (readCursor(project, job.id)?.queuedAt ?? 0);
-  const { flushDedupSeconds } = project.config;
-  if (job.event === "pre-compact" && flushDedupSeconds > 0 && sinceLast < flushDedupSeconds * 1000) return;
-  const transcript = findTranscript(job.id, job.transcript, project.env);
-  const captured = transcript ? await capture(round, { ...session, transcript }, job.event) : undefined;
+  const isRecorded = job.event !== "request" && !findPrivate(project, job.id);
+  const { branches } = isRecorded ? recordSession(project, job, { kind: "open" }) : job;
+  if (job.event === "pre-compact" && wasJustQueued(project, job)) return;
+  const captured = await capture(round, { ...job, branches }, job.event);
   if (job.event === "request") return;
   // An agent writes no transcript until the first prompt, so one that is rightly named and missing was never there.
   const isEmpty = captured ? captured.empty : isNamedFor(job.id, job.transcript);
@@ -100,7 +87,32 @@ async function runJob(round: Round, job: Job): Promise<void> {
   }
 }
 
-async function capture(round: Round, session: OpenSession, event: Job["event"]): Promise<Partial<Captured>> {
+function wasJustQueued(project: Project, { id, at }: Job): boolean {
+  const { flushDedupSeconds } = project.config;
+  return flushDedupSeconds > 0 && ageOf(readCursor(project, id)?.queuedAt ?? 0, at) < flushDedupSeconds * 1000;
+}
+
+/** Undefined where the session has no transcript. */
+async function capture(
+  round: Round,
+  session: OpenSession,
+  event: Job["event"],
+): Promise<Partial<Captured> | undefined> {
+  const { project } = round;
+  const found = findTranscript(session.id, session.transcript, project.env);
+  const transcript = found ?? session.transcript;
+  // Capture may leave the last turns of a session that has not ended, so only an end settles a size.
+  const triedSize = event === "session-end" ? sizeOf(transcript) : undefined;
+  const captured = found ? await captureFile(round, { ...session, transcript }, event) : undefined;
+  const { unreadable = 0, unknownFormat } = captured ?? {};
+  const missed = (detail: string): void => logFlush(project, { session: session.id, outcome: "MISSED", detail });
+  if (unreadable > 0) missed(`unreadable lines passed over: ${unreadable}, in ${transcript}`);
+  if (unknownFormat) missed(`unknown format (${unknownFormat}) in ${transcript}`);
+  recordCapture(project, session.id, { transcript, triedSize }, unknownFormat);
+  return captured;
+}
+
+async function captureFile(round: Round, session: OpenSession, event: Job["event"]): Promise<Partial<Captured>> {
   const mark = findPrivate(round.project, session.id);
   const withdraws = event === "request" && mark !== undefined && !mark.held;
   if (!withdraws && (mark || isRead(round.project, session))) return {};
@@ -111,27 +123,14 @@ async function capture(round: Round, session: OpenSession, event: Job["event"]):
     return {};
   }
   const { minTurnsSessionEnd, minTurnsPreCompact } = project.config;
-  const captured = await captureSession(project, session, round.known, {
+  return captureSession(project, session, round.known, {
     minTurns: event === "pre-compact" ? minTurnsPreCompact : minTurnsSessionEnd,
     ended: event === "session-end",
     origin: { by: authorName(project), commit: shortCommit(project, session.commit) },
   });
-  reportUnread(project, session, captured);
-  return captured;
 }
 
-function isRead(project: Project, { id, transcript }: OpenSession): boolean {
-  const cursor = readCursor(project, id);
-  return cursor?.transcript === transcript && cursor.offset === fs.statSync(transcript).size;
-}
-
-function reportUnread(project: Project, session: OpenSession, { unreadable, unknownFormat }: Captured): void {
-  const missed = (detail: string): void => logFlush(project, { session: session.id, outcome: "MISSED", detail });
-  if (unreadable > 0) missed(`unreadable lines passed over: ${unreadable}, in ${session.transcript}`);
-  if (unknownFormat) {
-    missed(`unknown format (${unknownFormat}) in ${session.transcript}`);
-    addUncaptured(project, { ...session, format: unknownFormat });
-  } else {
-    removeUncaptured(project, session.id);
-  }
+function isRead(project: Project, session: OpenSession): boolean {
+  const cursor = readCursor(project, session.id);
+  return cursor?.transcript === session.transcript && cursor.offset === sizeOf(session.transcript);
 }

@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fieldsOf } from "../../base/fields.ts";
-import { listNames, readIfThere, removeFile, writeWithoutFsync } from "../../base/files.ts";
+import { readIfThere, removeFile, writeWithoutFsync } from "../../base/files.ts";
 import { parseLine } from "../../base/json-lines.ts";
 import { ensureState, listRecords, recordPath, type Store, writeState } from "../../project/state.ts";
 import type { OpenSession } from "./session-records.ts";
@@ -19,12 +19,6 @@ export type PrivateMessages = { size: number; marks: string[] };
 
 const sharedStore = ({ stateDir }: Store): Store => ({ stateDir: path.join(path.dirname(stateDir), ".sessions") });
 
-/** The shared store, then each project's state, which is where the first release kept its marks. */
-function storesOf(store: Store): Store[] {
-  const states = path.dirname(store.stateDir);
-  return [sharedStore(store), ...listNames(states).map((name) => ({ stateDir: path.join(states, name) }))];
-}
-
 export function markPrivate(store: Store, session: PrivateSession): void {
   const before = findPrivate(store, session.id);
   writeState(sharedStore(store), `private/${session.id}.json`, {
@@ -35,17 +29,17 @@ export function markPrivate(store: Store, session: PrivateSession): void {
 }
 
 export function findPrivate(store: Store, id: string): PrivateSession | undefined {
-  const holder = storesOf(store).find((each) => fs.existsSync(recordPath(each, "private", id)));
-  return holder && readMark(holder, id);
+  const shared = sharedStore(store);
+  return fs.existsSync(recordPath(shared, "private", id)) ? readMark(shared, id) : undefined;
 }
 
 export function listPrivate(store: Store): PrivateSession[] {
-  const all = storesOf(store).flatMap((each) => listRecords(each, "private").map((id) => readMark(each, id)));
-  return [...new Map(all.reverse().map((session) => [session.id, session])).values()];
+  const shared = sharedStore(store);
+  return listRecords(shared, "private").map((id) => readMark(shared, id));
 }
 
 /** A damaged mark still keeps its session out. */
-function readMark(store: Store, id: string): PrivateSession {
+export function readMark(store: Store, id: string): PrivateSession {
   return { id, transcript: "", root: "", at: 0, ...fieldsOf(parseLine(readIfThere(recordPath(store, "private", id)))) };
 }
 

@@ -6,14 +6,20 @@ import type { Location } from "../../project/root.ts";
 import { startWorker } from "../launch.ts";
 import { isOffTheRecord, readConsent } from "./consent.ts";
 import { findPrivate, markPrivate } from "./private-sessions.ts";
-import { lookAtHead } from "./session-branches.ts";
-import { addJob, type Job, type OpenSession, registerSession, safeId } from "./session-records.ts";
-import { addUncaptured, removeUncaptured } from "./uncaptured.ts";
+import {
+  addJob,
+  dropSession,
+  type Job,
+  lookAtHead,
+  type OpenSession,
+  recordSession,
+  safeId,
+} from "./session-records.ts";
 
 /** For a session that it has to hold, it throws the sentence that the user must see. */
 export function recordStart(location: Location, call: HookCall, env: Env): void {
   const { session, doubt } = admit(location, call, env);
-  if (session) registerSession(location, session);
+  if (session) recordSession(location, session, { kind: "open" });
   if (doubt) throw new UserError(`This session is held, and will not be captured: ${doubt}`);
 }
 
@@ -56,7 +62,7 @@ function admit(location: Location, call: HookCall, env: Env): { session?: OpenSe
 
   const held = capture !== "none" && (!mark || mark.held);
   markPrivate(location, { ...session, forkedAt: call.source === "fork" ? session.at : undefined, held });
-  if (!held) removeUncaptured(location, session.id);
-  else if (doubt) addUncaptured(location, { ...session, doubt });
+  if (!held) dropSession(location, session.id);
+  else if (doubt) recordSession(location, session, { kind: "held", doubt });
   return held ? { doubt } : {};
 }

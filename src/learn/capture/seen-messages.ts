@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { findTranscript, recognise } from "../../agents/table.ts";
 import type { Message } from "../../agents/transcript.ts";
 import { hash } from "../../base/hash.ts";
-import { DAY_MS, localDate } from "../../base/time.ts";
+import { DAY_MS, isFuture, localDate } from "../../base/time.ts";
 import { readDays } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import type { Entry } from "../../wiki/log.ts";
@@ -74,7 +74,7 @@ export function addPacked(project: Project, known: Known, marks: string[]): void
  * state is lost. It reads only the logs of the messages' days, and of the days beside them for a change of time zone.
  */
 export function findLogged(project: Project, messages: Message[], fallbackAt: number): Map<Message, Entry> {
-  const moments = messages.map(({ at }) => at || fallbackAt);
+  const moments = messages.map(({ at }) => (at && !isFuture(at) ? at : fallbackAt));
   const days = new Set(moments.flatMap((at) => [at - DAY_MS, at, at + DAY_MS].map((day) => localDate(new Date(day)))));
   const places = new Map(messages.map(({ id }, index) => [id, index]));
   const logged = new Map<Message, Entry>();

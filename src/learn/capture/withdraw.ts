@@ -11,8 +11,7 @@ import { addSeen } from "./cursors.ts";
 import { wholeId } from "./excerpts.ts";
 import { dequeue, type Excerpt, listQueue, readExcerpt, replaceExcerpt } from "./queue.ts";
 import { addPacked, findLogged, type Known, markOf, marksOf, readWhole } from "./seen-messages.ts";
-import type { Session } from "./session-records.ts";
-import { removeUncaptured } from "./uncaptured.ts";
+import { dropSession, type Session } from "./session-records.ts";
 
 /** Each rewind is dealt with once. Words that were rewound before any capture need nothing. */
 export function withdrawRewound(project: Project, session: Session, messages: Message[], known: Known): void {
@@ -29,7 +28,7 @@ export function withdrawRewound(project: Project, session: Session, messages: Me
 
 export function withdrawPrivate(project: Project, session: Session, known: Known): void {
   withdraw(project, session, "A session is now private, but some of it was already logged", () => true);
-  removeUncaptured(project, session.id);
+  dropSession(project, session.id);
   for (const mark of readWhole(session.transcript).flatMap(marksOf)) known.add(mark);
 }
 

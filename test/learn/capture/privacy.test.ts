@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { findPastSessions } from "../../../src/commands/import/sessions.ts";
 import { isOffTheRecord } from "../../../src/learn/capture/consent.ts";
 import { requestCapture } from "../../../src/learn/capture/jobs.ts";
-import { describeUncaptured } from "../../../src/learn/capture/uncaptured.ts";
+import { takeInSessions } from "../../../src/learn/migrate-sessions.ts";
 import { createBench } from "../../support/capture.ts";
 import { useQuickClaude } from "../../support/quick.ts";
 import { createCodexSession, createGeminiSession, createSession } from "../../support/transcript.ts";
@@ -42,6 +42,7 @@ test("a mark that the first release left in another project's state still counts
   const session = createSession(bench, ["private"]);
   const mark = JSON.stringify({ id: session.id, transcript: session.file, root: "/old/shop", at: 1 });
   writeFiles(path.dirname(bench.project().stateDir), { [`shop-0123456789ab/private/${session.id}.json`]: mark });
+  takeInSessions(bench.project());
   await bench.end(forkOf(bench, session).say("open"));
   await bench.end(session);
   expect(bench.queued()).toEqual(["open"]);
@@ -76,12 +77,12 @@ test.each([
   await bench.work();
   expect(bench.queued()).toEqual(["open"]);
   expect(findPastSessions(bench.project(), [session.file])).toEqual([]);
-  expect(describeUncaptured(bench.project())).toEqual([expect.stringMatching(/^1 session held.*cwm flush --held/)]);
+  expect(bench.uncaptured()).toEqual([expect.stringMatching(/^1 session held.*cwm flush --held/)]);
 
   requestCapture(bench.project(), { held: true });
   await bench.work();
   expect(bench.queued().sort()).toEqual(["held", "open"]);
-  expect(describeUncaptured(bench.project())).toEqual([]);
+  expect(bench.uncaptured()).toEqual([]);
 });
 
 test("cwm flush leaves an open session once the settings opt out", async () => {

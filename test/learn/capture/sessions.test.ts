@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { readCursor } from "../../../src/learn/capture/cursors.ts";
-import { requestCapture, tidyCaptured } from "../../../src/learn/capture/jobs.ts";
-import { describeUncaptured } from "../../../src/learn/capture/uncaptured.ts";
+import { moveCursor, packSeen, readCursor } from "../../../src/learn/capture/cursors.ts";
+import { requestCapture } from "../../../src/learn/capture/jobs.ts";
+import { listSessions } from "../../../src/learn/capture/session-records.ts";
+import { takeInSessions } from "../../../src/learn/migrate-sessions.ts";
 import { createBench } from "../../support/capture.ts";
 import { useQuickClaude } from "../../support/quick.ts";
 import {
@@ -37,7 +38,7 @@ test.each([
   const session = createSession(bench);
   fs.writeFileSync(session.file, toJsonl(lines));
   await bench.end(session);
-  const [sentence] = describeUncaptured(bench.project());
+  const [sentence] = bench.uncaptured();
   expect(sentence).toMatch(new RegExp(`^1 session not captured: .*${session.id}.*unknown format.*${name}`));
   expect(sentence).not.toContain("WORDS");
   expect(readCursor(bench.project(), session.id)?.offset ?? 0).toBeLessThanOrEqual(toJsonl(lines.slice(0, -1)).length);
@@ -46,7 +47,7 @@ test.each([
   requestCapture(bench.project(), {});
   await bench.work();
   expect(bench.queued()).toEqual(["now known"]);
-  expect(describeUncaptured(bench.project())).toEqual([]);
+  expect(bench.uncaptured()).toEqual([]);
 });
 
 test("where the format changes in mid-session, the known part is captured and the cursor waits", async () => {
@@ -168,13 +169,13 @@ test("the state's files stop growing, and nothing is captured twice after they a
   const countFiles = () => ["cursors", "seen"].flatMap((folder) => fs.readdirSync(path.join(stateDir, folder))).length;
   const addOld = (from, amount) => {
     for (let n = from; n < from + amount; n++) {
-      writeFiles(stateDir, { [`cursors/s${n}.json`]: `{"offset":${n}}`, [`seen/s${n}-x.json`]: `["${n}"]` });
+      moveCursor({ stateDir }, `s${n}`, { offset: n });
+      writeFiles(stateDir, { [`seen/s${n}-x.json`]: `["${n}"]` });
     }
-    tidyCaptured(bench.project());
+    packSeen({ stateDir });
   };
   const session = createSession(bench, ["old"]);
   await bench.end(session);
-  fs.rmSync(path.join(stateDir, "sessions"), { recursive: true });
   addOld(0, 300);
   const files = countFiles();
   addOld(300, 1500);
@@ -186,4 +187,39 @@ test("the state's files stop growing, and nothing is captured twice after they a
   await bench.end(fork.say("forked"));
   await bench.end(session.say("resumed"));
   expect(bench.queued().sort()).toEqual(["forked", "old", "resumed"]);
+});
+
+test("a session's record lasts until its client is gone, and its last turns are captured", async () => {
+  const bench = createBench();
+  const session = createSession(bench, ["first"]);
+  await bench.end(session);
+  const [record] = listSessions(bench.project());
+  expect(record.status).toEqual({ kind: "open" });
+  const gone = JSON.stringify({ ...record, pid: 2 ** 30 });
+  writeFiles(bench.project().stateDir, { [`session-records/${session.id}.json`]: gone });
+  session.say("last");
+  await bench.work();
+  expect(bench.queued()).toEqual(["first", "last"]);
+  expect(listSessions(bench.project())).toEqual([]);
+});
+
+test("format 1's records of open, held and unreadable sessions, and its cursors, are taken in", async () => {
+  const bench = createBench();
+  const { stateDir } = bench.project();
+  const [open, held, unknown] = ["open", "held", "unknown"].map((text) => createSession(bench, [text]));
+  const old = ({ id, file }, more) =>
+    JSON.stringify({ id, transcript: file, root: bench.root, at: Date.now(), ...more });
+  writeFiles(stateDir, {
+    [`sessions/${open.id}-7.json`]: old(open, { pid: 2 ** 30 }),
+    [`uncaptured/${held.id}.json`]: old(held, { doubt: "A comma." }),
+    [`uncaptured/${unknown.id}.json`]: old(unknown, { format: "lines of a new type" }),
+    "sessions/emptied-1.json": "",
+    "cursors/s.json": '{"offset":5}',
+  });
+  takeInSessions({ stateDir });
+  takeInSessions({ stateDir });
+  expect(bench.uncaptured()).toEqual([expect.stringContaining("a new type"), expect.stringContaining("A comma.")]);
+  expect(readCursor({ stateDir }, "s")).toEqual({ offset: 5 });
+  await bench.work();
+  expect(bench.queued()).toEqual(["open"]);
 });

@@ -1,0 +1,86 @@
+// What holds work up. The start line, `status` and `doctor` all show this one list.
+
+import fs from "node:fs";
+import type { Problem } from "../base/errors.ts";
+import { count } from "../base/text.ts";
+import { findCallProblem } from "../model/may-call.ts";
+import { isExcerptParked, isOver, parkedCauses, type RetryState, readRetryState } from "../model/retry.ts";
+import type { Project } from "../project/project.ts";
+import type { Store } from "../project/state.ts";
+import { listQueue } from "./capture/queue.ts";
+import { listSessions } from "./capture/session-records.ts";
+import { hasDrafts } from "./compile/backlog.ts";
+
+export function findProblems(project: Project, now: number): Problem[] {
+  const retry = readRetryState(project);
+  const { error, pause } = retry;
+  const problems = [
+    error && waiting("error", error, "After that, run cwm flush."),
+    findCallProblem(project, "flush", now),
+    pause &&
+      isOver(pause, now) && {
+        ...waiting("outage", pause.cause, "The work is kept."),
+        needsPerson: !!pause.needsPerson,
+      },
+    ...findRetries(project, retry),
+    hasDrafts(project) && waiting("drafts", "Drafts await review:", "run cwm review."),
+    ...findUncaptured(project),
+  ];
+  return problems.filter((problem) => typeof problem === "object");
+}
+
+/** Whether no background call can be made just now. */
+export function stopsCalls(problems: Problem[]): boolean {
+  return problems.some(({ code }) => code === "no-model" || code === "paused" || code === "capped");
+}
+
+function findRetries(project: Project, retry: RetryState): Problem[] {
+  const failed = listQueue(project).filter((key) => retry.excerpts[key]?.badReplies);
+  const causesOf = (keys: string[]): string[] => keys.map((key) => retry.excerpts[key]?.cause ?? "");
+  const parked = causesOf(failed.filter((key) => isExcerptParked(retry, key)));
+  const delayed = causesOf(failed.filter((key) => !isExcerptParked(retry, key)));
+  const entries = parkedCauses(retry, project.root);
+  const problems: Problem[] = [];
+  if (parked.length > 0) {
+    problems.push(stuck("parked", `${count(parked.length, "excerpt")} parked: ${parked[0]}`, "Retry with cwm flush."));
+  }
+  if (delayed.length > 0) {
+    const message = `${count(delayed.length, "excerpt")} to be retried: ${delayed[0]}`;
+    problems.push(waiting("delayed", message, "cwm flush does it now."));
+  }
+  if (entries.length > 0) {
+    const message = `${count(entries.length, "entry", "entries")} parked: ${entries[0]}`;
+    problems.push(stuck("parked", message, "Retry with cwm compile."));
+  }
+  return problems;
+}
+
+/** The sessions that capture had to leave. Each problem names its latest case. */
+export function findUncaptured(store: Store): Problem[] {
+  const unknown: string[] = [];
+  const doubts: string[] = [];
+  for (const { status, transcript } of listSessions(store).sort((a, b) => b.at - a.at)) {
+    if (status.kind === "held") doubts.push(status.doubt);
+    if (status.kind === "unknown-format" && fs.existsSync(transcript)) {
+      unknown.push(`${transcript} is in an unknown format (${status.format}).`);
+    }
+  }
+  const problems: Problem[] = [];
+  if (unknown.length > 0) {
+    const message = `${count(unknown.length, "session")} not captured: ${unknown[0]}`;
+    problems.push(waiting("unknown-format", message, "Update cwm, then run cwm flush."));
+  }
+  if (doubts.length > 0) {
+    const message = `${count(doubts.length, "session")} held, and not captured, because an opt-out could not be read: ${doubts[0]}`;
+    problems.push(waiting("held", message, "If none was meant, run cwm flush --held."));
+  }
+  return problems;
+}
+
+function waiting(code: Problem["code"], message: string, cure: string): Problem {
+  return { code, message, cure, needsPerson: false };
+}
+
+function stuck(code: Problem["code"], message: string, cure: string): Problem {
+  return { code, message, cure, needsPerson: true };
+}
