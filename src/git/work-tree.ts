@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { relativePath } from "../base/files.ts";
+import { isFuture } from "../base/time.ts";
 import { findCheckout } from "./checkout.ts";
 import { readRef } from "./head.ts";
 import { isOutside, listTips, readReflog, resolveCommit } from "./revisions.ts";
@@ -17,7 +18,7 @@ export function listTracked(place: GitPlace, pathspecs: string[] = []): string[]
 export function listStashed(place: GitPlace, after: number): string[] {
   const top = findCheckout(place.root)?.top;
   if (!top || !readRef(place, "refs/stash")) return [];
-  const stashes = readReflog(place, "refs/stash").filter(({ at }) => at > after);
+  const stashes = readReflog(place, "refs/stash").filter(({ at }) => at > after && !isFuture(at));
   return stashes.flatMap(({ commit }) => {
     const changed = run(place, ["diff-tree", "-r", "-z", "--name-only", `${commit}^1`, commit]);
     // A stash has a third parent only where it holds untracked files.

@@ -1,14 +1,14 @@
 import type { HookCall, HookReply } from "../agents/host.ts";
-import { explain } from "../base/errors.ts";
+import { describeProblem, explain } from "../base/errors.ts";
 import { removeFile } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { findOrphans } from "../history/worktree-entries.ts";
-import { findBlockers } from "../learn/blockers.ts";
 import { listQueue } from "../learn/capture/queue.ts";
 import { findAbandoned, listJobs } from "../learn/capture/session-records.ts";
 import { planAutoCompile } from "../learn/compile/backlog.ts";
 import { startWorker } from "../learn/launch.ts";
+import { findProblems, stopsCalls } from "../learn/problems.ts";
 import { isExcerptReady, readRetryState } from "../model/retry.ts";
 import { openProject } from "../open-project.ts";
 import { commandFor } from "../project/command.ts";
@@ -47,9 +47,9 @@ function answerWith(lookups: Lookups, call: HookCall, withIndex: boolean): HookR
   try {
     if (!dry) recordStartText(project, call, start.prints, call.source !== "resume");
     if (call.subagent) return { context };
-    const blockers = findBlockers(project, Date.now());
-    messages.push(...describeNews(project, dry), ...takeNotices(project, dry), ...blockers.messages);
-    if (!dry && (isUpkeepDue(own) || (!blockers.modelBlocked && isCallDue(own)))) startWorker(project, project.env);
+    const problems = findProblems(project, Date.now());
+    messages.push(...describeNews(project, dry), ...takeNotices(project, dry), ...problems.map(describeProblem));
+    if (!dry && (isUpkeepDue(own) || (!stopsCalls(problems) && isCallDue(own)))) startWorker(project, project.env);
   } catch (error) {
     // A fault in the state never costs the session its context.
     messages.push(explain(error));

@@ -8,15 +8,14 @@ import { addNotice, logFlush } from "../../project/flush-log.ts";
 import { type ReadEntries, readOpenDays } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { uncompiled } from "../../wiki/log.ts";
-import type { WorkOptions } from "../worker.ts";
 import { holdForeign, planAutoCompile, readHeld } from "./backlog.ts";
 import { confirmMerged, recordMerged } from "./branch-labels.ts";
-import { compile } from "./compile.ts";
+import { type CompileOptions, compile } from "./compile.ts";
 import { type CompileReport, noticesOf } from "./report.ts";
 
 export async function compileIfDue(
   project: Project,
-  { manual, code, onProgress }: WorkOptions,
+  { manual, code, onProgress }: { manual: boolean } & Pick<CompileOptions, "code" | "onProgress">,
 ): Promise<CompileReport[]> {
   const { entries } = readBacklog(project);
   recordMerged(project, entries);

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { chunkBySize } from "../../../base/lists.ts";
 import { clip, count, lettersOf, oneLine } from "../../../base/text.ts";
+import { believedDate } from "../../../base/time.ts";
 import { askModel } from "../../../model/ask.ts";
 import { prompt } from "../../../model/prompts.ts";
 import type { LinkedPage } from "../../../project/graph.ts";
@@ -63,7 +64,7 @@ function firstBatch(pages: LinkedPage[], room: number): LinkedPage[] {
 
 function newestFirst(pages: LinkedPage[]): LinkedPage[] {
   const newestOf = ({ text }: Page): number =>
-    Math.max(0, ...findSources(text).map(({ date }) => Date.parse(date) || 0));
+    Math.max(0, ...findSources(text).map(({ date }) => Date.parse(believedDate(date)) || 0));
   return pages
     .map((page) => ({ page, newest: newestOf(page) }))
     .sort((a, b) => b.newest - a.newest)
