@@ -5,7 +5,7 @@ import path from "node:path";
 import { UserError } from "../base/errors.ts";
 import { isInside, listNames } from "../base/files.ts";
 import { findCheckout, isWorkFolder, linkedWorktrees } from "../git/checkout.ts";
-import { findFolder, findState, type Place, readPlaces } from "./identity.ts";
+import { findState, readPlaces } from "./identity.ts";
 import type { Store } from "./state.ts";
 
 type Rooted = Store & { root: string; mainRoot?: string };
@@ -15,12 +15,24 @@ export function currentPath(project: Rooted, recorded: string): string {
   const stateTail = path.sep + path.join(...project.stateDir.split(path.sep).slice(-2)) + path.sep;
   const [, inState] = recorded.split(stateTail);
   if (inState) return path.join(project.stateDir, inState);
-  const places = readPlaces(project.stateDir);
-  const [place] = places.filter(({ root }) => isInside(root, recorded)).sort((a, b) => b.root.length - a.root.length);
+  const around = readPlaces(project.stateDir).filter(({ root }) => isInside(root, recorded));
+  const [place] = around.sort((a, b) => b.root.length - a.root.length);
   if (!place || hasState(project, place.root)) return recorded;
-  const main = findMainRoot(project, places);
-  const root = place.worktree ? findWorktree(main ?? project.root, place.worktree) : main;
+  const root = rootOfWorktree(project, place.worktree ?? "");
   return root ? path.join(root, path.relative(place.root, recorded)) : recorded;
+}
+
+/** The project's root in the worktree that git knows by this name, "" for the main one. Undefined once it is removed. */
+function rootOfWorktree(project: Rooted, name: string): string | undefined {
+  const mainRoots = readPlaces(project.stateDir).filter(({ folder }) => folder);
+  const main = [...mainRoots.map(({ root }) => root), project.mainRoot].findLast(
+    (dir) => dir && hasState(project, dir),
+  );
+  if (!name) return main;
+  const known = main ?? project.root;
+  const checkout = findCheckout(known);
+  const top = checkout && linkedWorktrees(checkout).get(name);
+  return top && path.join(top, path.relative(checkout.top, known));
 }
 
 /** Where the first of these roots that still stands is now; failing that, any worktree that the state has known. */
@@ -49,16 +61,4 @@ export function otherStates({ stateDir }: Store): string[] {
 /** Whether a folder exists, and is this project's root in one of its worktrees. */
 function hasState({ stateDir }: Store, dir: string): boolean {
   return fs.existsSync(dir) && findState(path.dirname(stateDir), dir).stateDir === stateDir;
-}
-
-function findMainRoot(project: Rooted, places: Place[]): string | undefined {
-  if (project.mainRoot && hasState(project, project.mainRoot)) return project.mainRoot;
-  return places.map(findFolder).findLast((dir) => dir !== undefined && hasState(project, dir));
-}
-
-/** The folder that answers to `dir` in the linked worktree of that name. */
-function findWorktree(dir: string, name: string): string | undefined {
-  const checkout = findCheckout(dir);
-  const top = checkout && linkedWorktrees(checkout).get(name);
-  return top && path.join(top, path.relative(checkout.top, dir));
 }
