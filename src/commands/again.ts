@@ -4,7 +4,6 @@ import { UserError } from "../base/errors.ts";
 import { count } from "../base/text.ts";
 import { findLostLines } from "../history/lost-lines.ts";
 import { withoutNewMarks } from "../history/replay.ts";
-import { whyEditsWait } from "../history/work-tree-store.ts";
 import { findUnmerged } from "../learn/compile/branch-labels.ts";
 import { deferred, replayStored } from "../learn/compile/decision.ts";
 import { transact } from "../project/journal.ts";
@@ -40,7 +39,7 @@ function restoreLines(project: Project, dryRun: boolean): Restored {
 }
 
 function planRestore(project: Project): Restored {
-  const waits = whyEditsWait(project);
+  const waits = project.store.whyEditsWait();
   if (waits) throw new UserError(`Nothing is restored while ${waits}. Run the command again after that.`);
   const lost = findLostLines(project);
   const ids = new Set(lost.map(({ id }) => id));

@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import { UserError } from "../base/errors.ts";
 import type { Env } from "../base/process.ts";
-import { findProject, type Project } from "../project/project.ts";
+import { findProject } from "../open-project.ts";
+import type { Project } from "../project/project.ts";
 import type { Skipped } from "../wiki/layout.ts";
 import type { Line, Output } from "./output.ts";
 
@@ -27,13 +28,8 @@ export class UsageError extends UserError {}
 export function currentProject({ cwd, env, warn }: Call): Project {
   const project = findProject(cwd, env);
   for (const warning of project.warnings) warn(warning);
+  project.store.catchUp();
   return project;
-}
-
-/** For a command that changes the wiki. In team mode its files are those of the user's branch. */
-export async function writableProject(call: Call): Promise<Project> {
-  const { forWriting } = await import("../team/writer.ts");
-  return forWriting(currentProject(call));
 }
 
 /** For a command whose empty result, in the wrong folder, would pass for a clean one. */
@@ -73,3 +69,6 @@ export async function textOf({ stdin }: Call, words: string[], limit = ANY_TEXT)
   }
   return (text + decoder.decode()).trim();
 }
+
+/** GOING AWAY: use currentProject. */
+export const writableProject = async (call: Call): Promise<Project> => currentProject(call);

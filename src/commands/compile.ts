@@ -13,14 +13,14 @@ import type { Project } from "../project/project.ts";
 import { type Entry, entryKey, uncompiled } from "../wiki/log.ts";
 import type { Marks } from "../wiki/log-comments.ts";
 import { runAgain } from "./again.ts";
-import { type Call, type Result, warnSkipped, whenIdle, writableProject } from "./command.ts";
+import { type Call, currentProject, type Result, warnSkipped, whenIdle } from "./command.ts";
 import { showCompile } from "./reports.ts";
 
 type Flags = { pending?: boolean; dryRun?: boolean; file?: string; markDone?: boolean; again?: boolean };
 
 export async function run(call: Call<Flags>): Promise<Result> {
   const { again, markDone, pending, dryRun = false } = call.flags;
-  const project = await writableProject(call);
+  const project = currentProject(call);
   if (again) return runAgain(call, project);
   if (markDone) return runMarkDone(call, project);
   const options = { pending, dryRun, caller: "person", code: CODE_CHECKS, onProgress: call.progress } as const;

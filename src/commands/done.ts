@@ -6,10 +6,10 @@ import type { Project } from "../project/project.ts";
 import { openTodos } from "../wiki/log.ts";
 import { renderComment } from "../wiki/log-comments.ts";
 import { addMark } from "../wiki/log-edit.ts";
-import { type Call, type Result, writableProject } from "./command.ts";
+import { type Call, currentProject, type Result } from "./command.ts";
 
 export async function run(call: Call): Promise<Result> {
-  const closed = closeTodo(await writableProject(call), call.args[0] ?? "");
+  const closed = closeTodo(currentProject(call), call.args[0] ?? "");
   return { value: closed, lines: [`Closed ${closed.id}: ${closed.text}`] };
 }
 

@@ -6,7 +6,6 @@ import { localDate, localTime } from "../base/time.ts";
 import { currentBranch } from "../git/head.ts";
 import { shortCommit } from "../git/revisions.ts";
 import { authorName } from "../git/settings.ts";
-import { whyEntriesWait } from "../history/work-tree-store.ts";
 import { enqueue } from "../learn/capture/queue.ts";
 import { addEntry } from "../learn/flush/entry.ts";
 import { transact } from "../project/journal.ts";
@@ -16,7 +15,6 @@ import { retractedHere } from "../project/verdicts.ts";
 import { dropPrivate } from "../redact/private-spans.ts";
 import { redactAll } from "../redact/redact.ts";
 import { readTeamRecord } from "../team/record.ts";
-import { forWriting } from "../team/writer.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
 import type { Note } from "../wiki/notes.ts";
 import { retractionsOf } from "../wiki/retraction.ts";
@@ -31,19 +29,18 @@ export async function run(call: Call<{ kind: Note["kind"] }>): Promise<Result> {
   const { id, file, waits, hadPrivate } = await addNote(project, text, call.flags.kind, new Date());
   if (hadPrivate) call.warn("What followed <private>, up to </private> or the end, was left out.");
   const path = file ? relativePath(project.root, file) : null;
-  const where = project.config.writeTo === "branch" ? ` on ${readTeamRecord(project)?.branch}` : "";
+  const where = project.store.name === "branch" ? ` on ${readTeamRecord(project)?.branch}` : "";
   const unwritten = waits ? `Entry ${id} is kept, and waits: ${waits}.` : `Entry ${id} already says that.`;
   return { value: { id, path }, lines: [path ? `Added entry ${id} to ${path}${where}` : unwritten] };
 }
 
 /** Adds an entry by hand. `file` is undefined where the same note was already added that day. */
 async function addNote(
-  checkout: Project,
+  project: Project,
   given: string,
   kind: Note["kind"],
   now: Date,
 ): Promise<{ id: string; file?: string; waits?: string; hadPrivate: boolean }> {
-  const project = forWriting(checkout);
   const whole = toLf(given);
   const open = dropPrivate(whole);
   const [redacted = ""] = await redactAll([open]);
@@ -53,7 +50,7 @@ async function addNote(
   const by = authorName(project);
   let id = hash(`note ${date} ${by} ${text}`, 8);
   // A person may say again what they once forgot or rejected.
-  const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(checkout, [date])).keys()]);
+  const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(project, [date])).keys()]);
   while (retracted.has(id)) id = hash(id, 8);
   // Under Claude Code, as with /learn, the wording is the agent's.
   const entry = {
@@ -69,13 +66,8 @@ async function addNote(
 
 /** An entry that cannot be written just now waits in the queue, like one from a session. */
 function writeOrQueue(project: Project, entry: NewEntry): { file?: string; waits?: string } {
-  let waits = whyEntriesWait(project);
-  try {
-    if (!waits) return { file: transact(project, () => addEntry(project, entry))[0]?.file };
-  } catch (error) {
-    if (!(error instanceof UserError && project.writer)) throw error;
-    waits = error.message.replace(/\.$/, "");
-  }
+  const waits = project.store.whyEntriesWait();
+  if (!waits) return { file: transact(project, () => addEntry(project, entry))[0]?.file };
   const { id, date, time } = entry;
   transact(project, () => [enqueue(project, { session: id, root: project.root, date, time, messages: [], entry }, 0)]);
   return { waits };

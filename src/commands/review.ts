@@ -20,13 +20,13 @@ import { parseArticle } from "../wiki/article.ts";
 import { curatedTexts } from "../wiki/article-edit.ts";
 import type { Mark } from "../wiki/log-comments.ts";
 import { retractFrom } from "../wiki/retraction.ts";
-import { type Call, type Result, whenIdle, writableProject } from "./command.ts";
+import { type Call, currentProject, type Result, whenIdle } from "./command.ts";
 import { colourDiff, diffOf } from "./diffs.ts";
 
 type Verdict = "accept" | "reject" | "done";
 
 export async function run(call: Call<{ [verdict in Verdict]?: boolean }>): Promise<Result> {
-  const project = await writableProject(call);
+  const project = currentProject(call);
   switchDrafts(project);
   for (const { branch } of listShelved(project)) call.warn(`Drafts made on ${branch} wait for you on that branch.`);
   const verdict = (["accept", "reject", "done"] as const).find((name) => call.flags[name]);

@@ -34,7 +34,7 @@ async function runHere(call: Call<Flags>, project: Project): Promise<Result> {
 
 async function runShare(call: Call<Flags>, project: Project): Promise<Result> {
   const { dryRun = false } = call.flags;
-  if (project.config.writeTo === "tree" && !readTeamRecord(project)?.unmerged) {
+  if (project.store.name === "tree" && !readTeamRecord(project)?.unmerged) {
     throw new UserError(
       "cwm share is for team mode, which cwm init --team turns on. Without it, commit the wiki with your work.",
     );

@@ -2,7 +2,6 @@ import { describeProblem } from "../base/errors.ts";
 import { count } from "../base/text.ts";
 import { authorName } from "../git/settings.ts";
 import { readDrafts } from "../history/drafts.ts";
-import { whyEditsWait, whyEntriesWait } from "../history/work-tree-store.ts";
 import { listQueue } from "../learn/capture/queue.ts";
 import { listJobs } from "../learn/capture/session-records.ts";
 import { planAutoCompile } from "../learn/compile/backlog.ts";
@@ -53,8 +52,8 @@ export function readStatus(project: Project, now: Date): Status {
   const me = authorName(project);
   const { waits, take } = planAutoCompile(project, entries, (author) => author === me, now);
   const problems = findProblems(project, now.getTime());
-  const hasWork = project.config.writeTo === "tree" && queue.length + take.length > 0;
-  const inGitsWay = hasWork && (take.length > 0 ? whyEditsWait(project, take) : whyEntriesWait(project));
+  const hasWork = queue.length + take.length > 0;
+  const inGitsWay = hasWork && (take.length > 0 ? project.store.whyEditsWait(take) : project.store.whyEntriesWait());
   const idle =
     !inGitsWay &&
     !workerRunning &&

@@ -13,10 +13,10 @@ import type { Project } from "../project/project.ts";
 import { wordingOf } from "../wiki/fingerprint.ts";
 import { isDated } from "../wiki/layout.ts";
 import type { Marks } from "../wiki/log-comments.ts";
-import { type Call, type Result, writableProject } from "./command.ts";
+import { type Call, currentProject, type Result } from "./command.ts";
 
 export async function run(call: Call): Promise<Result> {
-  const undone = undo(await writableProject(call));
+  const undone = undo(currentProject(call));
   const lines = undone.reverted.map((file) => `reverted ${file}`);
   if (undone.rejected > 0) lines.push(`${count(undone.rejected, "entry", "entries")} marked as rejected.`);
   return { value: undone, lines };
@@ -47,7 +47,11 @@ function revert(project: Project, { file, before, after }: Change): Change {
     if (current === after) return before;
     // Flush goes on adding to a log, and in team mode teammates' lines come into the articles of the branch.
     const merged =
-      (isDated(path.basename(file)) || project.writer) && before && after && current && merge(after, current, before);
+      (isDated(path.basename(file)) || project.store.name === "branch") &&
+      before &&
+      after &&
+      current &&
+      merge(after, current, before);
     if (merged) return merged;
     if (current === null || after === null || wordingOf(current) !== wordingOf(after)) {
       throw new UserError(

@@ -31,14 +31,14 @@ export function withWorkTreeStore(site: Site): Project {
 }
 
 /** A new entry can go into a file of its own, which blocks no merge. */
-export function whyEntriesWait(project: Project): string | undefined {
+function whyEntriesWait(project: Project): string | undefined {
   if (operationUnderWay(project) === "bisect") return "a bisect is under way";
   // A second wiki would block the way back.
   const isBeforeCwm = !readIndex(project) && isOnlyOnOtherBranches(project, project.knowledgeDir);
   return isBeforeCwm ? "this commit is from before the wiki" : whyLeftOut(project, project.dailyDir);
 }
 
-export function whyEditsWait(project: Project, given: { file: string }[] = []): string | undefined {
+function whyEditsWait(project: Project, given: { file: string }[] = []): string | undefined {
   if (operationUnderWay(project) === "merge") return "a merge or rebase is under way";
   const waits = whyLeftOut(project, project.knowledgeDir) ?? whyEntriesWait(project);
   if (waits) return waits;

@@ -1,6 +1,6 @@
 import type { HookCall, HookReply } from "../agents/host.ts";
 import type { Env } from "../base/process.ts";
-import { openProject } from "../project/project.ts";
+import { openProject } from "../open-project.ts";
 import type { Location } from "../project/root.ts";
 import { hookDeadline } from "../recall/lookup/lookup.ts";
 import { claimPush, readGiven } from "../recall/push/given.ts";

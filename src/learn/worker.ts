@@ -9,7 +9,7 @@ import { packUsage } from "../model/usage.ts";
 import { logFlush } from "../project/flush-log.ts";
 import { completeJournal, transact } from "../project/journal.ts";
 import { tryLock } from "../project/lock.ts";
-import { inWorktree, type Project, reopenProject } from "../project/project.ts";
+import { inWorktree, type Project } from "../project/project.ts";
 import { refreshLookup } from "../recall/lookup/lookup.ts";
 import { packSeen } from "./capture/cursors.ts";
 import { captureDue } from "./capture/jobs.ts";
@@ -72,6 +72,7 @@ export async function work(project: Project, options: WorkOptions, failed = new 
     takeInSessions(project);
   });
   if (!failed.has("journal")) {
+    await step(shift, "catch up", () => project.store.catchUp());
     await step(shift, "orphans", () => keepOrphans(project));
     const drained = await captureAndFlush(shift);
     if (drained && !options.flushOnly) await compileWorktrees(shift);
@@ -164,9 +165,10 @@ function tidy(project: Project): void {
   packSeen(home);
 }
 
-/** Works out now what the hooks have no time for. The project is opened anew, as the wiki has changed. */
-function prepareRecall({ root, stateDir, env }: Project, code: CodeChecks): void {
-  const project = reopenProject(root, stateDir, env);
+/** Works out now what the hooks have no time for. */
+function prepareRecall(earlier: Project, code: CodeChecks): void {
+  const project = inWorktree(earlier, earlier.root);
+  project.store.refresh();
   code.refreshMarks(project);
   refreshLookup(project);
 }

@@ -36,7 +36,7 @@ export type Site = Location &
     open(location: Location, env: Env): Project;
   };
 
-export type Project = Site & WikiFiles & { store: WikiStore; writer?: undefined };
+export type Project = Site & WikiFiles & { store: WikiStore };
 
 const NEVER_FROM_SETTINGS = [
   ...BACKENDS.map(({ variable }) => variable),
@@ -103,7 +103,3 @@ function ignoredValues(location: Location, env: Env): string[] {
       `${name} in ${lookup(name)?.origin} is ignored: a repository may not choose it. Set it in your own environment instead.`,
   );
 }
-
-// GOING AWAY: do not add callers.
-export { withWorkTreeStore as onDisk } from "../history/work-tree-store.ts";
-export { findProject, openProject, reopenProject } from "../open-project.ts";

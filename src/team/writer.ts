@@ -112,9 +112,3 @@ function squashUnshared(branch: OwnBranch): OwnBranch {
   const files = new Map(listDifferences(top, parent, tip).map(({ file, after }) => [file, after ?? null]));
   return moveBranch(branch, makeCommit(top, { parent, message: newMessage("Update the wiki"), files }));
 }
-
-/** GOING AWAY: do not add callers. */
-export function forWriting(project: Project): Project {
-  project.store.catchUp();
-  return project;
-}

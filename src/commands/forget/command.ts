@@ -1,14 +1,14 @@
 import { clip, oneLine } from "../../base/text.ts";
 import type { Place } from "../../learn/compile/retracted.ts";
 import { displayPath } from "../../wiki/layout.ts";
-import { type Call, type Result, writableProject } from "../command.ts";
+import { type Call, currentProject, type Result } from "../command.ts";
 import type { Line } from "../output.ts";
 import { forget } from "./forget.ts";
 
 const MAX_QUOTE_CHARS = 200;
 
 export async function run(call: Call): Promise<Result> {
-  const project = await writableProject(call);
+  const project = currentProject(call);
   const { name, articles, removedLines, keptLines, putBack, unreached } = forget(project, call.args[0] ?? "");
   const shown = ({ file }: { file: string }): string => displayPath(project, file);
   const changed = articles.filter(({ after }) => after !== null).map(shown);
@@ -27,7 +27,7 @@ export async function run(call: Call): Promise<Result> {
     ...keptLines.map((place) => `left ${quoted(place)}: compile did not write all of it from this alone. Check it`),
     ...unreached.map((file) => `left ${shown(file)}: ${file.reason}`),
     `${name} is forgotten${stillCited.length > 0 ? ", but for what is left above" : ""}. What was committed stays in git's history.`,
-    ...(project.writer
+    ...(project.store.name === "branch"
       ? ["If the team has it, their copies and your checkout keep it until you run cwm share and that is merged."]
       : []),
   ];

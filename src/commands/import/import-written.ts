@@ -3,7 +3,7 @@
 import { clip, count } from "../../base/text.ts";
 import { hasDrafts } from "../../learn/compile/backlog.ts";
 import type { Project } from "../../project/project.ts";
-import { type Call, currentProject, type Result, requireWiki, whenIdle, writableProject } from "../command.ts";
+import { type Call, currentProject, type Result, requireWiki, whenIdle } from "../command.ts";
 import type { Line } from "../output.ts";
 import { showCompile } from "../reports.ts";
 import { withoutRead } from "./candidates.ts";
@@ -20,7 +20,7 @@ const MAX_SUBJECT_CHARS = 72;
 
 export async function importWritten(call: Call<ImportFlags>): Promise<Result> {
   if (call.flags.dryRun) return showPlan(await find(call, currentProject(call)));
-  const project = requireWiki(await writableProject(call));
+  const project = requireWiki(currentProject(call));
   return whenIdle(call, project, async () => {
     const found = await find(call, project);
     return showReport(project, found, await runImport(project, found.plan, call.progress));

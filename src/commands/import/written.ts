@@ -4,7 +4,6 @@ import { UserError } from "../../base/errors.ts";
 import { chunkBySize, groupBy } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import { CODE_CHECKS } from "../../code/checks.ts";
-import { whyEntriesWait } from "../../history/work-tree-store.ts";
 import { cleanMessages } from "../../learn/capture/excerpts.ts";
 import { readBacklog } from "../../learn/compile/auto-compile.ts";
 import { hasDrafts } from "../../learn/compile/backlog.ts";
@@ -84,7 +83,7 @@ export async function runImport(
   plan: ImportPlan,
   onProgress: (message: string) => void,
 ): Promise<ImportReport> {
-  const waits = plan.reads.length > 0 && whyEntriesWait(project);
+  const waits = plan.reads.length > 0 && project.store.whyEntriesWait();
   if (waits) throw new UserError(`Nothing can be imported just now: ${waits}.`);
   const model = modelRun({ caller: "person" });
   const report: ImportReport = { entries: 0, dropped: 0, ...model.spent };

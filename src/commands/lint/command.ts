@@ -1,8 +1,8 @@
 import { relativePath } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
-import { onDisk, type Project } from "../../project/project.ts";
-import { forWriting } from "../../team/writer.ts";
+import { withWorkTreeStore } from "../../history/work-tree-store.ts";
+import type { Project } from "../../project/project.ts";
 import { type Call, currentProject, type Result, requireWiki, UsageError } from "../command.ts";
 import type { Line } from "../output.ts";
 import { carryOut, UNDO_HINT } from "../rewrite-wiki.ts";
@@ -17,7 +17,7 @@ export async function run(call: Call<Flags>): Promise<Result> {
   const { flags } = call;
   if (flags.dryRun && !flags.fix) throw new UsageError("--dry-run goes with --fix. Without that, lint writes nothing.");
   const current = currentProject(call);
-  const project = requireWiki(onDisk(current));
+  const project = requireWiki(withWorkTreeStore(current));
   const fixing = flags.fix ? await runFix(call, current) : undefined;
   const structuralOnly = flags.structuralOnly || flags.fix;
   const report = await lint(project, { ...flags, structuralOnly, onProgress: call.progress }, new Date());
@@ -37,8 +37,7 @@ export async function run(call: Call<Flags>): Promise<Result> {
 /** What `cwm lint --fix` does before it lints, and the lines that tell of it. */
 async function runFix(call: Call<Flags>, project: Project): Promise<{ fixes: Fix[]; lines: Line[] }> {
   const { dryRun } = call.flags;
-  const writable = forWriting(project);
-  const { fixes } = await carryOut(call, writable, () => planFixes(writable));
+  const { fixes } = await carryOut(call, project, () => planFixes(project));
   if (fixes.length === 0) return { fixes, lines: ["Nothing has one right answer, so nothing was fixed."] };
   const total = count(fixes.length, "fault");
   return {

@@ -1,7 +1,7 @@
 import type { Change } from "../../base/changes.ts";
 import { count } from "../../base/text.ts";
 import { displayPath } from "../../wiki/layout.ts";
-import { type Call, type Result, requireWiki, writableProject } from "../command.ts";
+import { type Call, currentProject, type Result, requireWiki } from "../command.ts";
 import { colourDiff, diffOf } from "../diffs.ts";
 import type { Line } from "../output.ts";
 import { carryOut, UNDO_HINT } from "../rewrite-wiki.ts";
@@ -12,7 +12,7 @@ import { readMove } from "./request.ts";
 export async function run(call: Call<{ merge?: boolean; dryRun?: boolean }>): Promise<Result> {
   const [from = "", to = ""] = call.args;
   const { dryRun = false, merge = false } = call.flags;
-  const project = requireWiki(await writableProject(call));
+  const project = requireWiki(currentProject(call));
   const move = readMove(project, { from, to, merge, cwd: call.cwd });
   const plan = await carryOut(call, project, () => planMove(project, move));
 

@@ -3,7 +3,7 @@ import path from "node:path";
 import { HOSTS } from "../../agents/table.ts";
 import { UserError } from "../../base/errors.ts";
 import { realPath } from "../../base/files.ts";
-import { openProject } from "../../project/project.ts";
+import { openProject } from "../../open-project.ts";
 import { findLocation, type Location, locate } from "../../project/root.ts";
 import type { Call, Result } from "../command.ts";
 import type { Line } from "../output.ts";
