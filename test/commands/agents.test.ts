@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { HOSTS } from "../../src/agents/table.ts";
 import { withBlock, withoutBlock } from "../../src/commands/setup/agents-md.ts";
-import { withOurs, withoutOurs } from "../../src/commands/setup/settings/edit.ts";
+import { withOurs, withoutOurs } from "../../src/commands/setup/settings-text.ts";
 import { times } from "../support/quick.ts";
 import { createWorld, readTree } from "../support/world.ts";
 

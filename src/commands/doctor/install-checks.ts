@@ -1,19 +1,25 @@
 // What `doctor` checks of the hooks and commands that `init` installs, for each agent that is set up.
 
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
 import path from "node:path";
+import { findWrongValue, readSettings, userSettingsFile } from "../../agents/claude/settings.ts";
 import type { Hook, Host } from "../../agents/host.ts";
 import { DEFAULT_HOST } from "../../agents/table.ts";
 import { explain } from "../../base/errors.ts";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
-import { ifExists, readText } from "../../base/files.ts";
-import type { Env } from "../../base/process.ts";
+import { readTextIfThere } from "../../base/files.ts";
+import { type Env, findProgram } from "../../base/process.ts";
+import { clip, oneLine } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
+import { engineDir } from "../../project/command.ts";
+import type { Project } from "../../project/project.ts";
 import { type Location, namesHooks, usesPlugin } from "../../project/root.ts";
 import { hasBlock } from "../setup/agents-md.ts";
-import { listCommands } from "../setup/commands.ts";
-import { hostsInUse } from "../setup/hosts-in-use.ts";
-import { findOurHooks, parseSettings, valueAt } from "../setup/settings/edit.ts";
-import { knows } from "../setup/settings/plan.ts";
+import { findEngineFault } from "../setup/engine.ts";
+import { listCommands } from "../setup/everyday-commands.ts";
+import { hostsInUse, knows } from "../setup/settings-files.ts";
+import { findOurHooks, parseSettings, UnreadableSettings, valueAt } from "../setup/settings-text.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
 const NAME = "hooks";
@@ -21,7 +27,7 @@ const NAME = "hooks";
 /** One place where one of a host's hooks stands. */
 type Registered = { hook: Hook; file: string; group: number; index: number; command: unknown };
 
-function hostsToCheck(location: Location): Host[] {
+export function hostsToCheck(location: Location): Host[] {
   const inUse = hostsInUse(location.root);
   const usesDefault = usesPlugin(location) || (inUse.length === 0 && !hasBlock(location.root));
   return [...new Set([...(usesDefault ? [DEFAULT_HOST] : []), ...inUse])];
@@ -33,9 +39,10 @@ export function checkHooks(location: Location, env: Env, version: string | undef
     try {
       return checkHost(host, location, env, version);
     } catch (error) {
+      const isUnreadable = error instanceof UnreadableSettings;
       return fault(
         NAME,
-        explain(error).replace(/ cannot be merged: (.*)\. Mend .*/s, " is ignored: $1."),
+        isUnreadable ? `${error.file} is ignored: ${error.reason}.` : explain(error),
         "Mend the file.",
       );
     }
@@ -58,7 +65,7 @@ function checkHost(host: Host, location: Location, env: Env, version: string | u
 function findRegistered(host: Host, { root }: Location, env: Env): Registered[] {
   const own = host.settingsFiles.map((name) => path.join(root, name));
   return [...new Set([...own, ...(host.loadedFiles?.(root, findCheckout(root), env) ?? [])])].flatMap((file) => {
-    const text = ifExists(() => readText(file)) ?? "";
+    const text = readTextIfThere(file);
     const values: Fields = namesHooks(text) ? parseSettings({ file, comments: host.comments }, text) : {};
     return host.hooks.flatMap((hook) =>
       findOurHooks(values, hook).map((at) => {
@@ -120,4 +127,50 @@ export function checkCommands(location: Location, env: Env): Check[] {
     const names = listed.map(({ name }) => host.commandPrefix + name).join(", ");
     return checks.length > 0 ? checks : ok("commands", `${host.title} has ${names}`);
   });
+}
+
+// Whether Claude Code reads the settings. One wrong value makes it ignore a whole file, hooks and all.
+
+export function checkSettings(location: Location, env: Env): Check[] {
+  const all = [readSettings(userSettingsFile(env)), ...location.settings];
+  const checks = all.flatMap((settings) => {
+    const cause = settings.fault ?? findWrongValue(settings.values);
+    return cause ? fault("settings", `Claude Code ignores ${settings.file}: ${cause}.`, "Mend the file.") : [];
+  });
+  const last = all.findLast(({ values }) => "disableAllHooks" in values);
+  if (last?.values.disableAllHooks === true) {
+    checks.push(fault("settings", `No hook runs, because ${last.file} sets disableAllHooks.`, "Remove that key."));
+  }
+  const passed = "They are valid JSON. Only common keys were checked; claude doctor checks them all";
+  return checks.length > 0 ? checks : [ok("settings", passed)];
+}
+
+// Whether the hooks run when they are started as the client starts them.
+
+const TIMEOUT_MS = 10_000;
+
+export function checkEngine(project: Project): Check {
+  const { scriptsDir, env } = project;
+  const name = "engine";
+  const broken = findEngineFault(scriptsDir, env);
+  if (broken) return fault(name, broken, "Run cwm init, or install.sh again.");
+
+  // Our own text of the command: the one in the settings may have been written by anyone.
+  const command = DEFAULT_HOST.hooks[0]?.command ?? "";
+  const { stdout, stderr, error } = spawnSync(findProgram("sh", env) ?? "/bin/sh", ["-c", command], {
+    env: { ...env, CLAUDE_PROJECT_DIR: project.root, CWM_PROJECT_ROOT: project.root, CWM_DRY_START: "1" },
+    input: "{}",
+    encoding: "utf8",
+    timeout: TIMEOUT_MS,
+    windowsHide: true,
+  });
+  if (!stdout?.includes('"hookSpecificOutput"')) {
+    const said = clip(oneLine(error?.message ?? stderr), 300) || "it printed nothing";
+    return fault(name, `The SessionStart hook fails: ${said}`, "Run cwm init, or install.sh again.");
+  }
+  const bundleIn = (dir: string): Buffer => fs.readFileSync(path.join(dir, "cwm.cjs"));
+  if (!bundleIn(scriptsDir).equals(bundleIn(engineDir()))) {
+    return warning(name, "The hooks use another build of cwm than this one.", "Run init from the newer of the two.");
+  }
+  return ok(name, `The SessionStart hook runs from ${scriptsDir}`);
 }

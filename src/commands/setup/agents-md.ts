@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { ifExists, isInside, readExact, readText, realPath } from "../../base/files.ts";
+import { isInside, readExact, readTextIfThere, realPath } from "../../base/files.ts";
 
 export const AGENTS_MD = "agents-md";
 
@@ -13,7 +13,7 @@ const MARKER = /(?<=^\uFEFF?)<!-- cwm:(begin|end)\b.*-->[ \t]*$/gm;
 const fileIn = (root: string): string => path.join(root, "AGENTS.md");
 
 export function hasBlock(root: string): boolean {
-  return (ifExists(() => readText(fileIn(root))) ?? "").search(MARKER) >= 0;
+  return readTextIfThere(fileIn(root)).search(MARKER) >= 0;
 }
 
 /** `wiki` is the wiki's folder, from the root. With undefined, the block is taken out. */

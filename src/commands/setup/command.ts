@@ -1,18 +1,22 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { Host } from "../../agents/host.ts";
 import { HOSTS } from "../../agents/table.ts";
 import { UserError } from "../../base/errors.ts";
 import { realPath } from "../../base/files.ts";
+import type { Env } from "../../base/process.ts";
 import { openProject } from "../../open-project.ts";
-import { findLocation, type Location, locate } from "../../project/root.ts";
+import { transact } from "../../project/journal.ts";
+import { findLocation, type Location, locate, submodulesUsing } from "../../project/root.ts";
 import type { Call, Result } from "../command.ts";
 import type { Line } from "../output.ts";
-import { removeCommands } from "./commands.ts";
+import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { removeEngine } from "./engine.ts";
+import { removeCommands, removeEmptyFolders } from "./everyday-commands.ts";
 import { init } from "./init.ts";
-import { describeInit } from "./setup-report.ts";
-import { surveyProject } from "./survey.ts";
-import { uninstall } from "./uninstall.ts";
+import { describeInit, surveyProject } from "./init-report.ts";
+import { changesToUninstall, hostsInUse } from "./settings-files.ts";
+import type { SettingsFile } from "./settings-text.ts";
 
 /** A folder that is named is the root; otherwise it is found as for any command. */
 function locationOf({ args: [dir], cwd, env }: Call): Location {
@@ -48,4 +52,28 @@ export function runUninstall(call: Call<Flags>): Result {
     `The wiki, the logs and any cwm/ branch are kept, and so is the state in ${location.stateDir}`,
   ];
   return { value: { restored, removed }, lines };
+}
+
+/** Takes cwm out of these agents' files, or with none out of all, and returns the files that changed. Content stays. */
+function uninstall(location: Location, agents: string[], env: Env): string[] {
+  const { root, stateDir } = location;
+  const isMeant = (name: string): boolean => agents.length === 0 || agents.includes(name);
+  // The variables are every agent's, so they go with the last.
+  const keepVariables = hostsInUse(root).some(({ name }) => !isMeant(name));
+  const submodules = submodulesUsing(location, env);
+  const targets = HOSTS.filter(({ name }) => isMeant(name) || !keepVariables).flatMap((host) =>
+    filesOf(host, root, submodules),
+  );
+  const written = transact(location, () => [
+    ...targets.flatMap((target) => changesToUninstall(location, target, keepVariables)),
+    ...(isMeant(AGENTS_MD) && hasBlock(root) ? [changeToBlock(root, undefined)] : []),
+  ]);
+  const files = written.map(({ file }) => file).filter((file) => !file.startsWith(stateDir));
+  removeEmptyFolders(files.filter((file) => path.dirname(file) !== root));
+  return files;
+}
+
+function filesOf({ settingsFiles, localFile, comments }: Host, root: string, submodules: string[]): SettingsFile[] {
+  const below = localFile ? submodules.map((dir) => path.join(dir, localFile)) : [];
+  return [...settingsFiles.map((name) => path.join(root, name)), ...below].map((file) => ({ file, comments }));
 }

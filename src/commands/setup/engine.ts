@@ -4,7 +4,15 @@ import path from "node:path";
 import launcher from "../../../templates/launcher.sh?raw";
 import { FIRST_HOOKS } from "../../agents/claude/host.ts";
 import { configDir } from "../../agents/claude/settings.ts";
-import { ifExists, isFile, isInside, readText, relativePath, removeFile, writeAtomic } from "../../base/files.ts";
+import {
+  ifExists,
+  isFile,
+  isInside,
+  readTextIfThere,
+  relativePath,
+  removeFile,
+  writeAtomic,
+} from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
 import { engineDir, launcherPath, shellQuote } from "../../project/command.ts";
@@ -31,7 +39,7 @@ function engineFiles(scriptsDir: string, env: Env): EngineFile[] {
 }
 
 function launcherText(file: string, program: string, scriptsDir: string, env: Env): string {
-  const old = ifExists(() => readText(file)) ?? "";
+  const old = readTextIfThere(file);
   const oldValue = (name: string): string => new RegExp(`^${name}=(.*)`, "m").exec(old)?.[1] ?? "";
   const node = shellQuote(process.execPath);
   // The Node of the last init may be that of another home which shares this folder, and which must keep working.

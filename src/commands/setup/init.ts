@@ -1,9 +1,14 @@
+import fs from "node:fs";
 import path from "node:path";
+import indexEn from "../../../templates/en/index.md?raw";
+import examplesEn from "../../../templates/en/memory-examples?folder";
+import indexRu from "../../../templates/ru/index.md?raw";
+import examplesRu from "../../../templates/ru/memory-examples?folder";
 import type { Host } from "../../agents/host.ts";
 import { BACKENDS, DEFAULT_HOST, HOSTS } from "../../agents/table.ts";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { makeFolder, relativePath } from "../../base/files.ts";
+import { isInside, makeFolder, realPath, relativePath } from "../../base/files.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { listRemotes } from "../../git/settings.ts";
 import { withWorkTreeStore } from "../../history/work-tree-store.ts";
@@ -11,20 +16,26 @@ import { holdForeign } from "../../learn/compile/backlog.ts";
 import { findClient } from "../../model/client.ts";
 import { clientVersion } from "../../model/payer.ts";
 import { installedCommand } from "../../project/command.ts";
+import { LOG_IGNORES, WIKI_IGNORES, withRules } from "../../project/git-files.ts";
 import { transact } from "../../project/journal.ts";
 import { readEntries } from "../../project/logs.ts";
+import { readIndex } from "../../project/pages.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
 import { submodulesUsing } from "../../project/root.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
-import { installCommands } from "./commands.ts";
 import { installEngine } from "./engine.ts";
-import { hostsInUse } from "./hosts-in-use.ts";
-import { scaffoldChanges } from "./scaffold.ts";
-import { changesToInstall, LAYOUT, WRITE_TO } from "./settings/installs.ts";
-import { changesToHide } from "./settings/personal.ts";
-import { planSettings, type Wishes } from "./settings/plan.ts";
+import { installCommands } from "./everyday-commands.ts";
+import {
+  changesToHide,
+  changesToInstall,
+  hostsInUse,
+  LAYOUT,
+  planSettings,
+  type Wishes,
+  WRITE_TO,
+} from "./settings-files.ts";
 
-export type InitOptions = {
+type InitOptions = {
   /** With none: those that are set up here, and Claude Code if it is on this machine or there is no other. */
   agents: string[];
   local: boolean;
@@ -108,5 +119,34 @@ function planProject(project: Project, wishes: Wishes, withBlock: boolean): Chan
     ...settings.flatMap((planned) => changesToInstall(project, planned, planned.additions)),
     ...changesToHide(project, settings),
     ...(withBlock ? [changeToBlock(root, relativePath(root, project.knowledgeDir))] : []),
+  ];
+}
+
+// The files that a project starts with. One that exists is never overwritten.
+
+export const EXAMPLES_DIR = path.join(".claude", "memory-examples");
+
+const INDEXES = { en: indexEn, ru: indexRu };
+const EXAMPLES = { en: examplesEn, ru: examplesRu };
+
+/** The examples are of Claude Code's auto-memory. */
+function scaffoldChanges(project: Project, withExamples: boolean): Change[] {
+  const { knowledgeDir, dailyDir } = project;
+  const create = (file: string, after: string): Change[] =>
+    fs.lstatSync(file, { throwIfNoEntry: false }) ? [] : [{ file, before: null, after }];
+  const ignores =
+    dailyDir === knowledgeDir
+      ? [withRules(knowledgeDir, ".gitignore", [...WIKI_IGNORES, ...LOG_IGNORES])]
+      : [withRules(knowledgeDir, ".gitignore", WIKI_IGNORES), withRules(dailyDir, ".gitignore", LOG_IGNORES)];
+  const examples = realPath(path.join(project.root, EXAMPLES_DIR));
+  return [
+    ...(readIndex(project) ? [] : create(path.join(knowledgeDir, "index.md"), INDEXES[project.config.language])),
+    ...Object.entries(
+      withExamples && isInside(project.root, examples) ? EXAMPLES[project.config.language] : {},
+    ).flatMap(([name, text]) => create(path.join(examples, name), text)),
+    ...ignores,
+    withRules(dailyDir, ".gitattributes", [
+      dailyDir === knowledgeDir ? "/????-??-??*.md merge=union" : "*.md merge=union",
+    ]),
   ];
 }

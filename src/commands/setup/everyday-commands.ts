@@ -1,14 +1,12 @@
 // The everyday commands. What the user types after one never enters a shell line: the agent passes it on standard input.
-
 import fs from "node:fs";
 import path from "node:path";
 import templates from "../../../templates/commands?folder";
 import plainTemplates from "../../../templates/commands-plain?folder";
 import type { EverydayCommand, Host } from "../../agents/host.ts";
-import { ifExists, readText, removeFile, writeAtomic } from "../../base/files.ts";
+import { ifExists, readTextIfThere, removeFile, writeAtomic } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
-import { removeEmptyFolders } from "./empty-folders.ts";
 
 const OURS = "<!-- Written by cwm";
 const ALLOWED = ["memory", "note", "search", "compile", "status"];
@@ -43,26 +41,34 @@ export function listCommands(env: Env, host: Host, cwm = "cwm"): Listed[] {
 
 function stateOf(file: string): Listed["state"] {
   if (!fs.lstatSync(file, { throwIfNoEntry: false })) return "missing";
-  return ifExists(() => readText(file))?.includes(OURS) ? "ours" : "own";
+  return readTextIfThere(file).includes(OURS) ? "ours" : "own";
 }
 
 /** Returns the files that changed, and those of the user's own that were left alone. */
 export function installCommands(hosts: Host[], cwm: string, env: Env): { written: string[]; kept: string[] } {
   const listed = hosts.flatMap((host) => listCommands(env, host, cwm));
   const outdated = listed
-    .flatMap(({ state, files }) => (state === "own" ? [] : files))
-    .filter(([file, text]) => ifExists(() => readText(file)) !== text);
+    .filter(({ state }) => state !== "own")
+    .flatMap(({ files }) => files)
+    .filter(([file, text]) => readTextIfThere(file) !== text);
   for (const [file, text] of outdated) writeAtomic(file, text);
   return {
     written: outdated.map(([file]) => file),
-    kept: listed.flatMap(({ state, file }) => (state === "own" ? file : [])),
+    kept: listed.filter(({ state }) => state === "own").map(({ file }) => file),
   };
 }
 
 export function removeCommands(hosts: Host[], env: Env): string[] {
   const listed = hosts.flatMap((host) => listCommands(env, host));
-  const files = listed.flatMap(({ state, files }) => (state === "ours" ? files.map(([file]) => file) : []));
+  const files = listed.filter(({ state }) => state === "ours").flatMap(({ files }) => files.map(([file]) => file));
   for (const file of files) removeFile(file);
   removeEmptyFolders(files);
   return files;
+}
+
+/** Removes the folder of each of these files, innermost first, where their removal has left it empty. */
+export function removeEmptyFolders(files: string[]): void {
+  for (const dir of files.map((file) => path.dirname(file)).sort((a, b) => b.length - a.length)) {
+    if (ifExists(() => fs.lstatSync(dir).isDirectory() && fs.readdirSync(dir).length === 0)) fs.rmdirSync(dir);
+  }
 }

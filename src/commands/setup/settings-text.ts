@@ -1,13 +1,13 @@
 // Our hooks, variables and allow rules, spliced into and out of the text of a settings file. Every other byte stays.
 import { findNodeAtLocation, type JSONPath, type Node, parseTree, stripComments } from "jsonc-parser";
-import { type Hook, isOurCommand } from "../../../agents/host.ts";
-import { UserError } from "../../../base/errors.ts";
-import { type Fields, fieldsOf, isRecord, stringOf } from "../../../base/fields.ts";
-import { toLf } from "../../../base/text.ts";
+import { type Hook, isOurCommand } from "../../agents/host.ts";
+import { UserError } from "../../base/errors.ts";
+import { type Fields, fieldsOf, isRecord, listOf, stringOf } from "../../base/fields.ts";
+import { toLf } from "../../base/text.ts";
 import { insertAt, removeAt, replaceAt } from "./json-splice.ts";
 
 /** A settings file. `comments`: its agent allows them. */
-export type Target = { file: string; comments?: boolean };
+export type SettingsFile = { file: string; comments?: boolean };
 /** Without `hooks`, those in the file are left as they are. */
 export type Additions = { hooks?: Hook[]; env?: Record<string, string>; allow?: string[] };
 /** What to take out beside the hooks. `original` is the file before cwm: what it had is kept or put back. */
@@ -15,11 +15,21 @@ export type Removals = { env: string[]; isOurRule: (rule: string) => boolean; or
 
 const ALLOW = ["permissions", "allow"];
 
-function refuse({ file }: Target, cause: string): never {
-  throw new UserError(`${file} cannot be merged: ${cause}. Mend it and run the command again. Nothing was changed.`);
+export class UnreadableSettings extends UserError {
+  readonly file: string;
+  readonly reason: string;
+  constructor(file: string, reason: string) {
+    super(`${file} cannot be merged: ${reason}. Mend it and run the command again. Nothing was changed.`);
+    this.file = file;
+    this.reason = reason;
+  }
 }
 
-export function parseSettings(target: Target, exact: string | null): Fields {
+function refuse({ file }: SettingsFile, reason: string): never {
+  throw new UnreadableSettings(file, reason);
+}
+
+export function parseSettings(target: SettingsFile, exact: string | null): Fields {
   const text = toLf(exact ?? "").trim() || "{}";
   let values: unknown;
   try {
@@ -35,7 +45,7 @@ export function parseSettings(target: Target, exact: string | null): Fields {
 }
 
 /** Refuses a file in which an item added to the array or object `at` would not count. */
-function checkWayTo(target: Target, text: string, at: JSONPath, type: Node["type"]): void {
+function checkWayTo(target: SettingsFile, text: string, at: JSONPath, type: Node["type"]): void {
   const root = parseTree(toLf(text)) as Node;
   at.forEach((key, depth) => {
     const named = findNodeAtLocation(root, at.slice(0, depth))?.children?.filter(
@@ -48,7 +58,6 @@ function checkWayTo(target: Target, text: string, at: JSONPath, type: Node["type
   });
 }
 
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const valueAt = (values: unknown, at: JSONPath): unknown =>
   at.reduce((value, key) => (value as Fields | undefined)?.[key], values);
 
@@ -74,7 +83,11 @@ export function findOurHooks(values: Fields, hook: Hook): JSONPath[] {
   return listOurHooks(values).flatMap((found) => (matches(found, hook) ? [found.at] : []));
 }
 
-export function withOurs(target: Target, exact: string | null, { hooks, env = {}, allow = [] }: Additions): string {
+export function withOurs(
+  target: SettingsFile,
+  exact: string | null,
+  { hooks, env = {}, allow = [] }: Additions,
+): string {
   let text = toLf(exact ?? "").trim() ? (exact ?? "") : "{}\n";
   const values = parseSettings(target, text);
   if (hooks) text = withHooks(target, text, hooks);
@@ -90,16 +103,11 @@ export function withOurs(target: Target, exact: string | null, { hooks, env = {}
 }
 
 /** Afterwards our hooks in the file are just these. One that is there already stays as it is. */
-function withHooks(target: Target, exact: string, hooks: Hook[]): string {
+function withHooks(target: SettingsFile, exact: string, hooks: Hook[]): string {
   const found = listOurHooks(parseSettings(target, exact));
-  const unwanted = found.filter((each) => !hooks.some((hook) => matches(each, hook)));
+  const unwanted = found.filter((each) => !hooks.some((hook) => matches(each, hook))).map(({ at }) => at);
   const missing = hooks.filter((hook) => !found.some((each) => matches(each, hook)));
-  let text = removeAll(
-    target,
-    exact,
-    unwanted.map(({ at }) => at),
-    {},
-  );
+  let text = removeAll(target, exact, unwanted, {});
   for (const event of new Set(missing.map((hook) => hook.event))) {
     checkWayTo(target, text, ["hooks", event], "array");
     const group = missing.filter((hook) => hook.event === event);
@@ -109,7 +117,7 @@ function withHooks(target: Target, exact: string, hooks: Hook[]): string {
   return text;
 }
 
-export function withoutOurs(target: Target, exact: string, { env, isOurRule, original }: Removals): string {
+export function withoutOurs(target: SettingsFile, exact: string, { env, isOurRule, original }: Removals): string {
   const had = parseSettings(target, original);
   const values = parseSettings(target, exact);
   const hooks = listOurHooks(values);
@@ -125,7 +133,7 @@ export function withoutOurs(target: Target, exact: string, { env, isOurRule, ori
 }
 
 /** Removes the items, which are in the text's order, and whatever that leaves empty and `had` did not have. */
-function removeAll(target: Target, exact: string, items: JSONPath[], had: Fields): string {
+function removeAll(target: SettingsFile, exact: string, items: JSONPath[], had: Fields): string {
   const remove = (text: string, at: JSONPath): string => {
     const parent = at.slice(0, -1);
     const isHookList = parent.length === 3;

@@ -1,0 +1,177 @@
+// What `init` tells the user: what it did, what they should know, and where to start. It calls no model.
+import path from "node:path";
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
+import { isInside, relativePath } from "../../base/files.ts";
+import { count } from "../../base/text.ts";
+import { isUncommitted } from "../../git/work-tree.ts";
+import { readCursor } from "../../learn/capture/cursors.ts";
+import { findPayer } from "../../model/payer.ts";
+import { commandFor, shellQuote } from "../../project/command.ts";
+import { lookupIn, type Project } from "../../project/project.ts";
+import { findImportable } from "../import/importable.ts";
+import { findPastSessions } from "../import/sessions.ts";
+import { type Line, styled } from "../output.ts";
+import { AGENTS_MD } from "./agents-md.ts";
+import { listCommands } from "./everyday-commands.ts";
+import { EXAMPLES_DIR, hostsNamed, type Installed } from "./init.ts";
+import { hostsInUse, knows, LAYOUT, WRITE_TO } from "./settings-files.ts";
+
+type ProjectSurvey = {
+  /** Past sessions that could be imported. */
+  importable: number;
+  /** The commits that an import of the history would take, and the documents, from the root, that are worth one. */
+  commits: number;
+  documents: string[];
+  /** What the user should know before the first session: who pays, and where their words go. */
+  notices: string[];
+  /** The shared files that git does not have yet, from the root. */
+  toCommit: string[];
+};
+
+/** `journalDir` is someone's journal, which stood where the logs would have gone. */
+export async function surveyProject(
+  project: Project,
+  installed: Installed,
+  journalDir?: string,
+): Promise<ProjectSurvey> {
+  return {
+    importable: findPastSessions(project, []).filter(({ id }) => !readCursor(project, id)).length,
+    ...findImportable(project),
+    notices: [...(await modelNotices(project)), ...setupNotices(project, installed, journalDir)],
+    toCommit: filesToCommit(project, installed),
+  };
+}
+
+/** Who pays, and whose sessions go to another provider than the one that held them. */
+async function modelNotices(project: Project): Promise<string[]> {
+  const { agent, sentence } = await findPayer(project);
+  const [model] = hostsNamed(agent ? [agent] : []);
+  if (!model) return [sentence];
+  const crossing = hostsInUse(project.root).filter(({ provider }) => provider !== model.provider);
+  if (crossing.length === 0) return [sentence];
+  const titles = crossing.map(({ title, provider }) => `${title} (${provider})`).join(" and ");
+  return [
+    sentence,
+    `What you say in ${titles} will be sent to ${model.provider}'s model too, because ${model.title} makes those calls. CWM_BACKEND chooses which agent makes them, and CWM_MODEL=none sends nothing.`,
+  ];
+}
+
+function setupNotices(
+  project: Project,
+  { agents, variables, clientVersion }: Installed,
+  journalDir?: string,
+): string[] {
+  const shown = (dir: string): string => `${relativePath(project.root, dir)}/`;
+  const notices: string[] = [];
+  if (journalDir) {
+    notices.push(
+      `${shown(journalDir)} looks like someone's own journal, so cwm leaves it alone and keeps its logs in ${shown(project.dailyDir)}. To use it all the same, set CWM_DAILY_DIR to it.`,
+    );
+  }
+  for (const { title, hooks } of hostsNamed(agents)) {
+    const left = hooks.find((hook) => !knows(clientVersion, hook));
+    if (left)
+      notices.push(
+        `Subagents and failed commands get no lines from the wiki until init finds ${title} ${left.since} or later.`,
+      );
+  }
+  for (const [name, value] of Object.entries(variables)) {
+    const inForce = lookupIn(project, project.env)(name);
+    if (inForce && inForce.value !== value)
+      notices.push(`${name}=${inForce.value} in ${inForce.origin} wins over that. Remove it there.`);
+  }
+  return notices;
+}
+
+function filesToCommit(project: Project, { agents }: Installed): string[] {
+  const { root, knowledgeDir, dailyDir } = project;
+  const folders = [knowledgeDir, dailyDir].filter((dir) => isInside(root, dir)).map((dir) => path.relative(root, dir));
+  const settings = hostsNamed(agents).flatMap(({ settingsFiles }) => settingsFiles);
+  const names = [
+    ...folders,
+    SHARED_SETTINGS,
+    ...settings,
+    EXAMPLES_DIR,
+    ...(agents.includes(AGENTS_MD) ? ["AGENTS.md"] : []),
+  ];
+  return [...new Set(names)]
+    .filter((name) => name !== LOCAL_SETTINGS && isUncommitted(project, name))
+    .map((name) => relativePath(".", name));
+}
+
+const REASONS: Record<string, string> = {
+  [WRITE_TO]: "what cwm learns goes to a branch of yours, never into the work tree, and cwm share proposes it",
+  [LAYOUT]: "one file for each entry merges cleanly with a teammate's",
+  CWM_DAILY_DIR: "the logs go there",
+};
+
+export function describeInit(project: Project, report: Installed & ProjectSurvey, cwd: string): Line[] {
+  const titles = report.agents.map((name) => hostsNamed([name])[0]?.title ?? "AGENTS.md");
+  return [
+    [styled("bold", `cwm is set up in ${project.root}, for ${titles.join(", ")}`)],
+    ...describeWrites(project, report).map((line) => `  ${line}`),
+    ...report.notices.flatMap((notice) => ["", notice]),
+    "",
+    `To call cwm from a terminal, run ${commandFor(project)}, or add this to your shell's profile:`,
+    `  export PATH=${shellQuote(project.scriptsDir)}:"$PATH"`,
+    "",
+    [styled("bold", "Next")],
+    ...nextSteps(project, report).map((step, index) => `  ${index + 1}. ${step}`),
+    "",
+    [styled("bold", "Found")],
+    ...describeFound(project, report, cwd).map((line) => `  ${line}`),
+  ];
+}
+
+function describeWrites(project: Project, installed: Installed): string[] {
+  const commands = hostsNamed(installed.agents).map((host) => {
+    const names = listCommands(project.env, host).map(({ name }) => host.commandPrefix + name);
+    return `${host.title} has the commands ${names.join(", ")}`;
+  });
+  const wrote = installed.project.map((file) => `wrote ${relativePath(project.root, file)}`);
+  return [
+    ...(installed.engine.length > 0
+      ? [`installed the engine (${project.scriptsDir}) and its launchers`, ...commands]
+      : ["the engine is up to date"]),
+    ...installed.keptCommands.map(
+      (file) => `left your own ${file} as it is; to get ours, rename it and run init again`,
+    ),
+    ...(wrote.length > 0 ? wrote : ["the project needed no change"]),
+    ...Object.entries(installed.variables).map(([name, value]) => `set ${name}=${value}: ${REASONS[name]}`),
+  ];
+}
+
+function nextSteps(project: Project, { agents, toCommit, held }: Installed & ProjectSurvey): string[] {
+  const hosts = hostsNamed(agents);
+  const steps = [
+    ...hosts.map(({ trustStep }) => trustStep),
+    `Write what the code cannot tell in ${relativePath(project.root, project.knowledgeDir)}/index.md.`,
+    toCommit.length > 0 && `Commit what the team shares: git add ${toCommit.map(shellQuote).join(" ")}`,
+    hosts.length > 0 &&
+      'Work as usual. What a session learns is logged when it ends, unless you type "cwm: off the record" in it.',
+    held > 0 &&
+      `Older logs hold ${count(held, "section")}, which wait for you: cwm compile works them in, and cwm compile --mark-done leaves them be.`,
+  ];
+  return steps.filter((step) => typeof step === "string");
+}
+
+function describeFound(project: Project, { importable, commits, documents }: ProjectSurvey, cwd: string): string[] {
+  const isThere = isInside(project.root, cwd);
+  const firstDocument = relativePath(isThere ? cwd : project.root, `${project.root}/${documents[0]}`);
+  const sources = [
+    { size: importable, what: count(importable, "past session"), command: "cwm import" },
+    { size: commits, what: `${count(commits, "commit")} with a reason in the message`, command: "cwm import --git" },
+    {
+      size: documents.length,
+      what: count(documents.length, "design document"),
+      command: `cwm import ${shellQuote(firstDocument)}`,
+    },
+  ].filter(({ size }) => size > 0);
+  const [best] = sources;
+  if (!best) return ["There are no past sessions, reasons in the history or design documents to start from."];
+  return [
+    `${sources.map(({ what }) => what).join(", ")} could be imported.`,
+    `To start from that, run this${isThere ? "" : " in the project"}. With --dry-run it only says what it would cost.`,
+    `  ${best.command}`,
+  ];
+}

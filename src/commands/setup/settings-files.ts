@@ -1,0 +1,156 @@
+// Which settings file is given what, and the record by which `uninstall` gives the file back.
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
+import type { Hook, Host } from "../../agents/host.ts";
+import { HOSTS } from "../../agents/table.ts";
+import type { Change } from "../../base/changes.ts";
+import { UserError } from "../../base/errors.ts";
+import { type Fields, fieldsOf } from "../../base/fields.ts";
+import { readExact, readJson, readTextIfThere, relativePath } from "../../base/files.ts";
+import { hash } from "../../base/hash.ts";
+import { excludeFile, findCheckout } from "../../git/checkout.ts";
+import { isIgnored } from "../../git/ignored.ts";
+import { hasGit } from "../../git/run.ts";
+import { listTracked } from "../../git/work-tree.ts";
+import { withRules } from "../../project/git-files.ts";
+import { changeTo } from "../../project/journal.ts";
+import { currentPath } from "../../project/places.ts";
+import type { Project } from "../../project/project.ts";
+import { type Location, namesHooks } from "../../project/root.ts";
+import { listRecords, recordPath } from "../../project/state.ts";
+import { type Additions, parseSettings, type SettingsFile, withOurs, withoutOurs } from "./settings-text.ts";
+
+export type Wishes = {
+  hosts: Host[];
+  /** Leave alone the files that a team shares. */
+  local: boolean;
+  env: Record<string, string>;
+  /** How a shell runs cwm. */
+  cwm: string;
+  /** The version of Claude Code, if one was found. */
+  version: string | undefined;
+};
+
+/** The file is `name` in `dir`. `personal`: git must not see it. */
+export type PlannedFile = SettingsFile & { dir: string; name: string; additions: Additions; personal: boolean };
+
+export function knows(version: string | undefined, { since }: Hook): boolean {
+  return !since || (version !== undefined && version.localeCompare(since, "en", { numeric: true }) >= 0);
+}
+
+export function planSettings(root: string, submodules: string[], wishes: Wishes): PlannedFile[] {
+  const planned = wishes.hosts.flatMap((host) => [
+    ...planSharedFiles(root, host, wishes),
+    // In a subfolder the client ignores the shared file, and in a submodule the root's local file too.
+    ...[root, ...submodules].flatMap((dir) => planLocalFile(dir, host, wishes)),
+  ]);
+  if (Object.keys(wishes.env).length === 0) return planned;
+  // cwm reads its variables from these files itself, whichever agent is used.
+  const place = placeOf(root, wishes.local ? LOCAL_SETTINGS : SHARED_SETTINGS);
+  const { additions } = planned.find(({ file }) => file === place.file) ?? {};
+  const withVariables = { ...place, additions: { ...additions, env: wishes.env }, personal: wishes.local };
+  return [withVariables, ...planned.filter(({ file }) => file !== place.file)];
+}
+
+function placeOf(dir: string, name: string): Pick<PlannedFile, "dir" | "name" | "file"> {
+  return { dir, name, file: path.join(dir, name) };
+}
+
+function planSharedFiles(
+  root: string,
+  { settingsFiles, localFile, hooks, comments }: Host,
+  { local }: Wishes,
+): PlannedFile[] {
+  if (local && localFile) return [];
+  const additions = { hooks: hooks.filter(({ since }) => !since) };
+  const names = settingsFiles.filter((name) => name !== localFile);
+  return names.map((name) => ({ ...placeOf(root, name), comments, additions, personal: local }));
+}
+
+function planLocalFile(dir: string, { localFile, hooks, allowRule }: Host, { version, cwm }: Wishes): PlannedFile[] {
+  if (!localFile) return [];
+  const allow = allowRule && READ_ONLY.map((command) => allowRule(`${cwm} ${command}`));
+  const additions = { hooks: hooks.filter((hook) => knows(version, hook)), allow };
+  return [{ ...placeOf(dir, localFile), additions, personal: true }];
+}
+
+/** The agents whose settings in this project name our hooks. */
+export function hostsInUse(root: string): Host[] {
+  return HOSTS.filter(({ settingsFiles }) =>
+    settingsFiles.some((name) => namesHooks(readTextIfThere(path.join(root, name)))),
+  );
+}
+
+/** The lines for `.git/info/exclude` that keep a person's own settings out of git. */
+export function changesToHide({ env }: Project, planned: PlannedFile[]): Change[] {
+  const rules = new Map<string, string[]>();
+  for (const { dir, name, file } of planned.filter(({ personal }) => personal)) {
+    if (name !== LOCAL_SETTINGS && listTracked({ root: dir, env }, [name]).length > 0) {
+      throw new UserError(`${file} is committed, and its agent has no file for you alone. Run init without --local.`);
+    }
+    const checkout = findCheckout(dir);
+    if (!checkout || !hasGit({ root: dir, env }) || isIgnored(path.join(dir, name), env)) continue;
+    const exclude = excludeFile(checkout);
+    rules.set(exclude, [...(rules.get(exclude) ?? []), `**/${relativePath(".", name)}`]);
+  }
+  return [...rules].map(([file, lines]) => withRules(path.dirname(file), path.basename(file), lines));
+}
+
+export const LAYOUT = "CWM_DAILY_LAYOUT";
+export const WRITE_TO = "CWM_WRITE_TO";
+/** The commands that only read, and call no model, whatever flags they are given. */
+const READ_ONLY = ["search", "why", "recall", "status", "log", "memory"];
+
+const OUR_RULE = new RegExp(`/cwm'? (?:${READ_ONLY.join("|")}):\\*\\)$`);
+
+/** In a record, `before` is the file without cwm, and `after` is the file as init left it. */
+function recordFile(location: Location, file: string): string {
+  // The project may have been moved since.
+  const known = listRecords(location, "installs").map((name) => recordPath(location, "installs", name));
+  const isFor = (record: string): boolean => currentPath(location, readJson<Change>(record)?.file ?? "") === file;
+  return known.find(isFor) ?? recordPath(location, "installs", hash(file));
+}
+
+/** The change to the file, and its record. None where the file has it all. */
+export function changesToInstall(location: Location, target: SettingsFile, additions: Additions): Change[] {
+  const { file } = target;
+  const before = readExact(file);
+  const after = withOurs(target, before, additions);
+  if (after === before) return [];
+  const record: Change = { file, before: withoutInstall(location, target, before), after };
+  return [{ file, before, after }, changeTo(recordFile(location, file), JSON.stringify(record))];
+}
+
+export function changesToUninstall(location: Location, target: SettingsFile, keepVariables: boolean): Change[] {
+  const { file } = target;
+  // A file with nothing of ours is left alone, whatever state it is in.
+  if (!/hooks\/cwm-|CWM_|\/cwm\b/.test(readTextIfThere(file))) return [];
+  const before = readExact(file);
+  const change = { file, before, after: withoutInstall(location, target, before, keepVariables) };
+  return keepVariables ? [change] : [change, changeTo(recordFile(location, file), null)];
+}
+
+function withoutInstall(
+  location: Location,
+  target: SettingsFile,
+  exact: string | null,
+  keepVariables = false,
+): string | null {
+  const record = readJson<Change>(recordFile(location, target.file));
+  if (exact === null || (!record && !namesHooks(exact))) return exact;
+  const original = record?.before ?? null;
+  const recorded = record ? variablesSet(target, record) : [LAYOUT];
+  const isUntouched = exact === record?.after && !namesHooks(original ?? "");
+  if (isUntouched && !(keepVariables && recorded.length > 0)) return original;
+  // Team mode may have come with a pull, after the record was made.
+  const env = keepVariables ? [] : [...new Set([...recorded, WRITE_TO])];
+  const text = withoutOurs(target, exact, { env, isOurRule: (rule) => OUR_RULE.test(rule), original });
+  return original === null && /^\s*\{\s*\}\s*$/.test(text) ? null : text;
+}
+
+function variablesSet(target: SettingsFile, { before, after }: Change): string[] {
+  const variables = (text: string | null): Fields => fieldsOf(parseSettings(target, text).env);
+  const [old, set] = [variables(before), variables(after)];
+  return Object.keys(set).filter((name) => !isDeepStrictEqual(set[name], old[name]));
+}
