@@ -5,8 +5,7 @@ import { citationsIn, idOf } from "../text/citations.ts";
 import { articleOf, type Block, everyBlock } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
 import { detailsOf } from "../wiki/notes.ts";
-import { isInPastColumn, isOfItsTime, isPastSection } from "./records.ts";
-import { type Setting, settingOf, tellsOfPast } from "./tense.ts";
+import { isInPastColumn, isOfItsTime, isPastSection, type Setting, settingOf, tellsOfPast } from "./past.ts";
 
 /**
  * `line` counts from 1, and `text` is that line. `day` is that of the block's oldest source. `pending` says that the

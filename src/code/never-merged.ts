@@ -3,20 +3,15 @@
 
 import path from "node:path";
 import { defaultBranch } from "../git/branches.ts";
+import { listCommits, listUnmergedCommits } from "../git/history.ts";
 import { isIgnored } from "../git/ignored.ts";
-import { readCache, writeCache } from "../project/state.ts";
 import { idOf, possibleCitations } from "../text/citations.ts";
 import type { Claim } from "./claims.ts";
-import { declaredIn, findMentions, idsOfPath, withFolders } from "./code.ts";
-import { findAbsent } from "./exists.ts";
-import { readCodePatches } from "./patches.ts";
-import { listCommits, listFiles, prefixOf, type Repository, readGit } from "./repository.ts";
-import { isUnreal } from "./tense.ts";
+import { findLosses, findTraces } from "./losses.ts";
+import { isUnreal } from "./past.ts";
+import { listFiles, type Repository } from "./repository.ts";
+import { declaredIn, findAbsent, findInCode, findMentions, idsOfPath, withFolders, wordOf } from "./work-tree.ts";
 
-/** The `ids` that no commit up to `tips` added. */
-type Searched = { tips: string[]; ids: string[] };
-
-const SEARCHED = "never-merged.json";
 const MAX_UNMERGED_COMMITS = 300;
 /** With no library's name before it, and not in capitals, as the variables of other programs are. */
 const OWN_NAME = /^(?=.*[a-z])[\w$]+(?:\(|$)/;
@@ -24,89 +19,43 @@ const PLACEHOLDER = /(?<![a-z])(?:foo|bar|baz|my|your|some|example|xxx|yyyy)(?![
 
 /** The claims, and the name of the default branch. A shallow clone cannot tell what never was. */
 export function findNeverMerged(repository: Repository, all: Claim[]): { claims: Claim[]; branch?: string } {
+  const { project, head, shallow } = repository;
   const possible = all.filter(({ pending, setting, id }) => !pending && !isUnreal(setting) && !PLACEHOLDER.test(id));
-  const branch = possible.length > 0 && !repository.shallow ? defaultBranch(repository.project) : undefined;
+  const branch = possible.length > 0 && !shallow ? defaultBranch(project) : undefined;
   if (!branch) return { claims: [] };
-  const tips = [repository.head, branch.commit];
-  const absent = findAbsent(repository.project, possible.map(nameOf));
-  const unknown = possible.filter((claim) => absent?.has(nameOf(claim)));
+  const absent = findAbsent(project, possible.map(({ id }) => wordOf(id)));
+  const unknown = possible.filter(({ id }) => absent.has(wordOf(id)));
+  const addedIn = (commits: string[], claims: Claim[], read = findInCode): Set<string> => {
+    const ids = commits.length > 0 ? claims.map(({ id }) => id) : [];
+    return new Set(findTraces(repository, commits, ids, "added", read).map(({ id }) => id));
+  };
 
-  const unmerged = ["--branches", "--remotes", `--max-count=${MAX_UNMERGED_COMMITS}`, "--not", ...tips];
-  const elsewhere = findAdded(repository, idsOf(unknown), unmerged, (lines) =>
-    declaredIn(lines.map((line) => line.trim())),
-  );
-  const places = readPlaces(repository);
-  const ours = unknown.filter((claim) => elsewhere.has(claim.id) || seemsOurs(repository, claim, places));
-  return { claims: keepNeverAdded(repository, ours, tips), branch: branch.name };
-}
-
-/** To be sure of "never" takes all of history, so an id that was searched for before needs only the new commits. */
-function keepNeverAdded(repository: Repository, claims: Claim[], tips: string[]): Claim[] {
-  if (claims.length === 0) return [];
-  const searched = readCache<Searched>(repository.project, SEARCHED) ?? { tips: [], ids: [] };
-  const fresh = idsOf(claims).filter((id) => !searched.ids.includes(id));
-  const added = new Set([
-    ...findAdded(repository, searched.ids, ["--ignore-missing", ...tips, "--not", ...searched.tips]),
-    ...findAdded(repository, fresh, tips),
-  ]);
-  const ids = [...searched.ids, ...fresh].filter((id) => !added.has(id));
-  writeCache(repository.project, SEARCHED, { tips, ids } satisfies Searched);
-  return claims.filter(({ id }) => !added.has(id));
-}
-
-export const nameOf = ({ id }: Claim): string => id.replace(/^\//, "");
-
-const idsOf = (claims: Claim[]): string[] => [...new Set(claims.map(({ id }) => id))];
-
-/** The ids that some commit of `revisions` added, as a file or in one. `read` picks what counts of the lines. */
-function findAdded(
-  repository: Repository,
-  ids: string[],
-  revisions: string[],
-  read = (lines: string[]): string[] => lines,
-): Set<string> {
-  const wanted = new Set(ids);
-  const commits = wanted.size > 0 ? listCommits(repository, [...revisions, "--"]) : [];
-  if (commits.length === 0) return new Set();
-  const args = ["diff-tree", "--stdin", "--root", "--no-commit-id", "-r", "-z", "--name-only", "--diff-filter=A"];
-  const places = withFolders(readGit(repository, args, commits).split("\0"));
-  const prefix = prefixOf(repository);
-  const found = new Set([...places].flatMap((place) => idsOfPath(prefix, place)).filter((id) => wanted.has(id)));
-  for (const { commit, added } of readCodePatches(repository, commits)) {
-    if (found.size === wanted.size) break;
-    if (commit) for (const id of findMentions(read(added), wanted)) found.add(id);
-  }
-  return found;
-}
-
-/** The ids of the work tree's files, and of its folders. */
-type Places = { files: Set<string>; folders: Set<string> };
-
-function readPlaces(repository: Repository): Places {
-  const files = listFiles(repository);
-  const prefix = prefixOf(repository);
-  const idsIn = (places: Iterable<string>): Set<string> =>
-    new Set([...places].flatMap((each) => idsOfPath(prefix, each)));
-  return { files: idsIn(files), folders: idsIn(withFolders(files.map((file) => path.posix.dirname(file)))) };
+  const unmerged = listUnmergedCommits(repository, [head, branch.commit], MAX_UNMERGED_COMMITS);
+  const elsewhere = addedIn(unmerged, unknown, (_, lines, wanted) => findMentions(declaredIn(lines.map((line) => line.trim())), wanted));
+  const seemsOurs = judgeOwnership(repository);
+  const ours = unknown.filter((claim) => elsewhere.has(claim.id) || seemsOurs(claim));
+  const ahead = addedIn(listCommits(repository, branch.commit, head), ours);
+  // What HEAD lacks and once had, it has lost.
+  const lossesOf = findLosses(repository, ours);
+  return { claims: ours.filter((claim) => !ahead.has(claim.id) && lossesOf(claim).length === 0), branch: branch.name };
 }
 
 /** People write of examples and of other projects' code. A compiled line tells what a session saw in this one. */
-function seemsOurs(repository: Repository, claim: Claim, places: Places): boolean {
-  if (!claim.day) return false;
-  return claim.id.startsWith("/") ? isOurPath(repository, claim, places) : isOurName(claim, places);
-}
-
-/** A file below one of our folders, which git would not ignore. */
-function isOurPath(repository: Repository, claim: Claim, { folders }: Places): boolean {
-  const isInFolder = /^(?:\.\/)?\w/.test(claim.span) && folders.has(`/${claim.id.split("/")[1]}`);
-  const { root, env } = repository.project;
-  return isInFolder && path.extname(claim.id) !== "" && !isIgnored(path.join(root, nameOf(claim)), env);
-}
-
-/** A name beside one of our files, or one that opens its sentence, or a call that is not said to be someone else's. */
-function isOurName({ span, setting }: Claim, { files }: Places): boolean {
-  const cited = possibleCitations(`${setting.before} ${setting.after}`);
-  if (cited.some((citation) => files.has(idOf(citation)))) return true;
-  const isSubject = /^(?:the )?$/i.test(setting.before);
-  return OWN_NAME.test(span) && (isSubject || (span.includes("(") && !/'s $/.test(setting.before)));
+function judgeOwnership(repository: Repository): (claim: Claim) => boolean {
+  const { project, prefix } = repository;
+  const listed = listFiles(repository);
+  const files = new Set(listed.flatMap((file) => idsOfPath(prefix, file)));
+  const parents = withFolders(listed.map((file) => path.posix.dirname(file)));
+  const folders = new Set([...parents].flatMap((folder) => idsOfPath(prefix, folder)));
+  // A file below one of our folders, which git would not ignore.
+  const isOurPath = ({ id, span }: Claim): boolean => {
+    const isInFolder = /^(?:\.\/)?\w/.test(span) && folders.has(`/${id.split("/")[1]}`);
+    return isInFolder && path.extname(id) !== "" && !isIgnored(path.join(project.root, id), project.env);
+  };
+  // A name beside one of our files, or one that opens its sentence, or a call that is not said to be someone else's.
+  const isOurName = ({ span, setting: { before, after } }: Claim): boolean => {
+    if (possibleCitations(`${before} ${after}`).some((citation) => files.has(idOf(citation)))) return true;
+    return OWN_NAME.test(span) && (/^(?:the )?$/i.test(before) || (span.includes("(") && !/'s $/.test(before)));
+  };
+  return (claim) => claim.day !== undefined && (claim.id.startsWith("/") ? isOurPath(claim) : isOurName(claim));
 }

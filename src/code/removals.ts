@@ -1,85 +1,105 @@
 // Which claims were true when they were made, and what has made them false.
+
+import fs from "node:fs";
 import path from "node:path";
+import { isInside, relativePath } from "../base/files.ts";
+import { remembering } from "../base/lists.ts";
+import { localDate } from "../base/time.ts";
+import { lastCommitOf, listRenames, listTrunk, readVersions } from "../git/history.ts";
 import { isIgnored } from "../git/ignored.ts";
+import type { Project } from "../project/project.ts";
 import type { Claim } from "./claims.ts";
-import { findInCode } from "./code.ts";
-import { type Dating, dateClaims, isSinceEntry } from "./dating.ts";
-import { findObjects, readTexts } from "./history.ts";
-import { findLostNames, findLostPaths, type Loss } from "./losses.ts";
-import { followRenames } from "./renames.ts";
-import type { Repository } from "./repository.ts";
+import { findLosses, type Query, type Trace } from "./losses.ts";
+import { openRepository, type Repository } from "./repository.ts";
+import { findInCode } from "./work-tree.ts";
+import { findWriters } from "./written.ts";
 
 /** With no `commit`, the removal is not committed yet. `to` is where a renamed file or folder is now. */
 export type Removal = { commit?: string; to?: string };
+/** A claim with no source has `writers`: the code must have held the thing at one of those commits. */
+type Dated = Query & { claim: Claim; writers?: string[] };
 
 /** From the root of a site, not of a machine. */
 const ROUTE = /^\/(?!(?:dev|tmp|etc|usr|var|proc|bin|opt|home)\/)/;
+const MAX_MOVES = 20;
 
 export function findRemovals(repository: Repository, claims: Claim[]): Map<Claim, Removal> {
-  const dating = dateClaims(repository, claims);
-  const paths = claims.filter(({ id }) => id.startsWith("/"));
-  const departed = findDeparted(repository, paths, dating);
-  const rest = claims.filter((claim) => !departed.has(claim) && mayBeInCode(claim));
-  return new Map([...departed, ...findErased(repository, rest, dating)]);
+  const dated = dateClaims(repository, claims);
+  const lossesOf = findLosses(repository, dated);
+  const versionsOf = ({ writers = [] }: Dated, { place }: Trace): string[] => writers.map((at) => `${at}:${place}`);
+  const texts = readVersions(repository, dated.flatMap((each) => lossesOf(each).flatMap((loss) => versionsOf(each, loss))));
+  const wasTrue = (each: Dated, loss: Trace): boolean => {
+    const held = versionsOf(each, loss).flatMap((version) => texts.get(version) ?? []);
+    const holdsId = (text: string): boolean => findInCode(loss.place, text.split(/\r\n?|\n/), new Set([each.id])).size > 0;
+    return !each.writers || held.some((text) => loss.whole || holdsId(text));
+  };
+  const movedTo = followRenames(repository);
+  const removals = new Map<Claim, Removal>();
+  for (const each of dated) {
+    const departed = lossesOf(each).find((loss) => loss.whole && wasTrue(each, loss));
+    const erased = lossesOf(each).filter((loss) => !loss.whole && mayBeInText(each.claim));
+    // A file that git has come to ignore is now made where it is needed, and has not gone.
+    if (departed && !isIgnored(path.join(repository.root, departed.place), repository.env)) {
+      removals.set(each.claim, { commit: departed.commit, to: movedTo(departed.place, departed.commit) });
+    } else if (erased.some((loss) => wasTrue(each, loss))) removals.set(each.claim, { commit: erased[0]?.commit });
+  }
+  return removals;
+}
+
+/** An entry may tell of work that was merged later, so all that reached this branch from its day on is after it. */
+function dateClaims(repository: Repository, claims: Claim[]): Dated[] {
+  const writersOf = findWriters(repository, claims.filter(({ day }) => !day));
+  const trunk = listTrunk(repository);
+  const commitBefore = remembering((day) => trunk.find(({ at }) => localDate(at) < day)?.commit);
+  return claims.map((claim) => {
+    if (claim.day) return { claim, id: claim.id, after: commitBefore(claim.day) };
+    const committed = writersOf(claim);
+    const writers = committed.length > 0 ? committed : [repository.head];
+    return { claim, id: claim.id, after: writers.at(-1), writers };
+  });
 }
 
 /**
  * A path that only a string held is often another program's, so it counts as a route, or where a session saw it.
  * `reply.raw` has the shape of a file's name, and a string that once held it is no sign that it was one.
  */
-function mayBeInCode({ id, span, day }: Claim): boolean {
+function mayBeInText({ id, span, day }: Claim): boolean {
   if (!id.startsWith("/")) return true;
   return id.lastIndexOf("/") > 0 && (day !== undefined || ROUTE.test(span));
 }
 
-/** As `commit:path`: where a line with no source must have found the thing when it was written. */
-function versionsAtWriting(claim: Claim, losses: Loss[], { written }: Dating): string[] {
-  return written.has(claim) ? losses.map(({ place }) => `${written.get(claim)}:${place}`) : [];
-}
-
-function findDeparted(repository: Repository, claims: Claim[], dating: Dating): Map<Claim, Removal> {
-  if (claims.length === 0) return new Map();
-  const losses = findLostPaths(repository, claims, dating);
-  const versions = claims.flatMap((claim) => versionsAtWriting(claim, losses.get(claim.id) ?? [], dating));
-  const objects = findObjects(repository, versions);
-  const wasTrue = (claim: Claim, loss: Loss): boolean =>
-    isSinceEntry(claim, loss.commit, dating) || versionsAtWriting(claim, [loss], dating).some((at) => objects.has(at));
+/** For each of the absolute paths that git saw renamed, in a commit or by `git mv`: the absolute path that it has now. */
+export function findRenames(project: Project, files: string[]): Map<string, string> {
+  const renames = new Map<string, string>();
+  const repository = files.length > 0 ? openRepository(project) : undefined;
+  if (!repository || !("head" in repository)) return renames;
   const movedTo = followRenames(repository);
-  const removals = new Map<Claim, Removal>();
-  for (const claim of claims) {
-    const loss = losses.get(claim.id)?.find((each) => wasTrue(claim, each));
-    // A file that git has come to ignore is now made where it is needed, and has not gone.
-    if (!loss || isIgnored(path.join(repository.top, loss.place), repository.project.env)) continue;
-    removals.set(claim, { commit: loss.commit, to: movedTo(loss.place, loss.commit) });
+  for (const file of new Set(files)) {
+    const now = isInside(repository.root, file) && movedTo(relativePath(repository.root, file));
+    if (now) renames.set(file, path.join(repository.root, now));
   }
-  return removals;
+  return renames;
 }
 
-function findErased(repository: Repository, claims: Claim[], dating: Dating): Map<Claim, Removal> {
-  if (claims.length === 0) return new Map();
-  const losses = findLostNames(repository, claims, dating);
-  const versionsOf = (claim: Claim): string[] => versionsAtWriting(claim, losses.get(claim.id) ?? [], dating);
-  const holds = readVersions(repository, claims.flatMap(versionsOf), new Set(losses.keys()));
-  const removals = new Map<Claim, Removal>();
-  for (const claim of claims) {
-    const [last] = losses.get(claim.id) ?? [];
-    const wasHeld = versionsOf(claim).some((version) => holds(version, claim.id));
-    if (last && (wasHeld || isSinceEntry(claim, last.commit, dating))) removals.set(claim, { commit: last.commit });
-  }
-  return removals;
-}
-
-/** Tells whether a `commit:path` held one of the `wanted` ids. */
-function readVersions(
-  repository: Repository,
-  versions: string[],
-  wanted: Set<string>,
-): (version: string, id: string) => boolean {
-  const objects = findObjects(repository, versions);
-  const files = new Map([...objects].map(([version, object]) => [object, version.slice(version.indexOf(":") + 1)]));
-  const held = new Map<string | undefined, Set<string>>();
-  for (const [object, text] of readTexts(repository, [...files.keys()])) {
-    held.set(object, findInCode(files.get(object) ?? "", text.split(/\r\n?|\n/), wanted));
-  }
-  return (version, id) => held.get(objects.get(version))?.has(id) ?? false;
+/** Gives the path that a missing file or folder has now. `leftIn` is the commit that took it away, if that is known. */
+function followRenames(repository: Repository): (place: string, leftIn?: string) => string | undefined {
+  const renamesIn = remembering((commit) => listRenames(repository, commit));
+  const lastCommit = remembering((place) => lastCommitOf(repository, place) ?? "");
+  // A folder has moved only if all of its files that moved went to one folder, and kept their places within it.
+  const nextPlace = (place: string, commit: string): string | undefined => {
+    const moves = [...renamesIn(""), ...renamesIn(commit)].filter(({ from }) => `${from}/`.startsWith(`${place}/`));
+    const places = moves.map(({ from, to }) => {
+      const within = from.slice(place.length);
+      return to.endsWith(within) ? to.slice(0, to.length - within.length) : undefined;
+    });
+    return new Set(places).size === 1 ? places[0] : undefined;
+  };
+  return (start, leftIn) => {
+    let place: string | undefined = start;
+    for (let moves = 0; place && moves < MAX_MOVES; moves++) {
+      if (fs.existsSync(path.join(repository.root, place))) return place === start ? undefined : place;
+      place = nextPlace(place, moves === 0 && leftIn ? leftIn : lastCommit(place));
+    }
+    return undefined;
+  };
 }

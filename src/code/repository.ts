@@ -1,73 +1,63 @@
+// The repository that holds a project's code, and why it may not be fit to check.
+
 import fs from "node:fs";
 import path from "node:path";
-import { UserError } from "../base/errors.ts";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import { findCheckout } from "../git/checkout.ts";
-import { type GitPlace, runGit } from "../git/run.ts";
-import { git } from "../project/author.ts";
+import { listTrackedDeep, listUntracked, readCloneLimits, readTop } from "../git/history.ts";
+import { resolveCommit } from "../git/revisions.ts";
+import { GitError, type GitPlace } from "../git/run.ts";
 import type { Project } from "../project/project.ts";
 
-/** Git is run at the top of the work tree, and every path in this folder is from there. */
-export type Repository = { top: string; project: Project; head: string; shallow: boolean; incomplete?: string };
-/** Why history cannot be read. `failed` says that there is a repository, and git could not be run on it. */
+/**
+ * `root` is the top of the work tree, and every path in this folder is from there. `prefix` is the project's folder:
+ * empty, or ending in a slash. `incomplete` says why a search of history may miss something.
+ */
+export type Repository = GitPlace & {
+  project: Project;
+  prefix: string;
+  head: string;
+  shallow: boolean;
+  incomplete?: string;
+};
+/** `failed` says that there is a repository, and git could not be run on it. */
 export type NoRepository = { incomplete: string; failed?: boolean };
 
 const SHALLOW = "The check for stale lines is incomplete: this is a shallow clone. Run git fetch --unshallow.";
+const NEEDS_GIT = "that needs git, and a repository with a commit";
 
 const unchecked = (why: string): NoRepository => ({ incomplete: `Stale lines are not checked: ${why}.` });
 
 export function openRepository(project: Project): Repository | NoRepository {
-  const { ok, output, said } = runGit(project, ["rev-parse", "--show-toplevel", "--is-shallow-repository"]);
-  if (!ok && findCheckout(project.root)) return { ...unchecked(said.replace(/\.$/, "")), failed: true };
-  const [top, shallow] = output.toString().split("\n");
-  const head = git(project, ["rev-parse", "--verify", "HEAD"])?.trim();
-  if (!top || !head) return unchecked("that needs git, and a repository with a commit");
-  if (!isInside(realPath(top), project.knowledgeDir)) return unchecked("the wiki is outside the repository");
-  // In a sparse checkout, code that is only hidden would seem gone; in a partial clone, git would fetch each old file.
-  if (git(project, ["config", "--get-regexp", "^(core\\.sparsecheckout|remote\\..*\\.promisor)$", "true"])) {
-    return unchecked("this is a sparse checkout or a partial clone. Run the check in a full clone");
+  if (!findCheckout(project.root)) return unchecked(NEEDS_GIT);
+  try {
+    const top = { root: realPath(readTop(project)), env: project.env };
+    const head = resolveCommit(top, "HEAD");
+    if (!head) return unchecked(NEEDS_GIT);
+    if (!isInside(top.root, project.knowledgeDir)) return unchecked("the wiki is outside the repository");
+    const { shallow, partial } = readCloneLimits(top);
+    // In a sparse checkout, code that is only hidden would seem gone; in a partial clone, git would fetch each old file.
+    if (partial) return unchecked("this is a sparse checkout or a partial clone. Run the check in a full clone");
+    const prefix = top.root === project.root ? "" : `${relativePath(top.root, project.root)}/`;
+    return { ...top, project, prefix, head, shallow, incomplete: shallow ? SHALLOW : undefined };
+  } catch (error) {
+    if (error instanceof GitError) return { ...unchecked(error.said.replace(/\.$/, "")), failed: true };
+    throw error;
   }
-  const repository = { top: realPath(top), project, head };
-  return shallow === "true" ? { ...repository, shallow: true, incomplete: SHALLOW } : { ...repository, shallow: false };
-}
-
-export function placeOf({ top, project }: Repository): GitPlace {
-  return { root: top, env: project.env };
-}
-
-/** Throws where git fails, since an empty answer would pass for a healthy wiki. */
-export function readGit(repository: Repository, args: string[], input?: string[]): string {
-  const { ok, output, said } = runGit(placeOf(repository), args, input);
-  if (ok) return output.toString();
-  throw new UserError(`git ${args[0]} failed in ${repository.top} (${said}). Check the repository with git fsck.`);
-}
-
-export function listCommits(repository: Repository, args: string[]): string[] {
-  return readGit(repository, ["rev-list", "--topo-order", ...args])
-    .split("\n")
-    .filter(Boolean);
-}
-
-export function listUntracked(repository: Repository): string[] {
-  return readGit(repository, ["ls-files", "-z", "--others", "--exclude-standard"]).split("\0").filter(Boolean);
-}
-
-export function listTracked(repository: Repository): string[] {
-  return readGit(repository, ["ls-files", "-z", "--recurse-submodules"]).split("\0").filter(Boolean);
 }
 
 /** The files of the work tree, less ignored ones. */
 export function listFiles(repository: Repository): string[] {
-  const listed = [...listTracked(repository), ...listUntracked(repository)];
-  return listed.filter((file) => fs.existsSync(`${repository.top}/${file}`));
+  const listed = [...listTrackedDeep(repository), ...listUntracked(repository)];
+  return listed.filter((file) => fs.existsSync(`${repository.root}/${file}`));
+}
+
+/** Whether a file is of the wiki or the logs, which are no evidence for themselves. */
+export function isMemory({ root, project }: Repository, file: string): boolean {
+  return [project.knowledgeDir, project.dailyDir].some((dir) => isInside(dir, path.join(root, file)));
 }
 
 /** A path as the user sees it. */
-export function fromRoot({ top, project }: Repository, file: string): string {
-  return relativePath(project.root, path.join(top, file));
-}
-
-/** The project's folder as a prefix of paths: empty, or ending in a slash. */
-export function prefixOf({ top, project }: Repository): string {
-  return top === project.root ? "" : `${relativePath(top, project.root)}/`;
+export function fromRoot({ root, project }: Repository, file: string): string {
+  return relativePath(project.root, path.join(root, file));
 }

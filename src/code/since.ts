@@ -3,22 +3,14 @@
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
 import { isInside } from "../base/files.ts";
-import { git } from "../project/author.ts";
+import { listCommits, listDiffering, listUntracked } from "../git/history.ts";
+import { mergeBase, resolveCommit } from "../git/revisions.ts";
 import type { Project } from "../project/project.ts";
 import { citationsIn, idOf, possibleCitations } from "../text/citations.ts";
 import { articleOf } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
-import { idsOfPath } from "./code.ts";
-import {
-  fromRoot,
-  listCommits,
-  listFiles,
-  listUntracked,
-  openRepository,
-  prefixOf,
-  type Repository,
-  readGit,
-} from "./repository.ts";
+import { idsOfPath } from "./work-tree.ts";
+import { fromRoot, listFiles, openRepository, type Repository } from "./repository.ts";
 import { findStale, type Staleness } from "./stale.ts";
 
 type TouchedLine = { file: string; line: number; message: string };
@@ -31,12 +23,11 @@ export function findStaleSince(
 ): Staleness & { touched: TouchedLine[]; changed?: Set<string> } {
   const repository = openRepository(project);
   // Whatever the reason, the check that was asked for has not been made.
-  if (!("top" in repository)) return { stale: [], touched: [], ...repository, failed: true };
+  if (!("head" in repository)) return { stale: [], touched: [], ...repository, failed: true };
   const base = findBase(repository, ref);
-  const commits = new Set(listCommits(repository, [`${base}..HEAD`, "--"]));
-  const differing = readGit(repository, ["diff", "--name-only", "--no-renames", "-z", base, "--"]).split("\0");
-  const files = [...differing, ...listUntracked(repository)].filter(Boolean);
-  const changed = new Set(files.map((file) => path.join(repository.top, file)));
+  const commits = new Set(listCommits(repository, repository.head, base));
+  const files = [...listDiffering(repository, base), ...listUntracked(repository)];
+  const changed = new Set(files.map((file) => path.join(repository.root, file)));
   const all = findStale(project, pages);
   const stale = all.stale.filter(({ commit, neverMerged, file }) =>
     neverMerged ? changed.has(file) : !commit || commits.has(commit),
@@ -47,10 +38,9 @@ export function findStaleSince(
   return { stale, touched, changed, incomplete: all.incomplete, failed: all.failed };
 }
 
-function findBase({ project, shallow }: Repository, ref: string): string {
-  const usable = /^[^-^]/.test(ref);
-  const commit = usable && git(project, ["rev-parse", "--verify", "--quiet", `${ref}^{commit}`])?.trim();
-  const base = commit && git(project, ["merge-base", commit, "HEAD"])?.trim();
+function findBase({ project, head, shallow }: Repository, ref: string): string {
+  const commit = /^[^^]/.test(ref) && resolveCommit(project, ref);
+  const base = commit && mergeBase(project, commit, head);
   if (base) return base;
   const cause = commit ? "shares no history with HEAD" : "is not a branch, tag or commit here";
   const cure = shallow
@@ -80,9 +70,8 @@ function findTouched(repository: Repository, pages: Page[], files: string[]): To
 
 /** Each changed file, by the ids that can only mean it: a bare `index.ts` may as well mean one that did not change. */
 function indexChanged(repository: Repository, all: string[]): Map<string, string> {
-  const { top, project } = repository;
-  const files = new Set(all.filter((file) => !isInside(project.knowledgeDir, path.join(top, file))));
-  const prefix = prefixOf(repository);
+  const { root, project, prefix } = repository;
+  const files = new Set(all.filter((file) => !isInside(project.knowledgeDir, path.join(root, file))));
   const changed = new Map([...files].flatMap((file) => idsOfPath(prefix, file).map((id) => [id, file] as const)));
   for (const other of listFiles(repository).filter((file) => !files.has(file))) {
     for (const id of idsOfPath(prefix, other)) if (changed.get(id) !== prefix + id.slice(1)) changed.delete(id);

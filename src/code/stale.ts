@@ -2,13 +2,14 @@
 
 import { codeOf, explain, UserError } from "../base/errors.ts";
 import { clip, oneLine } from "../base/text.ts";
+import { GitError } from "../git/run.ts";
 import type { Project } from "../project/project.ts";
 import { idOf, possibleCitations, tailsOf } from "../text/citations.ts";
 import type { Page } from "../wiki/layout.ts";
 import { type Claim, claimsIn } from "./claims.ts";
-import { findMissing } from "./code.ts";
-import { type Commit, describeCommits } from "./history.ts";
-import { findNeverMerged, nameOf } from "./never-merged.ts";
+import { findMissing, wordOf } from "./work-tree.ts";
+import { type CommitSummary, describeCommits } from "../git/history.ts";
+import { findNeverMerged } from "./never-merged.ts";
 import { findRemovals, type Removal } from "./removals.ts";
 import { fromRoot, openRepository, type Repository } from "./repository.ts";
 
@@ -38,7 +39,8 @@ export function findStale(project: Project, pages: Page[]): Staleness {
     return check(project, pages);
   } catch (error) {
     if (!(error instanceof UserError) && !codeOf(error)) throw error;
-    return { stale: [], incomplete: `Stale lines are not checked. ${explain(error)}`, failed: true };
+    const cure = error instanceof GitError ? " Check the repository with git fsck." : "";
+    return { stale: [], incomplete: `Stale lines are not checked. ${explain(error)}${cure}`, failed: true };
   }
 }
 
@@ -46,7 +48,7 @@ function check(project: Project, pages: Page[]): Staleness {
   const cited = pages.map((page) => possibleCitations(page.text));
   if (cited.every((citations) => citations.length === 0)) return { stale: [] };
   const repository = openRepository(project);
-  if (!("top" in repository)) return { stale: [], ...repository };
+  if (!("head" in repository)) return { stale: [], ...repository };
   const missing = findMissing(repository, cited.flat());
   const claims = pages
     .filter((_, index) => cited[index]?.some((citation) => missing.has(idOf(citation))))
@@ -65,7 +67,7 @@ function judge(repository: Repository, claims: Claim[]): StaleLine[] {
   );
   return claims.flatMap((claim) => {
     const { file, line, span } = claim;
-    const name = `\`${nameOf(claim)}\``;
+    const name = `\`${wordOf(claim.id)}\``;
     if (neverMerged.includes(claim)) {
       const reason = `${name} was never on ${branch}`;
       const message = `${reason}. If that work was abandoned, delete the line; if it is still to come, label it (planned).`;
@@ -97,7 +99,7 @@ function describeRemoval(name: string, where: string, renamedTo?: string): Pick<
   return { reason: `${name} ${now}`, message: `${name} was renamed in ${where}, and ${now}. Update the path.` };
 }
 
-function label(commit: Commit | undefined): string {
+function label(commit: CommitSummary | undefined): string {
   if (!commit) return "a change that is not committed yet";
   return `${commit.short} (${commit.date}, "${clip(oneLine(commit.subject), MAX_SUBJECT_CHARS)}")`;
 }

@@ -1,9 +1,12 @@
-// What counts as the code, and which citations it holds.
+// What counts as the code, and which names and paths the work tree holds.
+
 import fs from "node:fs";
 import path from "node:path";
 import { isInside, readText } from "../base/files.ts";
 import { type Citation, idOf, tailsOf } from "../text/citations.ts";
-import { listFiles, prefixOf, type Repository } from "./repository.ts";
+import { findObjects } from "../git/history.ts";
+import type { Project } from "../project/project.ts";
+import { isMemory, listFiles, openRepository, type Repository } from "./repository.ts";
 
 export const MAX_FILE_BYTES = 5_000_000;
 const MAX_LINE_CHARS = 1000;
@@ -25,6 +28,7 @@ const TEST =
   /(?:^|\/)(?:tests?|__tests__|spec|e2e|testdata)\/|[._-](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*$|Tests?\.\w+$/;
 // `#define`, `#[derive]`, `#private` and `*pointer` are code.
 const COMMENT = /^\s*(?:\/\/|\/\*|<!--|(?:\*|#+|--|;+)(?:\s|$))/;
+const COMMIT = /^[0-9a-f]{7,64}$/;
 const NAME = /[A-Za-z_$][\w$]*/g;
 const QUOTED_PATH = /(?:["'`][^\s"'`./]*[./]|\/)[^\s"'`]*(?=["'`])/g;
 
@@ -77,6 +81,9 @@ export function declaredIn(lines: string[]): string[] {
   return lines.flatMap((line) => DECLARATION.exec(line.slice(0, MAX_LINE_CHARS))?.[1] ?? []);
 }
 
+/** An id as the code and the wiki spell it. */
+export const wordOf = (id: string): string => id.replace(/^\//, "");
+
 /** The ids that name a file or folder. Outside the project only its whole path does: each package has an index.ts. */
 export function idsOfPath(prefix: string, file: string): string[] {
   return file.startsWith(prefix) ? tailsOf(file) : tailsOf(file).slice(0, 1);
@@ -91,16 +98,15 @@ export function withFolders(files: string[]): Set<string> {
 
 /** The ids of the citations that the work tree does not hold. */
 export function findMissing(repository: Repository, citations: Citation[]): Set<string> {
-  const { top, project } = repository;
+  const { root, project, prefix } = repository;
   const missing = new Set(citations.map(idOf));
   const files = listFiles(repository);
-  const prefix = prefixOf(repository);
   for (const file of withFolders(files)) for (const id of idsOfPath(prefix, file)) missing.delete(id);
   // A file that git has come to ignore has not gone.
   for (const id of missing) if (id.startsWith("/") && existsInProject(project.root, id)) missing.delete(id);
   for (const file of files.filter(isCodeFile)) {
     if (missing.size === 0) break;
-    for (const id of findInCode(file, readCode(`${top}/${file}`), missing)) missing.delete(id);
+    for (const id of findInCode(file, readCode(`${root}/${file}`), missing)) missing.delete(id);
   }
   return missing;
 }
@@ -114,4 +120,37 @@ function existsInProject(root: string, id: string): boolean {
 export function readCode(file: string): string[] {
   const stats = fs.lstatSync(file, { throwIfNoEntry: false });
   return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? readText(file).split("\n") : [];
+}
+
+/**
+ * Those of `names` that are not a commit, a file or folder (whole, or its last segments), or a whole word or phrase in
+ * a file that git does not ignore. The wiki and the logs do not count. With no repository to ask, all are absent.
+ */
+export function findAbsent(project: Project, names: string[]): Set<string> {
+  const absent = new Set(names);
+  const repository = absent.size > 0 ? openRepository(project) : undefined;
+  if (!repository || !("head" in repository)) return absent;
+  const files = listFiles(repository).filter((file) => !isMemory(repository, file));
+  const places = new Set([...withFolders(files)].flatMap((file) => idsOfPath(repository.prefix, file)));
+  const commits = findObjects(
+    repository,
+    names.filter((name) => COMMIT.test(name)),
+  );
+  for (const name of names) {
+    const key = name.replace(/^(?:\.{0,2}\/)+|\/+$/g, "").normalize("NFC");
+    if (commits.has(name) || places.has(idOf({ kind: "path", key }))) absent.delete(name);
+  }
+  for (const file of files) {
+    if (absent.size === 0) break;
+    const text = readCode(path.join(repository.root, file)).join("\n");
+    for (const name of absent) if (holdsWord(text, name)) absent.delete(name);
+  }
+  return absent;
+}
+
+export function holdsWord(text: string, word: string): boolean {
+  for (let at = text.indexOf(word); at >= 0 && word !== ""; at = text.indexOf(word, at + 1)) {
+    if (!/\w/.test((text[at - 1] ?? "") + (text[at + word.length] ?? ""))) return true;
+  }
+  return false;
 }
