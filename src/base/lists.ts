@@ -40,3 +40,12 @@ export function chunkBySize<T>(items: Iterable<T>, { sizeOf, maxSize, mayJoin }:
   }
   return chunks;
 }
+
+/** A function that does its work once for each key. */
+export function remembering<T>(work: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, work(key));
+    return known.get(key) as T;
+  };
+}

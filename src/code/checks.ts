@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { groupBy } from "../base/lists.ts";
 import { clip } from "../base/text.ts";
+import type { CodeChecks } from "../learn/code-checks.ts";
 import { readWiki } from "../project/articles.ts";
 import { listArticles } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
@@ -12,9 +13,8 @@ import { keyOf, QUICK_STAMP_ARTICLES, STALE_MARKS, type StaleMarks, stampOf } fr
 import { possibleCitations } from "../text/citations.ts";
 import { articleOf, everyBlock } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
-import type { CodeChecks } from "../learn/code-checks.ts";
-import { findAbsent } from "./work-tree.ts";
 import { findStale, type StaleLine } from "./stale.ts";
+import { findAbsent } from "./work-tree.ts";
 
 const MAX_REASON_CHARS = 120;
 

@@ -1,10 +1,17 @@
 // Which commits took a name or a path out of the code, or put one in.
 
-import { findObjects, commonAncestor, type FileChange, listCommits, listFileChanges, searchChanges } from "../git/history.ts";
 import { groupBy, remembering } from "../base/lists.ts";
+import {
+  commonAncestor,
+  type FileChange,
+  findObjects,
+  listCommits,
+  listFileChanges,
+  searchChanges,
+} from "../git/history.ts";
 import { readCache, writeCache } from "../project/state.ts";
 import type { Repository } from "./repository.ts";
-import { findInCode, idsOfPath, isCodeFile, MAX_FILE_BYTES, NOT_CODE, wordOf, withFolders } from "./work-tree.ts";
+import { findInCode, idsOfPath, isCodeFile, MAX_FILE_BYTES, NOT_CODE, withFolders, wordOf } from "./work-tree.ts";
 
 /** A file or folder that came or went `whole`, or a file in whose text an id did. With no `commit`, in the work tree. */
 export type Trace = { id: string; commit?: string; place: string; whole: boolean };
@@ -27,12 +34,23 @@ export function findLosses(repository: Repository, queries: Query[]): (query: Qu
   const { project, head } = repository;
   const searched = readCache<Searched>(project, SEARCHED) ?? {};
   const due = queries.filter((query) => searched[keyOf(query)]?.tip !== head);
-  const tips = findObjects(repository, due.map((query) => searched[keyOf(query)]?.tip ?? head));
+  const tips = findObjects(
+    repository,
+    due.map((query) => searched[keyOf(query)]?.tip ?? head),
+  );
   const startOf = (query: Query): string | undefined => tips.get(searched[keyOf(query)]?.tip ?? "")?.id ?? query.after;
   const starts = [...new Set(due.map(startOf))];
   const base = starts.every((start) => start !== undefined) ? commonAncestor(repository, starts) : undefined;
   const commits = due.length > 0 ? listCommits(repository, head, base) : [];
-  const found = groupBy(findTraces(repository, commits, queries.map(({ id }) => id), "removed"), ({ id }) => id);
+  const found = groupBy(
+    findTraces(
+      repository,
+      commits,
+      queries.map(({ id }) => id),
+      "removed",
+    ),
+    ({ id }) => id,
+  );
 
   const commitsAfter = remembering((after) => listCommits(repository, head, after || undefined));
   for (const query of due) {
@@ -72,14 +90,18 @@ export function findTraces(
   const pathspecs = [...SKIPPED, ...findUnreadable(repository, changes).map((file) => `:(exclude,literal)${file}`)];
   for (const change of searchChanges(repository, commits, ids.map(wordOf), pathspecs)) {
     const { commit, file } = change;
-    if (isCodeFile(file)) for (const id of read(file, change[side], wanted)) traces.push({ id, commit, place: file, whole: false });
+    if (isCodeFile(file))
+      for (const id of read(file, change[side], wanted)) traces.push({ id, commit, place: file, whole: false });
   }
   return traces;
 }
 
 /** The files with a version that is too large to be code, or that the repository has lost. */
 function findUnreadable(repository: Repository, changes: FileChange[]): string[] {
-  const known = findObjects(repository, changes.flatMap(({ objects }) => objects));
+  const known = findObjects(
+    repository,
+    changes.flatMap(({ objects }) => objects),
+  );
   const lost = changes.find(({ file, objects }) => isCodeFile(file) && objects.some((id) => !known.has(id)));
   if (lost) {
     repository.incomplete ??= `The check for stale lines is incomplete: git cannot read an old version of ${lost.file}. Run git fsck.`;

@@ -23,7 +23,10 @@ export function findNeverMerged(repository: Repository, all: Claim[]): { claims:
   const possible = all.filter(({ pending, setting, id }) => !pending && !isUnreal(setting) && !PLACEHOLDER.test(id));
   const branch = possible.length > 0 && !shallow ? defaultBranch(project) : undefined;
   if (!branch) return { claims: [] };
-  const absent = findAbsent(project, possible.map(({ id }) => wordOf(id)));
+  const absent = findAbsent(
+    project,
+    possible.map(({ id }) => wordOf(id)),
+  );
   const unknown = possible.filter(({ id }) => absent.has(wordOf(id)));
   const addedIn = (commits: string[], claims: Claim[], read = findInCode): Set<string> => {
     const ids = commits.length > 0 ? claims.map(({ id }) => id) : [];
@@ -31,7 +34,9 @@ export function findNeverMerged(repository: Repository, all: Claim[]): { claims:
   };
 
   const unmerged = listUnmergedCommits(repository, [head, branch.commit], MAX_UNMERGED_COMMITS);
-  const elsewhere = addedIn(unmerged, unknown, (_, lines, wanted) => findMentions(declaredIn(lines.map((line) => line.trim())), wanted));
+  const elsewhere = addedIn(unmerged, unknown, (_, lines, wanted) =>
+    findMentions(declaredIn(lines.map((line) => line.trim())), wanted),
+  );
   const seemsOurs = judgeOwnership(repository);
   const ours = unknown.filter((claim) => elsewhere.has(claim.id) || seemsOurs(claim));
   const ahead = addedIn(listCommits(repository, branch.commit, head), ours);

@@ -27,10 +27,14 @@ export function findRemovals(repository: Repository, claims: Claim[]): Map<Claim
   const dated = dateClaims(repository, claims);
   const lossesOf = findLosses(repository, dated);
   const versionsOf = ({ writers = [] }: Dated, { place }: Trace): string[] => writers.map((at) => `${at}:${place}`);
-  const texts = readVersions(repository, dated.flatMap((each) => lossesOf(each).flatMap((loss) => versionsOf(each, loss))));
+  const texts = readVersions(
+    repository,
+    dated.flatMap((each) => lossesOf(each).flatMap((loss) => versionsOf(each, loss))),
+  );
   const wasTrue = (each: Dated, loss: Trace): boolean => {
     const held = versionsOf(each, loss).flatMap((version) => texts.get(version) ?? []);
-    const holdsId = (text: string): boolean => findInCode(loss.place, text.split(/\r\n?|\n/), new Set([each.id])).size > 0;
+    const holdsId = (text: string): boolean =>
+      findInCode(loss.place, text.split(/\r\n?|\n/), new Set([each.id])).size > 0;
     return !each.writers || held.some((text) => loss.whole || holdsId(text));
   };
   const movedTo = followRenames(repository);
@@ -48,7 +52,10 @@ export function findRemovals(repository: Repository, claims: Claim[]): Map<Claim
 
 /** An entry may tell of work that was merged later, so all that reached this branch from its day on is after it. */
 function dateClaims(repository: Repository, claims: Claim[]): Dated[] {
-  const writersOf = findWriters(repository, claims.filter(({ day }) => !day));
+  const writersOf = findWriters(
+    repository,
+    claims.filter(({ day }) => !day),
+  );
   const trunk = listTrunk(repository);
   const commitBefore = remembering((day) => trunk.find(({ at }) => localDate(at) < day)?.commit);
   return claims.map((claim) => {

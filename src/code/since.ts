@@ -9,9 +9,9 @@ import type { Project } from "../project/project.ts";
 import { citationsIn, idOf, possibleCitations } from "../text/citations.ts";
 import { articleOf } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
-import { idsOfPath } from "./work-tree.ts";
 import { fromRoot, listFiles, openRepository, type Repository } from "./repository.ts";
 import { findStale, type Staleness } from "./stale.ts";
+import { idsOfPath } from "./work-tree.ts";
 
 type TouchedLine = { file: string; line: number; message: string };
 

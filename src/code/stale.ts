@@ -2,16 +2,16 @@
 
 import { codeOf, explain, UserError } from "../base/errors.ts";
 import { clip, oneLine } from "../base/text.ts";
+import { type CommitSummary, describeCommits } from "../git/history.ts";
 import { GitError } from "../git/run.ts";
 import type { Project } from "../project/project.ts";
 import { idOf, possibleCitations, tailsOf } from "../text/citations.ts";
 import type { Page } from "../wiki/layout.ts";
 import { type Claim, claimsIn } from "./claims.ts";
-import { findMissing, wordOf } from "./work-tree.ts";
-import { type CommitSummary, describeCommits } from "../git/history.ts";
 import { findNeverMerged } from "./never-merged.ts";
 import { findRemovals, type Removal } from "./removals.ts";
 import { fromRoot, openRepository, type Repository } from "./repository.ts";
+import { findMissing, wordOf } from "./work-tree.ts";
 
 /**
  * `file` is absolute, and `line` counts from 1. `commit` is the full id of the commit that removed the thing, absent

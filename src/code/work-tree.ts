@@ -3,9 +3,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isInside, readText } from "../base/files.ts";
-import { type Citation, idOf, tailsOf } from "../text/citations.ts";
 import { findObjects } from "../git/history.ts";
 import type { Project } from "../project/project.ts";
+import { type Citation, idOf, tailsOf } from "../text/citations.ts";
 import { isMemory, listFiles, openRepository, type Repository } from "./repository.ts";
 
 export const MAX_FILE_BYTES = 5_000_000;

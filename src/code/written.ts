@@ -2,6 +2,7 @@
 
 import path from "node:path";
 import { listCommits, searchChanges } from "../git/history.ts";
+import { wordsOf } from "../text/words.ts";
 import type { Repository } from "./repository.ts";
 import { readCode } from "./work-tree.ts";
 
@@ -12,8 +13,6 @@ export type Citing = { text: string; span: string };
 const MARKDOWN = ["*.[mM][dD]"];
 /** A line that keeps this share of its words is the same line, edited. */
 const SAME_LINE_SHARE = 0.5;
-
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
 /** Gives the commits that wrote a line or an earlier wording of it, newest first. None while it is not committed. */
 export function findWriters(repository: Repository, lines: Citing[]): (line: Citing) => string[] {

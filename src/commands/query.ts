@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UserError } from "../base/errors.ts";
 import { frame } from "../base/template.ts";
-import { refreshStaleMarks } from "../code/refresh.ts";
+import { refreshStaleMarks } from "../code/checks.ts";
 import { askModel } from "../model/ask.ts";
 import { findModel } from "../model/client.ts";
 import { prompt } from "../model/prompts.ts";

@@ -1,6 +1,6 @@
 import { groupBy } from "../base/lists.ts";
 import { count } from "../base/text.ts";
-import { refreshStaleMarks } from "../code/refresh.ts";
+import { refreshStaleMarks } from "../code/checks.ts";
 import { readRetractedEntries, readWiki } from "../project/articles.ts";
 import { entriesIn } from "../project/logs.ts";
 import { listLogs, readArticles, readLogs } from "../project/pages.ts";

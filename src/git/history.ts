@@ -57,7 +57,9 @@ export function listUnmergedCommits(top: GitPlace, tips: string[], limit: number
 /** HEAD and its first parents: the states that this branch has been in, newest first. */
 export function listTrunk(top: GitPlace): { commit: string; at: Date }[] {
   const rows = linesOf(run(top, ["rev-list", "--first-parent", "--timestamp", "HEAD", "--"]));
-  return rows.map((row) => row.split(" ")).map(([time, commit = ""]) => ({ commit, at: new Date(Number(time) * 1000) }));
+  return rows
+    .map((row) => row.split(" "))
+    .map(([time, commit = ""]) => ({ commit, at: new Date(Number(time) * 1000) }));
 }
 
 /** A commit that all of the given ones have. Undefined where they share no history. */
@@ -72,12 +74,6 @@ export function commonAncestor(top: GitPlace, commits: string[]): string | undef
 /** The newest commit that touched a file or folder. */
 export function lastCommitOf(place: GitPlace, file: string): string | undefined {
   return readLog(place, ["-1", "--no-follow", "--format=%H", "HEAD", "--", `:(literal)${file}`]) || undefined;
-}
-
-/** Every path that a file has had, or was copied from. */
-export function listEarlierPaths(top: GitPlace, file: string): string[] {
-  const log = readLog(top, ["--follow", "--format=", "--name-only", "-z", "--", `:(literal)${file}`]);
-  return [...new Set(linesOf(log, "\0"))];
 }
 
 export function describeCommits(top: GitPlace, commits: string[]): Map<string, CommitSummary> {
@@ -109,12 +105,14 @@ export function searchChanges(top: GitPlace, commits: string[], words: string[],
   const sources = [...new Set(words)].map(escapeRegExp);
   // Matching bytes is several times faster than matching the characters of a locale.
   const place = { ...top, env: { ...top.env, LC_ALL: "C" } };
-  return chunkBySize(sources, { sizeOf: (source) => source.length + 1, maxSize: MAX_PATTERN_CHARS }).flatMap((chunk) => {
-    const pattern = chunk.join("|");
-    // Without `--text`, git passes over a file that `.gitattributes` marks `-diff`.
-    const patches = compare(place, commits, ["-p", "-U0", "--text", `-G${pattern}`], pathspecs);
-    return parsePatches(patches, new RegExp(pattern));
-  });
+  return chunkBySize(sources, { sizeOf: (source) => source.length + 1, maxSize: MAX_PATTERN_CHARS }).flatMap(
+    (chunk) => {
+      const pattern = chunk.join("|");
+      // Without `--text`, git passes over a file that `.gitattributes` marks `-diff`.
+      const patches = compare(place, commits, ["-p", "-U0", "--text", `-G${pattern}`], pathspecs);
+      return parsePatches(patches, new RegExp(pattern));
+    },
+  );
 }
 
 /** What a commit renamed, or with no commit, what `git mv` has. */

@@ -1,10 +1,8 @@
 // Stale lines, as the worker last found them. Hooks read this, so it starts no git and loads no parser.
 
-import path from "node:path";
-import { readIfThere } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { lettersOf } from "../base/text.ts";
-import { findCheckout } from "../git/checkout.ts";
+import { headStamp } from "../git/head.ts";
 import type { Logs } from "../project/logs.ts";
 import { listArticles, readIndex, treePath } from "../project/pages.ts";
 import { readCache } from "../project/state.ts";
@@ -49,24 +47,9 @@ export function isStaleCheckDue(project: Logs, articles = listArticles(project))
 export function stampOf(project: Logs, articles: string[], limit = articles.length): string | undefined {
   const page = readIndex(project);
   const index = page && "text" in page ? page.text : "";
-  const head = articles.length > 0 || index.includes("`") ? readHead(project) : undefined;
+  const head = articles.length > 0 || index.includes("`") ? headStamp(project.root) : undefined;
   if (head === undefined) return undefined;
   const folder = treePath(project, project.knowledgeDir);
   const versionOf = (name: string): string | number => project.files.info(`${folder}/${name}`)?.version ?? Date.now();
   return hash([head, index, articles.length, ...articles.slice(0, limit).map(versionOf)].join());
-}
-
-/** Whatever names the commit at HEAD: a loose ref, a line of the packed ones, or the newest reftable. */
-function readHead({ root }: Logs): string | undefined {
-  const checkout = findCheckout(root);
-  if (!checkout) return undefined;
-  const shared = (name: string): string => readIfThere(path.join(checkout.commonDir, name));
-  const head = readIfThere(path.join(checkout.gitDir, "HEAD")).trim();
-  const ref = /^ref: (refs\/.+)/.exec(head)?.[1];
-  const packed = (): string | undefined =>
-    shared("packed-refs")
-      .split("\n")
-      .find((line) => line.endsWith(` ${ref}`));
-  const commit = ref && (shared("reftable/tables.list") || shared(ref) || packed());
-  return [head, commit, shared("shallow")].join();
 }

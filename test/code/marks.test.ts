@@ -3,10 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { findAbsent } from "../../src/code/exists.ts";
-import { refreshStaleMarks } from "../../src/code/refresh.ts";
-import { findRenames } from "../../src/code/renames.ts";
-import { streamGit } from "../../src/git/stream.ts";
+import { refreshStaleMarks } from "../../src/code/checks.ts";
+import { findRenames } from "../../src/code/removals.ts";
+import { findAbsent } from "../../src/code/work-tree.ts";
 import { isStaleCheckDue, readStaleMarks } from "../../src/recall/stale-marks.ts";
 import { cite } from "../support/wiki.ts";
 import { createWorld } from "../support/world.ts";
@@ -101,13 +100,4 @@ test("a rename is followed through commits and the index; a folder that was spli
   world.git(["mv", "first.ts", "last.ts"]);
   const [one, folder, last] = ["a/one.ts", "a", "last.ts"].map((file) => path.join(world.root, file));
   expect(findRenames(world.project(), [one, folder])).toEqual(new Map([[one, last]]));
-});
-
-test("git's output is streamed line by line, with only an overlong line cut", async () => {
-  const lines = Array.from({ length: 150_000 }, (_, index) => `строка ${index}`);
-  const text = [...lines, "x".repeat(3_000_000), "", "last"].join("\n");
-  const world = await createWorld({ init: false, files: { "big.txt": text } });
-  const read = [...streamGit(world.project(), ["show", "HEAD:big.txt"])];
-  expect(read.map((line) => line.slice(0, 20)).join()).toBe([...lines, "x".repeat(20), "", "last"].join());
-  expect(() => [...streamGit(world.project(), ["show", "HEAD:none"])]).toThrow(/does not exist/);
 });

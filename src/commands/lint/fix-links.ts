@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { groupBy } from "../../base/lists.ts";
-import { findRenames } from "../../code/renames.ts";
+import { findRenames } from "../../code/removals.ts";
 import { listDeleted } from "../../git/log.ts";
 import { treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";

@@ -2,8 +2,8 @@
 
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { findAbsent } from "../../code/exists.ts";
 import type { StaleLine } from "../../code/stale.ts";
+import { findAbsent } from "../../code/work-tree.ts";
 import { changesToDraft, readDrafts } from "../../history/drafts.ts";
 import { transact } from "../../project/journal.ts";
 import { editFile, withChanges } from "../../project/pages.ts";
@@ -32,7 +32,7 @@ export function draftCorrections(project: Project, stale: StaleLine[], verdicts:
     const isRename = ({ correction }: Verdict): number => Number(correction?.kind === "rename");
     for (const verdict of verdicts.toSorted((a, b) => isRename(a) - isRename(b))) {
       const { correction } = verdict;
-      const isInvented = correction?.kind === "rename" && absent?.has(correction.to);
+      const isInvented = correction?.kind === "rename" && absent.has(correction.to);
       if (correction)
         outcomes.set(verdict, correct(texts, stale, verdict, isInvented ? { kind: "doubt" } : correction));
     }

@@ -1,14 +1,13 @@
 // All that the model is told about one line. Code gathers it, since the model has no tools.
 
 import { clip, takeFitting } from "../../base/text.ts";
-import { isCodeFile, isTestFile } from "../../code/code.ts";
-import { holdsWord } from "../../code/exists.ts";
-import { placeOf, type Repository, readGit } from "../../code/repository.ts";
+import { findTraces } from "../../code/losses.ts";
+import type { Repository } from "../../code/repository.ts";
 import type { StaleLine } from "../../code/stale.ts";
-import { gitLines } from "../../git/run.ts";
-import { streamGit } from "../../git/stream.ts";
+import { holdsWord, isTestFile } from "../../code/work-tree.ts";
+import { describeCommits, readCommitDiff } from "../../git/history.ts";
 import { redactAll } from "../../redact/redact.ts";
-import { citationsIn } from "../../text/citations.ts";
+import { citationsIn, idOf } from "../../text/citations.ts";
 import type { WikiLine } from "./lines.ts";
 import { findPassages } from "./passages.ts";
 import { filesNamed, mayBeShown, type Survey, stringsOf } from "./survey.ts";
@@ -47,28 +46,20 @@ function isAbsent(survey: Survey, name: string): boolean {
 }
 
 async function showRemoval(repository: Repository, { commit, span }: StaleLine): Promise<string> {
-  if (!commit) return "";
-  const log = readGit(repository, ["rev-list", "-1", "--format=Commit %h of %as: %B", commit]);
-  const [message = ""] = await redactAll([log.slice(log.indexOf("\n") + 1).trim()]);
+  const about = commit && describeCommits(repository, [commit]).get(commit);
+  if (!about) return "";
   const name = citationsIn(span).at(-1)?.key ?? span;
-  const diff = (await redactAll([findRemovingDiff(repository, commit, name).join("\n")])).join().split("\n");
+  const isShown = (file: string): boolean => !isTestFile(file) && mayBeShown(repository, file);
+  const ids = citationsIn(span).slice(-1).map(idOf);
+  const lost = findTraces(repository, [commit], ids, "removed").find(
+    (trace) => trace.commit && !trace.whole && isShown(trace.place),
+  );
+  const [message = "", patch = ""] = await redactAll([
+    `Commit ${about.short} of ${about.date}: ${about.subject}\n\n${about.body}`.trim(),
+    lost ? readCommitDiff(repository, commit, lost.place).slice(0, MAX_DIFF_LINES).join("\n") : "",
+  ]);
+  const diff = patch.split("\n");
   const place = diff.findIndex((text) => text.startsWith("-") && holdsWord(text, name));
   const hunk = place < 0 ? [] : diff.slice(Math.max(0, place - HUNK_LINES_AROUND), place + HUNK_LINES_AROUND + 1);
   return [clip(message, MAX_MESSAGE_CHARS), clip(hunk.join("\n"), MAX_HUNK_CHARS)].join("\n").trim();
-}
-
-/** The commit's diff of the first file of code that it took the name out of. */
-function findRemovingDiff(repository: Repository, commit: string, name: string): string[] {
-  const place = placeOf(repository);
-  const listed = gitLines(place, ["grep", "-l", "-F", "-e", name, `${commit}^`]);
-  const files = listed.map((line) => line.slice(line.indexOf(":") + 1));
-  for (const file of files.filter((each) => isCodeFile(each) && !isTestFile(each) && mayBeShown(repository, each))) {
-    const diff = [...streamGit(place, ["diff-tree", "-p", "--text", commit, "--", `:(literal)${file}`])];
-    const body = diff.slice(
-      diff.findIndex((text) => text.startsWith("@@")),
-      MAX_DIFF_LINES,
-    );
-    if (body.some((text) => text.startsWith("-") && holdsWord(text, name))) return body;
-  }
-  return [];
 }

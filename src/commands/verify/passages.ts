@@ -1,8 +1,7 @@
 // The passages of the code that bear most on a line.
 
 import { clip, type LineRange, overlaps } from "../../base/text.ts";
-import { declaredIn, isCodeFile, isTestFile } from "../../code/code.ts";
-import { holdsWord } from "../../code/exists.ts";
+import { declaredIn, holdsWord, isCodeFile, isTestFile } from "../../code/work-tree.ts";
 import { rarity as rarityAmong } from "../../text/rank.ts";
 import { termsOf } from "../../text/words.ts";
 import type { WikiLine } from "./lines.ts";

@@ -2,9 +2,9 @@
 
 import path from "node:path";
 import { realPath } from "../../base/files.ts";
-import { declaredIn, readCode } from "../../code/code.ts";
-import { holdsWord, isMemory } from "../../code/exists.ts";
-import { listTracked, type Repository } from "../../code/repository.ts";
+import { isMemory, type Repository } from "../../code/repository.ts";
+import { declaredIn, holdsWord, readCode } from "../../code/work-tree.ts";
+import { listTrackedDeep } from "../../git/history.ts";
 import { redactAll } from "../../redact/redact.ts";
 import { citationsIn, idOf, tailsOf } from "../../text/citations.ts";
 import type { WikiLine } from "./lines.ts";
@@ -29,11 +29,11 @@ export function stringsOf(names: string[]): string[] {
 
 /** Reads each file that git tracks once. A path through a symlink may lead anywhere, and is left out. */
 export function surveyCode(repository: Repository, lines: WikiLine[]): Survey {
-  const { top } = repository;
-  const files = listTracked(repository).filter((file) => !isMemory(repository, file));
+  const { root } = repository;
+  const files = listTrackedDeep(repository).filter((file) => !isMemory(repository, file));
   const textOf = (file: string): string => {
-    const isReadable = mayBeShown(repository, file) && realPath(path.join(top, file)) === path.join(top, file);
-    const text = isReadable ? readCode(path.join(top, file)).join("\n") : "";
+    const isReadable = mayBeShown(repository, file) && realPath(path.join(root, file)) === path.join(root, file);
+    const text = isReadable ? readCode(path.join(root, file)).join("\n") : "";
     return text.includes("\0") ? "" : text;
   };
   const wanted = stringsOf(lines.flatMap(({ names }) => names));

@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { escapeTags, frame } from "../../base/template.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { holdsWord } from "../../code/exists.ts";
+import { holdsWord } from "../../code/work-tree.ts";
 import { citationsIn } from "../../text/citations.ts";
 import type { WikiLine } from "./lines.ts";
 

@@ -56,7 +56,7 @@ const CHARS_A_TOKEN = 3.5;
 
 export async function verify(project: Project, options: Options): Promise<Report> {
   const repository = openRepository(project);
-  if (!("top" in repository)) throw new UserError(`cwm verify reads the code through git. ${repository.incomplete}`);
+  if (!("head" in repository)) throw new UserError(`cwm verify reads the code through git. ${repository.incomplete}`);
   if (!options.dryRun) switchDrafts(project);
   options.onProgress("Gathering evidence");
   const pages = choosePages(withDrafts(project), options);

@@ -5,10 +5,11 @@ import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { isInside, realPath, relativePath } from "../../base/files.ts";
 import { oneLine } from "../../base/text.ts";
-import { declaredIn, readCode } from "../../code/code.ts";
 import { fromRoot, openRepository, type Repository } from "../../code/repository.ts";
 import { findStale } from "../../code/stale.ts";
-import { dateLines } from "../../code/written.ts";
+import { declaredIn, readCode } from "../../code/work-tree.ts";
+import { type Citing, findWriters } from "../../code/written.ts";
+import { describeCommits } from "../../git/history.ts";
 import { lastChanged, listEarlierPaths } from "../../git/log.ts";
 import { withoutRetracted } from "../../project/articles.ts";
 import { readEntries } from "../../project/logs.ts";
@@ -30,20 +31,27 @@ export type Why = {
   articles: { path: string; title: string; lines: Mention[] }[];
   incomplete?: string;
 };
-/** A block, and the line in it that first cites the file, from 1. */
-type Passage = { block: Block; citing: number };
+/** A block, and the line in it that first cites the file. */
+type Passage = { block: Block; citing: Citing };
 
 /** `given` is a path from `cwd` or from the root; the file may have been deleted. */
 export function why(project: Project, pages: Page[], given: string, cwd: string): Why {
   const file = resolveFile(project, given, cwd);
   const repository = openRepository(project);
-  const names = [relativePath(project.root, file), ...("top" in repository ? formerNames(repository, file) : [])];
+  const names = [relativePath(project.root, file), ...("head" in repository ? formerNames(repository, file) : [])];
   const ids = new Set([...names.flatMap((name) => idsOf(project, name)), ...declaredIn(readCode(file))]);
   const logged = readEntries(project).entries;
   const entries = new Map(logged.map((entry) => [entry.id, entry]));
   const found = withoutRetracted(project, pages).flatMap((page) => findPassages(page, file, ids));
   const { stale, incomplete } = findStale(project, found);
-  const dateOf = "top" in repository && found.length > 0 ? dateLines(repository) : undefined;
+  const unsourced = found.flatMap(({ passages }) => passages).filter(({ block }) => block.sources.length === 0);
+  const dates =
+    "head" in repository
+      ? dateLines(
+          repository,
+          unsourced.map(({ citing }) => citing),
+        )
+      : undefined;
 
   const articles = found.map((page) => {
     const mentions = page.passages.map(({ block, citing }): Mention => {
@@ -51,11 +59,15 @@ export function why(project: Project, pages: Page[], given: string, cwd: string)
       const sources = cited.map(({ date, id }) => ({ date, id, ...describe(project, entries.get(id)) }));
       const flags = stale.filter(({ file, line }) => file === page.file && line > block.start && line <= block.end);
       const { amended: _, ...labels } = block.labels;
-      const dates = sources.map(({ date }) => date).sort();
+
       return {
         line: block.start + 1,
         text: oneLine(`${block.words} ${renderLabels(labels)}`),
-        date: dates.at(-1) ?? dateOf?.(articleOf(page).lines[citing - 1] ?? ""),
+        date:
+          cited
+            .map(({ date }) => date)
+            .sort()
+            .at(-1) ?? dates?.get(citing),
         sources,
         stale: flags.map(({ message }) => message).join(" ") || undefined,
       };
@@ -85,7 +97,7 @@ function formerNames(repository: Repository, file: string): string[] {
   if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) return [];
   // Git also follows a copy, whose original is another file.
   return listEarlierPaths(repository.project, file)
-    .filter((name) => !fs.existsSync(path.join(repository.top, name)))
+    .filter((name) => !fs.existsSync(path.join(repository.root, name)))
     .map((name) => fromRoot(repository, name));
 }
 
@@ -102,10 +114,20 @@ function findPassages(page: Page, file: string, ids: Set<string>): (Page & { pas
   const passages = everyBlock(articleOf(page)).flatMap((block) => {
     const spans = block.spans.filter(({ text }) => citationsIn(text).some((citation) => ids.has(idOf(citation))));
     const links = block.links.filter(({ target }) => path.join(path.dirname(page.file), target) === file);
-    const lines = [...spans, ...links].map(({ line }) => line);
-    return lines.length > 0 ? { block, citing: Math.min(...lines) } : [];
+    const [first] = [...spans, ...links.map(({ line }) => ({ line, text: name }))].sort((a, b) => a.line - b.line);
+    return first ? { block, citing: { text: articleOf(page).lines[first.line - 1] ?? "", span: first.text } } : [];
   });
   return passages.length > 0 ? [{ ...page, passages }] : [];
+}
+
+/** The day on which each committed line was first written. */
+function dateLines(repository: Repository, lines: Citing[]): Map<Citing, string | undefined> {
+  const writersOf = findWriters(repository, lines);
+  const commits = describeCommits(
+    repository,
+    lines.flatMap((line) => writersOf(line).slice(-1)),
+  );
+  return new Map(lines.map((line) => [line, commits.get(writersOf(line).at(-1) ?? "")?.date]));
 }
 
 function describe(project: Project, entry: Entry | undefined): Omit<Source, "date" | "id"> {
