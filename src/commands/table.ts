@@ -76,7 +76,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
       usage: "why <path>",
       description: "show what the wiki says about a source file, with dates and sources",
       examples: ["cwm why src/billing/retry.ts"],
-      load: async () => (await import("./why/command.ts")).run,
+      load: async () => (await import("./why.ts")).run,
     },
     {
       usage: "query <question...>",

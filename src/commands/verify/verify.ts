@@ -15,18 +15,19 @@ import { readCache, writeCache } from "../../project/state.ts";
 import { ENVELOPE_CHARS, MAX_REQUEST_CHARS } from "../../recall/context.ts";
 import { displayPath, isIndex, type Page } from "../../wiki/layout.ts";
 import { findArticle } from "../mv/request.ts";
-import { draftCorrections, type Outcome, withDrafts } from "./correct.ts";
-import { gatherEvidence } from "./evidence.ts";
+import { gatherEvidence, surveyCode } from "./evidence.ts";
 import { type Checked, chooseLines, type WikiLine } from "./lines.ts";
-import { surveyCode } from "./survey.ts";
 import {
   buildPrompt,
   type Case,
   type Correction,
   checkReply,
+  draftCorrections,
+  type Outcome,
   replySchema,
   showCase,
   type Verdict,
+  withDrafts,
 } from "./verdicts.ts";
 
 /** `articles` are as the user typed them, in the folder `cwd`. None stands for all. */

@@ -1,31 +1,64 @@
-// What the wiki says about one source file.
+// `cwm why`: what the wiki says about one source file.
 
 import fs from "node:fs";
 import path from "node:path";
-import { UserError } from "../../base/errors.ts";
-import { isInside, realPath, relativePath } from "../../base/files.ts";
-import { oneLine } from "../../base/text.ts";
-import { fromRoot, openRepository, type Repository } from "../../code/repository.ts";
-import { findStale } from "../../code/stale.ts";
-import { declaredIn, readCode } from "../../code/work-tree.ts";
-import { type Citing, findWriters } from "../../code/written.ts";
-import { describeCommits } from "../../git/history.ts";
-import { lastChanged, listEarlierPaths } from "../../git/log.ts";
-import { withoutRetracted } from "../../project/articles.ts";
-import { readEntries } from "../../project/logs.ts";
-import type { Project } from "../../project/project.ts";
-import { citationsIn, idOf, possibleCitations, tailsOf } from "../../text/citations.ts";
-import { articleOf, type Block, everyBlock } from "../../wiki/article.ts";
-import { describePage } from "../../wiki/frontmatter.ts";
-import type { Page } from "../../wiki/layout.ts";
-import { type Entry, isRetracted } from "../../wiki/log.ts";
-import { renderLabels } from "../../wiki/sources.ts";
+import { UserError } from "../base/errors.ts";
+import { isInside, realPath, relativePath } from "../base/files.ts";
+import { oneLine } from "../base/text.ts";
+import { fromRoot, openRepository, type Repository } from "../code/repository.ts";
+import { findStale } from "../code/stale.ts";
+import { declaredIn, readCode } from "../code/work-tree.ts";
+import { type Citing, findWriters } from "../code/written.ts";
+import { describeCommits } from "../git/history.ts";
+import { lastChanged, listEarlierPaths } from "../git/log.ts";
+import { withoutRetracted } from "../project/articles.ts";
+import { readEntries } from "../project/logs.ts";
+import { readWikiPages } from "../project/pages.ts";
+import type { Project } from "../project/project.ts";
+import { citationsIn, idOf, possibleCitations, tailsOf } from "../text/citations.ts";
+import { articleOf, type Block, everyBlock } from "../wiki/article.ts";
+import { describePage } from "../wiki/frontmatter.ts";
+import type { Page } from "../wiki/layout.ts";
+import { type Entry, isRetracted } from "../wiki/log.ts";
+import { renderLabels } from "../wiki/sources.ts";
+import { type Call, currentProject, type Result, warnSkipped } from "./command.ts";
+import { type Line, styled } from "./output.ts";
+
+export function run(call: Call): Result {
+  const project = currentProject(call);
+  const { pages, skipped } = readWikiPages(project);
+  warnSkipped(call, skipped);
+  const result = why(project, pages, call.args[0] ?? "", call.cwd);
+  if (result.incomplete) call.warn(result.incomplete);
+  return { value: result, lines: showWhy(result) };
+}
+
+function showWhy({ path, exists, articles }: Why): Line[] {
+  if (articles.length === 0) {
+    return [
+      `No article cites ${path}${exists ? "" : ", and there is no such file"}. cwm search also looks in the logs.`,
+    ];
+  }
+  return articles.flatMap((article): Line[] => [
+    [styled("cyan", article.path), "  ", styled("bold", article.title)],
+    ...article.lines.flatMap(({ line, text, date, sources, stale }): Line[] => {
+      const origins = sources.map(({ date, id, path, title, by }) =>
+        [title ? `${date} ${title}` : date, by, path ? `${path}#${id}` : `entry ${id}`].filter(Boolean).join(", "),
+      );
+      if (origins.length === 0 && date) origins.push(`${date}, by git history`);
+      return [
+        [styled("dim", `  ${line}: `), text, styled("yellow", stale ? ` (stale: ${stale})` : "")],
+        ...origins.map((origin) => [styled("dim", `      ${origin}`)]),
+      ];
+    }),
+  ]);
+}
 
 /** `path` is the log's, from the root. Only `date` and `id` are known of an entry that no log holds. */
 type Source = { date: string; id: string; path?: string; title?: string; by?: string };
 /** A block of an article, or a row of a table. `date` is its newest source's, else that of the commit that wrote it. */
 type Mention = { line: number; text: string; date?: string; sources: Source[]; stale?: string };
-export type Why = {
+type Why = {
   path: string;
   exists: boolean;
   articles: { path: string; title: string; lines: Mention[] }[];
@@ -35,7 +68,7 @@ export type Why = {
 type Passage = { block: Block; citing: Citing };
 
 /** `given` is a path from `cwd` or from the root; the file may have been deleted. */
-export function why(project: Project, pages: Page[], given: string, cwd: string): Why {
+function why(project: Project, pages: Page[], given: string, cwd: string): Why {
   const file = resolveFile(project, given, cwd);
   const repository = openRepository(project);
   const names = [relativePath(project.root, file), ...("head" in repository ? formerNames(repository, file) : [])];
