@@ -47,9 +47,11 @@ export type Reply = Spent & ({ kind: "ok"; output: unknown } | Failed);
 /** Who pays for the calls, as a sentence. Anything but `ok` comes with a cure. */
 export type Payer = { status: "ok" | "warning" | "fault"; message: string; cure?: string };
 
+export type Refusal = { message: string; cure: string };
+
 export type Driver = {
   /** Why nothing may be sent, where the call would not be paid by the credential that the project's sessions use. */
-  findRefusal?: (client: Client) => string | undefined;
+  findRefusal?: (client: Client) => Refusal | undefined;
   call: (client: Client, request: Request) => Promise<Reply>;
   /** It calls no model. Ask it only of a client of `minVersion` or later. */
   findPayer: (client: Client) => Promise<Payer>;

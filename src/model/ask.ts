@@ -61,7 +61,13 @@ export async function askModel<T>(
   const driver = DRIVERS[model.backend.name];
   const client = clientFor(project, model.program);
   const wrongPayer = driver.findRefusal?.(client);
-  if (wrongPayer) return recordFailure(project, { kind: "outage", cause: wrongPayer, needsPerson: true, ...FREE });
+  if (wrongPayer)
+    return recordFailure(project, {
+      kind: "outage",
+      cause: `${wrongPayer.message} ${wrongPayer.cure}`,
+      needsPerson: true,
+      ...FREE,
+    });
 
   const systemFile = statePath(project, "model", `${hash(question.system)}.txt`);
   if (!fs.existsSync(systemFile)) writeAtomic(systemFile, question.system);

@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import path from "node:path";
 import { BACKENDS } from "../agents/table.ts";
 import type { Change } from "../base/changes.ts";
@@ -83,13 +82,6 @@ export function readSite(location: Location, env: Env): Omit<Site, "open"> {
   const dailyDir = folder("CWM_DAILY_DIR", logs.dir);
   const journalDir = logs.journalDir && realPath(logs.journalDir) !== dailyDir ? logs.journalDir : undefined;
   const warnings = ignoredValues(location, env);
-  // The first release took a journal for its own logs, and left this file in it.
-  if (journalDir && !lookup("CWM_DAILY_DIR") && fs.existsSync(path.join(journalDir, ".gitattributes"))) {
-    warnings.push(
-      `${journalDir} looks like a personal journal, so cwm leaves it alone and logs to ${dailyDir}. ` +
-        `Run cwm init to keep it so. If those pages are logs, set CWM_DAILY_DIR=${relativePath(root, journalDir)}.`,
-    );
-  }
   const config = readConfig((name) =>
     NEVER_FROM_SETTINGS.includes(name) && !ownValue(name, env, settings[0]) ? undefined : lookup(name),
   );

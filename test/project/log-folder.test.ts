@@ -55,11 +55,10 @@ test.each([
   const before = readTree(path.join(world.root, dir));
   await world.end(createSession(world, ["FACT: the bank settles at five"]));
   await world.json(["compile"]);
-  const { context, message = "" } = await world.start();
+  const { context } = await world.start();
   expect(world.read("knowledge/concepts/facts.md")).toContain("cwm-daily/");
   expect(JSON.stringify([context, world.api.requests, await world.json(["search", "doctor"])])).not.toContain("DIARY");
   expect(readTree(path.join(world.root, dir))).toEqual(before);
-  expect(message.includes("looks like a personal journal")).toBe(!early);
 });
 
 test("a person who names the journal gets it as the log folder", async () => {

@@ -1,6 +1,6 @@
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import type { Client, Payer } from "../model.ts";
+import type { Client, Payer, Refusal } from "../model.ts";
 import { LOCAL_SETTINGS, readSettings, type Settings, userSettingsFile } from "./settings.ts";
 
 /** Commands that the client runs to get a credential. */
@@ -58,15 +58,19 @@ function findUntrusted(client: Client): Source | undefined {
   });
 }
 
-export function findClaudeRefusal(client: Client): string | undefined {
+export function findClaudeRefusal(client: Client): Refusal | undefined {
   const unread = client.settings.find(
     ({ fault, text }) => fault && [...HELPERS, ...VARIABLES].some((name) => text.includes(`"${name}"`)),
   );
-  if (unread) return `Nothing is sent: ${unread.file} names a credential, but ${unread.fault}. Mend the file.`;
+  if (unread)
+    return {
+      message: `Nothing is sent: ${unread.file} names a credential, but ${unread.fault}.`,
+      cure: "Mend the file.",
+    };
   const source = findUntrusted(client);
   if (!source) return undefined;
   const reason = `sessions here use ${source.name} from ${source.settings.file}, which comes with the repository`;
-  return `Nothing is sent: ${reason}. ${cureFor(source)}`;
+  return { message: `Nothing is sent: ${reason}.`, cure: cureFor(source) };
 }
 
 function cureFor({ name }: Source): string {
@@ -81,10 +85,7 @@ export function describePayer(client: Client, login: Fields): Payer {
     return { status: "warning", message, cure: cureFor(untrusted) };
   }
   const refusal = findClaudeRefusal(client);
-  if (refusal) {
-    const [, message = refusal, cure] = /^(.*\.) (.+)$/s.exec(refusal) ?? [];
-    return { status: "fault", message, cure };
-  }
+  if (refusal) return { status: "fault", ...refusal };
   if (login.loggedIn === false) {
     return { status: "fault", message: "Claude Code is not logged in.", cure: "Run claude, then /login." };
   }

@@ -16,8 +16,7 @@ import type { Call, Result } from "../command.ts";
 import { type Line, styled } from "../output.ts";
 import { type Check, fault, ok, warning, withCure } from "./check.ts";
 import { checkCommands, checkEngine, checkHooks, checkSettings, hostsToCheck } from "./install-checks.ts";
-import { checkSessions } from "./sessions.ts";
-import { checkState, checkWork } from "./work.ts";
+import { checkSessions, checkState, checkWork } from "./work-checks.ts";
 
 const COLOURS = { ok: "green", warning: "yellow", fault: "red" } as const;
 

@@ -1,16 +1,20 @@
 // Whether the state is private and writable, and whether any work in it is stuck.
-
 import fs from "node:fs";
 import path from "node:path";
+import type { Host } from "../../agents/host.ts";
 import { count } from "../../base/text.ts";
+import { localDate, localTime } from "../../base/time.ts";
 import { resolveCommit } from "../../git/revisions.ts";
 import { listTracked } from "../../git/work-tree.ts";
 import { listQueue, readExcerpt } from "../../learn/capture/queue.ts";
+import { hooksRanIn } from "../../learn/capture/session-records.ts";
 import { findProblems } from "../../learn/problems.ts";
+import { launcherPath } from "../../project/command.ts";
 import { findFolder, readPlaces } from "../../project/identity.ts";
 import { otherStates } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { ensureState, privateRoot } from "../../project/state.ts";
+import { findPastSessions } from "../import/sessions.ts";
 import { readStatus } from "../status.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
@@ -59,4 +63,34 @@ export function checkWork(project: Project): Check[] {
     .filter(({ code }) => code !== "no-model")
     .map(({ message, cure, needsPerson }) => (needsPerson ? fault : warning)("work", message, cure));
   return checks.length > 0 ? checks : [ok("work", "Nothing is stuck")];
+}
+
+// Whether the hooks fire in real sessions. Settings that look right may still be ignored, for reasons that we cannot see.
+
+const NAME = "sessions";
+
+export function checkSessions(project: Project, hosts: Host[]): Check[] {
+  const sessions = findPastSessions(project, []);
+  return hosts.map((host) => {
+    const since = setUpAt(project, host);
+    const last = sessions.findLast(({ agent, transcript }) => agent === host.name && bornAt(transcript) > since);
+    if (!last) return ok(NAME, `No ${host.title} session has begun here since setup, so no hook has been seen to fire`);
+    const at = `${localDate(new Date(last.lastAt))} ${localTime(new Date(last.lastAt))}`;
+    if (hooksRanIn(project, last.id, bornAt(last.transcript)))
+      return ok(NAME, `The hooks ran in the last one of ${host.title} (${at})`);
+    const causes = host.trustStep ?? "One wrong value in a settings file, or a managed policy, can block them.";
+    const cure = `Look for cwm under /hooks in ${host.title}. ${causes} cwm import catches up.`;
+    return warning(NAME, `The last ${host.title} session here (${at}) ran without the hooks.`, cure);
+  });
+}
+
+function bornAt(file: string): number {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  return stats?.birthtimeMs || stats?.mtimeMs || 0;
+}
+
+/** Earlier sessions prove nothing. Both `init` and git write a settings file anew. */
+function setUpAt({ root, env }: Project, host: Host): number {
+  const born = host.settingsFiles.map((name) => bornAt(path.join(root, name))).filter(Boolean);
+  return Math.max(Math.min(...born), bornAt(launcherPath(env, "session-start")));
 }
