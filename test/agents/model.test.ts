@@ -19,7 +19,7 @@ const schema = z.object({ answer: z.string(), sources: z.array(z.string()).defau
 const ask = (world, prompt = "Question: why?") => askModel(world.project(), { system: "Answer.", prompt, schema });
 
 async function createAsked() {
-  const world = await createWorld({ init: false, files: { "knowledge/index.md": "# Index\n" } });
+  const world = await createWorld({ realClient: true, init: false, files: { "knowledge/index.md": "# Index\n" } });
   world.api.script.query = () => ({ output: { answer: "So." } });
   return world;
 }

@@ -17,7 +17,7 @@ function failCalls(world, reply) {
 }
 
 test("a sound install passes, names who pays, and changes and spends nothing", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ realClient: true });
   await world.claude(["-p", "Hello"]);
   await world.waitForWorker();
   const before = [readTree(world.root), world.api.requests.length];

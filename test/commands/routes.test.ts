@@ -46,7 +46,12 @@ beforeAll(() => {
 }, SLOW.timeout);
 
 async function createMachine() {
-  const world = await createWorld({ init: false, name: "my shop", env: { CWM_COMPILE_AFTER_HOUR: "0" } });
+  const world = await createWorld({
+    realClient: true,
+    init: false,
+    name: "my shop",
+    env: { CWM_COMPILE_AFTER_HOUR: "0" },
+  });
   for (const name of ["npm", "npx"]) fs.symlinkSync(findProgram(name, process.env), path.join(world.env.PATH, name));
   world.sh = (command, args, options) =>
     run(command, args, { cwd: world.base, ...options, env: { ...world.env, ...npmEnv, ...options?.env } });

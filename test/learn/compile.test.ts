@@ -154,6 +154,7 @@ test("an edit, or a forget, during the call is never lost", async () => {
 test("200 logs on one topic go in bounded requests, and CWM_MAX_COMPILE_TURNS leaves the rest waiting", async () => {
   const texts = Array.from({ length: 200 }, (_, n) => `Retry fact ${n}. ${"More on retries. ".repeat(40)}`);
   const world = await createWorld({
+    realClient: true,
     files: logOf("2026-01-01", "Dev One", ...texts),
     env: { CWM_MAX_COMPILE_TURNS: "9" },
   });

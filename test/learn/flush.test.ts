@@ -345,7 +345,10 @@ test("provider and proxy variables reach claude, and the session's own do not", 
 });
 
 test("CWM_LANGUAGE=ru and CWM_MODEL reach both calls", async () => {
-  const world = await createWorld({ env: { CWM_LANGUAGE: "ru", CWM_MODEL: "haiku", CWM_COMPILE_AFTER_HOUR: "0" } });
+  const world = await createWorld({
+    realClient: true,
+    env: { CWM_LANGUAGE: "ru", CWM_MODEL: "haiku", CWM_COMPILE_AFTER_HOUR: "0" },
+  });
   await world.end(createSession(world, ["FACT: возвраты никогда не повторяются"]));
   expect(
     world.api.requests.map(({ system, body }) => [system.includes("Отвечай только"), body.model.includes("haiku")]),

@@ -17,6 +17,7 @@ async function talk(world, prompt, args = [], options = undefined) {
 
 test("what one session learns, the next one knows", async () => {
   const world = await createWorld({
+    realClient: true,
     name: "my shop $(x) 'я'",
     homeName: "my home's $HOME",
     env: { CWM_COMPILE_AFTER_HOUR: "0" },
@@ -97,6 +98,7 @@ test("a teammate who has installed nothing gets the index, and nothing else happ
 
 test("the model call has no tools, hooks, memory or attachments, and leaves no session", async () => {
   const world = await createWorld({
+    realClient: true,
     files: { "CLAUDE.md": "CLAUDE-MD-MARK", ".env": "ANTHROPIC_API_KEY=from-dotenv" },
   });
   const stopped = path.join(world.base, "stop-hook.log");

@@ -7,8 +7,8 @@ function textOf(content) {
 }
 
 /** Which of cwm's calls a request is, by its schema; `chat` is the user's own session. */
-function kindOf(body) {
-  const fields = body.tools?.find(({ name }) => name === "StructuredOutput")?.input_schema.properties;
+function kindOf(schema) {
+  const fields = schema?.properties;
   if (!fields) return "chat";
   return fields.edits ? "compile" : fields.notes ? "flush" : fields.answer ? "query" : "other";
 }
@@ -51,22 +51,38 @@ export function fileNotes({ text }, path = "concepts/facts.md") {
 export async function startApi() {
   const requests = [];
   const script = { chat: () => ({ text: "Understood." }), flush: noteFacts, compile: fileNotes };
+  /** A reply that the stand-in cannot imitate. It waits for the real client's request. */
+  let handedOver;
   const server = http.createServer(async (incoming, response) => {
     const chunks = await incoming.toArray().catch(() => []);
     if (chunks.length === 0 || !/^\/v1\/messages(\?|$)/.test(incoming.url)) return response.writeHead(404).end("{}");
     const body = JSON.parse(Buffer.concat(chunks).toString());
     const text = body.messages.map(({ content }) => textOf(content)).join("\n");
-    const request = { kind: kindOf(body), text, system: textOf(body.system), body, headers: incoming.headers };
-    requests.push(request);
-    const reply = await script[request.kind](request);
+    const schema = body.tools?.find(({ name }) => name === "StructuredOutput")?.input_schema;
+    const request = { kind: kindOf(schema), text, system: textOf(body.system), body, headers: incoming.headers };
+    const reply = (schema && takeHandedOver()) || (await answer(request));
     if (!reply.hang) respond(response, reply, body.model, requests.length);
   });
+  function answer(request) {
+    requests.push(request);
+    return script[request.kind](request);
+  }
+  function takeHandedOver() {
+    const reply = handedOver;
+    handedOver = undefined;
+    return reply;
+  }
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     script,
     requests,
     of: (kind) => requests.filter((request) => request.kind === kind),
+    async answerStandIn({ schema, system, text }) {
+      const reply = await answer({ kind: kindOf(schema), text, system });
+      handedOver = reply.output ? undefined : reply;
+      return reply.output;
+    },
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -12,6 +12,7 @@ import { isLocked } from "../../src/project/lock.ts";
 import { startApi } from "./api.ts";
 import { runInProcess } from "./in-process.ts";
 import { findClient } from "./paths.ts";
+import { API_KEY, startStandIn } from "./stand-in.ts";
 
 export const DIST = path.join(process.env.TEST_SCRATCH, "dist");
 const TOOLS = "sh bash git cat head env sleep dirname basename mkdir mktemp rm tar gzip sed grep uname ls cp".split(
@@ -75,7 +76,10 @@ function makePath(dir) {
   return dir;
 }
 
-/** Options: `files` for the project, `env`, `init` (false, or its flags), `git` (false for none), `name`, `homeName`. */
+/**
+ * Options: `files` for the project, `env`, `init` (false, or its flags), `git` (false for none), `name`, `homeName`,
+ * and `realClient`, which gives cwm's own model calls to the pinned client and not to its stand-in.
+ */
 export async function createWorld({
   files = {},
   env: extra = {},
@@ -83,10 +87,12 @@ export async function createWorld({
   git = true,
   name = "shop",
   homeName = "home",
+  realClient = false,
 } = {}) {
   const base = scratchDir();
   const [home, root] = [homeName, name].map((each) => path.join(base, each));
   const api = await startApi();
+  const standIn = realClient ? undefined : await startStandIn(api, base);
   writeFiles(home, { ".gitconfig": "[user]\nname = Dev One\nemail = one@example.com\n[init]\ndefaultBranch = main\n" });
   writeFiles(root, { "README.md": "# Shop\n", ...files });
   const env = {
@@ -95,12 +101,12 @@ export async function createWorld({
     TMPDIR: base,
     TZ: "UTC",
     GIT_CONFIG_NOSYSTEM: "1",
-    ANTHROPIC_API_KEY: "made-up-key",
+    ANTHROPIC_API_KEY: API_KEY,
     ANTHROPIC_BASE_URL: api.url,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     DISABLE_AUTOUPDATER: "1",
     DISABLE_TELEMETRY: "1",
-    CWM_CLAUDE_BIN: findClient(),
+    CWM_CLAUDE_BIN: standIn?.program ?? findClient(),
     // Never by the clock, so that a test gives the same result at any hour.
     CWM_COMPILE_AFTER_HOUR: "24",
     ...extra,
@@ -160,6 +166,7 @@ export async function createWorld({
     },
   };
   onTestFinished(api.close);
+  if (standIn) onTestFinished(standIn.close);
   if (git) {
     world.git(["init", "-q"]);
     world.commit("Start");
