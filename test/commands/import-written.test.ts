@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { withoutBoilerplate, worthOf } from "../../src/commands/import/commits.ts";
 import { findImportable } from "../../src/commands/import/importable.ts";
-import { withoutBoilerplate, worthOf } from "../../src/commands/import/reasons.ts";
 import { times, useProgram, useQuickClaude } from "../support/quick.ts";
 import { createWorld } from "../support/world.ts";
 

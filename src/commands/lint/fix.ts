@@ -1,18 +1,24 @@
 // The plan of `cwm lint --fix`: it mends only what has one right answer, and nothing that is curated.
 
+import path from "node:path";
 import type { Change } from "../../base/changes.ts";
+import { groupBy } from "../../base/lists.ts";
 import { escapeRegExp, overlaps } from "../../base/text.ts";
+import { findRenames } from "../../code/removals.ts";
 import { findStale, type StaleLine } from "../../code/stale.ts";
+import { listDeleted } from "../../git/log.ts";
 import { readWiki } from "../../project/articles.ts";
 import { editFile, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { citationsIn } from "../../text/citations.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { replaceStretches } from "../../wiki/article-edit.ts";
-import { displayPath } from "../../wiki/layout.ts";
-import { changesToKeepCompiled } from "../mv/logs.ts";
+import { displayPath, pageKey } from "../../wiki/layout.ts";
+import { createResolver, nameKey, placesFor } from "../../wiki/links.ts";
+import type { Link } from "../../wiki/markdown.ts";
+import { findLinks, isBare, type Names, type Replacement, readNames, respell, spell } from "../mv/links.ts";
+import { changesToKeepCompiled } from "../mv/move.ts";
 import type { Text } from "../mv/rewrite.ts";
-import { type Mend, mendLinks } from "./fix-links.ts";
 
 /** `line` counts from 1. */
 export type Fix = { path: string; line: number; from: string; to: string };
@@ -60,4 +66,91 @@ function mendPaths({ file, article }: Text, stale: StaleLine[]): Mend[] {
       text,
     }));
   });
+}
+
+// The links that have one right answer: git saw their file renamed, or only their letter case is wrong.
+
+export type Mend = Replacement & { file: string };
+type Found = Text & { link: Link };
+
+export function mendLinks(project: Project, texts: Text[]): Mend[] {
+  const names = readNames(project);
+  const mend = ({ file, article, link }: Found, target: string): Mend[] => {
+    const replacement = target !== link.target && respell(article, link, { target, anchor: link.anchor });
+    return replacement ? [{ ...replacement, file }] : [];
+  };
+  const links = texts.flatMap((text) => findLinks(text.article).map((link) => ({ ...text, link })));
+  const placed = links
+    .filter(({ link }) => link.range && link.target)
+    .map((found) => ({ found, file: fileOf(project, names, found) }));
+  const recased = placed.flatMap(({ found, file }) =>
+    file && isOnlyOne(project, names, found.link, file) ? mend(found, recase(found.link.target, file)) : [],
+  );
+  const broken = placed.flatMap(({ found, file }) => (file ? [] : found));
+  const followed = [...findMoved(project, names, broken)].flatMap(([found, file]) =>
+    mend(found, spell(names, found.link, found.file, file)),
+  );
+  return [...recased, ...followed];
+}
+
+/** Links to pages resolve in any letter case. This forgives it for other files too. */
+function fileOf(project: Project, { resolve }: Names, { file, link }: Found): string | undefined {
+  return resolve(file, link) ?? placesFor(project, file, link).flatMap((place) => filesLike(project, place))[0];
+}
+
+/** The files of the project whose path is the given one in some letter case. */
+function filesLike(project: Project, file: string): string[] {
+  let found = [""];
+  for (const wanted of treePath(project, file).toLowerCase().split("/")) {
+    found = found.flatMap((folder) =>
+      project.files
+        .list(folder)
+        .flatMap(({ name }) => (name.toLowerCase() === wanted ? path.posix.join(folder, name) : [])),
+    );
+  }
+  return found.map((each) => path.join(project.root, each));
+}
+
+function isOnlyOne(project: Project, { countNamed }: Names, link: Link, file: string): boolean {
+  if (recase(link.target, file) === link.target) return false;
+  return filesLike(project, file).length < 2 && !(isBare(link) && countNamed(file) > 1);
+}
+
+/** The target, with each of its last names in the letter case of the file's path. */
+function recase(target: string, file: string): string {
+  const real = file.split(path.sep);
+  const names = target.split("/").map((name, index, all) => {
+    const own = real.at(index - all.length) ?? "";
+    const like = /\.md$/i.test(name) ? own : own.replace(/\.md$/i, "");
+    return pageKey(like) === pageKey(name) && like.normalize() !== name.normalize() ? like : name;
+  });
+  return names.join("/");
+}
+
+/** The file that each broken link meant, where git saw that file renamed, or the page that holds the link. */
+function findMoved(project: Project, { resolve }: Names, broken: Found[]): Map<Found, string> {
+  const departed = broken.length > 0 ? listDeleted(project, project.knowledgeDir) : [];
+  const departedByName = groupBy(departed, nameKey);
+  const namedLike = (name: string): string[] => departedByName.get(nameKey(name)) ?? [];
+  const resolveDeparted = createResolver(project, departed, () => false);
+  const meantBy = ({ file, link }: Found): string[] => {
+    if (isBare(link)) return namedLike(link.target);
+    const page = resolveDeparted(file, link);
+    return page ? [page] : placesFor(project, file, link).slice(-1);
+  };
+  const cases = broken.map((found) => ({ found, meant: meantBy(found), formerHomes: namedLike(found.file) }));
+  const renames = findRenames(
+    project,
+    cases.flatMap(({ meant, formerHomes }) => [...meant, ...formerHomes]),
+  );
+  const moved = new Map<Found, string>();
+  for (const { found, meant, formerHomes } of cases) {
+    const homes = formerHomes.filter((home) => renames.get(home) === found.file);
+    const [file, rival] = new Set([
+      ...meant.flatMap((old) => renames.get(old) ?? []),
+      ...homes.flatMap((home) => resolve(home, found.link) ?? []),
+    ]);
+    if (file && !rival) moved.set(found, file);
+  }
+  return moved;
 }

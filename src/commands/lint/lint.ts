@@ -8,24 +8,11 @@ import { readLogs, readWikiPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { displayPath, isIndex } from "../../wiki/layout.ts";
 import type { Fault, LintInput, Rule, Severity } from "./rule.ts";
-import { brokenLink } from "./rules/broken-link.ts";
-import { conflictMarker } from "./rules/conflict-marker.ts";
-import { curatedMarker } from "./rules/curated-marker.ts";
-import { frontmatter } from "./rules/frontmatter.ts";
-import { indexOverLimit } from "./rules/index-over-limit.ts";
-import { memoryIndex } from "./rules/memory-index.ts";
-import { missingBacklink } from "./rules/missing-backlink.ts";
+import { conflictMarker, curatedMarker, frontmatter, secret, unreadable } from "./rules/form.ts";
+import { brokenLink, missingBacklink, orphan } from "./rules/links.ts";
 import { nearDuplicate } from "./rules/near-duplicate.ts";
-import { orphan } from "./rules/orphan.ts";
-import { oversize } from "./rules/oversize.ts";
-import { retracted } from "./rules/retracted.ts";
-import { retractedSource } from "./rules/retracted-source.ts";
-import { secret } from "./rules/secret.ts";
-import { sparse } from "./rules/sparse.ts";
-import { uncited } from "./rules/uncited.ts";
-import { uncompiled } from "./rules/uncompiled.ts";
-import { unconfirmed } from "./rules/unconfirmed.ts";
-import { unreadable } from "./rules/unreadable.ts";
+import { indexOverLimit, memoryIndex, oversize, sparse } from "./rules/size.ts";
+import { retracted, retractedSource, uncited, uncompiled, unconfirmed } from "./rules/sources.ts";
 
 export type Finding = { rule: string; severity: Severity; path: string; line: number; message: string };
 /** `incomplete` says what could not be checked; `failed`, that a check which was asked for could not run. */

@@ -1,13 +1,16 @@
+import path from "node:path";
 import type { Change } from "../../base/changes.ts";
+import { isInside, relativePath } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
+import { findInTracked } from "../../git/work-tree.ts";
+import type { Project } from "../../project/project.ts";
 import { displayPath } from "../../wiki/layout.ts";
 import { type Call, currentProject, type Result, requireWiki } from "../command.ts";
 import { colourDiff, diffOf } from "../diffs.ts";
 import type { Line } from "../output.ts";
 import { carryOut, UNDO_HINT } from "../rewrite-wiki.ts";
 import { planMove } from "./move.ts";
-import { notesOnOutside } from "./outside.ts";
-import { readMove } from "./request.ts";
+import { type Move, readMove } from "./request.ts";
 
 export async function run(call: Call<{ merge?: boolean; dryRun?: boolean }>): Promise<Result> {
   const [from = "", to = ""] = call.args;
@@ -34,4 +37,14 @@ export async function run(call: Call<{ merge?: boolean; dryRun?: boolean }>): Pr
 function actionOf({ before, after }: Change): "created" | "removed" | "updated" {
   if (before === null) return "created";
   return after === null ? "removed" : "updated";
+}
+
+/** cwm writes only the wiki and the logs, so it names each other tracked file that holds the article's old path. */
+export function notesOnOutside(project: Project, { from, heading }: Move): string[] {
+  const wanted = relativePath(path.dirname(project.knowledgeDir), from) + (heading ? "#" : "");
+  const isOurs = (file: string): boolean =>
+    [project.knowledgeDir, project.dailyDir].some((dir) => isInside(dir, path.join(project.root, file)));
+  return findInTracked(project, wanted)
+    .filter(({ file }) => !isOurs(file))
+    .map(({ file, line }) => `${file}:${line} names ${wanted}, and is outside the wiki. Check it by hand`);
 }

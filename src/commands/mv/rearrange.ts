@@ -12,11 +12,10 @@ import { displayPath, pageKey } from "../../wiki/layout.ts";
 import { entriesOf } from "../../wiki/log.ts";
 import { printOfHead } from "../../wiki/provenance.ts";
 import { findSources, type Source } from "../../wiki/sources.ts";
-import { isFootnote } from "./find-links.ts";
-import { joinArticle, joinSection } from "./join.ts";
+import { isFootnote } from "./links.ts";
 import type { Move } from "./request.ts";
 import { compose, type Rewritten, rewrite, type Text } from "./rewrite.ts";
-import { cutSection } from "./split.ts";
+import { cutSection, joinArticle, joinSection } from "./sections.ts";
 
 /** The `old` articles become the `rewritten` ones. `notes` are for the user. */
 export type Rearranged = { old: Text[]; rewritten: Rewritten[]; notes: string[] };

@@ -3,8 +3,7 @@ import { data, el } from "./dom.ts";
 import { graph } from "./graph/graph.ts";
 import { allArticles, article, doubts, notFound, overview } from "./pages.ts";
 import { markFound, search } from "./search.ts";
-import { timeline } from "./timeline.ts";
-import { drafts, nextSession } from "./upcoming.ts";
+import { drafts, nextSession, timeline } from "./timeline.ts";
 
 const DRAFTS_LABEL = data.drafts.length > 0 ? `Drafts (${data.drafts.length})` : "Drafts";
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { isInside } from "../../../base/files.ts";
 import { clip, oneLine } from "../../../base/text.ts";
-import type { Wiki } from "../../../wiki/layout.ts";
+import { isIndex, type Wiki } from "../../../wiki/layout.ts";
 import type { Link } from "../../../wiki/markdown.ts";
 import type { Rule } from "../rule.ts";
 
@@ -29,4 +29,32 @@ export const brokenLink: Rule = {
           return { file, line, message, target };
         }),
     ),
+};
+
+export const orphan: Rule = {
+  name: "orphan",
+  severity: "notice",
+  check: ({ articles }) =>
+    articles
+      .filter(({ from }) => from.size === 0 && articles.length > 1)
+      .map(({ file }) => ({
+        file,
+        line: 1,
+        message: "No page links here. Link it from a related article or the index.",
+      })),
+};
+
+const MAX_NAMED = 3;
+
+export const missingBacklink: Rule = {
+  name: "missing-backlink",
+  severity: "notice",
+  check: ({ articles }) =>
+    articles.flatMap(({ file, from, to }) => {
+      const names = [...from].filter((page) => !to.has(page) && !isIndex(page)).map(({ path }) => path);
+      if (names.length === 0) return [];
+      const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
+      const message = `It is linked from ${names.slice(0, MAX_NAMED).join(", ")}${more}, but has no link back. Add one if it helps a reader.`;
+      return { file, line: 1, message };
+    }),
 };
