@@ -13,9 +13,17 @@ import { citesRetracted, hideRetracted, type Retractions } from "../../wiki/retr
 import { findSources } from "../../wiki/sources.ts";
 import { type Card, digestOf, whyNotGiven } from "./digest.ts";
 import { type Shelf, writeShelf } from "./key-value-file.ts";
-import type { Holders, Survey } from "./lookup.ts";
 import { overviewOf } from "./overview.ts";
 import { everydayTerms, rarityOf } from "./rarity.ts";
+
+/**
+ * The articles that hold a term: their `places` in `paths`, and as `shares`, how much each is about it, up to 100.
+ * `rarity` is 1 for a term that few texts hold, and falls to 0.
+ */
+export type Holders = { rarity: number; places: number[]; shares: number[] };
+
+/** What a lookup is built from. `versions` go with `paths`. `stamp` is missing while a file is too fresh to tell. */
+export type Survey = { paths: string[]; versions: (string | undefined)[]; stamp?: string };
 
 /** `old` is the outdated lookup in `file`. The build closes it, as Windows does not replace a file that is open. */
 type Target = { file: string; old?: Shelf; engine: string; deadline: number };

@@ -9,16 +9,10 @@ import { cachePath } from "../../project/state.ts";
 import { readVerdicts } from "../../project/verdicts.ts";
 import { isIndex } from "../../wiki/layout.ts";
 import { readStaleMarks, type StaleReason } from "../stale-marks.ts";
-import { buildLookup } from "./build.ts";
+import { buildLookup, type Holders, type Survey } from "./build.ts";
 import type { Digest } from "./digest.ts";
 import { openShelf, type Shelf } from "./key-value-file.ts";
 import type { Overview } from "./overview.ts";
-
-/**
- * The articles that hold a term: their `places` in `paths`, and as `shares`, how much each is about it, up to 100.
- * `rarity` is 1 for a term that few texts hold, and falls to 0.
- */
-export type Holders = { rarity: number; places: number[]; shares: number[] };
 
 export type Lookup = {
   project: Project;
@@ -34,9 +28,6 @@ export type Lookup = {
 
 /** The project's own, then those of the projects above it in a monorepo. */
 export type Lookups = [Lookup, ...Lookup[]];
-
-/** What a lookup is built from. `versions` go with `paths`. `stamp` is missing while a file is too fresh to tell. */
-export type Survey = { paths: string[]; versions: (string | undefined)[]; stamp?: string };
 
 /** The build replaces this with a hash of the source, so that no release trusts the lookup of another. */
 const ENGINE = process.env.CWM_BUILD ?? "";

@@ -1,16 +1,19 @@
 // All that the start text needs but the articles' own text.
-
 import path from "node:path";
-import { clip, oneLine } from "../../base/text.ts";
+import templateEn from "../../../templates/en/index.md?raw";
+import templateRu from "../../../templates/ru/index.md?raw";
+import { clip, lettersOf, oneLine } from "../../base/text.ts";
+import { withoutRetracted } from "../../project/articles.ts";
 import { readOpenDays } from "../../project/logs.ts";
+import { readIndex } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { articleOf } from "../../wiki/article.ts";
+import { findEmptied } from "../../wiki/article-edit.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
 import { createResolver } from "../../wiki/links.ts";
 import { type Entry, type LoggedNote, openTodos, uncompiled } from "../../wiki/log.ts";
 import { compact } from "../shown.ts";
-import type { Card } from "./digest.ts";
-import { readShownIndex } from "./index-page.ts";
+import { type Card, whyNotGiven } from "./digest.ts";
 
 /** `name` has neither its folder nor `.md`. `linkedAt` is the first line of the index that links it. */
 export type Listed = Pick<Card, "path" | "about" | "chars" | "worth"> & {
@@ -76,4 +79,28 @@ function newestNotes(entries: Entry[], notesOf: (entry: Entry) => LoggedNote[]):
     .flatMap((entry) => notesOf(entry).map((note) => ({ ...withoutWords(entry), ...note })));
   const shorten = (text: string): string => compact(clip(oneLine(text.slice(0, 2 * MAX_NOTE_CHARS)), MAX_NOTE_CHARS));
   return notes.slice(0, MAX_NOTES).map((note) => ({ ...note, text: shorten(note.text) }));
+}
+
+// The index as a session is shown it.
+
+const QUESTIONS = new Set(`${templateEn}${templateRu}`.match(/<!--[^>]*-->/g)?.map(lettersOf));
+
+/** What is left out is blank, so line numbers stay true. The text is empty where nobody has filled the template in. */
+export function readShownIndex(project: Project): Page | Skipped | undefined {
+  const read = readIndex(project);
+  if (!read || "reason" in read) return read;
+  const [page = { ...read, text: "" }] = withoutRetracted(project, [read]);
+  const reason = whyNotGiven(page);
+  return reason ? { file: page.file, reason } : { ...page, text: compact(withoutQuestions(page)) };
+}
+
+function withoutQuestions(page: Page): string {
+  const article = articleOf(page);
+  const questions = article.blocks.filter(({ kind, text }) => kind === "html" && QUESTIONS.has(lettersOf(text)));
+  if (questions.length === 0) return page.text;
+  if (article.blocks.every((block) => block.heading || questions.includes(block))) return "";
+  const lines = [...article.lines];
+  for (const { start, end } of [...questions, ...findEmptied(article, questions, () => true)])
+    lines.fill("", start, end);
+  return lines.join("\n");
 }

@@ -6,8 +6,7 @@ import { stripControls } from "../../base/text.ts";
 import { quoteTerms } from "../../text/words.ts";
 import type { Passage } from "../lookup/digest.ts";
 import type { Lookup } from "../lookup/lookup.ts";
-import { bothEnds, type Clues, cluesOf } from "./clues.ts";
-import { findBest, heldBy, type Match, type Weights } from "./match.ts";
+import { bothEnds, type Clues, cluesOf, findBest, heldBy, type Match, type Weights } from "./match.ts";
 
 /** What a task runner puts before each line, as in `@shop/web:build: `. */
 const TASK_PREFIX = /^[^\s:]+(?::[^\s:]+)+(?<!\d): /;

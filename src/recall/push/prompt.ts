@@ -2,8 +2,7 @@
 // prompt one line holds, and how much the whole article is about it.
 
 import type { Lookup } from "../lookup/lookup.ts";
-import { bothEnds, type Clues, cluesOf } from "./clues.ts";
-import { findBest, heldBy, type Match } from "./match.ts";
+import { bothEnds, type Clues, cluesOf, findBest, heldBy, type Match } from "./match.ts";
 
 /** Of a longer prompt, only this much of the start and of the end is read. */
 const END_CHARS = 1200;

@@ -1,88 +1,173 @@
-// Shares the room between the articles' names and their text. Articles are taken in one fixed order, and the last is
-// cut where the room ends, so one more article takes from the others only about its own size.
+// Shares the room between the articles' text and a list of the others. Articles are taken in one fixed order, and the
+// last is cut where the room ends, so one more article takes from the others only about its own size.
 
-import { takeFitting } from "../../base/text.ts";
-import { agentPath, withStaleLabel } from "../shown.ts";
-import { type Candidate, listChars, listSections, nameChars, summaryChars } from "./names.ts";
-import { leadingPiece, type Section, type Setting, sizeOf } from "./parts.ts";
+import { groupBy } from "../../base/lists.ts";
+import { escapeTags } from "../../base/template.ts";
+import { stripControls } from "../../base/text.ts";
+import type { Lookup } from "../lookup/lookup.ts";
+import type { Listed } from "../lookup/overview.ts";
+import { agentPath, type Wording, withStaleLabel } from "../shown.ts";
+import { leadingPiece, type Parts, type Section } from "./parts.ts";
 
-/** `prints` stand for the lines that the sections hold. */
-export type Chosen = { sections: Section[]; prints: string[] };
+/** `root` is where paths start from, and `command` is how a shell runs cwm. */
+export type Filling = { parts: Parts; root: string; command: string; wording: Wording };
+
+/** An article of one of the session's wikis. It is `linked` where the part of the index that is shown names it. */
+export type Candidate = { article: Listed; lookup: Lookup; linked: boolean };
 
 /** Summaries may take this share of the room, but no more than this share of what does not fit. */
 const SUMMARY_SHARE = 0.2;
 const MIN_CUT_CHARS = 150;
 /** The start of such a line must not be shown without its end. */
 const LABELLED = /\((?:stale|planned|unverified|doubted|unmerged)\b/;
+/** A part can end only between lines, so a folder's names are spread over several. */
+const NAMES_PER_LINE = 40;
+const MAX_COUNTS_SHARE = 0.5;
 
-export function chooseArticles(candidates: Candidate[], room: number, setting: Setting): Chosen {
-  const overflow = candidates.reduce((sum, { chars }) => sum + chars, 0) - room;
-  const all = overflow <= 0 ? takeText(candidates, room, () => 0, setting) : undefined;
-  if (all?.isComplete) return all;
-
-  const free = room - listChars(candidates, setting);
-  const forSummaries = Math.min(
-    charsOfSummaries(candidates, free),
-    SUMMARY_SHARE * Math.min(room, Math.max(0, overflow)),
-  );
-  const { sections, prints } = takeText(free > 0 ? candidates : [], free - forSummaries, nameChars, setting);
-  const left = sections.reduce((rest, section) => rest - sizeOf(section), room);
-  return { sections: [...listSections(candidates.slice(sections.length), left, setting), ...sections], prints };
-}
-
-/** Of the articles whose text would not fit into `room`. */
-function charsOfSummaries(candidates: Candidate[], room: number): number {
-  let [text, summaries] = [0, 0];
-  for (const candidate of candidates) {
-    text += candidate.chars;
-    if (text > room) summaries += summaryChars(candidate);
-    if (summaries > room) break;
+/** Gives the first whole, and names the rest. Returns the prints of the lines that were given. */
+export function addArticles(filling: Filling, candidates: Candidate[]): string[] {
+  const { parts } = filling;
+  const forNames = listsOf(filling, candidates).reduce((sum, { size }) => sum + size, parts.sizeOf(hintOf(filling)));
+  let forList = forNames + roomForSummaries(candidates, parts.left, forNames);
+  const prints: string[] = [];
+  let given = 0;
+  for (const candidate of forNames < parts.left ? candidates : []) {
+    if (!candidate.linked) forList -= nameSize(parts, candidate.article);
+    const added = addArticle(filling, candidate, parts.left - forList);
+    if (!added) break;
+    prints.push(...added.prints);
+    given++;
+    if (!added.isWhole) break;
   }
-  return summaries;
+  addNames(filling, candidates.slice(given));
+  return prints;
 }
 
-/** `refund` is the room that an article frees by leaving the list of names. */
-function takeText(
-  candidates: Candidate[],
+/** Undefined where too little of it fits. */
+function addArticle(
+  { parts, root, wording }: Filling,
+  { lookup, article: { path } }: Candidate,
   room: number,
-  refund: (candidate: Candidate) => number,
-  { root, wording }: Setting,
-): Chosen & { isComplete: boolean } {
-  const chosen: Chosen = { sections: [], prints: [] };
-  let left = room;
-  for (const candidate of candidates) {
-    const { rows, prints } = readRows(candidate);
-    const head = `File: ${agentPath(root, candidate.lookup.project, candidate.path)}`;
-    const whole: Section = { name: "articles", head, text: rows.join("\n") };
-    left += refund(candidate) - sizeOf(whole);
-    if (left >= 0 && rows.length > 0) {
-      chosen.sections.push(whole);
-      chosen.prints.push(...prints(rows.length));
-      continue;
-    }
-    const { text, wholeRows } = cutRows(rows, whole.text.length + left - wording.cut.length - 1);
-    if (text.length >= MIN_CUT_CHARS) {
-      chosen.sections.push({ ...whole, text: `${text}\n${wording.cut}` });
-      chosen.prints.push(...prints(wholeRows));
-    }
-    return { ...chosen, isComplete: false };
+): { prints: string[]; isWhole: boolean } | undefined {
+  const { rows: plain = [], passages = [] } = lookup.digest(path) ?? {};
+  if (plain.length === 0) return undefined;
+  const rows = [...plain];
+  for (const { row, words } of passages) rows[row] = withStaleLabel(rows[row] ?? "", lookup.staleReason(path, words));
+  const printsOf = (shown: number): string[] => passages.filter(({ row }) => row < shown).map(({ print }) => print);
+  const head = `File: ${agentPath(root, lookup.project, path)}`;
+  const whole: Section = { kind: "articles", head, text: rows.join("\n") };
+  if (parts.sizeOf(whole) <= room) {
+    parts.add(whole);
+    return { prints: printsOf(rows.length), isWhole: true };
   }
-  return { ...chosen, isComplete: true };
+  const ending = `\n${wording.cut}`;
+  const { text, wholeRows } = cutRows(parts, rows, room - parts.sizeOf({ ...whole, text: ending }));
+  if (text.length < MIN_CUT_CHARS) return undefined;
+  parts.add({ ...whole, text: text + ending });
+  return { prints: printsOf(wholeRows), isWhole: false };
+}
+
+/** For the articles whose text will not fit. */
+function roomForSummaries(candidates: Candidate[], room: number, forNames: number): number {
+  let [texts, summaries] = [0, 0];
+  for (const { article, linked } of candidates) {
+    texts += article.chars;
+    if (texts > room - forNames && !linked)
+      summaries += article.about.length + article.folder.length + ".md- \n".length;
+  }
+  return Math.min(summaries, SUMMARY_SHARE * Math.min(room, Math.max(0, texts - room)));
 }
 
 /** The rows that fit, and the start of the next if that is a long one. */
-function cutRows(rows: string[], room: number): { text: string; wholeRows: number } {
-  const kept = takeFitting(rows, room);
+function cutRows(parts: Parts, rows: string[], room: number): { text: string; wholeRows: number } {
+  const kept = parts.fitting(rows, room);
   const next = rows[kept.length] ?? "";
-  const spare = room - kept.join("\n").length - 1;
+  const spare = parts.reach(next, room - parts.sizeOf(`${kept.join("\n")}\n`));
   const piece = spare > 2 * MIN_CUT_CHARS && !LABELLED.test(next) ? [leadingPiece(next, spare)] : [];
   return { text: [...kept, ...piece].join("\n"), wholeRows: kept.length };
 }
 
-/** The article as it is shown, and the prints of the lines in its first rows. */
-function readRows({ lookup, path }: Candidate): { rows: string[]; prints: (rows: number) => string[] } {
-  const { rows: plain = [], passages = [] } = lookup.digest(path) ?? {};
-  const rows = [...plain];
-  for (const { row, words } of passages) rows[row] = withStaleLabel(rows[row] ?? "", lookup.staleReason(path, words));
-  return { rows, prints: (shown) => passages.filter(({ row }) => row < shown).map(({ print }) => print) };
+/** The names of those that the index does not link, and how to search. They take all the room that is left. */
+export function addNames(filling: Filling, candidates: Candidate[]): void {
+  if (candidates.length === 0) return;
+  const { parts } = filling;
+  parts.add(hintOf(filling));
+  const lists = listsOf(filling, candidates);
+  const share = parts.left / lists.reduce((sum, { size }) => sum + size, 0);
+  for (const { empty, articles, size } of lists) {
+    const room = size * share - parts.sizeOf(empty);
+    const lines = share >= 1 ? withSummaries(parts, articles, size * (share - 1)) : withCounts(filling, articles, room);
+    // A file's name may hold a line feed.
+    const text = lines.map((line) => line.replace(/[\n\t]/g, " ")).join("\n");
+    parts.add({ ...empty, text: escapeTags(stripControls(text)) });
+  }
+}
+
+const hintOf = ({ wording, command }: Filling): Section => ({
+  kind: "search",
+  head: "",
+  text: wording.search(command),
+});
+
+/** `size` is the room that it takes by names alone. */
+type List = { empty: Section; articles: Listed[]; size: number };
+
+/** One list for each folder that pages are read from. In team mode, those with unmerged changes have their own. */
+function listsOf({ parts, root, wording }: Filling, candidates: Candidate[]): List[] {
+  const sourceOf = ({ lookup: { project }, article }: Candidate): unknown =>
+    project.standIn?.(`${project.knowledgeDir}/${article.path}`) ? project.standIn : project;
+  const unlinked = candidates.filter(({ linked }) => !linked);
+  return [...groupBy(unlinked, sourceOf).values()].map((own) => {
+    const [{ lookup, article }] = own;
+    const segments = agentPath(root, lookup.project, article.path).split("/");
+    const head = wording.articles(segments.slice(0, -article.path.split("/").length).join("/"));
+    const empty: Section = { kind: "names", head, text: "" };
+    const articles = own.map((each) => each.article);
+    return { empty, articles, size: parts.sizeOf({ ...empty, text: byName(articles).join("\n") }) };
+  });
+}
+
+const nameSize = (parts: Parts, { name }: Listed): number => parts.sizeOf(name) + ", ".length;
+
+function byName(articles: Listed[]): string[] {
+  const lines: string[] = [];
+  for (const [folder, own] of groupBy(articles, ({ folder }) => folder)) {
+    const names = own.map(({ name }) => name);
+    while (names.length > 0) lines.push(`- ${folder}: ${names.splice(0, NAMES_PER_LINE).join(", ")}`);
+  }
+  return lines;
+}
+
+/** The first have their summaries, as far as the room that their names leave `spare` goes. */
+function withSummaries(parts: Parts, articles: Listed[], spare: number): string[] {
+  const lines: string[] = [];
+  let left = spare;
+  for (const article of articles) {
+    const line = `- ${article.path}: ${article.about}`;
+    left -= parts.sizeOf(`${line}\n`) - nameSize(parts, article);
+    if (left < 0) break;
+    lines.push(line);
+  }
+  return [...lines, ...byName(articles.slice(lines.length))];
+}
+
+/** The first by name, and the rest only counted. */
+function withCounts({ parts, wording }: Filling, articles: Listed[], room: number): string[] {
+  const countsOf = (rest: Listed[]): string[] => {
+    const folders = [...groupBy(rest, ({ folder }) => folder)].sort(([, a], [, b]) => b.length - a.length);
+    const lines = folders.map(([folder, own]) => `- ${folder}: ${wording.more(own.length)}`);
+    const shown = parts.fitting(lines, room * MAX_COUNTS_SHARE);
+    const others = folders.slice(shown.length).reduce((sum, [, own]) => sum + own.length, 0);
+    return others > 0 ? [...shown, wording.more(others)] : shown;
+  };
+  // The counts of all take at least as much room as those of the rest will.
+  let left = room - parts.sizeOf(`${countsOf(articles).join("\n")}\n`);
+  const named = new Map<string, number>();
+  const firstUnnamed = articles.findIndex((article) => {
+    const before = named.get(article.folder) ?? 0;
+    named.set(article.folder, before + 1);
+    left -= nameSize(parts, article) + (before % NAMES_PER_LINE === 0 ? parts.sizeOf(`- ${article.folder}:`) : 0);
+    return left < 0;
+  });
+  return [...byName(articles.slice(0, firstUnnamed)), ...countsOf(articles.slice(firstUnnamed))];
 }

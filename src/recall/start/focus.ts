@@ -10,15 +10,26 @@ import type { Project } from "../../project/project.ts";
 import { readCache, writeCache } from "../../project/state.ts";
 import { folderTerm, pathTerm, termsOf } from "../../text/words.ts";
 import type { Lookup } from "../lookup/lookup.ts";
+import type { Candidate } from "./articles.ts";
 
 const BRANCH_FILES = "branch-files.json";
 const MAX_FILES = 50;
 /** An article has about this share of a word in its title or summary. An everyday word is less rare than this. */
 const TOPIC_SHARE = 65;
 const TOPIC_RARITY = 0.45;
+const TOUCHED_FACTOR = 20;
+
+/** The most useful first. Each wiki's own come in order of their worth. */
+export function byUse(candidates: Candidate[], lookups: Lookup[], dir: string): Candidate[] {
+  const touched = new Map(lookups.map((lookup) => [lookup, findTouched(lookup, dir)]));
+  if (lookups.length === 1 && [...touched.values()].every(({ size }) => size === 0)) return candidates;
+  const useOf = ({ lookup, article }: Candidate): number =>
+    article.worth * (touched.get(lookup)?.has(article.path) ? TOUCHED_FACTOR : 1);
+  return candidates.toSorted((a, b) => useOf(b) - useOf(a));
+}
 
 /** Those that cite something in `dir`, cite a file that the branch changes, or are about a word of the branch's name. */
-export function findTouched(lookup: Lookup, dir: string): Set<string | undefined> {
+function findTouched(lookup: Lookup, dir: string): Set<string | undefined> {
   const { project, paths } = lookup;
   const { branch = "", files = [] } = readWork(project) ?? {};
   const cited = [

@@ -1,61 +1,112 @@
-// Deals the start text out to the hooks that carry it. Each part has its own frame, so it can be read alone.
+// The parts of the start text, one for each hook that carries one. Each has its own frame, so it can be read alone.
 
-import { clip } from "../../base/text.ts";
-import { FRAME } from "../shown.ts";
-import type { Wording } from "./wording.ts";
+import type { Cap } from "../../agents/host.ts";
+import { clip, takeFitting } from "../../base/text.ts";
+import { FRAME, type Wording } from "../shown.ts";
 
-/** `head` says what the text is, and is repeated where the text goes on in another part. */
-export type Section = { name: "index" | "articles" | "notes"; head: string; text: string };
+/** In the order in which a part shows them. */
+const KINDS = ["index", "names", "search", "articles", "notes"] as const;
 
-/** `root` is where paths start from, and `command` is how a shell runs cwm. */
-export type Setting = { root: string; command: string; wording: Wording };
+/** `head` says what the text is. Its last line is repeated where the text goes on in another part. */
+export type Section = { kind: (typeof KINDS)[number]; head: string; text: string };
+
+/** `room` is for all parts together, and `hooks` is how many can carry one. */
+export type Limits = { room: number; cap: Cap; hooks: number };
 
 const GAP = "\n\n";
+/** Several parts are filled only so far, so that few articles need to be split between two. */
+const FULLNESS = 6 / 7;
+/** Kept back for each section that may have to go on in another part, under a second head. */
+const SPLIT_CHARS = 100;
 const MIN_PIECE_CHARS = 200;
 
-export const sizeOf = ({ head, text }: Section): number => head.length + 1 + text.length + GAP.length;
+/** Sizes are in characters. Where the agent's cap counts bytes, a text of wide characters counts as longer. */
+export class Parts {
+  readonly room: number;
+  readonly frameSize: number;
+  private readonly parts: { free: number; sections: Section[] }[];
+  private readonly charsPerByte: number;
+  private readonly wording: Wording;
+  private free: number;
 
-function framed(pieces: string[], number: number, parts: number, wording: Wording): string {
-  const hasUnmerged = pieces.some((piece) => piece.includes("unmerged: "));
-  const intro = [wording.intro, hasUnmerged && wording.unmerged, parts > 1 && wording.part(number, parts)];
-  return [`${FRAME.open}\n${intro.filter(Boolean).join(" ")}`, ...pieces, FRAME.close].join(GAP);
-}
+  constructor({ room, cap, hooks }: Limits, wording: Wording) {
+    const isOne = room <= cap.size || hooks === 1 || cap.counts === "bytes";
+    const amount = isOne ? 1 : Math.min(hooks, Math.ceil(room / cap.size / FULLNESS));
+    this.room = Math.min(room, isOne ? cap.size : Math.round(amount * cap.size * FULLNESS));
+    this.charsPerByte = cap.counts === "bytes" ? this.room / cap.size : 0;
+    this.wording = wording;
+    this.frameSize = this.sizeOf(this.framed([], amount, amount, true));
+    this.parts = Array.from({ length: amount }, () => ({ free: cap.size - this.frameSize, sections: [] }));
+    this.free = this.room - amount * this.frameSize;
+  }
 
-/** The most that a part's frame takes. */
-export function frameChars(parts: number, wording: Wording): number {
-  return framed([], parts, parts, wording).length + wording.unmerged.length + 1;
-}
+  /** What may still be added. */
+  get left(): number {
+    const open = this.parts.filter(({ free }) => free > 0);
+    return this.free - Math.max(0, open.length - 1) * SPLIT_CHARS;
+  }
 
-/** At most `parts` texts of at most `cap` characters; undefined where the sections do not fit into them. */
-export function dealOut(sections: Section[], parts: number, cap: number, wording: Wording): string[] | undefined {
-  const bins = Array.from({ length: parts }, () => ({
-    left: cap - frameChars(parts, wording),
-    pieces: [] as string[],
-  }));
-  for (const section of sections) {
+  sizeOf(given: string | Section): number {
+    const text = typeof given === "string" ? given : `${given.head}\n${given.text}${GAP}`;
+    return this.charsPerByte ? Math.max(text.length, Buffer.byteLength(text) * this.charsPerByte) : text.length;
+  }
+
+  /** How many characters from the start of the text fit into `room`. */
+  reach(text: string, room: number): number {
+    const chars = Math.max(0, Math.floor(room));
+    if (!this.charsPerByte) return chars;
+    const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.floor(chars / this.charsPerByte)));
+    return read < text.length ? Math.min(chars, read) : chars;
+  }
+
+  /** The first lines, as many as fit into `room`. */
+  fitting(lines: string[], room: number): string[] {
+    return takeFitting(lines, this.reach(`${lines.join("\n")}\n`, room));
+  }
+
+  /** Puts it whole into the first part that has room, or else spreads it over the emptiest. It never overfills one. */
+  add(section: Section): void {
     for (let rest = section; rest.text !== ""; ) {
-      const size = sizeOf(rest);
-      const bin = bins.find(({ left }) => left >= size) ?? bins.reduce((a, b) => (b.left > a.left ? b : a));
-      const room = bin.left - (size - rest.text.length);
-      if (room < Math.min(MIN_PIECE_CHARS, rest.text.length)) return undefined;
-      const text = leadingPiece(rest.text, room);
-      bin.pieces.push(`${rest.head}\n${text}`.trimStart());
-      bin.left -= sizeOf({ ...rest, text });
-      const head = `${section.head} ${wording.continued(bins.indexOf(bin) + 1)}`;
-      rest = { ...section, head, text: rest.text.slice(text.length).replace(/^\n+/, "") };
+      const size = this.sizeOf(rest);
+      const part =
+        this.parts.find(({ free }) => free >= size) ?? this.parts.reduce((a, b) => (b.free > a.free ? b : a));
+      const room = Math.min(part.free, this.free);
+      const chars = room >= size ? Infinity : this.reach(rest.text, room - this.sizeOf({ ...rest, text: "" }));
+      if (chars < Math.min(MIN_PIECE_CHARS, rest.text.length)) return;
+      const piece = { ...rest, text: leadingPiece(rest.text, chars) };
+      part.sections.push(piece);
+      this.free -= this.sizeOf(piece);
+      part.free = piece.text === rest.text ? part.free - size : 0;
+      const head = `${section.head.split("\n").at(-1)} ${this.wording.continued(this.parts.indexOf(part) + 1)}`;
+      rest = { ...section, head, text: rest.text.slice(piece.text.length).replace(/^\n+/, "") };
     }
   }
-  const used = bins.filter(({ pieces }) => pieces.length > 0);
-  return used.map(({ pieces }, index) => framed(pieces, index + 1, used.length, wording));
+
+  /** The text of each part that holds something, and all sections in order. */
+  finish(): { texts: string[]; sections: Section[] } {
+    const used = this.parts.map(({ sections }) => sections.toSorted(byKind)).filter(({ length }) => length > 0);
+    const texts = used.map((sections, index) => {
+      const hasUnmerged = sections.some(({ text }) => text.includes("unmerged: "));
+      return this.framed(sections, index + 1, used.length, hasUnmerged);
+    });
+    return { texts, sections: used.flat().sort(byKind) };
+  }
+
+  private framed(sections: Section[], number: number, amount: number, hasUnmerged: boolean): string {
+    const { intro, unmerged, part } = this.wording;
+    const opening = [intro, hasUnmerged && unmerged, amount > 1 && part(number, amount)].filter(Boolean).join(" ");
+    const pieces = sections.map(({ head, text }) => `${head}\n${text}`.trimStart());
+    return [`${FRAME.open}\n${opening}`, ...pieces, FRAME.close].join(GAP);
+  }
 }
+
+const byKind = (a: Section, b: Section): number => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
 
 /** The start of a text, to the end of a line where that fills half the room; else of a sentence, else of a word. */
 export function leadingPiece(text: string, room: number): string {
   if (text.length <= room) return text;
   const most = clip(text, room + 1).slice(0, -1);
   const ends = [most.lastIndexOf("\n"), most.lastIndexOf(". ") + 1, most.lastIndexOf(" ")];
-  return most.slice(
-    0,
-    ends.find((end) => end > room / 2),
-  );
+  const end = ends.find((each) => each > room / 2);
+  return most.slice(0, end);
 }

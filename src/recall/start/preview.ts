@@ -1,17 +1,16 @@
 // The start text for those who only look at it: the view, lint and doctor.
 
 import { DEFAULT_HOST } from "../../agents/table.ts";
+import { groupBy } from "../../base/lists.ts";
 import { takeFitting } from "../../base/text.ts";
 import { commandFor } from "../../project/command.ts";
 import type { Project } from "../../project/project.ts";
-import { readShownIndex } from "../lookup/index-page.ts";
 import { withLookups } from "../lookup/lookup.ts";
-import { indexLimit } from "./index-section.ts";
-import { type Section, sizeOf } from "./parts.ts";
-import { buildStart } from "./start.ts";
+import { readShownIndex } from "../lookup/overview.ts";
+import { buildStart, indexLimit } from "./start.ts";
 
 /** `parts` says how much of the text each kind of section takes. */
-export type Preview = { text: string; limit: number; parts: { name: Section["name"]; chars: number }[] };
+export type Preview = { text: string; limit: number; parts: { name: string; chars: number }[] };
 
 export function previewStart(project: Project): Preview {
   const limit = project.config.maxContextChars;
@@ -19,10 +18,12 @@ export function previewStart(project: Project): Preview {
   const { parts, sections } = withLookups(project, (lookups) =>
     buildStart(lookups, { ...request, hooks: Infinity, withIndex: true }),
   );
-  const charsOf = (name: string): number =>
-    sections.reduce((sum, each) => sum + (each.name === name ? sizeOf(each) : 0), 0);
-  const names = [...new Set(sections.map(({ name }) => name))];
-  return { text: parts.join("\n"), limit, parts: names.map((name) => ({ name, chars: charsOf(name) })) };
+  const byName = groupBy(sections, ({ kind }) => (kind === "index" || kind === "notes" ? kind : "articles"));
+  const sizes = [...byName].map(([name, own]) => ({
+    name,
+    chars: own.reduce((sum, { head, text }) => sum + head.length + text.length, 0),
+  }));
+  return { text: parts.join("\n"), limit, parts: sizes };
 }
 
 /** The index's size as a session is shown it, and how many of its lines that session gets. */

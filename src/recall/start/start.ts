@@ -1,95 +1,110 @@
-// The text that a session starts with: the index, every article's name, as many articles as fit, and recent notes.
-// The same files always give the same text, which is how the hooks that each carry one part of it agree.
+// The text that a session starts with. It is filled once, the most needed first: the index, recent notes, and then
+// the articles. The same files always give the same text, which is how the hooks that each carry one part agree.
 
-import type { Cap } from "../../agents/host.ts";
+import { escapeTags } from "../../base/template.ts";
+import { clip, takeFitting } from "../../base/text.ts";
+import type { Config } from "../../project/config.ts";
+import { isImported } from "../../wiki/log.ts";
 import type { Lookup, Lookups } from "../lookup/lookup.ts";
-import type { Overview } from "../lookup/overview.ts";
-import { type Chosen, chooseArticles } from "./articles.ts";
-import { findTouched } from "./focus.ts";
-import { showIndex } from "./index-section.ts";
-import { type Candidate, listSections } from "./names.ts";
-import { noteSections } from "./notes.ts";
-import { dealOut, frameChars, type Section, type Setting, sizeOf } from "./parts.ts";
-import { WORDING } from "./wording.ts";
+import type { DatedNote } from "../lookup/overview.ts";
+import { readUnmergedBranches } from "../merged-entries.ts";
+import { agentPath, WORDING, withStaleLabel } from "../shown.ts";
+import { addArticles, addNames, type Candidate, type Filling } from "./articles.ts";
+import { byUse } from "./focus.ts";
+import { type Limits, Parts, type Section } from "./parts.ts";
 
-export type StartRequest = {
+export type StartRequest = Limits & {
   /** The folder that the session works in. */
   dir: string;
   /** How a shell runs cwm. */
   command: string;
-  /** For all parts together. */
-  room: number;
-  cap: Cap;
-  /** How many hooks can carry a part. */
-  hooks: number;
   /** False where another hook prints the project's own index. */
   withIndex: boolean;
-  /** Only the index and the articles' names. */
+  /** Only the start of the index, and the articles' names. */
   mapOnly?: boolean;
 };
 
-export type StartText = Chosen & { parts: string[] };
-/** `forSections` is the `room` less what the frames take. */
-type Sizes = { room: number; forSections: number };
-type Wiki = { lookup: Lookup; overview: Overview };
+/** `prints` stand for the lines that the parts hold. */
+export type StartText = { parts: string[]; sections: Section[]; prints: string[] };
 
-/** Several parts are filled only so far, so that few articles need to be split between two. */
-const FULLNESS = 6 / 7;
-const SPLIT_CHARS = 80;
-const FILE_LINE_CHARS = 100;
-const TOUCHED_FACTOR = 20;
+/** Whatever the setting, the index leaves this much for the frame, the warning, a count of articles and how to search. */
+const BESIDE_INDEX_CHARS = 1000;
+const MIN_INDEX_CHARS = 100;
+const MAP_INDEX_SHARE = 0.4;
 const NOTES_SHARE = 0.15;
 const MAX_NOTES_CHARS = 3000;
+/** Of the notes' room, where there are other notes too. */
+const TODO_SHARE = 0.4;
+/** About what the line that names an article's file takes. */
+const FILE_LINE_CHARS = 100;
 
 export function buildStart(lookups: Lookups, request: StartRequest): StartText {
-  const { cap, command } = request;
-  const wikis = lookups.map((lookup) => ({ lookup, overview: lookup.overview() }));
   const { root, config } = lookups[0].project;
-  const setting = { root, command, wording: WORDING[config.language] };
-  const hooks = Math.min(request.hooks, request.room <= cap.size ? 1 : Math.ceil(request.room / cap.size / FULLNESS));
-  const room = Math.min(request.room, hooks > 1 ? Math.round(hooks * cap.size * FULLNESS) : cap.size);
-  const sizeInCap = (part: string): number => (cap.counts === "bytes" ? Buffer.byteLength(part) : part.length);
+  const wording = WORDING[config.language];
+  const parts = new Parts(request, wording);
+  const filling = { parts, root, wording, command: request.command };
 
-  // What frames, splits and bytes will take is known only afterwards, so a text that turns out too large is made again.
-  let forSections = room - hooks * frameChars(hooks, setting.wording) - (hooks - 1) * SPLIT_CHARS;
-  for (; forSections > 0; forSections = Math.floor(forSections * 0.99) - 20) {
-    const chosen = chooseSections(wikis, request, { room, forSections }, setting);
-    const parts = dealOut(chosen.sections, hooks, cap.size, setting.wording);
-    if (parts && parts.join("").length <= room && parts.every((part) => sizeInCap(part) <= cap.size)) {
-      return { ...chosen, parts };
-    }
-  }
-  return { sections: [], prints: [], parts: [] };
-}
-
-function chooseSections(wikis: Wiki[], request: StartRequest, sizes: Sizes, setting: Setting): Chosen {
-  const { mapOnly, withIndex } = request;
-  const leftAfter = (taken: Section[]): number => taken.reduce((left, each) => left - sizeOf(each), sizes.forSections);
-  const indexes: Section[] = [];
   const candidates: Candidate[] = [];
-  for (const [place, { lookup, overview }] of wikis.entries()) {
-    const share = Math.min(sizes.room, leftAfter(indexes) + frameChars(1, setting.wording)) / (wikis.length - place);
-    const index = place > 0 || withIndex ? overview.index : undefined;
-    const { section, lines } = showIndex(lookup, index, { room: Math.floor(share), mapOnly }, setting);
-    if (section) indexes.push(section);
-    for (const { path, folder, name, about, chars, worth, linkedAt = Infinity } of overview.articles) {
-      candidates.push({ path, folder, name, about, chars, worth, lookup, linked: linkedAt <= lines });
+  for (const [place, lookup] of lookups.entries()) {
+    const room = Math.floor((parts.left + parts.frameSize) / (lookups.length - place));
+    const lines = place > 0 || request.withIndex ? addIndex(filling, lookup, room, request.mapOnly) : 0;
+    for (const article of lookup.overview().articles) {
+      candidates.push({ article, lookup, linked: (article.linkedAt ?? Infinity) <= lines });
     }
   }
-  if (mapOnly) return { sections: [...indexes, ...listSections(candidates, leftAfter(indexes), setting)], prints: [] };
 
-  const forNotes = Math.min(MAX_NOTES_CHARS, sizes.room * NOTES_SHARE, leftAfter(indexes) / 2) / wikis.length;
-  const notes = wikis.flatMap(({ lookup, overview }) => noteSections(lookup.project, overview, forNotes, setting));
-  const left = leftAfter([...indexes, ...notes]);
-  const isRoomy = candidates.reduce((sum, { chars }) => sum + chars + FILE_LINE_CHARS, 0) < left;
-  const articles = chooseArticles(isRoomy ? candidates : byUse(candidates, wikis, request.dir), left, setting);
-  return { sections: [...indexes, ...articles.sections, ...notes], prints: articles.prints };
+  let prints: string[] = [];
+  if (request.mapOnly) addNames(filling, candidates);
+  else {
+    const forNotes = Math.min(MAX_NOTES_CHARS, parts.room * NOTES_SHARE, parts.left / 2) / lookups.length;
+    for (const lookup of lookups) addNotes(filling, lookup, forNotes);
+    const allFit = candidates.reduce((sum, { article }) => sum + article.chars + FILE_LINE_CHARS, 0) < parts.left;
+    prints = addArticles(filling, allFit ? candidates : byUse(candidates, lookups, request.dir));
+  }
+  const { texts, sections } = parts.finish();
+  return { parts: texts, sections, prints };
 }
 
-function byUse(candidates: Candidate[], wikis: Wiki[], dir: string): Candidate[] {
-  const touched = new Map(wikis.map(({ lookup }) => [lookup, findTouched(lookup, dir)]));
-  if (wikis.length === 1 && [...touched.values()].every(({ size }) => size === 0)) return candidates;
-  const useOf = ({ lookup, path, worth }: Candidate): number =>
-    worth * (touched.get(lookup)?.has(path) ? TOUCHED_FACTOR : 1);
-  return candidates.toSorted((a, b) => useOf(b) - useOf(a));
+export function indexLimit({ maxIndexChars }: Config, room: number): number {
+  return Math.min(maxIndexChars, Math.max(MIN_INDEX_CHARS, room - BESIDE_INDEX_CHARS));
+}
+
+/** Returns how many of its lines are shown. A map has only its start, and warns of nothing. */
+function addIndex({ parts, root, wording }: Filling, lookup: Lookup, room: number, isMap = false): number {
+  const { project, staleReason } = lookup;
+  const { path = "", text = "" } = lookup.overview().index ?? {};
+  if (!text.trim()) return 0;
+  const fitting = parts.reach(text, isMap ? room * MAP_INDEX_SHARE : room - BESIDE_INDEX_CHARS);
+  const limit = Math.min(indexLimit(project.config, room), Math.max(MIN_INDEX_CHARS, fitting));
+  const isCut = text.length > limit;
+  const lines = isCut ? takeFitting(text.split("\n"), limit) : text.split("\n");
+  const marked = lines.map((line) => withStaleLabel(line, staleReason(path, line)));
+  const shown = (marked.join("\n") || clip(text, limit)).replace(/\n{3,}/g, "\n\n").trim();
+  const file = agentPath(root, project, path);
+  const warning = isCut && !isMap ? `${wording.warning(file, text.length, limit)}\n` : "";
+  const ending = isCut && isMap ? `\n${wording.cut}` : "";
+  parts.add({ kind: "index", head: `${warning}File: ${file}`, text: shown + ending });
+  return lines.length;
+}
+
+/** What the logs hold that no article does yet. */
+function addNotes({ parts, wording, command }: Filling, { project, overview }: Lookup, room: number): void {
+  // Where compile makes drafts, a note reaches no session before it is reviewed.
+  const isShown = (note: DatedNote): boolean =>
+    note.result !== undefined || !(project.config.compilePending || isImported(note));
+  const branchOf = readUnmergedBranches(project);
+  const lineOf = (note: DatedNote): string => {
+    const branch = note.kind === "rule" ? undefined : branchOf(note);
+    const labels = [note.kind, note.status !== "confirmed" && note.status, branch && `unmerged: ${escapeTags(branch)}`];
+    const name = note.kind === "todo" ? `${note.id}#${note.number}: ` : "";
+    return `- ${note.date} (${labels.filter(Boolean).join(", ")}) ${name}${note.text}`;
+  };
+  const sectionOf = (head: string, notes: DatedNote[], size: number): Section => {
+    const empty: Section = { kind: "notes", head, text: "" };
+    return { ...empty, text: parts.fitting(notes.filter(isShown).map(lineOf), size - parts.sizeOf(empty)).join("\n") };
+  };
+  const { notes, todos } = overview();
+  const open = sectionOf(wording.todos(command), todos, notes.some(isShown) ? room * TODO_SHARE : room);
+  parts.add(sectionOf(wording.notes, notes, open.text ? room - parts.sizeOf(open) : room));
+  parts.add(open);
 }
