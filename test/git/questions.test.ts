@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { defaultBranch } from "../../src/git/branches.ts";
 import { findCheckout, worktreeName } from "../../src/git/checkout.ts";
 import { currentBranch, headStamp, operationUnderWay, readHead } from "../../src/git/head.ts";
-import { lastChanged, listChangedSince, listDeleted } from "../../src/git/log.ts";
+import { lastChanged, listChangedSince, listDeleted, listEarlierPaths } from "../../src/git/log.ts";
 import { createMergeCheck } from "../../src/git/merge-state.ts";
 import { listTips, readFileAt, resolveCommit, shortCommit } from "../../src/git/revisions.ts";
 import { GitError, run, tryRun } from "../../src/git/run.ts";
@@ -105,6 +105,13 @@ describe.each(REF_FORMATS)("refs as %s", (format) => {
     expect(listStashed(place, Date.now() + 5000)).toEqual([]);
   });
 
+  test("a stash that is dated in the future counts as an old one", async ({ skip }) => {
+    const { world, place } = await createStarted(skip);
+    world.write({ "README.md": "changed" });
+    world.git(["stash", "-q"], { env: { GIT_COMMITTER_DATE: "2090-01-01T00:00:00Z" } });
+    expect(listStashed(place, 0)).toEqual([]);
+  });
+
   test.for(["--no-sparse-index", "--sparse-index"])(
     "a sparse checkout leaves files out (%s)",
     async (flag, { skip }) => {
@@ -199,4 +206,42 @@ test.each([defaultBranch, shortCommit, listTracked, listRemotes])("a failure is 
   const world = await createWorld({ init: false });
   fs.appendFileSync(path.join(world.root, ".git/config"), "[broken\n");
   expect(() => ask(world)).toThrow(/^git \S+ failed in .*bad config line/);
+});
+
+describe("a project in a folder of its repository", () => {
+  async function createPackage() {
+    const files = { "app/wiki/a é.md": "# A\n", "app/wiki/b.md": "# B\n", "app/old.ts": "// See wiki/b.md\n" };
+    const world = await createWorld({ init: false, files });
+    return { world, place: { root: path.join(world.root, "app"), env: world.env } };
+  }
+
+  test("a deleted file is listed, committed or not", async () => {
+    const { world, place } = await createPackage();
+    const gone = ["b.md", "a é.md"].map((name) => path.join(place.root, "wiki", name));
+    fs.rmSync(gone[1]);
+    world.commit();
+    fs.rmSync(gone[0]);
+    expect(listDeleted(place, path.join(place.root, "wiki"))).toEqual(gone);
+  });
+
+  test("a branch's changes are from the root, and a file's earlier paths from the top", async () => {
+    const { world, place } = await createPackage();
+    world.git(["switch", "-qc", "fix"]);
+    world.git(["mv", "app/old.ts", "app/new.ts"]);
+    world.commit();
+    expect(listChangedSince(place, "main")).toEqual(["new.ts", "old.ts"]);
+    expect(listEarlierPaths(place, path.join(place.root, "new.ts"))).toEqual(["app/new.ts", "app/old.ts"]);
+  });
+
+  test("a file is read from a commit byte for byte", async () => {
+    const { place } = await createPackage();
+    expect(readFileAt(place, "HEAD", "wiki/a é.md")).toBe("# A\n");
+    expect(readFileAt(place, "HEAD", "wiki/absent.md")).toBeUndefined();
+  });
+
+  test("a search gives the same lines whatever the user's settings", async () => {
+    const { world, place } = await createPackage();
+    for (const key of ["grep.fullName", "grep.column"]) world.git(["config", key, "true"]);
+    expect(findInTracked(place, "wiki/b.md")).toEqual([{ file: "old.ts", line: 1 }]);
+  });
 });
