@@ -1,6 +1,5 @@
 // Whether git ignores a path, from git's own files. A hook has no time to start git, and lint asks about many paths.
 import path from "node:path";
-import ignore from "ignore";
 import { readIfThere, relativePath } from "../base/files.ts";
 import { type Env, homeDir } from "../base/process.ts";
 import { excludeFile, findCheckout, valuesIn } from "./checkout.ts";
@@ -21,6 +20,8 @@ export function isIgnored(file: string, env: Env): boolean {
     folder += `${name}/`;
   }
   if (rules.length === 0) return false;
+  // Loaded here, as most hooks are left with no rule.
+  const ignore = require("ignore") as typeof import("ignore");
   const ignorecase = valuesIn(path.join(checkout.commonDir, "config"), "ignorecase").includes("true");
   return ignore({ ignorecase, allowRelativePaths: true }).add(rules).ignores(relative);
 }
