@@ -1,16 +1,20 @@
-// `cwm compile --again`: puts lost lines back from the stored plans.
+// `cwm compile --again`: applied operations that the work tree lacks, rebased on it with no model call.
+
 import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
+import { groupBy } from "../base/lists.ts";
 import { count } from "../base/text.ts";
-import { findLostLines } from "../history/lost-lines.ts";
-import { withoutNewMarks } from "../history/replay.ts";
+import type { LostLines } from "../history/lost.ts";
+import { findCompiles, findLostLines, linesOfEntry, standsElsewhere } from "../history/lost.ts";
+import { perform, rebaseOnto, withLabels } from "../history/perform.ts";
+import { newlyCited } from "../history/rebase.ts";
 import { findUnmerged } from "../learn/compile/branch-labels.ts";
-import { deferred, replayStored } from "../learn/compile/decision.ts";
 import { transact } from "../project/journal.ts";
-import { readDays } from "../project/logs.ts";
-import { editFile, treePath, withChanges } from "../project/pages.ts";
+import { readDays, readEntries } from "../project/logs.ts";
+import { editFile, readArticles, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import type { Entry } from "../wiki/log.ts";
+import { unmarkEntry } from "../wiki/log-edit.ts";
 import { type Call, type Result, whenIdle } from "./command.ts";
 import { colourDiff, diffOf } from "./diffs.ts";
 
@@ -19,7 +23,14 @@ type Restored = { changes: Change[]; restored: string[]; unrestored: string[] };
 
 export async function runAgain(call: Call<{ dryRun?: boolean }>, project: Project): Promise<Result> {
   const { dryRun = false } = call.flags;
-  const { changes, restored, unrestored } = await whenIdle(call, project, async () => restoreLines(project, dryRun));
+  const plan = (): Restored => planRestore(project, call.args);
+  const write = (): { planned: Restored; changes: Change[] } => {
+    const planned = plan();
+    return { planned, changes: perform(project, { kind: "tidy", changes: planned.changes }) };
+  };
+  const { changes, restored, unrestored } = await whenIdle(call, project, async () =>
+    dryRun ? plan() : transact(project, write).planned,
+  );
   const changed = changes.map((change) => diffOf(project.root, change));
   const lines = [
     ...changed.flatMap(({ path, diff }) => (dryRun ? colourDiff(diff) : `updated ${path}`)),
@@ -28,40 +39,55 @@ export async function runAgain(call: Call<{ dryRun?: boolean }>, project: Projec
       : []),
     changed.length > 0
       ? `The lines of ${count(restored.length, "entry", "entries")} ${dryRun ? "would be" : "are"} restored.`
-      : "No compiled line is lost.",
+      : "No compiled line is lost. One that was committed and then deleted comes back only if you give its entry's id.",
   ];
   return { value: { changed, restored, unrestored, calls: 0, dryRun }, lines };
 }
 
-function restoreLines(project: Project, dryRun: boolean): Restored {
-  const plan = (): Restored => planRestore(project);
-  return dryRun ? plan() : transact(project, plan);
-}
-
-function planRestore(project: Project): Restored {
+function planRestore(project: Project, ids: string[]): Restored {
   const waits = project.store.whyEditsWait();
   if (waits) throw new UserError(`Nothing is restored while ${waits}. Run the command again after that.`);
-  const lost = findLostLines(project);
-  const ids = new Set(lost.map(({ id }) => id));
-  const entries = readDays(
-    project,
-    lost.map(({ date }) => date),
-  ).filter(({ id }) => ids.has(id));
-  const unmerged = findUnmerged(project, entries);
+  const wanted = ids.length > 0 ? findNamed(project, ids) : findTakenByGit(project);
+  const unmerged = findUnmerged(project, [...wanted.keys()]);
   const result: Restored = { changes: [], restored: [], unrestored: [] };
-  for (const entry of entries) {
+  for (const [entry, lost] of wanted) {
     const current = withChanges(project, result.changes);
-    const files = lost.filter(({ id }) => id === entry.id).map(({ file }) => file);
-    const decision = replayStored(current, [entry]);
-    const changes = decision
-      ? deferred(decision, unmerged.get(entry.id)).changes.filter(({ file }) => files.includes(treePath(project, file)))
-      : [editFile(current, entry.file, (log) => log && withoutMarks(entry, log))];
+    const rebased = rebaseLost(current, lost, unmerged.get(entry.id));
+    const changes = rebased ?? [editFile(current, entry.file, (log) => log && unmarkEntry(entry.file, log, entry.id))];
     result.changes = foldChanges([...result.changes, ...changes]);
-    result[decision ? "restored" : "unrestored"].push(entry.id);
+    result[rebased ? "restored" : "unrestored"].push(entry.id);
   }
   return result;
 }
 
-function withoutMarks({ file, id }: Entry, log: string): string {
-  return withoutNewMarks(file, "", log, [id]);
+function findTakenByGit(project: Project): Map<Entry, LostLines[]> {
+  const lost = groupBy(findLostLines(project, "all"), ({ id }) => id);
+  const days = [...lost.values()].map(([{ date }]) => date);
+  const entries = readDays(project, days).filter(({ id }) => lost.has(id));
+  return new Map(entries.map((entry) => [entry, lost.get(entry.id) ?? []]));
+}
+
+/** A person may ask for an entry's lines whatever took them, such as a merge. */
+function findNamed(project: Project, ids: string[]): Map<Entry, LostLines[]> {
+  const { entries } = readEntries(project);
+  const { pages } = readArticles(project);
+  const wanted = new Map<Entry, LostLines[]>();
+  for (const id of ids) {
+    const entry = entries.find((each) => each.id === id.toLowerCase() && each.result === "used");
+    if (!entry) throw new UserError(`No compiled entry has the id "${id}". cwm log shows the ids.`);
+    const lines = findCompiles(project, entry.id).flatMap((compile) => linesOfEntry(entry, compile));
+    const isCited = pages.some(({ text }) => text.includes(entry.id));
+    if (!isCited && !lines.some((each) => standsElsewhere(project, each))) wanted.set(entry, lines);
+  }
+  return wanted;
+}
+
+/** Undefined where the lines are not known, or no longer fit. */
+function rebaseLost(project: Project, lost: LostLines[], unmerged: string | undefined): Change[] | undefined {
+  const [first] = lost;
+  if (!first) return undefined;
+  const own = first.changes.filter(({ file }) => lost.some((lines) => lines.file === file));
+  const { changes } = withLabels({ changes: own, marks: [], unmerged });
+  const rebased = rebaseOnto(project, changes, (edit) => newlyCited(edit).includes(first.id));
+  return rebased.conflicts.length === 0 && rebased.changes.length > 0 ? rebased.changes : undefined;
 }

@@ -1,7 +1,9 @@
 // What a command is given and gives back, and the first steps that most commands share.
+
 import fs from "node:fs";
-import { UserError } from "../base/errors.ts";
+import { codeOf, UserError } from "../base/errors.ts";
 import type { Env } from "../base/process.ts";
+import { migrate } from "../learn/migrate.ts";
 import { findProject } from "../open-project.ts";
 import type { Project } from "../project/project.ts";
 import type { Skipped } from "../wiki/layout.ts";
@@ -28,6 +30,12 @@ export class UsageError extends UserError {}
 export function currentProject({ cwd, env, warn }: Call): Project {
   const project = findProject(cwd, env);
   for (const warning of project.warnings) warn(warning);
+  try {
+    migrate(project);
+  } catch (error) {
+    // In an agent's sandbox the state is read-only. A command that only reads needs none of what is migrated.
+    if (!codeOf(error)) throw error;
+  }
   project.store.catchUp();
   return project;
 }

@@ -3,17 +3,17 @@ import { UserError } from "../base/errors.ts";
 import { realPath } from "../base/files.ts";
 import { count } from "../base/text.ts";
 import { CODE_CHECKS } from "../code/checks.ts";
+import type { EntryMark } from "../history/operations.ts";
+import { perform } from "../history/perform.ts";
 import { readBacklog } from "../learn/compile/auto-compile.ts";
 import { compile } from "../learn/compile/compile.ts";
-import { changesToMark } from "../learn/compile/publish.ts";
 import { recordAttempt } from "../model/retry.ts";
 import { transact } from "../project/journal.ts";
 import { listLogs } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { type Entry, entryKey, uncompiled } from "../wiki/log.ts";
-import type { Marks } from "../wiki/log-comments.ts";
 import { runAgain } from "./again.ts";
-import { type Call, currentProject, type Result, warnSkipped, whenIdle } from "./command.ts";
+import { type Call, currentProject, type Result, UsageError, warnSkipped, whenIdle } from "./command.ts";
 import { showCompile } from "./reports.ts";
 
 type Flags = { pending?: boolean; dryRun?: boolean; file?: string; markDone?: boolean; again?: boolean };
@@ -22,6 +22,7 @@ export async function run(call: Call<Flags>): Promise<Result> {
   const { again, markDone, pending, dryRun = false } = call.flags;
   const project = currentProject(call);
   if (again) return runAgain(call, project);
+  if (call.args.length > 0) throw new UsageError("Entry ids go with --again. To compile one log, give --file.");
   if (markDone) return runMarkDone(call, project);
   const options = { pending, dryRun, caller: "person", code: CODE_CHECKS, onProgress: call.progress } as const;
   const report = await whenIdle(call, project, () => compile(project, waitingEntries(call, project), options));
@@ -31,9 +32,9 @@ export async function run(call: Call<Flags>): Promise<Result> {
 async function runMarkDone(call: Call<Flags>, project: Project): Promise<Result> {
   const { dryRun } = call.flags;
   const marked = waitingEntries(call, project);
-  const marks: Marks = new Map(marked.map((entry) => [entryKey(entry), { result: "skipped" }]));
+  const marks = marked.map((entry): EntryMark => ({ key: entryKey(entry), date: entry.date, result: "skipped" }));
   const mark = async (): Promise<void> => {
-    transact(project, () => changesToMark(project, marked, marks));
+    transact(project, () => perform(project, { kind: "tidy", marks }));
     recordAttempt(project, { of: "batch", root: project.root, entries: marked, badReplies: 0 });
   };
   if (!dryRun) await whenIdle(call, project, mark);

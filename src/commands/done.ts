@@ -1,4 +1,5 @@
 import { UserError } from "../base/errors.ts";
+import { perform } from "../history/perform.ts";
 import { transact } from "../project/journal.ts";
 import { readOpenDays } from "../project/logs.ts";
 import { editFile } from "../project/pages.ts";
@@ -36,7 +37,7 @@ function closeTodo(project: Project, given: string): { id: string; text: string 
         (log) => log && addMark(file, log, id, renderComment("done", { note: String(todo.number) })),
       ),
     );
-    return { changes, name: `${id}#${todo.number}`, text: todo.text };
+    return { changes: perform(project, { kind: "tidy", changes }), name: `${id}#${todo.number}`, text: todo.text };
   });
   return { id: name, text };
 }

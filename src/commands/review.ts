@@ -6,19 +6,24 @@ import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
 import { count } from "../base/text.ts";
-import { listShelved, switchDrafts } from "../history/draft-shelf.ts";
-import { changesToDiscard, type Draft, type Drafts, readDrafts } from "../history/drafts.ts";
-import { merge } from "../history/merge.ts";
-import { manifestPath } from "../learn/compile/backlog.ts";
-import { changesToMark, changesToPublish } from "../learn/compile/publish.ts";
+import {
+  changesToDiscard,
+  type Draft,
+  type Drafts,
+  listPutAside,
+  readDrafts,
+  switchDrafts,
+} from "../history/drafts.ts";
+import type { EntryMark, Operation } from "../history/operations.ts";
+import { dropOperation, listOperations } from "../history/operations.ts";
+import type { Work } from "../history/perform.ts";
+import { marksFor, perform, rebaseOnto } from "../history/perform.ts";
 import { readRetractions } from "../project/articles.ts";
 import { completeJournal, transact } from "../project/journal.ts";
 import { readEntries } from "../project/logs.ts";
-import { editFile } from "../project/pages.ts";
+import { manifestPath } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { parseArticle } from "../wiki/article.ts";
-import { curatedTexts } from "../wiki/article-edit.ts";
-import type { Mark } from "../wiki/log-comments.ts";
 import { retractFrom } from "../wiki/retraction.ts";
 import { type Call, currentProject, type Result, whenIdle } from "./command.ts";
 import { colourDiff, diffOf } from "./diffs.ts";
@@ -28,7 +33,7 @@ type Verdict = "accept" | "reject" | "done";
 export async function run(call: Call<{ [verdict in Verdict]?: boolean }>): Promise<Result> {
   const project = currentProject(call);
   switchDrafts(project);
-  for (const { branch } of listShelved(project)) call.warn(`Drafts made on ${branch} wait for you on that branch.`);
+  for (const { branch } of listPutAside(project)) call.warn(`Drafts made on ${branch} wait for you on that branch.`);
   const verdict = (["accept", "reject", "done"] as const).find((name) => call.flags[name]);
   if (!verdict) return showDrafts(project);
   const settled = await whenIdle(call, project, async () => resolveDrafts(project, verdict));
@@ -59,48 +64,46 @@ function resolveDrafts(project: Project, verdict: Verdict): { drafts: string[]; 
   return { drafts: set.drafts.map(({ file }) => relativePath(project.root, file)), entries: set.marks.size };
 }
 
-function changesFor(project: Project, { drafts, marks }: Drafts, verdict: Verdict): Change[] {
-  const { entries } = readEntries(project);
-  if (verdict === "done") return changesToMark(project, entries, marks);
-  if (verdict === "reject") {
-    const reject = (mark: Mark): Mark => (mark.result === "used" ? { ...mark, result: "rejected" } : mark);
-    return changesToMark(project, entries, new Map([...marks].map(([key, mark]) => [key, reject(mark)])));
-  }
-  if (marks.size > 0 && !entries.some((entry) => [...marks.keys()].some((key) => key.startsWith(entry.id)))) {
+function changesFor(project: Project, set: Drafts, verdict: Verdict): Change[] {
+  const marks = marksFor(readEntries(project).entries, set.marks);
+  const isSettled = (operation: Operation): boolean =>
+    !operation.drafts && operation.marks.every(({ key }) => marks.some((mark) => mark.key === key));
+  const held = listOperations(project, { kind: "compile", status: "held" }).filter(isSettled);
+  const work = verdict === "accept" ? toAccept(project, set.drafts, marks) : toDiscard(marks, verdict);
+  return [...perform(project, work), ...held.map((operation) => dropOperation(project, operation))];
+}
+
+function toDiscard(marks: EntryMark[], verdict: Verdict): Work {
+  const reject = (mark: EntryMark): EntryMark => (mark.result === "used" ? { ...mark, result: "rejected" } : mark);
+  return { kind: "tidy", marks: verdict === "reject" ? marks.map(reject) : marks };
+}
+
+function toAccept(project: Project, drafts: Draft[], marks: EntryMark[]): Work {
+  if (marks.length > 0 && marks.every(({ date }) => date === "")) {
     throw new UserError(
       "The entries behind these drafts are not in this checkout. Switch back to their branch, or run cwm review --reject.",
     );
   }
+  const waits = project.store.whyEditsWait(drafts);
+  if (waits) throw new UserError(`Nothing is accepted while ${waits}. Run the command again after that.`);
   const retractions = readRetractions(
     project,
     drafts.map(({ after }) => ({ text: after })),
   );
-  const changes = drafts.flatMap((draft) => {
-    const after = retractFrom(draft.after, retractions);
-    return after === null ? [] : accept(project, { ...draft, before: retractFrom(draft.before, retractions), after });
+  const proposed = drafts.map(({ file, draftFile, before, after }): Change => {
+    const { fault } = parseArticle(after).curated;
+    if (fault) throw new UserError(`${draftFile}:${fault.line}: ${fault.message}.`);
+    return { file, before: retractFrom(before, retractions), after: retractFrom(after, retractions) };
   });
-  return changesToPublish(project, { changes, entries, marks }, Date.now());
-}
-
-function accept(project: Project, draft: Draft): Change {
-  const { fault } = parseArticle(draft.after).curated;
-  if (fault) throw new UserError(`${draft.draftFile}:${fault.line}: ${fault.message}.`);
-  return editFile(project, draft.file, (current) => {
-    const after = mergeDraft(draft, current);
-    // A person may edit a curated block in the draft, but not one that was curated after the draft was made.
-    const curatedIn = (exact?: string | null): string[] => curatedTexts(parseArticle(exact ?? ""));
-    const kept = new Set([draft.before, after].flatMap(curatedIn));
-    if (after !== undefined && curatedIn(current).every((block) => kept.has(block))) return after;
-    throw new UserError(
-      `${draft.file} has changed since its draft was made, and the two conflict. Nothing was accepted. ` +
-        "Merge the drafts by hand and run cwm review --done, or run cwm review --reject.",
-    );
-  });
-}
-
-function mergeDraft({ before, after }: Draft, current: string | null): string | undefined {
-  if (current === before || current === after) return after;
-  return before !== null && current !== null ? merge(before, current, after) : undefined;
+  const { changes, conflicts } = rebaseOnto(
+    project,
+    proposed.filter(({ after }) => after !== null),
+  );
+  if (!conflicts[0]) return { kind: "compile", changes, marks };
+  throw new UserError(
+    `${conflicts[0].file} has changed since its draft was made, and the two conflict. Nothing was accepted. ` +
+      "Merge the drafts by hand and run cwm review --done, or run cwm review --reject.",
+  );
 }
 
 function pruneEmptyTree(dir: string): void {

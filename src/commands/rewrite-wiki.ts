@@ -1,6 +1,7 @@
 // How `mv` and `lint --fix` write what they have planned.
+
 import type { Change } from "../base/changes.ts";
-import { changesToPublish } from "../learn/compile/publish.ts";
+import { perform } from "../history/perform.ts";
 import { transact } from "../project/journal.ts";
 import type { Project } from "../project/project.ts";
 import { type Call, whenIdle } from "./command.ts";
@@ -9,20 +10,17 @@ export const UNDO_HINT = "cwm undo takes it back.";
 
 type Planned = { changes: Change[] };
 
-/** Makes a plan and, unless this is a dry run, writes it. */
+/** Makes a plan and, unless this is a dry run, writes it as one operation. */
 export async function carryOut<Plan extends Planned>(
   call: Call<{ dryRun?: boolean }>,
   project: Project,
+  kind: "mv" | "fix",
   makePlan: () => Plan,
 ): Promise<Plan> {
-  return call.flags.dryRun ? makePlan() : whenIdle(call, project, async () => applyPlan(project, makePlan));
-}
-
-/** Makes a plan and writes it, with the backup that `cwm undo` needs. */
-export function applyPlan<Plan extends Planned>(project: Project, makePlan: () => Plan): Plan {
-  return transact(project, () => {
+  if (call.flags.dryRun) return makePlan();
+  const write = (): { plan: Plan; changes: Change[] } => {
     const plan = makePlan();
-    const publication = { changes: plan.changes, entries: [], marks: new Map() };
-    return { plan, changes: changesToPublish(project, publication, Date.now()) };
-  }).plan;
+    return { plan, changes: perform(project, { kind, changes: plan.changes }) };
+  };
+  return whenIdle(call, project, async () => transact(project, write).plan);
 }

@@ -142,7 +142,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
       load: async () => (await import("./flush.ts")).run,
     },
     {
-      usage: "compile",
+      usage: "compile [ids...]",
       description: "work the logs' new entries into articles",
       examples: ["cwm compile", "cwm compile --pending", "cwm compile --dry-run --file daily/2026-12-25.md"],
       parameters: [
@@ -150,7 +150,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
         new Option("--dry-run", "ask the model and show the diff, but write nothing"),
         new Option("--file <log>", "only this log's entries"),
         new Option("--mark-done", "mark the entries as skipped, with no model call").conflicts("pending"),
-        new Option("--again", "restore lines that a reset or checkout took, with no model call").conflicts([
+        new Option("--again", "restore lines that a reset or checkout took, or those of the given entries").conflicts([
           "pending",
           "markDone",
           "file",

@@ -1,18 +1,19 @@
-import path from "node:path";
+// `cwm undo`: the inverse of the last change to the wiki, rebased on the wiki as it is now.
+
 import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
-import { count, withLineEndsOf } from "../base/text.ts";
-import { merge } from "../history/merge.ts";
-import { listSnapshots } from "../history/snapshots.ts";
-import { changesToMark } from "../learn/compile/publish.ts";
-import { changeTo, transact } from "../project/journal.ts";
-import { readEntries } from "../project/logs.ts";
-import { editFile, withChanges } from "../project/pages.ts";
+import { count } from "../base/text.ts";
+import { findCheckout, worktreeName } from "../git/checkout.ts";
+import { currentBranch } from "../git/head.ts";
+import type { EntryMark, Operation } from "../history/operations.ts";
+import { entryIdsOf, listOperations, updateOperation } from "../history/operations.ts";
+import { perform, rebaseOnto, withLabels } from "../history/perform.ts";
+import { invert } from "../history/rebase.ts";
+import { transact } from "../project/journal.ts";
+import { readForEdit, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { wordingOf } from "../wiki/fingerprint.ts";
-import { isDated } from "../wiki/layout.ts";
-import type { Marks } from "../wiki/log-comments.ts";
+import { parseArticle } from "../wiki/article.ts";
 import { type Call, currentProject, type Result } from "./command.ts";
 
 export async function run(call: Call): Promise<Result> {
@@ -22,42 +23,65 @@ export async function run(call: Call): Promise<Result> {
   return { value: undone, lines };
 }
 
-/** Reverts this worktree's last change to the wiki, and marks the entries that it used as rejected. */
-export function undo(project: Project): { reverted: string[]; rejected: number } {
-  const { reverted, rejected } = transact(project, () => {
-    const last = listSnapshots(project).findLast(({ root }) => root === project.root);
-    if (!last)
-      throw new UserError("There is no compile or other change to undo on this machine. Use git to go back further.");
-    const reverts = last.changes.map((change) => revert(project, change));
-    const marks: Marks = new Map(last.used.map((key) => [key, { result: "rejected" }]));
-    const undone = withChanges(project, reverts);
-    const marked = changesToMark(undone, readEntries(undone).entries, marks);
+/** The entries that the change used are marked as rejected. */
+function undo(project: Project): { reverted: string[]; rejected: number } {
+  const { changes: _, ...undone } = transact(project, () => {
+    const operations = findLastChange(project);
+    let reverts: Change[] = [];
+    for (const operation of operations.toReversed()) {
+      reverts = foldChanges([...reverts, ...revert(withChanges(project, reverts), operation)]);
+    }
+    const waits = project.store.whyEditsWait(reverts);
+    if (waits) throw new UserError(`Nothing is undone while ${waits}. Run the command again after that.`);
+    const used = operations.flatMap(({ marks }) => marks).filter(({ result }) => result === "used");
+    const marks = used.map(({ key, date }): EntryMark => ({ key, date, result: "rejected" }));
     return {
-      changes: foldChanges([...reverts, ...marked, changeTo(last.file, null)]),
+      changes: [
+        ...perform(project, { kind: "tidy", changes: reverts, marks }),
+        ...operations.flatMap((operation) => updateOperation(project, operation, { status: "undone" })),
+      ],
       reverted: reverts.map(({ file }) => relativePath(project.root, file)),
-      rejected: marks.size,
+      rejected: marks.length,
     };
   });
-  return { reverted, rejected };
+  return undone;
 }
 
-/** A formatter's work, or a checkout's other line ends, is no edit. */
-function revert(project: Project, { file, before, after }: Change): Change {
-  return editFile(project, file, (current) => {
-    if (current === after) return before;
-    // Flush goes on adding to a log, and in team mode teammates' lines come into the articles of the branch.
-    const merged =
-      (isDated(path.basename(file)) || project.store.name === "branch") &&
-      before &&
-      after &&
-      current &&
-      merge(after, current, before);
-    if (merged) return merged;
-    if (current === null || after === null || wordingOf(current) !== wordingOf(after)) {
-      throw new UserError(
-        `${file} has changed since cwm last changed it, so nothing was undone. Edit it by hand, or retract one entry with cwm forget.`,
-      );
-    }
-    return before && withLineEndsOf(current, before);
-  });
+/** All the batches of this worktree's last compile, or its last move or fix. A user's branch serves every worktree. */
+function findLastChange(project: Project): Operation[] {
+  const worktree = worktreeName(findCheckout(project.root));
+  const changedArticles = ({ changes, marks }: Operation): boolean =>
+    changes.length > 0 || marks.some(({ result }) => result === "used");
+  const operations = listOperations(project, { kind: ["compile", "mv", "fix"], status: "applied" })
+    .filter((operation) => operation.store !== "tree" || operation.worktree === worktree)
+    .filter(changedArticles);
+  const last = operations.at(-1);
+  const batches = operations.filter(({ at, changes }) => at === last?.at && changes.length > 0);
+  // What `forget` has taken back leaves no changes. To go on to an earlier operation would surprise.
+  if (batches.length > 0) return batches;
+  throw new UserError("There is no compile or other change to undo on this machine. Use git to go back further.");
+}
+
+function revert(project: Project, operation: Operation): Change[] {
+  const { changes, conflicts } = rebaseOnto(project, invert(asItStands(project, operation)));
+  if (conflicts[0]) {
+    throw new UserError(
+      `${conflicts[0].file} has changed since cwm last changed it, in the same lines, so nothing was undone. Edit it by hand, or retract one entry with cwm forget.`,
+    );
+  }
+  const { store, branch } = operation;
+  if (changes.length === 0 && store === "tree" && branch && branch !== currentBranch(project)) {
+    throw new UserError(`The last change was made on ${branch}, and this checkout lacks it. Undo it there.`);
+  }
+  return changes;
+}
+
+/** Lines from a branch have their labels only until it is merged. */
+function asItStands(project: Project, operation: Operation): Change[] {
+  const ids = entryIdsOf(operation);
+  const isLabelled = ({ file }: Change): boolean =>
+    parseArticle(readForEdit(project, file) ?? "").blocks.some(
+      ({ labels, sources }) => labels.unmerged && sources.some(({ id }) => ids.includes(id)),
+    );
+  return operation.unmerged && operation.changes.some(isLabelled) ? withLabels(operation).changes : operation.changes;
 }

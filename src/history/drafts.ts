@@ -1,4 +1,5 @@
-// The one set of drafts in `_pending/`: each article's proposed text, and a manifest of entries and base versions.
+// Drafts are held operations, checked out in `_pending/`: each article's proposed text, and a manifest of entries and
+// base versions. They belong to their branch. Git leaves the folder in place at a switch, so cwm puts them aside.
 
 import path from "node:path";
 import * as z from "zod";
@@ -6,15 +7,22 @@ import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { readJson, readNoSymlink, realPath, relativePath } from "../base/files.ts";
+import { defaultBranch } from "../git/branches.ts";
 import { currentBranch } from "../git/head.ts";
-import { manifestPath } from "../learn/compile/backlog.ts";
+import { createMergeCheck } from "../git/merge-state.ts";
+import { resolveCommit } from "../git/revisions.ts";
 import { toArticlePath } from "../project/article-path.ts";
 import { WIKI_IGNORES } from "../project/git-files.ts";
-import { changeTo } from "../project/journal.ts";
-import { listArticles, type WikiFiles } from "../project/pages.ts";
+import { changeTo, transact } from "../project/journal.ts";
+import { hasDrafts, listArticles, manifestPath, type WikiFiles } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { DRAFTS_FOLDER, type Wiki } from "../wiki/layout.ts";
+import type { Entry } from "../wiki/log.ts";
+import { entryKey } from "../wiki/log.ts";
 import type { Mark, Marks } from "../wiki/log-comments.ts";
+import type { Operation } from "./operations.ts";
+import { dropOperation, listOperations } from "./operations.ts";
+import { marksByKey, marksFor, record } from "./perform.ts";
 
 const manifestSchema = z.object({
   format: z.literal(1),
@@ -106,4 +114,38 @@ export function changesToRedraft(wiki: WikiFiles, edit: (draft: Draft) => Change
 
 export function changesToDiscard(wiki: Wiki, { drafts }: Drafts): Change[] {
   return [...drafts.map(({ draftFile }) => draftFile), manifestPath(wiki)].map((file) => changeTo(file, null));
+}
+
+/** The sets of drafts that wait on other branches. */
+export function listPutAside(project: Project): Operation[] {
+  return listOperations(project, { kind: "compile", status: "held" }).filter(({ drafts }) => drafts);
+}
+
+/** Leaves in `_pending/` the drafts of the branch that is checked out, or of one that has been merged. */
+export function switchDrafts(project: Project): void {
+  if (!hasDrafts(project) && listPutAside(project).length === 0) return;
+  const here = currentBranch(project);
+  if (!here) return;
+  const stateOf = createMergeCheck(project);
+  const belongsHere = (branch = here): boolean =>
+    branch === here || (here === defaultBranch(project)?.name && stateOf(branch) === "merged");
+  transact(project, () => {
+    const set = readDrafts(project);
+    if (!set || belongsHere(set.branch)) return [];
+    const changes = set.drafts.map(({ file, before, after }) => ({ file, before, after }));
+    const marks = marksFor([], set.marks);
+    const held = record(project, { kind: "compile", status: "held", drafts: true, branch: set.branch, changes, marks });
+    return [...held, ...changesToDiscard(project, set)];
+  });
+  transact(project, () => {
+    const own = hasDrafts(project) ? undefined : listPutAside(project).find(({ branch }) => belongsHere(branch));
+    return own ? [...changesToDraft(project, own.changes, marksByKey(own.marks)), dropOperation(project, own)] : [];
+  });
+}
+
+/** Leaves out the entries whose drafts wait on another branch, while that branch stands. */
+export function withoutPutAside(project: Project, entries: Entry[]): Entry[] {
+  const waiting = listPutAside(project).filter(({ branch }) => resolveCommit(project, `refs/heads/${branch}`));
+  const keys = new Set(waiting.flatMap(({ marks }) => marks.map(({ key }) => key)));
+  return entries.filter((entry) => !keys.has(entryKey(entry)));
 }

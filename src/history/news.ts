@@ -1,24 +1,26 @@
-// What has been learnt since the user was last told, one line for each note.
-
-import type { Change } from "../base/changes.ts";
+// What sessions have taught since the user was last told: the entries after a point in the history.
+import { readIfThere, writeWithoutFsync } from "../base/files.ts";
 import { oneLine } from "../base/text.ts";
-import { changeTo } from "../project/journal.ts";
-import { readStateLines, type Store, statePath } from "../project/state.ts";
+import type { Project } from "../project/project.ts";
+import { type Store, statePath } from "../project/state.ts";
 import { retractedHere } from "../project/verdicts.ts";
+import { isImported } from "../wiki/log.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
+import { listOperations } from "./operations.ts";
 
-export const NEWS = "news.log";
+/** The id of the last operation that the user has been told of. */
+export const toldPath = (store: Store): string => statePath(store, "told");
 
-export function addNews(store: Store, { id, notes }: NewEntry): Change {
-  const lines = [...readStateLines(store, NEWS), ...notes.map(({ text }) => `${id} ${oneLine(text)}`)];
-  return changeTo(statePath(store, NEWS), `${lines.join("\n")}\n`);
-}
-
-/** Oldest first, without what was taken back since. */
-export function readNews(store: Store): string[] {
-  const lines = readStateLines(store, NEWS);
-  const retracted = lines.length > 0 ? retractedHere(store) : new Set();
-  return lines
-    .filter((line) => !retracted.has(line.slice(0, line.indexOf(" "))))
-    .map((line) => line.replace(/^\S+ /, ""));
+/** The notes' texts, oldest first. Unless `dry`, they count as told from now on. */
+export function takeNews(project: Project, dry: boolean): string[] {
+  const operations = listOperations(project, { kind: "entry", after: readIfThere(toldPath(project)) });
+  const newest = operations.at(-1);
+  if (!newest) return [];
+  if (!dry) writeWithoutFsync(toldPath(project), newest.id);
+  const retracted = retractedHere(project);
+  const isNews = (entry: NewEntry): boolean =>
+    entry.meta.session !== "note" && !isImported(entry) && !retracted.has(entry.id);
+  return operations.flatMap(({ entry }) =>
+    entry && isNews(entry) ? entry.notes.map(({ text }) => oneLine(text)) : [],
+  );
 }

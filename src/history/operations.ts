@@ -41,10 +41,13 @@ export type Operation = {
   reviewReason?: string;
   /** It is a set of drafts, put aside while another branch is checked out. */
   drafts?: true;
+  /** The id of a forgotten entry. The changes put back the lines that it had replaced. */
+  forgets?: string;
 };
 
 /** All but `last` are read from the files' names, so that a hook opens only the operations that it needs. */
-export type Filter = Partial<Pick<Operation, "kind" | "status" | "store" | "worktree">> & {
+export type Filter = Partial<Pick<Operation, "status" | "store" | "worktree">> & {
+  kind?: Operation["kind"] | Operation["kind"][];
   /** The id of an entry that it adds or marks. */
   entry?: string;
   after?: string;
@@ -66,8 +69,9 @@ const MAX_NAMED_ENTRIES = 20;
 export const idOfKey = (key: string): string => key.slice(0, key.indexOf("-"));
 
 /** The ids of the entries that an operation adds or marks. */
-export function entryIdsOf({ entry, marks }: Pick<Operation, "entry" | "marks">): string[] {
-  return entry ? [entry.id] : [...new Set(marks.map(({ key }) => idOfKey(key)))];
+export function entryIdsOf({ entry, marks, forgets }: Pick<Operation, "entry" | "marks" | "forgets">): string[] {
+  const own = entry?.id ?? forgets;
+  return own ? [own] : [...new Set(marks.map(({ key }) => idOfKey(key)))];
 }
 
 const tagOf = (worktree: string): string => hash(worktree, 6);
@@ -82,7 +86,8 @@ function nameOf(operation: Operation): string {
 
 function matches(name: string, filter: Filter): boolean {
   const [id = "", kind, status, store, tag, ...entries] = name.split("-");
-  const fits = (wanted: string | undefined, found: string | undefined): boolean => !wanted || wanted === found;
+  const fits = (wanted: string | string[] | undefined, found = ""): boolean =>
+    !wanted || [wanted].flat().includes(found);
   return (
     fits(filter.kind, kind) &&
     fits(filter.status, status) &&

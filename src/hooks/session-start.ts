@@ -3,11 +3,12 @@ import { describeProblem, explain } from "../base/errors.ts";
 import { removeFile } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { clip, oneLine } from "../base/text.ts";
-import { findOrphans } from "../history/worktree-entries.ts";
+import { listOrphans } from "../history/lost.ts";
 import { listQueue } from "../learn/capture/queue.ts";
 import { findAbandoned, listJobs } from "../learn/capture/session-records.ts";
 import { planAutoCompile } from "../learn/compile/backlog.ts";
 import { startWorker } from "../learn/launch.ts";
+import { migrateHistory } from "../learn/migrate.ts";
 import { findProblems, stopsCalls } from "../learn/problems.ts";
 import { isExcerptReady, readRetryState } from "../model/retry.ts";
 import { openProject } from "../open-project.ts";
@@ -47,6 +48,7 @@ function answerWith(lookups: Lookups, call: HookCall, withIndex: boolean): HookR
   try {
     if (!dry) recordStartText(project, call, start.prints, call.source !== "resume");
     if (call.subagent) return { context };
+    if (!dry) migrateHistory(project);
     const problems = findProblems(project, Date.now());
     messages.push(...describeNews(project, dry), ...takeNotices(project, dry), ...problems.map(describeProblem));
     if (!dry && (isUpkeepDue(own) || (!stopsCalls(problems) && isCallDue(own)))) startWorker(project, project.env);
@@ -91,7 +93,7 @@ function isUpkeepDue({ project, paths, isComplete }: Lookup): boolean {
     hasOpenJournal(project) ||
     listJobs(project).length > 0 ||
     findAbandoned(project, Date.now()).length > 0 ||
-    findOrphans(project).ids.length > 0 ||
+    listOrphans(project).length > 0 ||
     isStaleCheckDue(project, paths)
   );
 }

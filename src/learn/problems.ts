@@ -5,11 +5,11 @@ import type { Problem } from "../base/errors.ts";
 import { count } from "../base/text.ts";
 import { findCallProblem } from "../model/may-call.ts";
 import { isExcerptParked, isOver, parkedCauses, type RetryState, readRetryState } from "../model/retry.ts";
+import { hasDrafts } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import type { Store } from "../project/state.ts";
 import { listQueue } from "./capture/queue.ts";
 import { listSessions } from "./capture/session-records.ts";
-import { hasDrafts } from "./compile/backlog.ts";
 
 export function findProblems(project: Project, now: number): Problem[] {
   const retry = readRetryState(project);

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../base/errors.ts";
-import { packCopies } from "../history/entry-copies.ts";
+import { expireOperations } from "../history/operations.ts";
 import { type Caller, whyNoCall } from "../model/may-call.ts";
 import { isExcerptParked, isExcerptReady, readRetryState, recordAttempt } from "../model/retry.ts";
 import { packUsage } from "../model/usage.ts";
@@ -20,7 +20,7 @@ import { compileIfDue } from "./compile/auto-compile.ts";
 import type { CompileReport } from "./compile/report.ts";
 import { type Flushed, flushExcerpt } from "./flush/flush.ts";
 import { startWorker } from "./launch.ts";
-import { takeInSessions } from "./migrate-sessions.ts";
+import { migrate } from "./migrate.ts";
 import { keepOrphans } from "./restore.ts";
 
 export type WorkOptions = {
@@ -52,7 +52,7 @@ export async function withWorkerLock<T>(project: Project, onWait: () => void, ru
   for (; !release; release = tryLock(project, "worker")) await sleep(POLL_MS);
   try {
     completeJournal(project);
-    takeInSessions(project);
+    migrate(project);
     return await run();
   } finally {
     release();
@@ -69,7 +69,7 @@ export async function work(project: Project, options: WorkOptions, failed = new 
   const shift = { project, options, report, failed };
   await step(shift, "journal", () => {
     completeJournal(project);
-    takeInSessions(project);
+    migrate(project);
   });
   if (!failed.has("journal")) {
     await step(shift, "catch up", () => project.store.catchUp());
@@ -161,7 +161,7 @@ async function compileWorktrees(shift: Shift): Promise<void> {
 function tidy(project: Project): void {
   const now = new Date();
   const home = inWorktree(project, project.root);
-  transact(home, () => [...packCopies(home, now), ...packUsage(home, now)]);
+  transact(home, () => [...expireOperations(home, now.getTime()), ...packUsage(home, now)]);
   packSeen(home);
 }
 

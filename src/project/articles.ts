@@ -7,7 +7,7 @@ import { hideRetracted, type Retractions, retractionsOf } from "../wiki/retracti
 import { findSources, type Source } from "../wiki/sources.ts";
 import { entriesIn, type Logs, logsOfDays } from "./logs.ts";
 import { listLogs, type ReadPages, readLogs, readWikiPages } from "./pages.ts";
-import { readVerdicts, type Verdicts } from "./verdicts.ts";
+import { readVerdicts, replacingKey, type Verdicts } from "./verdicts.ts";
 
 const RETRACTING_MARK = /<!-- cwm:(?:forgotten|withdrawn)|result=rejected/;
 
@@ -35,7 +35,13 @@ export function readRetractions(project: Logs, pages: Pick<Page, "text">[]): Ret
     const [logged, prints] = [retractions.get(id), verdicts.prints[id]];
     if (!logged && !prints && !verdicts.names.has(id)) continue;
     const all = (logged?.prints || prints) && new Set([...(logged?.prints ?? []), ...(prints ?? [])]);
-    retractions.set(id, { said: logged?.said ?? "", prints: all, whole: logged?.whole ?? verdicts.names.has(id) });
+    const replacing = new Set(verdicts.prints[replacingKey(id)]);
+    retractions.set(id, {
+      said: logged?.said ?? "",
+      prints: all,
+      whole: logged?.whole ?? verdicts.names.has(id),
+      replacing,
+    });
   }
   return retractions;
 }

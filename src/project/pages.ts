@@ -1,6 +1,7 @@
 // The wiki and the logs as files. Everything here reads through the project's file tree, and applies no retraction.
 
 import { isUtf8 } from "node:buffer";
+import fs from "node:fs";
 import path from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Change } from "../base/changes.ts";
@@ -8,7 +9,16 @@ import { explain, UserError } from "../base/errors.ts";
 import { type FileInfo, type FileTree, overlay } from "../base/file-tree.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import { toLf } from "../base/text.ts";
-import { isArticlePath, isDated, isIndex, MAX_PAGE_BYTES, type Page, type Skipped, type Wiki } from "../wiki/layout.ts";
+import {
+  DRAFTS_FOLDER,
+  isArticlePath,
+  isDated,
+  isIndex,
+  MAX_PAGE_BYTES,
+  type Page,
+  type Skipped,
+  type Wiki,
+} from "../wiki/layout.ts";
 
 export type WikiFiles = Wiki & { files: FileTree };
 export type ReadPages = { pages: Page[]; skipped: Skipped[] };
@@ -150,4 +160,13 @@ export function exactOf({ file, exact }: Pick<Page, "file" | "exact">): string {
 export function editFile(wiki: WikiFiles, file: string, edit: (before: string | null) => string | null): Change {
   const before = readForEdit(wiki, file);
   return { file, before, after: edit(before) };
+}
+
+/** The file that describes the drafts. */
+export function manifestPath(wiki: Wiki): string {
+  return path.join(wiki.knowledgeDir, DRAFTS_FOLDER, "manifest.json");
+}
+
+export function hasDrafts(wiki: Wiki): boolean {
+  return fs.existsSync(manifestPath(wiki));
 }

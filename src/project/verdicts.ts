@@ -8,12 +8,15 @@ import { type Store, statePath } from "./state.ts";
 
 /**
  * `names` holds the ids of forgotten entries, `id#n` for forgotten notes, and the keys of rejected entries.
- * `prints` has, by entry id, the fingerprints of the blocks that went with what was forgotten.
+ * `prints` has, by entry id, the fingerprints of the blocks that went with what was forgotten. Under
+ * `replacingKey(id)` are those of them that had replaced another entry's line.
  */
 export type Verdicts = { names: Set<string>; prints: Record<string, string[]> };
 
 const NAMES = "retracted.json";
 const PRINTS = "retracted-blocks.json";
+
+export const replacingKey = (id: string): string => `${id} replacing`;
 
 export function readVerdicts(store: Store): Verdicts {
   const names = new Set(readJson<string[]>(statePath(store, NAMES)));

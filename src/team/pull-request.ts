@@ -8,7 +8,7 @@ import { relativePath } from "../base/files.ts";
 import { findProgram } from "../base/process.ts";
 import { count, oneLine, takeFitting, toLf } from "../base/text.ts";
 import { gitLines } from "../git/run.ts";
-import { listCopies } from "../history/entry-copies.ts";
+import { listWrittenEntries } from "../history/operations.ts";
 import { type BlockEdit, diffBlocks, newlyCited } from "../history/patch.ts";
 import type { Project } from "../project/project.ts";
 import { type Block, parseArticle } from "../wiki/article.ts";
@@ -37,7 +37,7 @@ function inert(text: string): string {
 export function describeChanges(project: Project, changes: Change[]): string {
   const logs = changes.filter(({ file }) => isDated(path.basename(file)));
   const entries = logs.flatMap(({ file, after }) => parseLog(file, toLf(after ?? "")));
-  const copies = listCopies(project);
+  const copies = listWrittenEntries(project);
   const quotesFor = (edit: BlockEdit, block: Block): string[] =>
     newlyCited(edit).flatMap((id) => {
       const entry = entries.find((each) => each.id === id);

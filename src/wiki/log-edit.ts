@@ -16,6 +16,8 @@ export type NewEntry = {
   /** Fields of the entry's first comment, in order. Empty ones are left out. */
   meta: Record<string, string | undefined>;
   notes: Note[];
+  /** The numbers of the notes that have been forgotten since. The others keep theirs. */
+  withdrawn?: number[];
 };
 
 const anchorOf = (id: string): string => `<a id="${id}"></a>`;
@@ -27,6 +29,7 @@ export function appendEntry(log: string | null, entry: NewEntry): string {
     ...(/\n[ \t]*\n$/.test(toLf(text.slice(-20))) ? [] : [""]),
     `## ${entry.time} ${escapeMarks(oneLine(entry.title))}`.trim(),
     anchorOf(entry.id) + renderComment("", entry.meta),
+    ...(entry.withdrawn ?? []).map((note) => renderComment("withdrawn", { note: String(note) })),
     "",
     ...entry.notes.map(renderNote),
     "",
@@ -135,5 +138,16 @@ export function addMark(file: string, log: string, id: string, mark: string): st
   return spliceAll(
     log,
     copies.map((entry) => insertMarks(entry, [mark])),
+  );
+}
+
+/** The log with an entry waiting for compile again. */
+export function unmarkEntry(file: string, log: string, id: string): string {
+  const lines = toLf(log).split("\n");
+  const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id);
+  const isMark = (line: string): boolean => line.startsWith("<!-- cwm:compiled ");
+  return spliceAll(
+    log,
+    copies.map(({ start, end }) => ({ start, end, lines: lines.slice(start, end).filter((line) => !isMark(line)) })),
   );
 }

@@ -10,8 +10,11 @@ import type { Entry } from "./log.ts";
 import { isCompiled, type Provenance, printOfHead, provenanceOf } from "./provenance.ts";
 import { findSources } from "./sources.ts";
 
-/** By entry id. Unless `whole`, only some notes were forgotten, and `prints` names the blocks that came from those. */
-export type Retractions = Map<string, Provenance & { whole: boolean }>;
+/**
+ * By entry id. Unless `whole`, only some notes were forgotten, and `prints` names the blocks that came from those.
+ * `replacing` names the blocks in which it corrected an older entry's words. They go, though they cite that one too.
+ */
+export type Retractions = Map<string, Provenance & { whole: boolean; replacing?: Set<string> }>;
 
 export type Retracted = {
   /** Compiled from retracted entries alone, with the headings that compile made for them. */
@@ -48,16 +51,21 @@ export function findRetracted(article: Article, retractions: Retractions): Retra
     const retraction = retractions.get(id);
     return retraction?.whole || retraction?.prints?.has(fingerprint(block.words)) === true;
   };
+  const isCorrection = ({ sources, words }: Block): boolean =>
+    sources.some(({ id }) => retractions.get(id)?.replacing?.has(fingerprint(words)));
+  const isOnlyTheirs = (block: Block): boolean =>
+    block.sources.every(({ id }) => withdraws(block, id)) && isCompiled(block, (id) => retractions.get(id));
   const goes = (block: Block): boolean =>
     !block.curated &&
-    block.sources.every(({ id }) => withdraws(block, id)) &&
-    isCompiled(block, (id) => retractions.get(id)) &&
+    (isOnlyTheirs(block) || isCorrection(block)) &&
     // Without it, what is nested in it would come to hang under the item above.
     block.children.every((child) => child.kind === "row" || goes(child));
 
   const citing = everyBlock(article).filter((block) => block.sources.some(({ id }) => withdraws(block, id)));
   const blocks = article.curated.fault || article.conflict !== undefined ? [] : citing.filter(goes);
-  const unrecorded = blocks.some(({ sources }) => sources.some(({ id }) => !retractions.get(id)?.prints));
+  const unrecorded = blocks
+    .filter(isOnlyTheirs)
+    .some(({ sources }) => sources.some(({ id }) => !retractions.get(id)?.prints));
   const wasCompiled = (print: string): boolean =>
     unrecorded || [...retractions.values()].some(({ prints }) => prints?.has(print));
   const removed = [...blocks, ...findEmptied(article, blocks, ({ words }) => wasCompiled(fingerprint(words)))];

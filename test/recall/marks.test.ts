@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { refreshStaleMarks } from "../../src/code/refresh.ts";
+import { refreshStaleMarks } from "../../src/code/checks.ts";
 import { search } from "../../src/commands/search.ts";
 import { useQuickClaude } from "../support/quick.ts";
 import { createWiki, logOf, manyArticles } from "../support/recall.ts";

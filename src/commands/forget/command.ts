@@ -1,5 +1,5 @@
 import { clip, oneLine } from "../../base/text.ts";
-import type { Place } from "../../learn/compile/retracted.ts";
+import type { BlockPlace } from "../../history/retract.ts";
 import { displayPath } from "../../wiki/layout.ts";
 import { type Call, currentProject, type Result } from "../command.ts";
 import type { Line } from "../output.ts";
@@ -17,7 +17,7 @@ export async function run(call: Call): Promise<Result> {
     ...keptLines.map((place) => ({ path: shown(place), line: place.line })),
     ...unreached.map((file) => ({ path: shown(file), line: 1 })),
   ];
-  const quoted = (place: Place): string =>
+  const quoted = (place: BlockPlace): string =>
     `${shown(place)}:${place.line} "${clip(oneLine(place.text), MAX_QUOTE_CHARS)}"`;
   const lines: Line[] = [
     ...removedLines.map((place) => `removed ${quoted(place)}`),

@@ -2,27 +2,28 @@
 
 import fs from "node:fs";
 import type { Change } from "../../base/changes.ts";
+import { isRealChange } from "../../base/changes.ts";
 import { removeFile } from "../../base/files.ts";
 import { toLf } from "../../base/text.ts";
 import { changesToRedraft, readDrafts } from "../../history/drafts.ts";
+import { record } from "../../history/perform.ts";
+import type { BlockPlace } from "../../history/retract.ts";
+import { planRemoval, planRetraction } from "../../history/retract.ts";
 import { withWorkTreeStore } from "../../history/work-tree-store.ts";
 import { isOnDefault } from "../../learn/compile/branch-labels.ts";
-import { type Place, planRemoval, removeRetracted } from "../../learn/compile/retracted.ts";
 import { readRetractions } from "../../project/articles.ts";
 import { transact } from "../../project/journal.ts";
 import { entriesIn, readEntries } from "../../project/logs.ts";
-import { listArticles, listLogs, readArticles, readIndex, readLogs, readPages } from "../../project/pages.ts";
+import { listArticles, listLogs, readIndex, readLogs, readPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { clearCaches, viewPath } from "../../project/state.ts";
-import { saveVerdicts } from "../../project/verdicts.ts";
+import { replacingKey, saveVerdicts } from "../../project/verdicts.ts";
 import { overlayFolder } from "../../team/overlay.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
-import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
-import type { Written } from "../../wiki/provenance.ts";
-import { retractFrom } from "../../wiki/retraction.ts";
-import { planInWiki } from "./put-back.ts";
-import { findTarget, findWritten, type Target } from "./target.ts";
+import type { Eraser } from "./eraser.ts";
+import { createEraser } from "./eraser.ts";
+import { findTarget, findWritten } from "./target.ts";
 import { changesToPurge, findCiting, findInQueue, findUnread } from "./traces.ts";
 
 /** `removedLines` and `keptLines` are blocks of articles and drafts. `unreached` is where the words may still stand. */
@@ -30,10 +31,10 @@ export type Forgotten = {
   name: string;
   changes: Change[];
   articles: Change[];
-  removedLines: Place[];
-  keptLines: Place[];
+  removedLines: BlockPlace[];
+  keptLines: BlockPlace[];
   /** Lines that the removed ones had replaced. */
-  putBack: Place[];
+  putBack: BlockPlace[];
   unreached: Skipped[];
 };
 
@@ -49,7 +50,7 @@ export function forget(project: Project, given: string): Forgotten {
     project.store.name === "branch" ? holds(checkout).filter((entry) => !isOnDefault(checkout, entry)) : [];
   const holder = inCheckout.length > 0 && holds(project).length === 0 ? checkout : project;
   const forgotten = transact(holder, () => planForget(holder, given));
-  if (inCheckout.length > 0) removeRetracted(checkout, readRetractions(checkout, readArticles(checkout).pages));
+  if (inCheckout.length > 0) transact(checkout, () => planRetraction(checkout));
   removeFile(viewPath(project));
   clearCaches(project);
   fs.rmSync(overlayFolder(project.root), { recursive: true, force: true });
@@ -83,45 +84,54 @@ function planForget(project: Project, given: string): Forgotten {
     prints: wasCompiled ? prints : retractions.get(id)?.prints,
   });
 
-  const inWiki = planInWiki(project, target, wiki.pages, retractions);
-  const inDrafts = planRemoval(draftPages, retractions);
+  const eraser = createEraser(
+    project,
+    { target, retractions, prints, unmarked: wasCompiled ? unmarked : undefined },
+    pages,
+  );
+  const erase = ({ file, exact }: Page): Change => ({
+    file,
+    before: exact ?? null,
+    after: eraser.erase(file, exact ?? null),
+  });
+  const [inWiki, inDrafts] = [wiki.pages.map(erase).filter(isRealChange), draftPages.map(erase)];
+  const { removed } = planRemoval(pages, retractions);
   const name = note === undefined ? id : `${id}#${note}`;
   const inLogs = logs.pages.filter(({ file }) => target.entries.some((entry) => entry.file === file));
   const index = readIndex(project);
+  const putBacks = inWiki.map((change) => ({ ...change, before: eraser.remove(change.before) })).filter(isRealChange);
+  const left = [...pagesAfter(pages, [...inWiki, ...inDrafts]), ...(index && "text" in index ? [index] : [])];
+  const blocks = { [id]: [...prints], [replacingKey(id)]: eraser.replacing };
   return {
     name,
-    articles: inWiki.changes,
-    putBack: inWiki.putBack,
-    removedLines: [...inWiki.removed, ...inDrafts.removed],
-    keptLines: findCiting(
-      target,
-      [...pagesAfter(pages, [...inWiki.changes, ...inDrafts.changes]), ...(index && "text" in index ? [index] : [])],
-      retractions,
-    ),
+    articles: inWiki,
+    removedLines: removed,
+    putBack: findPutBack(removed, putBacks, eraser),
+    keptLines: findCiting(target, left, retractions),
     unreached: [
       ...inLogs.filter(({ exact }) => exact === undefined).map(({ file }) => ({ file, reason: "it is not UTF-8" })),
       ...findUnread(project, target, [...wiki.skipped, ...logs.skipped]),
       ...findInQueue(project, target),
     ],
     changes: [
-      ...saveVerdicts(project, [name], wasCompiled ? { [id]: [...prints] } : {}),
-      ...inLogs.flatMap((log) => blankInLog(log, target, wasCompiled ? unmarked : undefined)),
-      ...inWiki.changes,
+      ...saveVerdicts(project, [name], wasCompiled ? blocks : {}),
+      ...inLogs.map(erase),
+      ...inWiki,
       ...changesToRedraft(project, ({ file, before, after }) => ({
         file,
-        before: retractFrom(before, retractions),
-        after: retractFrom(after, retractions),
+        before: eraser.erase(file, before),
+        after: eraser.erase(file, after),
       })),
-      ...changesToPurge(project, target, inWiki.changes.length > 0),
+      ...changesToPurge(project, target, eraser),
+      // Where git brings the forgotten lines back, or the default branch has them, this puts the older ones back again.
+      ...(putBacks.length > 0 ? record(project, { kind: "tidy", forgets: id, changes: putBacks }) : []),
     ],
   };
 }
 
-function blankInLog({ file, exact }: Page, { id, note }: Target, written: Written[] | undefined): Change[] {
-  if (exact === undefined) return [];
-  const after =
-    note === undefined ? forgetEntry(file, exact, id, written) : withdrawNotes(file, exact, id, [note], written);
-  return [{ file, before: exact, after }];
+function findPutBack(removed: BlockPlace[], putBacks: Change[], eraser: Eraser): BlockPlace[] {
+  const inChanged = removed.filter(({ file }) => putBacks.some((change) => change.file === file));
+  return inChanged.map((place) => ({ ...place, text: eraser.olderLine(place.text) ?? "" })).filter(({ text }) => text);
 }
 
 function pagesAfter(pages: Page[], changes: Change[]): Page[] {

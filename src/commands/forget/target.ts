@@ -1,25 +1,43 @@
 // What is to be forgotten, and which blocks came from it.
 
 import { UserError } from "../../base/errors.ts";
-import { listCopies } from "../../history/entry-copies.ts";
+import { listWrittenEntries } from "../../history/operations.ts";
+import { listQueue, readExcerpt } from "../../learn/capture/queue.ts";
+import { entryIdOf } from "../../learn/flush/flush.ts";
+import { removeRaw } from "../../learn/flush/raw.ts";
 import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
+import { repeatsWords } from "../../text/quotes.ts";
 import { articleOf } from "../../wiki/article.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import type { Page } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { isCompiled, printOfHead, type Written } from "../../wiki/provenance.ts";
 import { findSources } from "../../wiki/sources.ts";
-import { isOnlyInState } from "./traces.ts";
 
 /** `note` is set where only that one goes. `entries` are the copies in the logs. */
 export type Target = { id: string; note?: number; entries: Entry[]; said: string[] };
 
+/** A line that shares this many words in a row with a note quotes it. */
+const QUOTE_WORDS = 4;
+
+export function quotes(text: string, { said }: Target): boolean {
+  return said.some((note) => repeatsWords(text, note, QUOTE_WORDS));
+}
+
+export function queuedAs(project: Project, id: string): string[] {
+  return listQueue(project).filter((key) => {
+    const excerpt = readExcerpt(project, key);
+    return excerpt && (excerpt.entry?.id ?? entryIdOf(excerpt)) === id;
+  });
+}
+
 export function findTarget(project: Project, given: string, all: Entry[]): Target {
   const [, id = "", number] = /(?:^|#)([0-9a-f]{8})(?:#(\d+))?$/.exec(given.trim().toLowerCase()) ?? [];
   const entries = all.filter((entry) => entry.id === id);
-  const copies = listCopies(project).filter((entry) => entry.id === id);
-  if (entries.length + copies.length === 0 && !isOnlyInState(project, id)) {
+  const copies = listWrittenEntries(project).filter((entry) => entry.id === id);
+  // An excerpt that has no entry yet is in the queue, or in a raw log.
+  if (entries.length + copies.length === 0 && queuedAs(project, id).length + removeRaw(project, id).length === 0) {
     throw new UserError(
       `No entry has the id "${given}". cwm log shows the ids. One is also the 8 characters after # in a source link.`,
     );

@@ -2,78 +2,45 @@
 
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
+import { isRealChange } from "../../base/changes.ts";
 import { readNoSymlink } from "../../base/files.ts";
-import { listShelved } from "../../history/draft-shelf.ts";
-import { dropCopy } from "../../history/entry-copies.ts";
-import { NEWS } from "../../history/news.ts";
-import { listPlans } from "../../history/plans.ts";
-import { listSnapshots } from "../../history/snapshots.ts";
+import { dropOperation, editArchive, listOperations, updateOperation } from "../../history/operations.ts";
+import type { BlockPlace } from "../../history/retract.ts";
 import { dequeue, listQueue, readExcerpt } from "../../learn/capture/queue.ts";
 import { ERRORS_LOG } from "../../learn/compile/refusals.ts";
-import type { Place } from "../../learn/compile/retracted.ts";
 import { entryIdOf } from "../../learn/flush/flush.ts";
 import { removeRaw } from "../../learn/flush/raw.ts";
 import { readRetryState, retryPath } from "../../model/retry.ts";
 import { changeTo } from "../../project/journal.ts";
-import { treePath } from "../../project/pages.ts";
+import { readLogs, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { recordPath, statePath } from "../../project/state.ts";
 import { articleOf, type Block, everyBlock } from "../../wiki/article.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
-import { type Page, pageKey, type Skipped } from "../../wiki/layout.ts";
+import { isDated, type Page, pageKey, type Skipped } from "../../wiki/layout.ts";
+import { entryKey, parseLog } from "../../wiki/log.ts";
+import type { NewEntry } from "../../wiki/log-edit.ts";
 import type { Link } from "../../wiki/markdown.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
+import type { Eraser } from "./eraser.ts";
 import type { Target } from "./target.ts";
-
-/** A line that shares this many words in a row with a note quotes it. */
-const QUOTE_WORDS = 4;
-
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-
-export function quotes(text: string, { said }: Target): boolean {
-  const haystack = ` ${wordsOf(text).join(" ")} `;
-  return said.map(wordsOf).some((words) => {
-    const length = Math.min(QUOTE_WORDS, words.length);
-    const starts = words.slice(length - 1).map((_, start) => start);
-    return length > 0 && starts.some((start) => haystack.includes(` ${words.slice(start, start + length).join(" ")} `));
-  });
-}
-
-function queuedAs(project: Project, id: string): string[] {
-  return listQueue(project).filter((key) => {
-    const excerpt = readExcerpt(project, key);
-    return excerpt && (excerpt.entry?.id ?? entryIdOf(excerpt)) === id;
-  });
-}
-
-/** True for an excerpt that has no entry yet. */
-export function isOnlyInState(project: Project, id: string): boolean {
-  return queuedAs(project, id).length + removeRaw(project, id).length > 0;
-}
+import { queuedAs, quotes } from "./target.ts";
 
 /** Removes the words from all that cwm keeps for itself. */
-export function changesToPurge(project: Project, target: Target, articlesChange: boolean): Change[] {
+export function changesToPurge(project: Project, target: Target, eraser: Eraser): Change[] {
   const { id } = target;
   const isTainted = (text: string): boolean => text.includes(id) || quotes(text, target);
-  // Snapshots hold the text, and an undo after this would revert something other than the last change.
-  const snapshots = listSnapshots(project);
-  const dropSnapshots = articlesChange || snapshots.some((snapshot) => JSON.stringify(snapshot).includes(id));
   const lineFiles = [
     path.join(project.knowledgeDir, ERRORS_LOG),
     statePath(project, "flush.log"),
     statePath(project, "notices.log"),
-    statePath(project, NEWS),
   ];
   const retry = readRetryState(project);
   const entries = Object.entries(retry.entries).filter(([key, { cause }]) => !isTainted(`${key} ${cause}`));
   return [
     ...removeRaw(project, id),
     ...queuedAs(project, id).map((key) => dequeue(project, key)),
-    ...dropCopy(project, id),
-    ...[...listPlans(project), ...listShelved(project)].flatMap((stored) =>
-      JSON.stringify(stored).includes(id) ? changeTo(stored.file, null) : [],
-    ),
-    ...(dropSnapshots ? snapshots.map(({ file }) => changeTo(file, null)) : []),
+    ...eraseFromHistory(project, target, eraser),
     ...lineFiles.map((file) => {
       const before = readNoSymlink(file);
       return { file, before, after: before?.replace(/.*\n/g, (line) => (isTainted(line) ? "" : line)) ?? null };
@@ -82,8 +49,57 @@ export function changesToPurge(project: Project, target: Target, articlesChange:
   ];
 }
 
+function eraseFromHistory(project: Project, target: Target, eraser: Eraser): Change[] {
+  const citing = listOperations(project).filter((operation) => JSON.stringify(operation).includes(target.id));
+  const newKeys = findNewKeys(project, target, eraser);
+  const edits = citing.flatMap((operation) => {
+    if (operation.entry) {
+      const entry = withoutForgotten(operation.entry, target);
+      return entry ? updateOperation(project, operation, { entry }) : dropOperation(project, operation);
+    }
+    const erased = operation.changes.map(({ file, before, after }) => ({
+      file,
+      before: eraser.erase(file, before),
+      after: eraser.erase(file, after),
+    }));
+    // The user's branch, and drafts that are put aside, exist nowhere else. Any other change can be spared.
+    const isOnlyCopy = operation.drafts || (operation.store === "branch" && operation.status === "applied");
+    return updateOperation(project, operation, {
+      changes: erased.filter((change) => isRealChange(change) && (isOnlyCopy || !stillTells(change, target))),
+      marks: operation.marks.map((mark) => ({ ...mark, key: newKeys.get(mark.key) ?? mark.key })),
+      reviewReason: operation.reviewReason && "A plan that quoted a forgotten note was held for your review.",
+    });
+  });
+  return [...edits, ...editArchive(project, (entry) => withoutForgotten(entry, target))];
+}
+
+/** Whether a change holds a line that `forget` had to leave, and that a person may yet take out of the wiki. */
+function stillTells({ file, before, after }: Change, target: Target): boolean {
+  const tells = (line: string): boolean =>
+    line.includes(target.id) && (target.note === undefined || quotes(line, target));
+  return !isDated(path.basename(file)) && `${before}\n${after}`.split("\n").some(tells);
+}
+
+function withoutForgotten(entry: NewEntry, { id, note }: Target): NewEntry | undefined {
+  if (entry.id !== id) return entry;
+  if (note === undefined) return undefined;
+  const { withdrawn = [] } = entry;
+  const place = note - 1 - withdrawn.filter((number) => number < note).length;
+  const notes = withdrawn.includes(note) ? entry.notes : entry.notes.toSpliced(place, 1);
+  return { ...entry, title: `Entry ${id}`, notes, withdrawn: [...new Set([...withdrawn, note])] };
+}
+
+/** An entry that loses a note has a new wording, and so a new key. */
+function findNewKeys(project: Project, { id, note, entries }: Target, eraser: Eraser): Map<string, string> {
+  const logs = note === undefined ? [] : readLogs(project, [...new Set(entries.map(({ file }) => file))]).pages;
+  const shortened = logs
+    .flatMap(({ file, text }) => parseLog(file, eraser.erase(file, text) ?? ""))
+    .find((entry) => entry.id === id);
+  return new Map(shortened ? entries.map((entry) => [entryKey(entry), entryKey(shortened)]) : []);
+}
+
 /** The blocks that still cite the entry in any way, or the whole of its log. */
-export function findCiting(target: Target, pages: Page[], retractions: Retractions): Place[] {
+export function findCiting(target: Target, pages: Page[], retractions: Retractions): BlockPlace[] {
   const { id, note, entries } = target;
   const logs = new Set(entries.map(({ file }) => pageKey(path.basename(file))));
   const citesLog = ({ target: name, anchor }: Link): boolean => !anchor && logs.has(pageKey(path.posix.basename(name)));

@@ -1,10 +1,11 @@
 import path from "node:path";
 import { clip, count } from "../../base/text.ts";
 import { CODE_CHECKS } from "../../code/checks.ts";
+import { findLostEntries } from "../../history/lost.ts";
 import { listQueue } from "../../learn/capture/queue.ts";
-import { hasDrafts } from "../../learn/compile/backlog.ts";
-import { findLost, restore } from "../../learn/restore.ts";
+import { restore } from "../../learn/restore.ts";
 import { work } from "../../learn/worker.ts";
+import { hasDrafts } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { type Call, currentProject, type Result, requireWiki, UsageError, whenIdle } from "../command.ts";
 import type { Line } from "../output.ts";
@@ -36,7 +37,7 @@ export async function importSessions(call: Call<Flags>): Promise<Result> {
   const paths = call.args.map((given) => path.resolve(call.cwd, given));
   const project = currentProject(call);
   const sessions = findPastSessions(project, paths).filter(({ lastAt }) => lastAt >= (flags.since ?? 0));
-  const lost = flags.again ? findLost(project) : [];
+  const lost = flags.again ? findLostEntries(project) : [];
   const entries = count(lost.length, "entry", "entries");
   const listed = lost.map(({ id, date, title }) => `  ${id} ${date} ${title}`);
   const capture = async (dryRun: boolean): Promise<Imported> => {

@@ -37,7 +37,7 @@ export async function run(call: Call<Flags>): Promise<Result> {
 /** What `cwm lint --fix` does before it lints, and the lines that tell of it. */
 async function runFix(call: Call<Flags>, project: Project): Promise<{ fixes: Fix[]; lines: Line[] }> {
   const { dryRun } = call.flags;
-  const { fixes } = await carryOut(call, project, () => planFixes(project));
+  const { fixes } = await carryOut(call, project, "fix", () => planFixes(project));
   if (fixes.length === 0) return { fixes, lines: ["Nothing has one right answer, so nothing was fixed."] };
   const total = count(fixes.length, "fault");
   return {

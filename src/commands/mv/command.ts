@@ -17,7 +17,7 @@ export async function run(call: Call<{ merge?: boolean; dryRun?: boolean }>): Pr
   const { dryRun = false, merge = false } = call.flags;
   const project = requireWiki(currentProject(call));
   const move = readMove(project, { from, to, merge, cwd: call.cwd });
-  const plan = await carryOut(call, project, () => planMove(project, move));
+  const plan = await carryOut(call, project, "mv", () => planMove(project, move));
 
   const names = { from: displayPath(project, move.from), heading: move.heading, to: displayPath(project, move.to) };
   const changes = plan.changes.map((change) => ({ ...diffOf(project.root, change), action: actionOf(change) }));

@@ -6,7 +6,7 @@ import { chunkBySize } from "../../base/lists.ts";
 import { count } from "../../base/text.ts";
 import { openRepository, type Repository } from "../../code/repository.ts";
 import { findStale, type StaleLine } from "../../code/stale.ts";
-import { switchDrafts } from "../../history/draft-shelf.ts";
+import { switchDrafts } from "../../history/drafts.ts";
 import { modelRun } from "../../model/ask.ts";
 import { prompt } from "../../model/prompts.ts";
 import { readWiki } from "../../project/articles.ts";

@@ -2,7 +2,7 @@
 
 import { count } from "../../base/text.ts";
 import { authorName } from "../../git/settings.ts";
-import { switchDrafts, withoutShelved } from "../../history/draft-shelf.ts";
+import { switchDrafts, withoutPutAside } from "../../history/drafts.ts";
 import { recordAttempt } from "../../model/retry.ts";
 import { addNotice, logFlush } from "../../project/flush-log.ts";
 import { type ReadEntries, readOpenDays } from "../../project/logs.ts";
@@ -44,5 +44,5 @@ export function readBacklog(project: Project): ReadEntries {
   switchDrafts(project);
   project.store.catchUp();
   const { entries, skipped } = readOpenDays(project);
-  return { entries: withoutShelved(project, entries), skipped };
+  return { entries: withoutPutAside(project, entries), skipped };
 }

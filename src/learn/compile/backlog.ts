@@ -1,26 +1,17 @@
 // Which entries wait for compile, and when it may start by itself.
-import fs from "node:fs";
-import path from "node:path";
+
 import { readJson } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
 import { daysSince } from "../../base/time.ts";
 import { operationUnderWay } from "../../git/head.ts";
 import { type Caller, whyNoCall } from "../../model/may-call.ts";
 import { isEntryParked, readRetryState } from "../../model/retry.ts";
+import { hasDrafts } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { type Store, statePath, writeState } from "../../project/state.ts";
-import { DRAFTS_FOLDER, type Wiki } from "../../wiki/layout.ts";
 import { type Entry, uncompiled } from "../../wiki/log.ts";
 
 const DAYS_LEFT_TO_AUTHOR = 7;
-
-export function manifestPath(wiki: Wiki): string {
-  return path.join(wiki.knowledgeDir, DRAFTS_FOLDER, "manifest.json");
-}
-
-export function hasDrafts(wiki: Wiki): boolean {
-  return fs.existsSync(manifestPath(wiki));
-}
 
 /** `take` is empty where compile `waits`. */
 export type AutoCompile = { take: Entry[]; waits?: string };

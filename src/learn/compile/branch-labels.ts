@@ -4,6 +4,7 @@ import { type Change, foldChanges, isRealChange } from "../../base/changes.ts";
 import { defaultBranch } from "../../git/branches.ts";
 import { createMergeCheck } from "../../git/merge-state.ts";
 import { readFileAt } from "../../git/revisions.ts";
+import { perform } from "../../history/perform.ts";
 import { asMerged } from "../../history/unmerged.ts";
 import { transact } from "../../project/journal.ts";
 import { readDays, readOpenDays } from "../../project/logs.ts";
@@ -67,8 +68,10 @@ export function confirmMerged(project: Project): Change[] {
         editFile(withChanges(project, changes), file, (log) => log && addMark(file, log, id, renderComment("merged"))),
       );
     }
-    return project.store.whyEditsWait(changes.filter(isRealChange)) ? [] : foldChanges(changes);
-  });
+    const tidied = foldChanges(changes).filter(isRealChange);
+    if (project.store.whyEditsWait(tidied)) return { tidied: [], changes: [] };
+    return { tidied, changes: perform(project, { kind: "tidy", changes: tidied }) };
+  }).tidied;
 }
 
 /** The entries whose edits are not yet in force. */

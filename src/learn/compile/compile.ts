@@ -1,10 +1,14 @@
 // Entries to articles, oldest first, a batch at a time. The caller holds the worker lock.
 
+import type { Change } from "../../base/changes.ts";
 import { foldChanges } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { listPlans } from "../../history/plans.ts";
+import { withLabels } from "../../history/perform.ts";
+import { planRetraction } from "../../history/retract.ts";
+import type { ModelRun } from "../../model/ask.ts";
 import { modelRun } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
+import type { RetryState } from "../../model/retry.ts";
 import {
   type Attempt,
   afterAttempt,
@@ -15,21 +19,22 @@ import {
   recordAttempt,
 } from "../../model/retry.ts";
 import { readRetractions } from "../../project/articles.ts";
-import { atCurrentPaths } from "../../project/journal.ts";
-import { readArticles, withChanges } from "../../project/pages.ts";
-import { inWorktree, type Project } from "../../project/project.ts";
+import { transact } from "../../project/journal.ts";
+import { hasDrafts, readArticles, withChanges } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
+import { displayPath } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
+import type { Retractions } from "../../wiki/retraction.ts";
 import { hideRetracted } from "../../wiki/retraction.ts";
 import type { CodeChecks } from "../code-checks.ts";
-import { applyOrDraft, type Run, stillWaiting } from "./apply.ts";
-import { hasDrafts } from "./backlog.ts";
 import { confirmMerged, findUnmerged } from "./branch-labels.ts";
-import { type Decision, decide, replayStored } from "./decision.ts";
+import { type Decision, decide, findStored, repeatStored } from "./decision.ts";
 import { type BatchOutcome, type Negotiation, planBatch } from "./negotiate.ts";
 import { findUnfit, nextBatch, notesOf } from "./plan.ts";
 import { logRefusal } from "./refusals.ts";
 import { type CompileReport, emptyReport } from "./report.ts";
-import { removeRetracted } from "./retracted.ts";
+import type { Settled } from "./settle.ts";
+import { settle, shrinks, stillWaiting } from "./settle.ts";
 
 export type CompileOptions = {
   pending?: boolean;
@@ -39,49 +44,63 @@ export type CompileOptions = {
   onProgress?: (message: string) => void;
 };
 
+/** One run of compile, as it goes. */
+type Run = {
+  project: Project;
+  options: CompileOptions;
+  model: ModelRun;
+  startedAt: number;
+  retractions: Retractions;
+  waiting: Entry[];
+  /** The branches that are not merged, by the ids of their entries. */
+  unmerged: Map<string, string>;
+  retry: RetryState;
+  /** How often in a row a batch had to be done again. */
+  redos: number;
+  /** The changes that went to drafts, or that a dry run only shows. Later batches build on them. */
+  unwritten: Change[];
+  report: CompileReport;
+};
+
 /** A batch is done again where a file changed during its call, but only this often in a row. */
 const MAX_REDOS = 3;
+const DONE: Settled = { kind: "done" };
 const NO_EDITS: BatchOutcome = { plan: { edits: [], changes: [], written: [], oldWording: [] } };
 
 export async function compile(project: Project, entries: Entry[], options: CompileOptions): Promise<CompileReport> {
   if (hasDrafts(project)) {
     throw new UserError("Drafts await review, and no compile runs until they are settled. Run cwm review.");
   }
-  const run = startRun(project, entries, options);
+  const run = startRun(project, entries, { ...options, pending: options.pending || project.config.compilePending });
   const { report } = run;
   for (const { entry, cause } of findUnfit(project, entries)) {
     fail(run, [entry], { failure: { kind: "bad", cause }, badReplies: 1 });
   }
   while (run.waiting.length > 0 && !report.stopped && !report.shrank) {
     options.onProgress?.(`Compiling entry ${entries.length - run.waiting.length + 1} of ${entries.length}`);
-    await compileBatch(run, options.code);
+    await compileBatch(run);
   }
   return { ...report, ...run.model.spent, waiting: run.waiting.length };
 }
 
 function startRun(project: Project, waiting: Entry[], options: CompileOptions): Run {
-  const { dryRun = false, caller } = options;
-  const pending = options.pending || project.config.compilePending;
   const report = emptyReport();
-  const retractions = readRetractions(project, readArticles(project).pages);
-  const waits = !dryRun && project.store.whyEditsWait();
+  const waits = !options.dryRun && project.store.whyEditsWait();
   if (waits && waiting.length > 0) report.stopped = stoppedBy(waits);
-  if (!dryRun && !pending && !waits) {
-    const { changes, stillCited } = removeRetracted(project, retractions);
-    Object.assign(report, { stillCited, changes: foldChanges([...changes, ...confirmMerged(project)]) });
+  if (!options.dryRun && !options.pending && !waits) {
+    const { changes, kept } = transact(project, () => planRetraction(project));
+    report.stillCited = kept.map(({ file, line }) => ({ path: displayPath(project, file), line }));
+    report.changes = foldChanges([...changes, ...confirmMerged(project)]);
   }
-  const unmerged = findUnmerged(project, waiting);
-  const retry = readRetryState(project);
   return {
     project,
-    model: modelRun({ caller, maxCalls: project.config.maxCompileTurns }),
-    pending,
-    dryRun,
+    options,
+    model: modelRun({ caller: options.caller, maxCalls: project.config.maxCompileTurns }),
     startedAt: Date.now(),
-    retractions,
+    retractions: readRetractions(project, readArticles(project).pages),
     waiting,
-    unmerged,
-    retry,
+    unmerged: findUnmerged(project, waiting),
+    retry: readRetryState(project),
     redos: 0,
     unwritten: [],
     report,
@@ -92,44 +111,60 @@ function stoppedBy(waits: string): CompileReport["stopped"] {
   return { cause: `Compile waits: ${waits}.`, failed: false };
 }
 
-async function compileBatch(run: Run, code: CodeChecks): Promise<void> {
+async function compileBatch(run: Run): Promise<void> {
+  const { project, options, report } = run;
   // A plan is labelled as a whole, so the entries of an unmerged branch go apart from all others.
-  const branch = run.unmerged.get(run.waiting[0]?.id ?? "");
-  const alike = run.waiting.filter(({ id }) => run.unmerged.get(id) === branch);
-  const decision = replayStored(withChanges(run.project, run.unwritten), alike) ?? (await askFor(run, alike, code));
-  if (!decision) return;
-  const { entries } = decision;
-  const unwritten = applyOrDraft(run, decision);
-  if (!unwritten) {
-    remember(run, { of: "batch", root: run.project.root, entries, badReplies: 0 });
-    run.waiting = run.waiting.filter((entry) => !entries.includes(entry));
-    run.redos = 0;
-  } else if ("waits" in unwritten) run.report.stopped = stoppedBy(unwritten.waits);
-  else redo(run, entries, unwritten.changedFile);
+  const unmerged = run.unmerged.get(run.waiting[0]?.id ?? "");
+  const alike = run.waiting.filter(({ id }) => run.unmerged.get(id) === unmerged);
+  const made = repeatStored(withChanges(project, run.unwritten), alike) ?? (await askFor(run, alike));
+  if (!made) return;
+
+  const decision = { ...made, unmerged };
+  const { changes } = withLabels(decision);
+  const needsReview = !options.pending && (decision.reviewReason !== undefined || changes.some(shrinks));
+  const toDrafts = (options.pending || needsReview) && changes.length + report.drafted.length > 0;
+  const settled = options.dryRun
+    ? DONE
+    : settle(project, decision, { toDrafts, drafted: run.unwritten, at: run.startedAt });
+  if (settled.kind === "waits") report.stopped = stoppedBy(settled.reason);
+  if (settled.kind === "outdated") redo(run, decision.entries, settled.file);
+  if (settled.kind !== "done") return;
+
+  if (toDrafts || options.dryRun) run.unwritten.push(...changes);
+  if (toDrafts) report.drafted = [...new Set([...report.drafted, ...changes.map(({ file }) => file)])];
+  if (needsReview) Object.assign(report, { shrank: true, hold: decision.reviewReason });
+  finishBatch(run, { ...decision, changes });
+}
+
+function finishBatch(run: Run, { entries, changes, leftovers, skipped }: Decision): void {
+  const { report } = run;
+  report.changes = foldChanges([...report.changes, ...changes]);
+  report.compiled += entries.length;
+  report.leftovers.push(...leftovers);
+  report.skipped.push(...skipped);
+  remember(run, { of: "batch", root: run.project.root, entries, badReplies: 0 });
+  run.waiting = run.waiting.filter((entry) => !entries.includes(entry));
+  run.redos = 0;
 }
 
 /** Asks the model about the first of the entries. Undefined where that failed. */
-async function askFor(run: Run, entries: Entry[], code: CodeChecks): Promise<Decision | undefined> {
-  const isPlanned = (entry: Entry): boolean => listPlans(run.project, entry.id).length > 0;
-  const batch = nextBatch(entries, run.retry, isPlanned);
-  const outcome = notesOf(batch).length > 0 ? await planBatch(negotiationFor(run, batch, code)) : NO_EDITS;
-  // The folder may have been renamed during the call.
-  run.project = inWorktree(run.project, run.project.root);
-  if ("plan" in outcome)
-    return decide(batch, { ...outcome.plan, changes: atCurrentPaths(run.project, outcome.plan.changes) });
+async function askFor(run: Run, entries: Entry[]): Promise<Decision | undefined> {
+  const batch = nextBatch(entries, run.retry, (entry) => findStored(run.project, entry) !== undefined);
+  const outcome = notesOf(batch).length > 0 ? await planBatch(negotiationFor(run, batch)) : NO_EDITS;
+  if ("plan" in outcome) return decide(batch, outcome.plan);
 
   const { kind, cause, timedOut } = outcome.failure;
   const ids = batch.map(({ id }) => id).join(" ");
   // An entry that has been parked for its timeouts must not hold up the others for ever.
   const knownToHang = timedOut && batch.some((entry) => isEntryParked(run.retry, entry));
-  if (kind === "bad" && !run.dryRun) logRefusal(run.project, "REFUSED", `${ids}: ${cause}`);
+  if (kind === "bad" && !run.options.dryRun) logRefusal(run.project, "REFUSED", `${ids}: ${cause}`);
   if (kind !== "bad" && !knownToHang) run.report.stopped = { cause, failed: kind !== "withheld" };
   fail(run, batch, outcome);
   return undefined;
 }
 
 function remember(run: Run, attempt: Attempt): void {
-  run.retry = run.dryRun ? afterAttempt(run.retry, attempt, Date.now()) : recordAttempt(run.project, attempt);
+  run.retry = run.options.dryRun ? afterAttempt(run.retry, attempt, Date.now()) : recordAttempt(run.project, attempt);
 }
 
 function fail(run: Run, entries: Entry[], { failure, badReplies }: { failure: Failure; badReplies: number }): void {
@@ -148,18 +183,18 @@ function redo(run: Run, batch: Entry[], changedFile: string): void {
   run.report.stopped = { cause, failed: true };
 }
 
-function negotiationFor(run: Run, batch: Entry[], code: CodeChecks): Negotiation {
+function negotiationFor(run: Run, batch: Entry[]): Negotiation {
   const { report, model } = run;
   const project = withChanges(run.project, run.unwritten);
   const ask: Negotiation["ask"] = (question) => model.ask(project, question);
   const refuse = (given: string): void => {
     if (!report.refused.includes(given)) report.refused.push(given);
     const detail = `The model named ${JSON.stringify(given)}, which is not an article. It was refused.`;
-    if (!run.dryRun) logRefusal(run.project, "SECURITY", detail);
+    if (!run.options.dryRun) logRefusal(run.project, "SECURITY", detail);
   };
   const pages = readArticles(project).pages.flatMap((page) => hideRetracted(page, run.retractions) ?? []);
   return {
-    code,
+    code: run.options.code,
     project,
     pages,
     notes: notesOf(batch),

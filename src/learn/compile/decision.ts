@@ -1,21 +1,20 @@
-// What a batch comes to: from the model's plan, or with no call, from one that is stored.
-
-import { isRealChange } from "../../base/changes.ts";
-import { listPlans } from "../../history/plans.ts";
-import { replayArticles } from "../../history/replay-articles.ts";
-import { asUnmerged } from "../../history/unmerged.ts";
-import { readForEdit } from "../../project/pages.ts";
+// What a batch of entries comes to: from the model's plan, or with no call, from an operation in the history.
+import { type EntryMark, entryIdsOf, idOfKey, listOperations, type Operation } from "../../history/operations.ts";
+import { type Edits, rebaseEntries } from "../../history/perform.ts";
 import type { Project } from "../../project/project.ts";
 import { type Entry, entryKey } from "../../wiki/log.ts";
 import type { Mark } from "../../wiki/log-comments.ts";
 import type { SoundPlan } from "./negotiate.ts";
 import { notesOf } from "./plan.ts";
-import type { Publication } from "./publish.ts";
 import type { CompileReport } from "./report.ts";
 
-/** `hold` says why a person must see the changes first. */
-export type Decision = Publication &
-  Pick<CompileReport, "skipped" | "leftovers"> & { hold?: string; replayed?: boolean };
+export type Decision = Edits &
+  Pick<CompileReport, "skipped" | "leftovers"> & {
+    entries: Entry[];
+    reviewReason?: string;
+    /** The operation that it repeats. */
+    stored?: Operation;
+  };
 
 export function decide(entries: Entry[], plan: SoundPlan): Decision {
   const notes = notesOf(entries);
@@ -33,37 +32,27 @@ export function decide(entries: Entry[], plan: SoundPlan): Decision {
     const skip = skips.find((edit) => edit.notes.includes(index + 1));
     return skip && !used.includes(index + 1) ? { entry: entry.id, text, reason: skip.reason } : [];
   });
-  const marks = new Map(entries.map((entry) => [entryKey(entry), markOf(entry)]));
+  const marks = entries.map((entry): EntryMark => ({ ...markOf(entry), key: entryKey(entry), date: entry.date }));
   const leftovers = plan.oldWording.filter(({ locked }) => locked);
-  return { entries, changes: plan.changes, marks, skipped, leftovers, hold: plan.hold };
+  return { entries, changes: plan.changes, marks, skipped, leftovers, reviewReason: plan.hold };
+}
+
+/** The newest compile on this machine of an entry's present wording. */
+export function findStored(project: Project, entry: Entry): Operation | undefined {
+  return listOperations(project, { kind: "compile", entry: entry.id }).findLast(
+    ({ marks, drafts }) => !drafts && marks.some(({ key }) => key === entryKey(entry)),
+  );
 }
 
 /** For the first of the entries, and the others that were planned with it. Undefined where its old text is gone. */
-export function replayStored(project: Project, entries: Entry[]): Decision | undefined {
-  const [first] = entries;
-  const plan =
-    first && listPlans(project, first.id).find(({ marks }) => marks.some(([key]) => key === entryKey(first)));
-  if (!plan) return undefined;
-  const stored = new Map(plan.marks);
-  const planned = entries.filter((entry) => stored.has(entryKey(entry)));
-  const others = [...stored.keys()]
-    .map((key) => key.slice(0, 8))
-    .filter((id) => !planned.some((entry) => entry.id === id));
-  const { changes, redo } = replayArticles(plan.changes, (file) => readForEdit(project, file), others);
-  const done = planned.filter(({ id }) => !redo.includes(id));
-  if (!done.includes(first)) return undefined;
-  const marks = new Map(plan.marks.filter(([key]) => done.some((entry) => entryKey(entry) === key)));
-  return { entries: done, changes, marks, skipped: [], leftovers: [], hold: plan.hold, replayed: true };
-}
-
-/** The decision for entries from a branch that is not merged. */
-export function deferred(decision: Decision, branch: string | undefined): Decision {
-  if (!branch) return decision;
-  const results = decision.changes.map((change) => asUnmerged(change, branch));
-  const superseded = results.flatMap((result) => result.superseded);
-  const marks = [...decision.marks].map(([key, mark]): [string, Mark] => {
-    const own = superseded.filter(({ by }) => by.length === 0 || by.some((id) => key.startsWith(id)));
-    return [key, own.length > 0 ? { ...mark, supersedes: own.map(({ print }) => print) } : mark];
-  });
-  return { ...decision, changes: results.map(({ change }) => change).filter(isRealChange), marks: new Map(marks) };
+export function repeatStored(project: Project, waiting: Entry[]): Decision | undefined {
+  const [first] = waiting;
+  const stored = first && findStored(project, first);
+  if (!stored) return undefined;
+  const keys = new Set(waiting.map(entryKey));
+  const ids = stored.marks.filter(({ key }) => keys.has(key)).map(({ key }) => idOfKey(key));
+  const { changes, marks } = rebaseEntries(project, stored, ids);
+  const entries = waiting.filter(({ id }) => entryIdsOf({ marks }).includes(id));
+  if (!entries.includes(first)) return undefined;
+  return { entries, changes, marks, skipped: [], leftovers: [], reviewReason: stored.reviewReason, stored };
 }

@@ -29,8 +29,14 @@ export type Negotiation = {
   refuse: (path: string) => void;
   badRepliesAllowed: number;
 };
-/** What comes of one reply. `feedback` goes into the next request, with the articles that are `wanted`. */
-type Verdict = { feedback: string; wanted: Page[]; plan?: SoundPlan; fault?: string };
+/** `feedback` goes into the next request, with the articles that are `wanted`. */
+type FollowUp = { feedback: string; wanted: Page[] };
+/** What comes of one reply. */
+type Turn =
+  | ({ kind: "wantsArticles" } & FollowUp)
+  | ({ kind: "refused"; fault: string } & FollowUp)
+  | ({ kind: "sound"; plan: SoundPlan } & FollowUp)
+  | { kind: "failed"; failure: Failure };
 
 const MAX_READS = 3;
 const PLAN_CHARS = 9000;
@@ -41,63 +47,67 @@ export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome>
   const staleIn = (shown: Page[]): StaleReason[] => negotiation.code.findStale(project, shown);
   const instructions = readInstructions(project);
   const build = prepareRequest(project.config.language, pages, notes, staleIn, instructions);
-  let last: Verdict = { feedback: "", wanted: [] };
-  let readsLeft = MAX_READS;
-  let badReplies = 0;
-
-  /** A failure ends the exchange. A bad reply does not, so it comes back as a verdict. */
-  const takeTurn = async (): Promise<Verdict | Failure> => {
-    const answer = await negotiation.ask({ ...build(last.wanted, last.feedback), schema: planSchema });
-    if (answer.kind === "bad")
-      return { ...last, feedback: frame("fault", answer.cause), plan: undefined, fault: answer.cause };
-    if (answer.kind !== "ok") return answer;
+  const takeTurn = async ({ wanted, feedback }: FollowUp, mayRead: boolean): Promise<Turn> => {
+    const answer = await negotiation.ask({ ...build(wanted, feedback), schema: planSchema });
+    if (answer.kind === "bad") {
+      return { kind: "refused", fault: answer.cause, feedback: frame("fault", answer.cause), wanted: [] };
+    }
+    if (answer.kind !== "ok") return { kind: "failed", failure: answer };
     const { read, edits } = answer.value;
     const asked = findAsked(negotiation, read);
-    const onlyReads = edits.length === 0 && read.length > 0 && !last.plan && readsLeft-- > 0;
-    const verdict = onlyReads ? asked : judgePlan(negotiation, edits, instructions);
-    return "cause" in verdict ? verdict : { ...verdict, wanted: [...new Set([...verdict.wanted, ...last.wanted])] };
+    return mayRead && edits.length === 0 && read.length > 0 ? asked : judgePlan(negotiation, edits, instructions);
   };
 
-  while (badReplies < badRepliesAllowed) {
-    const next = await takeTurn();
-    // A sound plan goes back only to be shown the old wording. It stands unless a better one comes.
-    if (last.plan) return { plan: planOf(next) ?? last.plan };
-    if ("cause" in next) return { failure: next, badReplies: next.kind === "bad" ? badRepliesAllowed : badReplies };
-    if (next.plan && !next.feedback) return { plan: next.plan };
-    if (next.fault) badReplies++;
-    last = next;
-  }
-  return { failure: { kind: "bad", cause: last.fault ?? "" }, badReplies };
-}
+  /** A sound plan goes back once, to be shown where the old wording still stands. It counts unless a better one comes. */
+  const offerOldWording = async (plan: SoundPlan, followUp: FollowUp): Promise<SoundPlan> => {
+    const better = followUp.feedback ? await takeTurn(followUp, false) : undefined;
+    return better?.kind === "sound" ? better.plan : plan;
+  };
 
-const planOf = (next: Verdict | Failure): SoundPlan | undefined => ("plan" in next ? next.plan : undefined);
+  let followUp: FollowUp = { feedback: "", wanted: [] };
+  let reads = 0;
+  let badReplies = 0;
+  let fault = "";
+  while (badReplies < badRepliesAllowed) {
+    const turn = await takeTurn(followUp, reads < MAX_READS);
+    if (turn.kind === "failed") {
+      return { failure: turn.failure, badReplies: turn.failure.kind === "bad" ? badRepliesAllowed : badReplies };
+    }
+    followUp = { feedback: turn.feedback, wanted: [...new Set([...turn.wanted, ...followUp.wanted])] };
+    switch (turn.kind) {
+      case "sound":
+        return { plan: await offerOldWording(turn.plan, followUp) };
+      case "wantsArticles":
+        reads++;
+        break;
+      case "refused":
+        badReplies++;
+        fault = turn.fault;
+    }
+  }
+  return { failure: { kind: "bad", cause: fault }, badReplies };
+}
 
 function pagesAt({ project, pages }: Negotiation, paths: string[]): Page[] {
   return paths.flatMap((given) => findPage(pages, toArticlePath(project, given) ?? "") ?? []);
 }
 
-function findAsked(negotiation: Negotiation, paths: string[]): Verdict {
+function findAsked(negotiation: Negotiation, paths: string[]): Turn {
   for (const given of paths) {
     if (!toArticlePath(negotiation.project, given) && given !== "index.md") negotiation.refuse(given);
   }
   const missing = paths.filter((given) => pagesAt(negotiation, [given]).length === 0);
   const feedback =
     missing.length > 0 ? frame("fault", clip(`No such article: ${missing.join(", ")}`, FEEDBACK_CHARS)) : "";
-  return { feedback, wanted: pagesAt(negotiation, paths) };
+  return { kind: "wantsArticles", feedback, wanted: pagesAt(negotiation, paths) };
 }
 
 /** A failure where an article is in a state that only a person can mend. */
-function judgePlan(negotiation: Negotiation, edits: Edit[], instructions: string): Verdict | Failure {
+function judgePlan(negotiation: Negotiation, edits: Edit[], instructions: string): Turn {
   const { project, pages, notes } = negotiation;
   const corrections = edits.filter((edit) => "old" in edit || edit.op === "rename");
-  const wanted = [
-    ...new Set(
-      pagesAt(
-        negotiation,
-        corrections.flatMap((edit) => pathsOf(edit, pages, edits)),
-      ),
-    ),
-  ];
+  const corrected = corrections.flatMap((edit) => pathsOf(edit, pages, edits));
+  const wanted = [...new Set(pagesAt(negotiation, corrected))];
   const workspace = {
     wiki: project,
     pages,
@@ -109,7 +119,7 @@ function judgePlan(negotiation: Negotiation, edits: Edit[], instructions: string
   try {
     checked = checkPlan(workspace, notes, edits);
   } catch (error) {
-    if (error instanceof UserError) return { kind: "bad", cause: error.message };
+    if (error instanceof UserError) return { kind: "failed", failure: { kind: "bad", cause: error.message } };
     throw error;
   }
   const { changes, written, hold, faults, refused } = checked;
@@ -118,10 +128,10 @@ function judgePlan(negotiation: Negotiation, edits: Edit[], instructions: string
     `${frame("plan", clip(JSON.stringify(edits), PLAN_CHARS))}\n${frame(name, clip(text, FEEDBACK_CHARS))}`;
   if (faults.length > 0) {
     const fault = clip(`The plan was refused: ${faults.join(" ")}`, FEEDBACK_CHARS);
-    return { feedback: reply("fault", fault), wanted, fault };
+    return { kind: "refused", feedback: reply("fault", fault), wanted, fault };
   }
   const oldWording = findOldWording(workspace, checked.effects, changes);
   const open = oldWording.filter(({ locked }) => !locked).map(({ path, text }) => `${path}: ${text}`);
   const feedback = open.length > 0 ? reply("elsewhere", open.join("\n")) : "";
-  return { feedback, wanted, plan: { edits: checked.edits, changes, written, hold, oldWording } };
+  return { kind: "sound", feedback, wanted, plan: { edits: checked.edits, changes, written, hold, oldWording } };
 }

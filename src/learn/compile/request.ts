@@ -1,13 +1,12 @@
 // The request for one batch. Its size follows the notes, not the wiki.
 
-import promptEn from "../../../templates/en/compile.md?raw";
-import promptRu from "../../../templates/ru/compile.md?raw";
 import { frame } from "../../base/template.ts";
 import { clip, takeFitting, toLf } from "../../base/text.ts";
 import { defaultBranch } from "../../git/branches.ts";
 import { currentBranch } from "../../git/head.ts";
 import { readFileAt } from "../../git/revisions.ts";
 import type { GitPlace } from "../../git/run.ts";
+import { prompt } from "../../model/prompts.ts";
 import type { Language } from "../../project/config.ts";
 import { readPages, type WikiFiles } from "../../project/pages.ts";
 import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } from "../../recall/context.ts";
@@ -19,7 +18,6 @@ import type { BatchNote } from "./plan.ts";
 /** `wanted` are articles that the model asked to see; `feedback` is framed text on its last plan. */
 export type BuildRequest = (wanted: Page[], feedback: string) => { system: string; prompt: string };
 
-const PROMPTS = { en: promptEn, ru: promptRu };
 const LIST_CHARS = 7000;
 const INSTRUCTIONS_CHARS = 5000;
 /** No request has room for more. */
@@ -37,7 +35,7 @@ export function prepareRequest(
   staleIn: (shown: Page[]) => StaleReason[],
   instructions = "",
 ): BuildRequest {
-  const system = PROMPTS[language];
+  const system = prompt("compile", language);
   const queries = notes.map(({ text }) => clip(text, MAX_QUERY_CHARS));
   const { ordered, matched } = orderPages(pages, queries);
   const framed = notes.map(frameNote);

@@ -2,8 +2,7 @@
 
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
-import { saveCopy } from "../../history/entry-copies.ts";
-import { trackInWorktree } from "../../history/worktree-entries.ts";
+import { ownLogOf, record } from "../../history/perform.ts";
 import { readDays } from "../../project/logs.ts";
 import { editFile, readPage, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
@@ -20,12 +19,8 @@ export function isWritten(project: Project, { id, date }: Pick<NewEntry, "id" | 
 export function addEntry(project: Project, entry: NewEntry): Change[] {
   if (isWritten(project, entry)) return [];
   const dayLog = path.join(project.dailyDir, `${entry.date}.md`);
-  const file = canAppend(project, dayLog) ? dayLog : path.join(project.dailyDir, `${entry.date}-${entry.id}.md`);
-  return [
-    editFile(project, file, (log) => appendEntry(log, entry)),
-    saveCopy(project, entry),
-    ...trackInWorktree(project, entry),
-  ];
+  const file = canAppend(project, dayLog) ? dayLog : ownLogOf(project, entry);
+  return [editFile(project, file, (log) => appendEntry(log, entry)), ...record(project, { kind: "entry", entry })];
 }
 
 /** An untracked file of its own blocks no merge, rebase or stash, and is not lost when one is aborted. */

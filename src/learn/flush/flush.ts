@@ -1,7 +1,6 @@
 // Excerpt to entry. The excerpt leaves the queue in the same transaction that writes its entry.
 
 import { hash } from "../../base/hash.ts";
-import { addNews } from "../../history/news.ts";
 import { modelRun } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
 import { isExcerptParked, recordAttempt } from "../../model/retry.ts";
@@ -71,7 +70,7 @@ function finishExcerpt(project: Project, key: string, entry?: NewEntry): Result 
     // An excerpt that has left the queue meanwhile was forgotten, or made private.
     if (!entry || !readExcerpt(home, key)) return { changes: [dequeue(home, key)] };
     const waits = home.store.whyEntriesWait();
-    return { waits, changes: waits ? [] : [...addEntry(home, entry), dequeue(home, key), addNews(home, entry)] };
+    return { waits, changes: waits ? [] : [...addEntry(home, entry), dequeue(home, key)] };
   });
   recordAttempt(home, { of: "excerpt", key, badReplies: 0 });
   if (waits) return { outcome: "DELAYED", detail: `The entry is kept, and waits: ${waits}.` };

@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { planFixes } from "../../../src/commands/lint/fix.ts";
-import { applyPlan } from "../../../src/commands/rewrite-wiki.ts";
-import { undo } from "../../../src/commands/undo.ts";
 import { changesToDraft } from "../../../src/history/drafts.ts";
+import { perform } from "../../../src/history/perform.ts";
 import { transact } from "../../../src/project/journal.ts";
 import { editFile } from "../../../src/project/pages.ts";
 import { fingerprint } from "../../../src/wiki/fingerprint.ts";
@@ -94,7 +93,12 @@ test("in team mode a move is a commit on the user's branch", async () => {
   expect(world.git(["show", `cwm/dev-one:${B}`])).toContain("../ops/retries.md#limits");
 });
 
-const fix = (world) => applyPlan(world.project(), () => planFixes(world.project()));
+function fix(world) {
+  const project = world.project();
+  const plan = planFixes(project);
+  transact(project, () => perform(project, { kind: "fix", changes: plan.changes }));
+  return plan;
+}
 
 test("fixes follow git's renames and mend letter case, but leave what is curated or in doubt", async () => {
   const kept = "[[nowhere]] [[Twin]] [[pair]]\n\n<!-- curated:start -->\n[[old]]\n<!-- curated:end -->\n";

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { findPastSessions } from "../../../src/commands/import/sessions.ts";
 import { isOffTheRecord } from "../../../src/learn/capture/consent.ts";
 import { requestCapture } from "../../../src/learn/capture/jobs.ts";
-import { takeInSessions } from "../../../src/learn/migrate-sessions.ts";
+import { takeInSessions } from "../../../src/learn/migrate.ts";
 import { createBench } from "../../support/capture.ts";
 import { useQuickClaude } from "../../support/quick.ts";
 import { createCodexSession, createGeminiSession, createSession } from "../../support/transcript.ts";

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { moveCursor, packSeen, readCursor } from "../../../src/learn/capture/cursors.ts";
 import { requestCapture } from "../../../src/learn/capture/jobs.ts";
 import { listSessions } from "../../../src/learn/capture/session-records.ts";
-import { takeInSessions } from "../../../src/learn/migrate-sessions.ts";
+import { takeInSessions } from "../../../src/learn/migrate.ts";
 import { createBench } from "../../support/capture.ts";
 import { useQuickClaude } from "../../support/quick.ts";
 import {

@@ -59,7 +59,7 @@ export const uncited: Rule = {
       .map(({ file, start, id }) => ({
         file,
         line: start + 1,
-        message: `Entry ${id} is marked used, but no article cites it. If a merge lost its lines, run cwm compile --again; if they were removed on purpose, run cwm forget ${id}.`,
+        message: `Entry ${id} is marked used, but no article cites it. If a merge lost its lines, run cwm compile --again ${id}; if they were removed on purpose, run cwm forget ${id}.`,
       }));
   },
 };

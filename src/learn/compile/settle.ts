@@ -1,0 +1,73 @@
+// What becomes of a batch's decision: it is written, or drafted, or held in the history until it may be.
+import path from "node:path";
+import type { Change } from "../../base/changes.ts";
+import { changesToDraft } from "../../history/drafts.ts";
+import { dropOperation } from "../../history/operations.ts";
+import { marksByKey, perform, record, type Work, withLabels } from "../../history/perform.ts";
+import { transact } from "../../project/journal.ts";
+import { readDays } from "../../project/logs.ts";
+import { readForEdit, withChanges } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
+import { readVerdicts } from "../../project/verdicts.ts";
+import { isDated } from "../../wiki/layout.ts";
+import { type Entry, entryKey, uncompiled } from "../../wiki/log.ts";
+import { stripSources } from "../../wiki/sources.ts";
+import type { Decision } from "./decision.ts";
+
+/** `drafted` are the changes of the run's earlier batches that went to drafts. `at` is when the run began. */
+export type Settling = { toDrafts: boolean; drafted: Change[]; at: number };
+/** Nothing is written where that `waits` for git, or where a file has changed since the model saw it. */
+export type Settled = { kind: "done" } | { kind: "waits"; reason: string } | { kind: "outdated"; file: string };
+
+const SHRINK_SHARE = 1 / 3;
+const SHRINK_CHARS = 500;
+
+export function shrinks({ before, after }: Change): boolean {
+  const size = stripSources(before ?? "").length;
+  const lost = size - stripSources(after ?? "").length;
+  return lost > size * SHRINK_SHARE && lost > SHRINK_CHARS;
+}
+
+export function settle(project: Project, decision: Decision, settling: Settling): Settled {
+  const { changes, marks, unmerged, reviewReason, stored } = decision;
+  const work: Work = { kind: "compile", at: settling.at, changes, marks, unmerged, reviewReason };
+  const labelled = withLabels(decision);
+  return transact(project, () => {
+    const settled = findObstacle(project, decision.entries, labelled.changes, settling);
+    if (settled.kind === "done" && !settling.toDrafts) {
+      const replaced = stored?.status === "held" ? [dropOperation(project, stored)] : [];
+      return { settled, changes: [...perform(project, work), ...replaced] };
+    }
+    const held = isWorthHolding(project, decision, settled) ? record(project, { ...work, status: "held" }) : [];
+    const drafts = settled.kind === "done" ? changesToDraft(project, labelled.changes, marksByKey(labelled.marks)) : [];
+    return { settled, changes: [...drafts, ...held] };
+  }).settled;
+}
+
+function findObstacle(project: Project, entries: Entry[], changes: Change[], settling: Settling): Settled {
+  const reason = project.store.whyEditsWait(settling.toDrafts ? [] : [...changes, ...entries]);
+  if (reason) return { kind: "waits", reason };
+  const still = stillWaiting(project, entries);
+  const current = withChanges(project, settling.drafted);
+  const edited = changes.find(({ file, before }) => readForEdit(current, file) !== before);
+  const file = (entries.find((entry) => !still.includes(entry)) ?? edited)?.file;
+  return file ? { kind: "outdated", file } : { kind: "done" };
+}
+
+/** Where a person has edited an article during the call, the model should see that. A forgotten entry leaves no copy. */
+function isWorthHolding(project: Project, { entries, stored }: Decision, settled: Settled): boolean {
+  const { names } = readVerdicts(project);
+  const isForgotten = ({ id, notes }: Entry): boolean =>
+    names.has(id) || notes.some(({ number }) => names.has(`${id}#${number}`));
+  const editedByHand =
+    settled.kind === "outdated" && project.store.name === "tree" && !isDated(path.basename(settled.file));
+  return !stored && !editedByHand && !entries.some(isForgotten);
+}
+
+/** Those of the entries that nobody has compiled, edited or forgotten since they were read. */
+export function stillWaiting(project: Project, entries: Entry[]): Entry[] {
+  const days = entries.map(({ date }) => date);
+  const keyOf = (entry: Entry): string => `${entryKey(entry)} ${entry.notes.length}`;
+  const waiting = new Set(uncompiled(readDays(project, days)).map(keyOf));
+  return entries.filter((entry) => waiting.has(keyOf(entry)));
+}
