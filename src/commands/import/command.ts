@@ -16,9 +16,11 @@ import { pickDocuments } from "./documents.ts";
 import { captureAll, findPastSessions, type Imported } from "./sessions.ts";
 import { type ImportPlan, type ImportReport, planImport, runImport } from "./written.ts";
 
+type Flags = { git?: boolean; all?: boolean; since?: number; dryRun?: boolean; again?: boolean };
+
 const DOCUMENT = /\.(?:md|mdx|markdown)$/i;
 
-export function run(call: Call<ImportFlags & { again?: boolean }>): Promise<Result> {
+export function run(call: Call<Flags>): Promise<Result> {
   const { args: files, flags } = call;
   const documents = files.filter((file) => DOCUMENT.test(file));
   const kinds = [flags.git, documents.length > 0, documents.length < files.length].filter(Boolean);
@@ -30,9 +32,7 @@ export function run(call: Call<ImportFlags & { again?: boolean }>): Promise<Resu
   return flags.git || documents.length > 0 ? importWritten(call) : importSessions(call);
 }
 
-type Flags = { since?: number; dryRun?: boolean; again?: boolean };
-
-export async function importSessions(call: Call<Flags>): Promise<Result> {
+async function importSessions(call: Call<Flags>): Promise<Result> {
   const { flags } = call;
   const paths = call.args.map((given) => path.resolve(call.cwd, given));
   const project = currentProject(call);
@@ -89,13 +89,12 @@ function describeEmpty({ empty }: Imported): string[] {
 
 // `cwm import --git` and `cwm import FILE.md`.
 
-export type ImportFlags = { git?: boolean; all?: boolean; since?: number; dryRun?: boolean };
 /** `value` and `lines` say what there is to import. */
 type Found = { plan: ImportPlan; value: object; lines: string[] };
 
 const MAX_SUBJECT_CHARS = 72;
 
-export async function importWritten(call: Call<ImportFlags>): Promise<Result> {
+async function importWritten(call: Call<Flags>): Promise<Result> {
   if (call.flags.dryRun) return showPlan(await find(call, currentProject(call)));
   const project = requireWiki(currentProject(call));
   return whenIdle(call, project, async () => {
@@ -104,7 +103,7 @@ export async function importWritten(call: Call<ImportFlags>): Promise<Result> {
   });
 }
 
-async function find({ args, flags, cwd }: Call<ImportFlags>, project: Project): Promise<Found> {
+async function find({ args, flags, cwd }: Call<Flags>, project: Project): Promise<Found> {
   const { picked, passedOver } = flags.git
     ? pickCommits(project, flags)
     : { picked: pickDocuments(project, cwd, args, new Date()), passedOver: 0 };

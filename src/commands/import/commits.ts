@@ -104,7 +104,7 @@ export function withoutBoilerplate(message: string): string {
   return `${subject}\n\n${kept.trim()}`.trim();
 }
 
-export const isRevert = (message: string): boolean => REVERT.test(message);
+const isRevert = (message: string): boolean => REVERT.test(message);
 
 /** 0 for a message that is neither a revert nor says why it mends something. */
 export function worthOf(message: string): number {

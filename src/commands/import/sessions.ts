@@ -1,4 +1,4 @@
-// Which of the agents' past transcripts belong to a project.
+// Which of the agents' past transcripts belong to a project, and their capture.
 import fs from "node:fs";
 import path from "node:path";
 import { type Recognised, recognise, TRANSCRIPT_READERS } from "../../agents/table.ts";

@@ -58,7 +58,7 @@ const MAX_OTHER_PLACES = 2;
 const placeOf = (finding: Finding): string => `${finding.path}:${finding.line}`;
 
 /** By rule. Unless `all`, findings with one message share a line, and a long list is cut. */
-export function showFindings(findings: Finding[], all: boolean): Line[] {
+function showFindings(findings: Finding[], all: boolean): Line[] {
   return [...groupBy(findings, ({ rule }) => rule).values()].flatMap((group): Line[] => {
     const [{ rule, severity }] = group;
     const rows = [...groupBy(group, (finding) => (all ? placeOf(finding) : "") + finding.message).values()];
@@ -78,7 +78,7 @@ export function showFindings(findings: Finding[], all: boolean): Line[] {
 }
 
 /** With `incomplete`, it does not let a check that did not run pass for a clean one. */
-export function summarise(findings: Finding[], incomplete: boolean): string {
+function summarise(findings: Finding[], incomplete: boolean): string {
   const caveat = incomplete ? " Not everything could be checked." : "";
   if (findings.length === 0)
     return incomplete ? "Nothing was found, but not everything could be checked." : "No findings.";
@@ -89,7 +89,7 @@ export function summarise(findings: Finding[], incomplete: boolean): string {
 }
 
 /** `prefix` leads from the repository's top to the root. The log shows only an annotation's text, so that names the place. */
-export function annotate(findings: Finding[], prefix: string): Line[] {
+function annotate(findings: Finding[], prefix: string): Line[] {
   const encode = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
   return findings.map((finding) => {
     const file = encode(path.posix.join(prefix, finding.path), /[%\r\n:,]/g);

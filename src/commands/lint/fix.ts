@@ -70,10 +70,10 @@ function mendPaths({ file, article }: Text, stale: StaleLine[]): Mend[] {
 
 // The links that have one right answer: git saw their file renamed, or only their letter case is wrong.
 
-export type Mend = Replacement & { file: string };
+type Mend = Replacement & { file: string };
 type Found = Text & { link: Link };
 
-export function mendLinks(project: Project, texts: Text[]): Mend[] {
+function mendLinks(project: Project, texts: Text[]): Mend[] {
   const names = readNames(project);
   const mend = ({ file, article, link }: Found, target: string): Mend[] => {
     const replacement = target !== link.target && respell(article, link, { target, anchor: link.anchor });

@@ -40,7 +40,7 @@ function actionOf({ before, after }: Change): "created" | "removed" | "updated" 
 }
 
 /** cwm writes only the wiki and the logs, so it names each other tracked file that holds the article's old path. */
-export function notesOnOutside(project: Project, { from, heading }: Move): string[] {
+function notesOnOutside(project: Project, { from, heading }: Move): string[] {
   const wanted = relativePath(path.dirname(project.knowledgeDir), from) + (heading ? "#" : "");
   const isOurs = (file: string): boolean =>
     [project.knowledgeDir, project.dailyDir].some((dir) => isInside(dir, path.join(project.root, file)));

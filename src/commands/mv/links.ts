@@ -1,4 +1,4 @@
-// Every link that a move must keep true: those of the model, and those in frontmatter and in HTML.
+// Finding, spelling and rewriting the links that a move must keep true, those in frontmatter and in HTML too.
 
 import path from "node:path";
 import { isInside, relativePath } from "../../base/files.ts";
@@ -91,12 +91,12 @@ export function readNames(wiki: WikiFiles): Names {
 export const isBare = ({ kind, target }: Link): boolean => kind === "wiki" && !target.includes("/");
 
 /** Whether a link is read from its own folder alone. */
-export function isRelative({ kind, target }: Link): boolean {
+function isRelative({ kind, target }: Link): boolean {
   return kind === "wiki" ? /^\.\.?\//.test(target) : !target.startsWith("/");
 }
 
 /** The path from one file to another. It keeps a `./` at the start of `like`, and a slash at its end. */
-export function relativeLike(like: string, fromFile: string, toFile: string): string {
+function relativeLike(like: string, fromFile: string, toFile: string): string {
   const relative = relativePath(path.dirname(fromFile), toFile) || ".";
   const lead = like.startsWith("./") && !relative.startsWith(".") ? "./" : "";
   return lead + relative + (like.endsWith("/") && path.extname(toFile) === "" ? "/" : "");

@@ -143,7 +143,7 @@ function movedWith(wiki: WikiFiles, texts: Change[], move: Move): WikiFiles {
 // The marks that keep an entry what it was, when upkeep changes its words or the lines compiled from it.
 
 /** `after` is the log with other targets in its links. Each entry that this rewords keeps its id and its marks. */
-export function keepEntries(file: string, before: string, after: string): string {
+function keepEntries(file: string, before: string, after: string): string {
   const old = new Map(parseLog(file, toLf(before)).map((entry) => [entry.start, entry]));
   const splices = parseLog(file, toLf(after)).flatMap((entry) => {
     const was = old.get(entry.start);

@@ -1,4 +1,4 @@
-// Where an article can be cut, and what must go with a piece of it.
+// Joining and splitting articles: where one can be cut, and what must go with a piece of it.
 
 import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
@@ -29,7 +29,7 @@ export type Section = LineRange & { textEnd: number; block: Block; level: number
 export type Definition = LineRange & { label: string };
 
 /** A heading in a list, in a quote or in the middle of a curated block opens none. A section holds its subsections. */
-export function sectionsOf(article: Article): Section[] {
+function sectionsOf(article: Article): Section[] {
   const opened = article.blocks.flatMap((block) => {
     if (!block.heading || block.depth > 0 || /^\s*>/.test(block.text)) return [];
     const curated = article.curated.ranges.find(({ start, end }) => start <= block.start && block.start < end);
@@ -43,7 +43,7 @@ export function sectionsOf(article: Article): Section[] {
   });
 }
 
-export function definitionsOf(article: Article): Definition[] {
+function definitionsOf(article: Article): Definition[] {
   const { lines, definitions, blocks } = article;
   const links = definitions.map(({ line }) => ({ start: line - 1, end: line }));
   const footnotes = blocks.flatMap(({ kind, start, end }) => {

@@ -65,7 +65,7 @@ export function collect(project: Project, now: Date): ViewData {
 type Correction = NoteRef & { by: Entry };
 
 /** `drafted` are the marks that entries will get once the drafts are accepted. */
-export function showEntries(entries: Entry[], pages: Page[], drafted: Marks, follow: Follow): ViewEntry[] {
+function showEntries(entries: Entry[], pages: Page[], drafted: Marks, follow: Follow): ViewEntry[] {
   const citations = pages.flatMap((page, place) =>
     articleOf(page).links.map((link) => ({ place, cites: follow(page.file, link).cites })),
   );
@@ -111,7 +111,7 @@ function notesOf({ meta, notes }: Entry, corrections: Correction[] = []): string
   return lines.join("\n");
 }
 
-export function showDraft(wiki: Wiki, draft: Draft): ViewDraft {
+function showDraft(wiki: Wiki, draft: Draft): ViewDraft {
   const idsIn = (text: string): string[] => findSources(text).map(({ id }) => id);
   const [before, after] = [idsIn(draft.before ?? ""), idsIn(draft.after)];
   const times = (ids: string[], id: string): number => ids.filter((each) => each === id).length;

@@ -30,7 +30,7 @@ export function run(call: Call<{ out?: string }>): Result {
 }
 
 /** Writes the page to `out`, or else into the state folder. */
-export function writeView(project: Project, out: string | undefined, now: Date): { file: string; data: ViewData } {
+function writeView(project: Project, out: string | undefined, now: Date): { file: string; data: ViewData } {
   const file = out ?? viewPath(project);
   if (!/\.html?$/i.test(file) && fs.existsSync(file)) {
     throw new UserError(`${file} exists, and is not an HTML file. Give --out a name that ends in .html.`);

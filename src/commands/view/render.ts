@@ -85,9 +85,9 @@ function staleIn({ content }: Token, firstLine: number, stale: StaleLine[] = [])
 /** `address` is the screen on which the text stands. */
 export type Setting = { address: Record<string, string>; follow: (link: Link) => Destination };
 
-export const markdown = createMarkdown().set({ linkify: true }).use(footnotes);
-export const escapeHtml = markdown.utils.escapeHtml;
-export const COMMENT = /<!--[\s\S]*?(?:-->|$)|<a id="\w+"><\/a>/g;
+const markdown = createMarkdown().set({ linkify: true }).use(footnotes);
+const escapeHtml = markdown.utils.escapeHtml;
+const COMMENT = /<!--[\s\S]*?(?:-->|$)|<a id="\w+"><\/a>/g;
 
 // Or `README.md` and `setup.py` would be taken for sites.
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
@@ -120,7 +120,7 @@ const TOOLTIPS: Partial<Record<Destination["kind"], string>> = {
   missing: "No log in this checkout holds this entry",
 };
 
-export function renderInline(
+function renderInline(
   { content, children }: Token,
   setting: Setting,
   stale: StaleLine[],

@@ -1,3 +1,4 @@
+// The rules about what a file holds: its markers, its frontmatter and secrets, and whether it can be read.
 import { isMap, parseDocument } from "yaml";
 import { findSecrets } from "../../../redact/redact.ts";
 import { articleOf, parseArticle } from "../../../wiki/article.ts";

@@ -1,3 +1,4 @@
+// The rules about links: where they lead, and which pages have none.
 import path from "node:path";
 import { isInside } from "../../../base/files.ts";
 import { clip, oneLine } from "../../../base/text.ts";

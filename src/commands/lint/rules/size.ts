@@ -1,3 +1,4 @@
+// The rules about size: articles that are too long or too short, and indexes that do not load whole.
 import fs from "node:fs";
 import path from "node:path";
 import { MEMORY_INDEX, MEMORY_INDEX_CHARS, MEMORY_INDEX_LINES } from "../../../agents/claude/settings.ts";

@@ -1,3 +1,4 @@
+// The rules about entries and the lines that were compiled from them.
 import { count } from "../../../base/text.ts";
 import { believedDate, daysSince } from "../../../base/time.ts";
 import { articleOf, everyBlock } from "../../../wiki/article.ts";

@@ -1,10 +1,12 @@
-// Light or dark: the system's choice, until the reader makes one.
+// The page itself: its theme, its history and its frame.
 
 import { route } from "../data.ts";
 import { articles, button, data, el, folderOf, pageLink } from "./dom.ts";
 import { SCREENS, screenFor, startAt } from "./screens.ts";
 
-const KEY = "cwm-theme";
+// Light or dark: the system's choice, until the reader makes one.
+
+const THEME_KEY = "cwm-theme";
 const { style } = document.documentElement;
 
 /** A browser may deny a local file its storage. The choice then lasts until the page is loaded again. */
@@ -17,13 +19,13 @@ function withStorage(use: (storage: Storage) => void): void {
 }
 
 export function restoreTheme(): void {
-  withStorage((storage) => style.setProperty("color-scheme", storage.getItem(KEY)));
+  withStorage((storage) => style.setProperty("color-scheme", storage.getItem(THEME_KEY)));
 }
 
 export function switchTheme(): void {
   const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = dark ? "light" : "dark";
-  withStorage((storage) => storage.setItem(KEY, style.colorScheme));
+  withStorage((storage) => storage.setItem(THEME_KEY, style.colorScheme));
 }
 
 // The browser's history. A screen that was left is kept as it stood, so going back finds it with nothing to restore.

@@ -76,7 +76,7 @@ function ownText(block: Element | null): string {
 type Match = { start: number; end: number };
 
 /** The word that may still be being typed. */
-export const lastWordOf = (query: string): string => /\S*$/.exec(query)?.[0] ?? "";
+const lastWordOf = (query: string): string => /\S*$/.exec(query)?.[0] ?? "";
 
 function createFinder(query: string): (text: string) => Match[] {
   const sought = parseQuery(query);
@@ -101,7 +101,7 @@ function joinOverlaps(matches: Match[]): Match[] {
 }
 
 /** Puts each match in the element's text into a `mark`. */
-export function markMatches(element: Element, query: string): void {
+function markMatches(element: Element, query: string): void {
   const find = createFinder(query);
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   const nodes: Text[] = [];
