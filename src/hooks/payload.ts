@@ -4,13 +4,20 @@ import { type Fields, fieldsOf, parseJson } from "../base/fields.ts";
 import { sleepSync } from "../base/files.ts";
 
 const CHUNK_BYTES = 256 * 1024;
+const MAX_PAYLOAD_BYTES = 100_000_000;
 const PATIENCE_MS = 1000;
 
-/** The JSON on standard input, as soon as it is whole: the agent may leave the pipe open. Anything else is empty. */
+/**
+ * The JSON on standard input, as soon as it is whole: the agent may leave the pipe open. Anything else is empty, and so
+ * is a payload past the limit.
+ */
 export function readPayload(): Fields {
   const chunks: Buffer[] = [];
+  let size = 0;
   if (fs.fstatSync(0).isCharacterDevice()) return {};
   for (let chunk = readChunk(); chunk.length > 0; chunk = readChunk()) {
+    size += chunk.length;
+    if (size > MAX_PAYLOAD_BYTES) return {};
     chunks.push(chunk);
     const payload =
       /\}\s*$/.test(chunk.toString("latin1", chunk.length - 64)) && parseJson(Buffer.concat(chunks).toString());
