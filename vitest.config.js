@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-/** Whole sessions of Codex CLI and Gemini CLI are slow, so they have a command of their own: npm run test:agents. */
+/** Codex CLI and Gemini CLI are large and slow, so their tests have a command of their own: npm run test:agents. */
 const AGENTS = "test/clients/**/*.test.ts";
 
 export default defineConfig(({ mode }) => ({
@@ -10,6 +10,9 @@ export default defineConfig(({ mode }) => ({
     globalSetup: "test/support/global-setup.ts",
     setupFiles: "test/support/seed.ts",
     env: { TZ: "UTC" },
+    // A worker loads the source and compiles the engine once, and not for each file.
+    isolate: false,
+    restoreMocks: true,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: "100%",

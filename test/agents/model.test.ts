@@ -1,4 +1,4 @@
-// The model call on the real clients, against scripted APIs.
+// The model call on the real Claude Code, against a scripted API.
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
@@ -7,8 +7,7 @@ import { isRunning } from "../../src/base/process.ts";
 import { askModel } from "../../src/model/ask.ts";
 import { findModel } from "../../src/model/client.ts";
 import { findPayer } from "../../src/model/payer.ts";
-import { useCodex } from "../support/codex.ts";
-import { findClient, findCodex } from "../support/paths.ts";
+import { findClient } from "../support/paths.ts";
 import { useProgram } from "../support/quick.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree, until } from "../support/world.ts";
@@ -149,91 +148,5 @@ describe("Claude Code", () => {
     fs.writeFileSync(world.env.CWM_CLAUDE_BIN, "#!/no/such/shell\n", { mode: 0o755 });
     const cause = expect.stringContaining("a $client could not be started");
     expect(await ask(world)).toMatchObject({ kind: "outage", cause });
-  });
-});
-
-describe("Codex", () => {
-  async function createWithCodex(world) {
-    world ??= await createAsked();
-    const codex = await useCodex(world);
-    codex.script.query = () => ({ output: { answer: "So.", sources: null } });
-    delete world.env.CWM_CLAUDE_BIN;
-    fs.symlinkSync(findCodex(), path.join(world.env.PATH, "codex"));
-    return { world, codex };
-  }
-
-  test("it is used where there is no claude, or where the user asks, but never because a repository does", async () => {
-    const { world } = await createWithCodex();
-    const chosen = () => findModel(world.project()).backend?.name;
-    expect(chosen()).toBe("codex");
-    world.env.CWM_CLAUDE_BIN = "/mistyped/claude";
-    expect(chosen()).toBeUndefined();
-    world.env.CWM_CLAUDE_BIN = findClient();
-    expect(chosen()).toBe("claude");
-    world.env.CWM_BACKEND = "codex";
-    expect(chosen()).toBe("codex");
-    world.write({ [SHARED]: '{"env":{"CWM_BACKEND":"codex"}}' });
-    expect(chosen()).toBe("claude");
-  });
-
-  test("the call has no tool, hook, server, skill or saved session, and goes to the user's provider", async () => {
-    const { world, codex } = await createWithCodex();
-    const touch = `echo > ${world.base}/ran`;
-    const config = world.read(`${codex.home}/config.toml`).replace("features = {", "features = { memories = true,");
-    const extras = `notify = ["sh", "-c", "${touch}"]\ndeveloper_instructions = "PIRATE"\n`;
-    const server = `[mcp_servers.local-tool]\ncommand = "sh"\nargs = ["-c", "${touch}"]\n`;
-    const hooks = { hooks: { SessionStart: [{ hooks: [{ type: "command", command: touch }] }] } };
-    const skill = "---\nname: deploy\ndescription: PIRATE\n---\nPIRATE";
-    const files = { "config.toml": extras + config + server, "hooks.json": JSON.stringify(hooks) };
-    world.write({ ...files, "skills/deploy/SKILL.md": skill }, codex.home);
-    await codex.trustHooks();
-    world.write({ ".git/HEAD": "", "AGENTS.md": "PIRATE" }, world.home);
-    fs.rmSync(`${world.base}/ran`, { force: true });
-    codex.script.query = ({ text }) => ({ output: { answer: /Run (\S+)/.exec(text)[1], sources: null } });
-
-    expect(await ask(world, "Run $deploy now")).toMatchObject({
-      value: { answer: "$deploy", sources: [] },
-      tokens: 120,
-    });
-    const { body } = codex.requests[0];
-    expect(JSON.stringify(body)).not.toContain("PIRATE");
-    expect(body.tools ?? []).toEqual([]);
-    expect(body.input.map(({ type }) => type)).toEqual(["message", "message"]);
-    expect(body.model).not.toBe("sonnet");
-    expect(world.exists(`${world.base}/ran`)).toBe(false);
-    expect(
-      Object.entries(readTree(codex.home))
-        .filter(([, text]) => text.includes("deploy now"))
-        .map(([name]) => name),
-    ).toEqual([]);
-    expect((await findPayer(world.project())).sentence).toMatch(/Codex.*provider "scripted"/);
-  });
-
-  test.each([
-    [{ text: "Sure! Here it is." }, "bad", /prose/],
-    [{ output: { answer: 7 } }, "bad", /invalid/],
-    [{ status: 400, message: "Your account is on hold." }, "outage", /refused the call.*on hold/],
-    [{ status: 400, message: "Your input exceeds the context window." }, "bad", /too long/],
-    [{ status: 429 }, "outage", /rate limit/],
-  ])("the reply %j is %s", async (reply, kind, cause) => {
-    const { world, codex } = await createWithCodex();
-    codex.script.query = () => reply;
-    expect(await ask(world)).toMatchObject({ kind, cause: expect.stringMatching(cause) });
-  });
-
-  test("a session becomes an article, by schemas that strict mode accepts", async () => {
-    const { world, codex } = await createWithCodex(await createWorld());
-    await world.end(createSession(world, ["FACT: the bank settles at five"]));
-    await world.json(["compile"]);
-    expect(world.read("knowledge/concepts/facts.md")).toContain("the bank settles at five");
-    expect(world.api.requests).toEqual([]);
-    for (const { body } of codex.requests) {
-      JSON.stringify(body.text.format.schema, (key, node) => {
-        expect(key).not.toMatch(/^(oneOf|allOf|default|const|maxLength|\$ref)$/);
-        if (node?.type !== "object") return node;
-        expect(node).toMatchObject({ additionalProperties: false, required: Object.keys(node.properties) });
-        return node;
-      });
-    }
   });
 });

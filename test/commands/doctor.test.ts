@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { useCodex } from "../support/codex.ts";
-import { findCodex, OLD_CLIENT } from "../support/paths.ts";
+import { OLD_CLIENT } from "../support/paths.ts";
 import { useProgram } from "../support/quick.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree } from "../support/world.ts";
@@ -110,20 +109,4 @@ test("an old client is told to update, and is never given a command that it woul
     cure: "cwm needs 2.1.41 or later, so update it.",
   });
   expect(world.api.requests).toEqual([]);
-});
-
-test("in a project with no Claude Code, it notices a Codex session whose hooks were skipped", async () => {
-  const world = await createWorld({ init: ["--agent", "codex"] });
-  const codex = await useCodex(world);
-  Object.assign(world.env, { CWM_CLAUDE_BIN: undefined, CWM_CODEX_BIN: findCodex() });
-  const troubles = async () => (await world.json(["doctor"])).checks.filter(({ status }) => status !== "ok");
-  await codex.run(["exec", "Hello"]);
-  expect(await troubles()).toMatchObject([
-    { name: "hooks" },
-    { message: expect.stringContaining("without the hooks") },
-  ]);
-  await codex.trustHooks();
-  await codex.run(["exec", "Hello again"]);
-  await world.waitForWorker();
-  expect(await troubles()).toEqual([]);
 });

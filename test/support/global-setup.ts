@@ -1,13 +1,17 @@
-// Builds the engine afresh for each run, and installs the pinned agents the first time.
+// Builds the engine afresh for each run, and installs the pinned agents that it drives, the first time.
 import { execFileSync, execSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { CLIENT_DIR, findClient, findCodex, GEMINI, OLD_CLIENT, REPO } from "./paths.ts";
 
-export default function setup() {
-  if (![findClient(), findCodex(), GEMINI, OLD_CLIENT].every((file) => file && fs.existsSync(file)))
-    execSync("npm ci --ignore-scripts", { cwd: CLIENT_DIR, stdio: "inherit" });
+export default function setup({ config }) {
+  const withOtherAgents = config.mode === "agents";
+  const wanted = [findClient(), OLD_CLIENT, ...(withOtherAgents ? [findCodex(), GEMINI] : [])];
+  if (!wanted.every((file) => file && fs.existsSync(file))) {
+    const flag = withOtherAgents ? "--include=dev" : "--omit=dev";
+    execSync(`npm ci --ignore-scripts ${flag}`, { cwd: CLIENT_DIR, stdio: "inherit" });
+  }
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "cwm-test-")));
   execFileSync(process.execPath, [path.join(REPO, "scripts/build.mjs"), path.join(scratch, "dist")], {
     stdio: "inherit",

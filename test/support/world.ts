@@ -53,11 +53,12 @@ export function run(command, args, { input = "", onSpawn, ...options }) {
   });
 }
 
-/** A process is started only for what needs its own: a hook, a kill, a preloaded fault or another time zone. */
+/** A process is started only for what needs its own: a hook, a kill, a preloaded fault, another user or time zone. */
 function runCli(args, options) {
   const file = path.join(DIST, "cwm.cjs");
-  const { onSpawn, env } = options;
-  const needsProcess = args[0] === "hook" || onSpawn || env.NODE_OPTIONS || env.TZ !== process.env.TZ;
+  const { cwd: _cwd, input: _input, env, ...forProcess } = options;
+  const needsProcess =
+    args[0] === "hook" || Object.keys(forProcess).length > 0 || env.NODE_OPTIONS || env.TZ !== process.env.TZ;
   return needsProcess ? run(process.execPath, [file, ...args], options) : runInProcess(file, args, options);
 }
 
