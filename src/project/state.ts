@@ -5,7 +5,7 @@ import { listNames, makeFolder, readIfThere, readJson, writeAtomic, writeWithout
 import { hash } from "../base/hash.ts";
 import { type Identity, recordIdentity } from "./identity.ts";
 
-/** Anything that knows the project's state folder. docs/formats.md lists what is in it. */
+/** Anything that knows the project's state folder. */
 export type Store = { stateDir: string; unrecorded?: Identity };
 
 const FORMAT = 1;
