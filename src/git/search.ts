@@ -34,7 +34,7 @@ export function findFirstAdding(place: GitPlace, text: string, dir: string): Cha
   const commit = linesOf(readLog(place, ["HEAD", "--branches", "--remotes", ...pickaxe(text, dir)])).at(-1);
   if (!commit) return [];
   const list = (...filter: string[]): string[] => {
-    const options = ["-rz", "--root", "--no-commit-id", "--name-only", "--no-renames", "--relative", ...filter];
+    const options = ["-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames", "--relative", ...filter];
     return linesOf(run(place, ["diff-tree", ...options, commit, "--", `:(literal)${dir}`]), "\0");
   };
   return [...new Set([...list(`-S${text}`), ...list("--diff-filter=D")])].map((file) => ({

@@ -67,8 +67,9 @@ export const marksByKey = (marks: EntryMark[]): Marks => new Map(marks.map(({ ke
 /** A mark whose entry is not among `entries` gets no date, and so reaches no log. */
 export function marksFor(entries: Entry[], marks: Marks): EntryMark[] {
   return [...marks].map(([key, mark]) => {
-    const entry = entries.find((each) => recordFor(each, (name) => name === key || undefined));
-    return { ...mark, key: entry ? entryKey(entry) : key, date: entry?.date ?? "" };
+    const copies = entries.filter(({ id }) => id === idOfKey(key));
+    const entry = copies.find((each) => recordFor(each, (name) => name === key || undefined));
+    return { ...mark, key: entry ? entryKey(entry) : key, date: copies[0]?.date ?? "" };
   });
 }
 
