@@ -1,14 +1,16 @@
 // Lines from a branch that is not merged. They stand beside what is true today, labelled, until it is.
 
 import type { Change } from "../base/changes.ts";
-import { spliceAll } from "../base/text.ts";
+import { type Splice, spliceAll } from "../base/text.ts";
 import { type Block, parseArticle, rangeOf, textOf } from "../wiki/article.ts";
 import { removeRanges } from "../wiki/article-edit.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { type Entry, onlyRemoves } from "../wiki/log.ts";
 import { AMENDED, findLabels, findSources, renderLabels, stripLabels } from "../wiki/sources.ts";
-import { type BlockEdit, diffBlocks, headOf, newlyCited } from "./patch.ts";
-import { applyEdits } from "./patch-apply.ts";
+import type { Piece } from "./pieces.ts";
+import { type BlockEdit, blockEdits, editedTracks, newlyCited, rebase } from "./rebase.ts";
+
+type Edit = Omit<BlockEdit, "file">;
 
 /** The fingerprint of a block that an edit would have changed or removed, and the entries that the edit cites. */
 export type Superseded = { print: string; by: string[] };
@@ -19,31 +21,34 @@ export type Superseded = { print: string; by: string[] };
  */
 export function asUnmerged(change: Change, branch: string): { change: Change; superseded: Superseded[] } {
   const label = renderLabels({ unmerged: branch });
-  const base = change.before ?? headOf(change.after ?? "");
-  const all = diffBlocks(base, change.after ?? "");
-  const isRule = ({ text = "" }: BlockEdit): boolean => "rule" in findLabels(text);
   // To label a line as doubted changes none of its words, and holds at once too.
-  const holdsAtOnce = (edit: BlockEdit): boolean => isRule(edit) || printOf(edit.old) === printOf(edit.text);
-  const touchesTruth = (edit: BlockEdit): boolean =>
+  const holdsAtOnce = ({ old, text = "" }: Edit): boolean =>
+    "rule" in findLabels(text) || printOf(old) === printOf(text);
+  const touchesTruth = (edit: Edit): boolean =>
     edit.old !== undefined && !edit.old.includes(label) && !holdsAtOnce(edit);
-  const edits = all.flatMap((edit): BlockEdit | [] => {
-    const isLabelled = edit.text !== undefined && newlyCited(edit).length > 0 && !holdsAtOnce(edit);
-    if (!isLabelled) return touchesTruth(edit) ? [] : edit;
-    const text = withLabel(edit.text ?? "", label);
-    return touchesTruth(edit) ? { ...edit, ...besideOld(base, edit.old), old: undefined, text } : { ...edit, text };
-  });
-  const superseded = all
-    .filter((edit) => touchesTruth(edit) && (edit.text === undefined || newlyCited(edit).length > 0))
+  const isLabelled = (edit: Edit): boolean => newlyCited(edit).length > 0 && !holdsAtOnce(edit);
+  const superseded = blockEdits([change])
+    .filter((edit) => touchesTruth(edit) && (edit.text === undefined || isLabelled(edit)))
     .map((edit) => ({ print: printOf(edit.old), by: newlyCited(edit) }));
-  return { change: { ...change, after: applyEdits(base, base, edits).text }, superseded };
+
+  const keep = (edit: Edit): boolean => isLabelled(edit) || !touchesTruth(edit);
+  const [kept] = rebase([change], { read: () => change.before, articles: () => [] }, { keep }).changes;
+  if (!kept?.after) return { change: { ...change, after: change.before }, superseded };
+  const splices: Splice[] = [];
+  for (const { base, mine } of editedTracks([kept])) {
+    const edit = { old: base?.text, text: mine?.text };
+    if (!mine || !isLabelled(edit)) continue;
+    const text = withLabel(mine.text, label);
+    const lines = (base && touchesTruth(edit) ? besideOld(base, text) : text).split("\n");
+    splices.push({ start: mine.start, end: mine.end, lines });
+  }
+  return { change: { ...change, after: spliceAll(kept.after, splices) }, superseded };
 }
 
 /** Where the old block has items below it, the new one goes first, so that they are its own once the old one goes. */
-function besideOld(base: string, old: string | undefined): Pick<BlockEdit, "above" | "below"> {
-  const hasItems = parseArticle(base).blocks.some(
-    ({ text, children }) => text === old && children.some(({ kind }) => kind !== "row"),
-  );
-  return hasItems ? { above: undefined, below: old } : { above: old, below: undefined };
+function besideOld({ text: old, depth, next }: Piece, text: string): string {
+  const hasItems = depth > 0 && (next?.depth ?? 0) > depth;
+  return (hasItems ? [text, old] : [old, text]).join(depth > 0 ? "\n" : "\n\n");
 }
 
 const printOf = (block = ""): string => fingerprint(parseArticle(block).blocks[0]?.words ?? "");

@@ -3,6 +3,7 @@ import { isInside } from "../base/files.ts";
 import { groupBy } from "../base/lists.ts";
 import { pageKey, type Wiki } from "./layout.ts";
 import type { Link } from "./markdown.ts";
+import { encodeHref } from "./sources.ts";
 
 /** The file that a link leads to, or undefined where there is none. */
 export type Resolver = (fromFile: string, link: Pick<Link, "kind" | "target">) => string | undefined;
@@ -74,4 +75,31 @@ function closestTo(target: string, files: string[]): string | undefined {
 function isSpelledAs(file: string, target: string): boolean {
   const tail = path.join(path.sep, target);
   return file.endsWith(tail) || file.replace(/\.md$/i, "").endsWith(tail);
+}
+
+const CODE = /(`{3,}|~{3,})[\s\S]*?\1|(`+)[^`]+\2/;
+const MARKDOWN_TARGET = /(?<=\]\(|^ {0,3}\[[^\]^\n]+\]: +)(?:<[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))+)/;
+const WIKI_TARGET = /(?<=\[\[)[^[\]|\n]+(?=\||\]\])/;
+const TARGETS = new RegExp(`${CODE.source}|(${MARKDOWN_TARGET.source})|(${WIKI_TARGET.source})`, "gm");
+
+/** For a block's text apart from its article. A target comes as it is written, with its anchor. Code has none. */
+export function replaceTargets(text: string, replace: (target: string, kind: "markdown" | "wiki") => string): string {
+  if (!text.includes("]")) return text;
+  return text.replace(TARGETS, (found, _fence, _span, markdown, wiki) =>
+    markdown || wiki ? replace(found, wiki ? "wiki" : "markdown") : found,
+  );
+}
+
+export function isRelative(target: string): boolean {
+  return !/^<?(?:[a-z][a-z0-9+.-]*:|\/)/i.test(target);
+}
+
+/** A block's text for another file, from where its relative links lead to the same places. */
+export function moveLinks(text: string, fromFile: string, toFile: string): string {
+  const [from, to] = [fromFile, toFile].map((file) => `/${encodeHref(path.dirname(file).replaceAll("\\", "/"))}`);
+  if (!from || !to || from === to) return text;
+  return replaceTargets(text, (target, kind) => {
+    if (kind === "wiki" || !isRelative(target) || target.startsWith("#")) return target;
+    return target.replace(/[^<>#]+/, (file) => path.posix.relative(to, path.posix.join(from, file)) || ".");
+  });
 }

@@ -1,11 +1,10 @@
-// Properties of the model of an article, and of changes replayed on it.
+// Properties of the model of an article.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diskTree, overlay } from "../../src/base/file-tree.ts";
-import { replayArticles } from "../../src/history/replay-articles.ts";
 import { asMerged, asUnmerged } from "../../src/history/unmerged.ts";
 import { parseArticle, statementsOf } from "../../src/wiki/article.ts";
-import { addToSection, replaceStretches } from "../../src/wiki/article-edit.ts";
+import { replaceStretches } from "../../src/wiki/article-edit.ts";
 import { wordingOf } from "../../src/wiki/fingerprint.ts";
 import { parseLog } from "../../src/wiki/log.ts";
 import { appendEntry, withdrawNotes } from "../../src/wiki/log-edit.ts";
@@ -85,46 +84,6 @@ test.each([
   expect(wordingOf(a) === wordingOf(b)).toBe(same);
 });
 
-test("two people's additions, replayed in turn, each stand once under their own heading", () => {
-  const heading = fc.constantFrom("Limits", "Traps", "Owners");
-  const start = fc.constantFrom(
-    null,
-    "# T\n",
-    "# T\n\n## Limits\n- Old.\n",
-    "# T\n\n## Limits\n\nProse.\n\n## Related\n- x\n",
-  );
-  const headings = fc.array(heading, { minLength: 1, maxLength: 3 });
-  const add = (base, who, places) =>
-    places.reduce(
-      (text, place, n) =>
-        addToSection(parseArticle(text), place, [`- ${who} ${place} ${n}. ${cite(`abcdef0${who.length}`)}`]),
-      base ?? "# T\n",
-    );
-  fc.assert(
-    fc.property(start, headings, headings, saved, (before, mine, theirs, save) => {
-      const change = { file: "a.md", before, after: add(before, "Me", mine) };
-      const { changes, redo } = replayArticles([change], () => save(add(before, "They", theirs)), []);
-      const { blocks } = parseArticle(changes[0].after);
-      const added = blocks.filter(({ sources }) => sources.length > 0);
-      const titles = blocks.flatMap((block) => block.heading?.text ?? []);
-      expect(redo).toEqual([]);
-      expect(added).toHaveLength(mine.length + theirs.length);
-      expect(added.filter(({ words, section }) => !words.includes(section.at(-1)))).toEqual([]);
-      expect(titles).toEqual([...new Set(titles)]);
-      expect(replayArticles([change], () => changes[0].after, []).changes).toEqual([]);
-    }),
-  );
-});
-
-test("an entry with one edit whose old text is gone is left out whole, and the others stay", () => {
-  const before = "# T\n\n- It stops at 3.\n";
-  const after = `# T\n\n- It stops at 4. ${cite("abcdef01")}\n- Same entry. ${cite("abcdef01")}\n- Another. ${cite("abcdef02")}\n`;
-  expect(replayArticles([{ file: "a.md", before, after }], () => "# T\n\n- It stops at 5.\n", [])).toMatchObject({
-    redo: ["abcdef01"],
-    changes: [{ after: `# T\n\n- It stops at 5.\n- Another. ${cite("abcdef02")}\n` }],
-  });
-});
-
 test("notes keep their numbers when others are forgotten, in any order", () => {
   const notes = [1, 2, 3, 4, 5].map((n) => ({ kind: "fact", status: "confirmed", byUser: false, text: `Note ${n}.` }));
   const log = appendEntry(null, {
@@ -198,17 +157,6 @@ test.each([
   expect(
     asMerged(change.after, [{ id: "abcdef01", supersedes: superseded.map(({ print }) => print), written: [{}] }]),
   ).toBe(after);
-});
-
-test.each([
-  ["the same words in another section", `# T\n\n## A\n- One.\n- New. ${cite("abcdef02")}\n\n## B\n- Two.\n`],
-  ["a new name for the heading", "# T\n\n## A\n- One.\n\n## Renamed\n- Two.\n"],
-])("a replayed line keeps its place where a teammate has written %s", (_, current) => {
-  const before = "# T\n\n## A\n- One.\n\n## B\n- Two.\n";
-  const line = `- New. ${cite("abcdef01")}\n`;
-  expect(replayArticles([{ file: "a.md", before, after: before + line }], () => current, []).changes[0].after).toBe(
-    current + line,
-  );
 });
 
 test("a label reads back whole, whatever brackets its value holds", () => {

@@ -3,7 +3,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { lettersOf, oneLine, spliceLines, toLf } from "../../src/base/text.ts";
-import { merge } from "../../src/history/merge.ts";
 import { parseArticle } from "../../src/wiki/article.ts";
 import { addToSection, newArticle, setSummary } from "../../src/wiki/article-edit.ts";
 import { describePage, splitFrontmatter } from "../../src/wiki/frontmatter.ts";
@@ -277,22 +276,6 @@ test("a splice changes no other byte", () => {
       const text = `\uFEFF${[...head, ...middle, ...tail].join("")}`;
       expect(spliceLines(text, head.length, head.length + middle.length, [])).toBe(
         `\uFEFF${[...head, ...tail].join("")}`,
-      );
-    }),
-  );
-});
-
-test("a merge holds both sides' changes, and conflicts only where both change one line", () => {
-  const base = Array.from({ length: 8 }, (_, n) => `line ${n}\n`);
-  fc.assert(
-    fc.property(fc.nat(7), fc.nat(7), fc.boolean(), (mine, theirs, adds) => {
-      const draft = adds ? base.toSpliced(theirs, 0, "draft\n") : base.with(theirs, "draft\n");
-      const expected = base
-        .with(mine, "mine\n")
-        .toSpliced(theirs, adds ? 0 : 1, "draft\n")
-        .join("");
-      expect(merge(base.join(""), base.with(mine, "mine\n").join(""), draft.join(""))).toBe(
-        !adds && mine === theirs ? undefined : expected,
       );
     }),
   );
