@@ -30,8 +30,8 @@ const options = {
 /** What hooks seldom need, by module. It goes into parser.cjs, with the libraries that it uses. */
 const HEAVY = {
   "src/recall/lookup/build.ts": ["buildLookup"],
-  "src/team/writer.ts": ["openWriter"],
-  "src/history/replay.ts": ["replay"],
+  "src/team/build-view.ts": ["buildView"],
+  "src/team/catch-up.ts": ["catchUp"],
   "node_modules/@exodus/bytes/encoding-lite.js": ["legacyHookDecode"],
 };
 const define = { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) };

@@ -11,6 +11,8 @@ export type FileInfo = { kind: Kind; size: number; version?: string };
 
 /** Every path is from the root, with forward slashes. */
 export type FileTree = {
+  /** Set for a tree that is not the disk, so that what is cached of the two is kept apart. */
+  name?: string;
   read: (file: string) => Buffer | undefined;
   list: (folder: string) => { name: string; kind: Kind }[];
   /** Of a symlink itself, not of what it leads to. */
@@ -62,6 +64,7 @@ export function overlay(below: FileTree, texts: Map<string, string | null>): Fil
     });
   };
   return {
+    name: below.name,
     read(file) {
       const text = texts.get(file);
       if (text === undefined) return below.read(file);

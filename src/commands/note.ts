@@ -29,7 +29,7 @@ export async function run(call: Call<{ kind: Note["kind"] }>): Promise<Result> {
   const { id, file, waits, hadPrivate } = await addNote(project, text, call.flags.kind, new Date());
   if (hadPrivate) call.warn("What followed <private>, up to </private> or the end, was left out.");
   const path = file ? relativePath(project.root, file) : null;
-  const where = project.store.name === "branch" ? ` on ${readTeamRecord(project)?.branch}` : "";
+  const where = project.store.name === "branch" ? ` on ${readTeamRecord(project).branch || "your branch"}` : "";
   const unwritten = waits ? `Entry ${id} is kept, and waits: ${waits}.` : `Entry ${id} already says that.`;
   return { value: { id, path }, lines: [path ? `Added entry ${id} to ${path}${where}` : unwritten] };
 }

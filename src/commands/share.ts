@@ -2,6 +2,7 @@ import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
 import { count } from "../base/text.ts";
 import type { Project } from "../project/project.ts";
+import { withBranchStore } from "../team/branch-store.ts";
 import type { Opened } from "../team/pull-request.ts";
 import { compareUrl, describeChanges, openPullRequest } from "../team/pull-request.ts";
 import { readTeamRecord } from "../team/record.ts";
@@ -15,7 +16,14 @@ import { showCompile } from "./reports.ts";
 type Flags = { dryRun?: boolean; here?: boolean };
 
 export function run(call: Call<Flags>): Promise<Result> {
-  const project = currentProject(call);
+  const current = currentProject(call);
+  if (current.store.name === "tree" && !call.flags.here && !readTeamRecord(current).branch) {
+    throw new UserError(
+      "cwm share is for team mode, which cwm init --team turns on. Without it, commit the wiki with your work.",
+    );
+  }
+  // Work may be left on the branch after team mode is turned off.
+  const project = withBranchStore(current);
   return whenIdle(call, project, () => (call.flags.here ? runHere : runShare)(call, project));
 }
 
@@ -34,13 +42,9 @@ async function runHere(call: Call<Flags>, project: Project): Promise<Result> {
 
 async function runShare(call: Call<Flags>, project: Project): Promise<Result> {
   const { dryRun = false } = call.flags;
-  if (project.store.name === "tree" && !readTeamRecord(project)?.unmerged) {
-    throw new UserError(
-      "cwm share is for team mode, which cwm init --team turns on. Without it, commit the wiki with your work.",
-    );
-  }
   const shared = await share(project, { dryRun, onProgress: call.progress });
-  const { branch, changes, compiled, pushed, redo } = shared;
+  const { branch, proposals, compiled, pushed, redo } = shared;
+  const changes = proposals.flatMap((proposal) => proposal.changes);
   const description = changes.length > 0 ? describeChanges(project, changes) : "";
   const opened = description && !dryRun ? await openPullRequest(branch, description) : {};
   const changed = changes.map(({ file }) => relativePath(project.root, file));
@@ -65,7 +69,9 @@ async function runShare(call: Call<Flags>, project: Project): Promise<Result> {
   return { value, lines };
 }
 
-function describeRebuild({ branch, redo, lost, reproposed }: Shared): string[] {
+function describeRebuild({ branch, redo, proposals, reproposed }: Shared): string[] {
+  const conflicts = proposals.flatMap((proposal) => proposal.conflicts).filter(({ entries }) => entries.length === 0);
+  const lost = [...new Set(conflicts.map(({ file }) => relativePath(branch.top.root, file)))];
   return [
     ...(redo.length > 0
       ? [

@@ -106,6 +106,9 @@ export function listOperations(history: History, filter: Filter = {}): Operation
   return operations.filter((operation) => operation !== undefined);
 }
 
+/** It changes when an operation comes or goes, or changes its status or its store. */
+export const historyStamp = (store: Store): string => hash(listRecords(store, FOLDER).join());
+
 function readOperation(history: History, name: string): Operation | undefined {
   const stored = readJson<Operation>(recordPath(history, FOLDER, name));
   if (!stored) return undefined;

@@ -103,7 +103,7 @@ export function rebaseOnto(wiki: WikiFiles, changes: Change[], keep?: (edit: Blo
 }
 
 /** A symlink, or a page that is not UTF-8, is never rewritten. */
-function isEditable(wiki: WikiFiles, file: string): boolean {
+export function isEditable(wiki: WikiFiles, file: string): boolean {
   try {
     return readForEdit(wiki, file) !== null;
   } catch {

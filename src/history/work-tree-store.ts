@@ -22,6 +22,7 @@ export function withWorkTreeStore(site: Site): Project {
       refresh() {},
       write: (changes, toDisk) => toDisk(changes),
       catchUp() {},
+      isBehind: () => false,
       whyEntriesWait: () => whyEntriesWait(project),
       whyEditsWait: (changes) => whyEditsWait(project, changes),
       ignore: (dir, rules) => [withRules(dir, ".gitignore", rules)],

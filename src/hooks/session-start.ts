@@ -91,6 +91,7 @@ function isUpkeepDue({ project, paths, isComplete }: Lookup): boolean {
   return (
     !isComplete ||
     hasOpenJournal(project) ||
+    project.store.isBehind() ||
     listJobs(project).length > 0 ||
     findAbandoned(project, Date.now()).length > 0 ||
     listOrphans(project).length > 0 ||

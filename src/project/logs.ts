@@ -41,7 +41,8 @@ export function readDays(project: Logs, days: Iterable<string>): Entry[] {
  * are passed over by their files' versions, without reading them.
  */
 export function readOpenDays(project: Logs, logs = listLogs(project)): ReadEntries {
-  const known = readCache<ClosedLogs>(project, CLOSED_LOGS) ?? {};
+  const cache = (project.files.name ?? "") + CLOSED_LOGS;
+  const known = readCache<ClosedLogs>(project, cache) ?? {};
   const verdicts = hash([...readVerdicts(project).names].join());
   const closed: ClosedLogs = known.verdicts === verdicts ? known : { verdicts };
   const versions = new Map(logs.map((file) => [file, project.files.info(treePath(project, file))?.version]));
@@ -53,7 +54,7 @@ export function readOpenDays(project: Logs, logs = listLogs(project)): ReadEntri
   const openDays = new Set([...entries.filter(needsWork), ...skipped].map(({ file }) => dateOfLog(file)));
   const newlyClosed = unknown.filter((file) => !openDays.has(dateOfLog(file)) && versions.get(file));
   for (const file of newlyClosed) closed[nameOf(file)] = versions.get(file) ?? "";
-  if (newlyClosed.length > 0) writeCache(project, CLOSED_LOGS, closed);
+  if (newlyClosed.length > 0) writeCache(project, cache, closed);
   return { entries: entries.filter(({ date }) => openDays.has(date)), skipped };
 }
 

@@ -17,6 +17,7 @@ export type WikiStore = Writer & {
   name: "tree" | "branch";
   /** Takes in what git has done meanwhile. It may start git, so commands and the worker call it, and hooks do not. */
   catchUp(): void;
+  isBehind(): boolean;
   /** Why a write would get in git's way just now. Ask under the lock, just before the write. */
   whyEntriesWait(): string | undefined;
   whyEditsWait(changes?: Pick<Change, "file">[]): string | undefined;

@@ -1,40 +1,57 @@
-// Team mode's store.
+// Team mode's store. The operations are all that it keeps: it writes no page and no log to the work tree.
 
 import path from "node:path";
-import { lazyTree } from "../base/file-tree.ts";
+import { type FileTree, lazyTree, overlay } from "../base/file-tree.ts";
 import { relativePath } from "../base/files.ts";
 import { excludeFile, findCheckout } from "../git/checkout.ts";
+import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { withRules } from "../project/git-files.ts";
 import type { Project, Site } from "../project/project.ts";
-import { withUnmerged } from "./overlay.ts";
+import { isShared } from "../wiki/layout.ts";
+import { catchUp } from "./catch-up.ts";
+import { isBehind } from "./record.ts";
+import { copiesFolder, readView } from "./view.ts";
 
 export function withBranchStore(site: Site): Project {
-  let reader = withUnmerged(site);
-  let writer: ReturnType<typeof import("./writer.ts").openWriter> | undefined;
-  const open = (): NonNullable<typeof writer> => {
-    writer ??= (require("./writer.ts") as typeof import("./writer.ts")).openWriter(project);
-    return writer;
+  const checkout = withWorkTreeStore(site);
+  let view: { texts: Map<string, string | null>; files: FileTree } | undefined;
+  const open = (): NonNullable<typeof view> => {
+    const texts = view?.texts ?? new Map(readView(checkout));
+    view ??= { texts, files: overlay(checkout.files, texts) };
+    return view;
+  };
+  const refresh = (): void => {
+    view = undefined;
   };
   const project: Project = {
     ...site,
     config: { ...site.config, dailyLayout: "entry" },
-    files: lazyTree(() => (writer ?? reader).files),
-    standIn: (file) => reader.standIn?.(file),
+    files: lazyTree(() => open().files),
+    standIn(file) {
+      const name = relativePath(site.root, file);
+      return open().texts.get(name) ? path.join(copiesFolder(site.root), name) : undefined;
+    },
     store: {
       name: "branch",
-      refresh() {
-        reader = withUnmerged(site);
-        writer?.refresh();
+      refresh,
+      write(changes, toDisk) {
+        const others = changes.filter(({ file }) => !isShared(site, file));
+        toDisk(others);
+        if (others.length < changes.length) catchUp(project);
+        refresh();
       },
-      write: (changes, toDisk) => toDisk(open().write(changes)),
-      catchUp: () => open().adopt(),
+      isBehind: () => isBehind(site),
+      catchUp() {
+        if (isBehind(site)) catchUp(project);
+        refresh();
+      },
       whyEntriesWait: () => undefined,
       whyEditsWait: () => undefined,
       ignore(dir, rules) {
-        const checkout = findCheckout(site.root);
-        if (!checkout) return [withRules(dir, ".gitignore", rules)];
-        const fromTop = rules.map((rule) => `/${path.posix.join(relativePath(checkout.top, dir), rule)}`);
-        return [withRules(path.dirname(excludeFile(checkout)), "exclude", fromTop)];
+        const repository = findCheckout(site.root);
+        if (!repository) return checkout.store.ignore(dir, rules);
+        const fromTop = rules.map((rule) => `/${path.posix.join(relativePath(repository.top, dir), rule)}`);
+        return [withRules(path.dirname(excludeFile(repository)), "exclude", fromTop)];
       },
     },
   };

@@ -7,9 +7,9 @@ import { explain, UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
 import { findProgram } from "../base/process.ts";
 import { count, oneLine, takeFitting, toLf } from "../base/text.ts";
-import { gitLines } from "../git/run.ts";
+import { addressOfRemote } from "../git/remotes.ts";
 import { listWrittenEntries } from "../history/operations.ts";
-import { type BlockEdit, diffBlocks, newlyCited } from "../history/patch.ts";
+import { type BlockEdit, blockEdits, newlyCited } from "../history/rebase.ts";
 import type { Project } from "../project/project.ts";
 import { type Block, parseArticle } from "../wiki/article.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
@@ -57,7 +57,7 @@ export function describeChanges(project: Project, changes: Change[]): string {
     .flatMap(({ file, before, after }) => [
       `### ${inert(relativePath(project.root, file))}`,
       ...describeHead(before, after),
-      ...diffBlocks(before ?? "", after ?? "").flatMap(describeEdit),
+      ...blockEdits([{ file, before, after }]).flatMap(describeEdit),
       "",
     ]);
   const waiting = uncompiled(entries).flatMap(({ notes }) => notes.map(({ text }) => `- ${inert(text)}`));
@@ -117,7 +117,7 @@ export async function openPullRequest({ top, name, base }: OwnBranch, body: stri
 
 /** The page on which a person opens it, for a remote on GitHub or GitLab. */
 export function compareUrl({ top, name, base }: OwnBranch): string | undefined {
-  const [address = ""] = gitLines(top, ["remote", "get-url", base.remote ?? ""]);
+  const address = addressOfRemote(top, base.remote ?? "");
   const [, host, repository] = /(?:@|\/\/)(github\.com|gitlab\.com)[:/](.+?)(?:\.git)?\/?$/.exec(address) ?? [];
   if (!host) return undefined;
   if (host === "github.com") return encodeURI(`https://${host}/${repository}/compare/${base.name}...${name}?expand=1`);

@@ -1,43 +1,88 @@
-// What hooks, which start no git, know of the user's branch. Whoever moves the branch writes it down.
+// What is known of the user's branch beside its operations. Hooks, which start no git, read it here.
 
+import fs from "node:fs";
+import type { Change } from "../base/changes.ts";
 import { readJson } from "../base/files.ts";
-import { currentBranch } from "../git/head.ts";
-import type { GitPlace } from "../git/run.ts";
-import type { Project } from "../project/project.ts";
+import { hash } from "../base/hash.ts";
+import { currentBranch, headStamp, readRef } from "../git/head.ts";
+import { historyStamp } from "../history/operations.ts";
+import { changeTo } from "../project/journal.ts";
+import type { Project, Site } from "../project/project.ts";
 import { type Store, statePath } from "../project/state.ts";
+import { readVerdicts } from "../project/verdicts.ts";
+
+/** A commit that the remote's copy of the branch has been at, and the operations that were first seen there. */
+export type Push = { commit: string; operations: string[] };
 
 export type TeamRecord = {
+  /** Empty until it is known. */
   branch: string;
-  /** The commits that it was made from: the default branch, the user's, and what was last pushed. */
-  of: string;
-  /** The last commits that the default branch was at, newest first. */
+  /** The default branch's full name, and the last commits that it was at, newest first. */
+  baseRef?: string;
   bases: string[];
-  /** How many files the branch changes. */
-  unmerged: number;
-  /** Whether some of that was never pushed. */
-  unshared: boolean;
   /** The default branch's name, if its settings choose team mode. */
   chosenOn?: string;
+  /** The commit of the default branch up to which landings have been looked for. */
+  settledAt?: string;
+  /** Those that are not known to be merged, oldest first. */
+  pushes: Push[];
+  /** A push that was begun. If cwm was killed then, the next fetch tells whether it arrived. */
+  pushing?: Push;
+  /** The last commit of the remote's copy. All that it holds is in the history. */
+  remote?: string;
+  /** The commits and entries that have been taken in as operations, or that must not be. */
+  taken: string[];
+  /** `verdictStamp` at the last share. */
+  sharedVerdicts?: string;
+  /** Whether the proposal holds something that was never pushed. */
+  unshared: boolean;
+  /** By worktree, `stampOf` when its store last caught up. */
+  caughtUp: Record<string, string>;
 };
 
-export const TEAM_RECORD = "team.json";
-/** The branch's changes, with paths from the root. */
-export const UNMERGED_CHANGES = "unmerged.json";
+const RECORD = "branch.json";
+/** Format 1's record, and its copy of the branch's changes. An older worker may write them again. */
+export const OLD_RECORD = "team.json";
+export const OLD_CHANGES = "unmerged.json";
 
-export function readTeamRecord(store: Store): TeamRecord | undefined {
-  return readJson<TeamRecord>(statePath(store, TEAM_RECORD));
+const NEW_RECORD: TeamRecord = { branch: "", bases: [], pushes: [], taken: [], unshared: false, caughtUp: {} };
+
+export function readTeamRecord(store: Store): TeamRecord {
+  const record = readJson<TeamRecord>(statePath(store, RECORD));
+  if (record) return record;
+  const { branch, bases, chosenOn, unshared } = readJson<TeamRecord>(statePath(store, OLD_RECORD)) ?? NEW_RECORD;
+  return { ...NEW_RECORD, branch, bases, chosenOn, unshared };
+}
+
+export function updateTeamRecord(store: Store, update: Partial<TeamRecord>): Change {
+  return changeTo(statePath(store, RECORD), JSON.stringify({ ...readTeamRecord(store), ...update }));
+}
+
+export function verdictStamp(store: Store): string {
+  return hash([...readVerdicts(store).names].join());
+}
+
+/** It changes with all that the store is made from: the operations, the verdicts, and three refs. */
+export function stampOf(site: Site, { baseRef, branch }: TeamRecord): string {
+  const refs = [baseRef, branch && `refs/heads/${branch}`].map((ref) => ref && readRef(site, ref));
+  return hash([historyStamp(site), verdictStamp(site), headStamp(site.root), ...refs].join());
+}
+
+export function isBehind(site: Site): boolean {
+  const record = readTeamRecord(site);
+  return record.caughtUp[site.root] !== stampOf(site, record) || fs.existsSync(statePath(site, OLD_RECORD));
 }
 
 /** A branch that is older than the team's choice has no such setting, and follows the default branch. */
-export function inheritsTeamMode(location: Store & GitPlace): boolean {
-  const chosenOn = readTeamRecord(location)?.chosenOn;
-  return chosenOn !== undefined && currentBranch(location) !== chosenOn;
+export function inheritsTeamMode(site: Site): boolean {
+  const { chosenOn } = readTeamRecord(site);
+  return chosenOn !== undefined && currentBranch(site) !== chosenOn;
 }
 
 /** A sentence for the user, where their branch holds something that nobody else can see. */
 export function describeUnshared(project: Project): string | undefined {
-  const record = readTeamRecord(project);
-  if (!record?.unshared) return undefined;
+  const { unshared, branch } = readTeamRecord(project);
+  if (!unshared) return undefined;
   const command = project.store.name === "branch" ? "cwm share" : "cwm share, or cwm share --here";
-  return `There is something to share on ${record.branch}: run ${command}.`;
+  return `There is something to share on ${branch}: run ${command}.`;
 }

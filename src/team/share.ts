@@ -1,74 +1,74 @@
 // `cwm share`: the only command that fetches or pushes.
 
-import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { CODE_CHECKS } from "../code/checks.ts";
-import { resolveRef } from "../git/commits.ts";
-import { isAncestor, requireGit, runGit } from "../git/run.ts";
+import { addressOf, type Commit, identity, listDifferences, moveRef, readCommit } from "../git/commits.ts";
+import { readRef } from "../git/head.ts";
+import { askForDefault, fetchBranches, pushCommit } from "../git/remotes.ts";
+import { isAncestor, resolveCommit } from "../git/revisions.ts";
+import { GitError } from "../git/run.ts";
+import { authorName } from "../git/settings.ts";
 import { readBacklog } from "../learn/compile/auto-compile.ts";
 import { compile } from "../learn/compile/compile.ts";
 import type { CompileReport } from "../learn/compile/report.ts";
 import { whyNoCall } from "../model/may-call.ts";
-import { authorName } from "../project/author.ts";
 import { hasDrafts } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { uncompiled } from "../wiki/log.ts";
-import { landedOf, moveBranch, type OwnBranch, openBranch, readUnmerged } from "./branch.ts";
-import { withBranchStore } from "./branch-store.ts";
-import { type Rebuilt, rebuild } from "./rebuild.ts";
-import { updateBranch } from "./writer.ts";
+import { listOwn, type OwnBranch, openBranch } from "./branch.ts";
+import { catchUp, followBase, moveBranch, save, settle, standsAs } from "./catch-up.ts";
+import { filesOf, listLive } from "./live.ts";
+import {
+  commitOf,
+  findOtherFiles,
+  type Proposal,
+  projectsOn,
+  proposalOf,
+  refuseConflicts,
+  treeOf,
+} from "./proposal.ts";
+import { type Push, readTeamRecord, verdictStamp } from "./record.ts";
+import { isMadeByCwm, keptRefOf, takeInLocal, takeInRemote } from "./take-in.ts";
 
 export type ShareOptions = { dryRun: boolean; onProgress: (message: string) => void };
-export type Shared = Pick<Rebuilt, "redo" | "lost" | "reproposed"> & {
+export type Shared = {
   branch: OwnBranch;
-  /** All that the branch changes, with absolute paths. */
-  changes: Change[];
+  proposals: Proposal[];
+  /** The entries that edited text which is gone, and that compile must take again. */
+  redo: string[];
+  /** The remote's copy was deleted while it held work that is not merged. */
+  reproposed: boolean;
   compiled?: CompileReport;
   /** False where the remote had it all already. */
   pushed: boolean;
 };
 
-/** The caller holds the worker lock. */
+/** The remote's copy of the branch. */
+type Fetched = { branch: OwnBranch; remote: string; theirs?: string };
+
+/** `project` has the branch store. The caller holds the worker lock. */
 export async function share(project: Project, { dryRun, onProgress }: ShareOptions): Promise<Shared> {
   onProgress("Fetching");
-  askForDefault(openBranch(project));
-  const { remote, theirs } = fetchBranches(openBranch(project));
-  const rebuilt = rebuild(openBranch(project), theirs);
-  if (dryRun) {
-    const branch = { ...openBranch(project), tip: rebuilt.tip };
-    return { ...rebuilt, branch, changes: readUnmerged(branch), pushed: false };
-  }
-  updateBranch(project, (current) => {
-    // A note may have been added since.
-    const moved = moveBranch(current, rebuild(current, theirs).tip);
-    rememberPushed(moved, theirs);
-    return moved;
-  });
-  const compiled = await compileOwn(project, onProgress);
-  const branch = updateBranch(project, (current) => current);
-  const isEmpty = branch.tip === branch.base.commit;
-  const pushed = branch.tip !== theirs && (!isEmpty || stillProposes(branch, theirs));
-  if (pushed) {
-    onProgress(`Pushing ${branch.name}`);
-    push(branch, remote, theirs);
-  }
-  if (pushed || isEmpty) updateBranch(project, (current) => rememberPushed(current, isEmpty ? undefined : branch.tip));
-  return { ...rebuilt, branch, changes: readUnmerged(branch), compiled, pushed };
+  const fetched = fetchRemote(project);
+  const { branch, theirs } = fetched;
+  const projects = projectsOn(project, branch, [readRef(project, branch.ref), theirs]);
+  for (const each of projects) takeInFetched(each, fetched);
+  catchUp(project);
+  const failed = proposalOf(project, branch).conflicts.flatMap(({ entries }) => entries);
+  const redo = uncompiled(readBacklog(project).entries).flatMap(({ id }) => (failed.includes(id) ? id : []));
+  const compiled = dryRun ? undefined : await compileOwn(project, onProgress);
+
+  const proposals = projects.map((each) => proposalOf(each, branch));
+  const wasPushed = (id: string): boolean =>
+    readTeamRecord(project).pushes.some((push) => push.operations.includes(id));
+  const reproposed = !theirs && proposals.some(({ operations }) => operations.some(({ id }) => wasPushed(id)));
+  const pushed = !dryRun && publish(proposals, fetched, onProgress);
+  catchUp(project);
+  return { branch, proposals, redo, reproposed, compiled, pushed };
 }
 
-/** An empty branch replaces the remote's copy only where that has not been merged. */
-function stillProposes(branch: OwnBranch, theirs: string | undefined): boolean {
-  return (
-    theirs !== undefined && !isAncestor(branch.top, theirs, branch.tip) && landedOf(branch, theirs).share === "none"
-  );
-}
-
-/** Only a clone knows the remote's default branch by itself. */
-function askForDefault({ top, base: { remote } }: OwnBranch): void {
-  if (remote && !resolveRef(top, `refs/remotes/${remote}/HEAD`)) runGit(top, ["remote", "set-head", remote, "--auto"]);
-}
-
-function fetchBranches({ top, name, base }: OwnBranch): { remote: string; theirs?: string } {
+function fetchRemote(project: Project): Fetched {
+  const { top, name, base } = openBranch(project);
   const { remote } = base;
   if (!remote) {
     throw new UserError(
@@ -76,55 +76,127 @@ function fetchBranches({ top, name, base }: OwnBranch): { remote: string; theirs
         `Add a remote, or run git merge ${name}, or cwm share --here.`,
     );
   }
-  const refspecs = [base.name, "cwm/*"].map((each) => `+refs/heads/${each}:refs/remotes/${remote}/${each}`);
-  const { ok, said } = runGit(top, [
-    "fetch",
-    "--quiet",
-    "--prune",
-    "--no-tags",
-    "--no-recurse-submodules",
-    remote,
-    ...refspecs,
-  ]);
-  if (ok) return { remote, theirs: resolveRef(top, `refs/remotes/${remote}/${name}`) };
+  try {
+    fetchBranches(top, remote, [base.name, "cwm/*"]);
+    if (!resolveCommit(top, `refs/remotes/${remote}/HEAD`)) askForDefault(top, remote);
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new UserError(
+      `${base.name} could not be fetched from ${remote} (${error.said}). Your work is safe on ${name}. Mend that, and run cwm share again.`,
+    );
+  }
+  const branch = openBranch(project);
+  const theirs = readRef(top, `refs/remotes/${remote}/${name}`);
+  if (theirs) refuseNamesake(branch, listOwn(branch, theirs).commits);
+  return { branch, remote, theirs };
+}
+
+function refuseNamesake({ top, name }: OwnBranch, commits: Commit[]): void {
+  const me = addressOf(identity(top));
+  const other = commits.find((commit) => isMadeByCwm(commit) && addressOf(commit.author) !== me);
+  if (!other) return;
   throw new UserError(
-    `${base.name} could not be fetched from ${remote} (${said}). Your work is safe on ${name}. Mend that, and run cwm share again.`,
+    `${name} on the remote holds the work of ${addressOf(other.author)}, and you are ${me}. Nothing was pushed. ` +
+      `If that is you, use one user.email on both machines. If not, take another name: git config cwm.user NAME`,
   );
 }
 
-function rememberPushed(branch: OwnBranch, commit: string | undefined): OwnBranch {
-  requireGit(branch.top, commit ? ["update-ref", branch.pushedRef, commit] : ["update-ref", "-d", branch.pushedRef]);
-  return branch;
+function takeInFetched(project: Project, { branch, theirs }: Fetched): void {
+  takeInLocal(project, branch);
+  followBase(project, branch);
+  const { pushing } = readTeamRecord(project);
+  const holds = (commit: string): boolean =>
+    [theirs, branch.base.commit].some(
+      (tip) => tip && resolveCommit(project, commit) && isAncestor(project, commit, tip),
+    );
+  if (pushing && holds(pushing.commit)) recordPush(project, pushing);
+  settle(project, branch);
+  if (!theirs) return;
+  takeInRemote(project, branch, theirs);
+  settle(project, branch);
+}
+
+/** `held` names all the operations in the commit. One that it no longer holds is not refused when it is merged. */
+function recordPush(project: Project, { commit, operations: held }: Push): void {
+  const earlier = readTeamRecord(project).pushes.map((push) => ({
+    ...push,
+    operations: push.operations.filter((id) => held.includes(id)),
+  }));
+  const operations = held.filter((id) => !earlier.some((push) => push.operations.includes(id)));
+  const isKnown = operations.length === 0 && earlier.at(-1)?.commit === commit;
+  save(project, {
+    pushes: isKnown ? earlier : [...earlier, { commit, operations }],
+    remote: commit,
+    pushing: undefined,
+  });
 }
 
 /** The user's entries that still wait, so that each travels with its lines. Settings that forbid a compile are obeyed. */
 async function compileOwn(
-  checkout: Project,
+  project: Project,
   onProgress: ShareOptions["onProgress"],
 ): Promise<CompileReport | undefined> {
-  const project = withBranchStore(checkout);
   const { entries } = readBacklog(project);
   const { autoCompile, compilePending } = project.config;
   if (!autoCompile || compilePending || hasDrafts(project) || whyNoCall(project, "person")) return undefined;
-  const unmerged = readUnmerged(openBranch(project));
+  const liveFiles = listLive(project).flatMap((operation) => filesOf(project, operation));
   const me = authorName(project);
-  const own = uncompiled(entries).filter(
-    ({ meta, file }) => meta && (meta.by === me || unmerged.some((change) => change.file === file)),
-  );
+  const own = uncompiled(entries).filter(({ meta, file }) => meta && (meta.by === me || liveFiles.includes(file)));
   return compile(project, own, { caller: "person", code: CODE_CHECKS, onProgress });
 }
 
-function push({ top, name, tip, ref }: OwnBranch, remote: string, theirs: string | undefined): void {
-  const { ok, said } = runGit(top, [
-    "push",
-    "--quiet",
-    `--force-with-lease=${ref}:${theirs ?? ""}`,
-    remote,
-    `${tip}:${ref}`,
-  ]);
-  if (ok) return;
-  throw new UserError(
-    `${remote} refused the push of ${name} (${said}). Your work is safe on that branch. ` +
-      "Run cwm share again once you may push there, or cwm share --here to put it into your work tree.",
-  );
+/** Whether it pushed. */
+function publish(proposals: Proposal[], fetched: Fetched, onProgress: ShareOptions["onProgress"]): boolean {
+  const { branch, theirs } = fetched;
+  const commit = nextCommit(proposals, fetched);
+  if (commit) {
+    const pushOf = ({ operations }: Proposal): Push => ({ commit, operations: operations.map(({ id }) => id) });
+    if (commit !== theirs) {
+      onProgress(`Pushing ${branch.name}`);
+      for (const proposal of proposals) save(proposal.project, { pushing: pushOf(proposal) });
+      pushOrExplain(fetched, commit);
+    }
+    for (const proposal of proposals) recordPush(proposal.project, pushOf(proposal));
+    moveRef(branch.top, keptRefOf(branch.name), commit);
+    const local = readRef(branch.top, branch.ref);
+    if (local && standsAs(branch, local, readCommit(branch.top, commit).tree)) moveBranch(branch, commit, local);
+  }
+  for (const { project } of proposals) save(project, { sharedVerdicts: verdictStamp(project) });
+  return commit !== undefined && commit !== theirs;
+}
+
+/** What the remote's copy should be at. Undefined where there is nothing to propose, and nothing to take back. */
+function nextCommit(proposals: Proposal[], { branch, theirs }: Fetched): string | undefined {
+  const { top, base } = branch;
+  const projects = proposals.map(({ project }) => project);
+  const others = findOtherFiles(projects, branch, theirs);
+  const hasOpenPush = projects.some((project) => readTeamRecord(project).pushes.length > 0);
+  if (hasOpenPush) refuseConflicts(others.conflicts);
+  const tree = treeOf(branch, proposals, others.files);
+  const isEmpty = tree === readCommit(top, base.commit).tree;
+  if (!theirs || (!hasOpenPush && others.files.size === 0))
+    return isEmpty ? undefined : commitOf(branch, tree, [base.commit]);
+
+  const { commits, fork } = listOwn(branch, theirs);
+  if (isEmpty && listDifferences(top, fork, theirs).length === 0) return undefined;
+  if (standsAs(branch, theirs, tree)) return theirs;
+  // Someone else's commit is never rewritten, unless it stands on one that the default branch has dropped.
+  const me = addressOf(identity(top));
+  const isReviewed = commits.some((commit) => !isMadeByCwm(commit) || addressOf(commit.committer) !== me);
+  if (isReviewed && isAncestor(top, fork, base.commit)) {
+    return commitOf(branch, tree, fork === base.commit ? [theirs] : [theirs, base.commit]);
+  }
+  return isEmpty ? base.commit : commitOf(branch, tree, [base.commit]);
+}
+
+function pushOrExplain({ branch: { top, name, ref }, remote, theirs }: Fetched, commit: string): void {
+  try {
+    pushCommit(top, remote, commit, ref, theirs);
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new UserError(
+      `${remote} refused the push of ${name} (${error.said}). Your work is safe on that branch. ` +
+        "Run cwm share again once you may push there, or cwm share --here to put it into your work tree.",
+    );
+  }
 }

@@ -68,3 +68,9 @@ export function findPage<T extends Pick<Page, "path">>(pages: T[], name: string)
   const key = pageKey(name);
   return pages.find((page) => page.path === name) ?? pages.find((page) => pageKey(page.path) === key);
 }
+
+/** Whether a file is one that a team reviews: a page or a log, and no draft or raw log. */
+export function isShared({ knowledgeDir, dailyDir }: Wiki, file: string): boolean {
+  const within = isInside(knowledgeDir, file) || isInside(dailyDir, file);
+  return within && /(?<!\.raw)\.md$/i.test(file) && !isInside(path.join(knowledgeDir, DRAFTS_FOLDER), file);
+}

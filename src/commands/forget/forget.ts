@@ -1,6 +1,5 @@
 // Retracts an entry, or one note of it, for good: in the logs, the articles, the drafts and the state.
 
-import fs from "node:fs";
 import type { Change } from "../../base/changes.ts";
 import { isRealChange } from "../../base/changes.ts";
 import { removeFile } from "../../base/files.ts";
@@ -18,7 +17,7 @@ import { listArticles, listLogs, readIndex, readLogs, readPages } from "../../pr
 import type { Project } from "../../project/project.ts";
 import { clearCaches, viewPath } from "../../project/state.ts";
 import { replacingKey, saveVerdicts } from "../../project/verdicts.ts";
-import { overlayFolder } from "../../team/overlay.ts";
+import { removeCopies } from "../../team/view.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
 import type { Eraser } from "./eraser.ts";
@@ -53,7 +52,7 @@ export function forget(project: Project, given: string): Forgotten {
   if (inCheckout.length > 0) transact(checkout, () => planRetraction(checkout));
   removeFile(viewPath(project));
   clearCaches(project);
-  fs.rmSync(overlayFolder(project.root), { recursive: true, force: true });
+  removeCopies(project.root);
   return forgotten;
 }
 

@@ -1,0 +1,48 @@
+// Working out team mode's view. Hooks seldom need this, so it is in the bundle that they load late.
+
+import path from "node:path";
+import { type Change, foldChanges } from "../base/changes.ts";
+import { readHead, readRef } from "../git/head.ts";
+import { isEditable, rebaseOnto } from "../history/perform.ts";
+import { treePath, withChanges } from "../project/pages.ts";
+import type { Project } from "../project/project.ts";
+import { applyLive, filesOf, isLog, listLive } from "./live.ts";
+import { readTeamRecord } from "./record.ts";
+import { readOldChanges } from "./take-in.ts";
+import type { Newer, View } from "./view.ts";
+
+export function buildView(checkout: Project, newer: Newer | undefined): View {
+  const isPlain = ({ file }: Change): boolean =>
+    !checkout.files.info(treePath(checkout, file)) || isEditable(checkout, file);
+  const leftOut = (newer?.root === checkout.root && newer.leftOut) || [];
+  let changes: Change[] = leftOut
+    .filter(([file]) => !checkout.files.info(file))
+    .map(([file, after]) => ({ file: path.join(checkout.root, file), before: null, after }));
+  const incoming = [newer ? findIncoming(checkout, newer) : [], readOldChanges(checkout)];
+  for (const each of incoming) {
+    changes = foldChanges([...changes, ...rebaseOnto(withChanges(checkout, changes), each.filter(isPlain)).changes]);
+  }
+  changes = foldChanges([...changes, ...applyLive(withChanges(checkout, changes)).changes]);
+  const touched = [...incoming.flat(), ...changes].map(({ file }) => file);
+  const watched = [...touched, ...listLive(checkout).flatMap((operation) => filesOf(checkout, operation))];
+  return {
+    texts: changes
+      .filter(({ before, after }) => before !== after)
+      .map(({ file, after }) => [treePath(checkout, file), after]),
+    watched: [...new Set(watched.map((file) => treePath(checkout, file)))],
+  };
+}
+
+/** What the default branch has, and this checkout lacks. */
+function findIncoming(checkout: Project, { forks, changes }: Newer): Change[] {
+  const { commit = "", branch } = readHead(checkout) ?? {};
+  const { baseRef } = readTeamRecord(checkout);
+  if (baseRef && commit === readRef(checkout, baseRef)) return [];
+  const saved = changes[forks[commit] ?? forks[`refs/heads/${branch}`] ?? ""] ?? [];
+  const incoming = saved.map((change) => ({ ...change, file: path.join(checkout.root, change.file) }));
+  if (commit in forks) return incoming;
+  // The branch has moved since. If it has all the new logs, it has taken the default branch in, and may be ahead.
+  const added = incoming.filter(({ file, before }) => before === null && isLog(file));
+  const hasCaughtUp = added.length > 0 && added.every(({ file }) => checkout.files.info(treePath(checkout, file)));
+  return hasCaughtUp ? [] : incoming;
+}

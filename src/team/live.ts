@@ -1,0 +1,131 @@
+// The live operations: those of the user's branch that the default branch lacks. What a session reads, the proposal
+// and `share --here` are these same operations, put on three versions of the wiki.
+
+import path from "node:path";
+import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
+import { UserError } from "../base/errors.ts";
+import { toLf } from "../base/text.ts";
+import { readDrafts } from "../history/drafts.ts";
+import { entryIdsOf, idOfKey, listOperations, type Operation } from "../history/operations.ts";
+import { ownLogOf, replay } from "../history/perform.ts";
+import type { Conflict, Rebased } from "../history/rebase.ts";
+import { planRetraction } from "../history/retract.ts";
+import { logsOfDays } from "../project/logs.ts";
+import { listLogs, readLogs, treePath, withChanges } from "../project/pages.ts";
+import type { Project } from "../project/project.ts";
+import { readVerdicts, retractedHere } from "../project/verdicts.ts";
+import { isDated } from "../wiki/layout.ts";
+import { type Entry, entriesOf, entryKey, parseLog } from "../wiki/log.ts";
+import { type Push, readTeamRecord } from "./record.ts";
+
+/** `operations` are those that changed something. */
+export type Applied = Rebased & { operations: Operation[] };
+/** Whether an entry's words must stay on this machine. */
+type IsWithheld = (entry: Entry) => boolean;
+
+/**
+ * In the order in which they apply. What the remote has comes first, so a reviewer's edit wins over a later one of the
+ * user's. An undone operation stays, beside its inverse, as a reviewer may yet merge an earlier push.
+ */
+export function listLive(project: Project): Operation[] {
+  const pushed = readTeamRecord(project).pushes.flatMap(({ operations }) => operations);
+  const rank = ({ id }: Operation): number => (pushed.includes(id) ? pushed.indexOf(id) : pushed.length);
+  return listOperations(project, { store: "branch" })
+    .filter(({ status, forgets }) => status !== "held" && !forgets)
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+export const isLog = (file: string): boolean => isDated(path.basename(file));
+export const entriesInText = (file: string, text: string | null): Entry[] => parseLog(file, toLf(text ?? ""));
+
+export function filesOf(wiki: Project, { entry, changes }: Operation): string[] {
+  return entry ? [ownLogOf(wiki, entry)] : changes.map(({ file }) => file);
+}
+
+/** The live operations that a version of the wiki lacks, put on it, with this machine's verdicts. */
+export function applyLive(wiki: Project, isWithheld: IsWithheld = () => false): Applied {
+  const live = listLive(wiki);
+  const landed = findLanded(wiki, live, readTeamRecord(wiki).pushes);
+  const withheld = new Set<string>();
+  const addsWithheld = ({ file, before, after }: Change): boolean => {
+    const entries = before === null && isLog(file) ? entriesInText(file, after) : [];
+    if (entries.length === 0 || !entries.every(isWithheld)) return false;
+    for (const { id } of entries) withheld.add(id);
+    return true;
+  };
+  const applied: Applied = { changes: [], conflicts: [], operations: [] };
+  for (const operation of live.filter(({ id }) => !landed.has(id))) {
+    const ids = entryIdsOf(operation);
+    if (ids.length > 0 && ids.every((id) => withheld.has(id))) continue;
+    const replayed = tryReplay(withChanges(wiki, applied.changes), operation);
+    const changes = replayed.changes.filter((change) => !addsWithheld(change));
+    applied.changes = foldChanges([...applied.changes, ...changes]);
+    applied.conflicts.push(...replayed.conflicts);
+    if (changes.length > 0) applied.operations.push(operation);
+  }
+  const retracted = readVerdicts(wiki).names.size > 0 ? planRetraction(withChanges(wiki, applied.changes)).changes : [];
+  return { ...applied, changes: foldChanges([...applied.changes, ...retracted]).filter(isRealChange) };
+}
+
+/** All that may leave this machine, as changes to a version of the wiki. This is the one check before a push. */
+export function propose(wiki: Project): Applied {
+  const drafted = [...(readDrafts(wiki)?.marks.keys() ?? [])].map(idOfKey);
+  const kept = new Set([...retractedHere(wiki), ...drafted]);
+  return applyLive(wiki, ({ id }) => kept.has(id));
+}
+
+/** A page that cannot be rewritten, such as a symlink, is a conflict like any other. */
+function tryReplay(wiki: Project, operation: Operation): Rebased {
+  try {
+    return replay(wiki, [operation]);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const conflict: Conflict = { file: filesOf(wiki, operation)[0] ?? "", entries: [] };
+    return { changes: [], conflicts: [conflict] };
+  }
+}
+
+/** The ids of the operations that a version of the wiki has, or that a reviewer saw and left out of it. */
+export function findLanded(wiki: Project, operations: Operation[], pushes: Push[]): Set<string> {
+  const arrived = operations.filter((operation) => hasItsLog(wiki, operation)).map(({ id }) => id);
+  // Whoever merged an entry saw the push that first held it, and all earlier ones. They may have seen no later one.
+  const lastSeen = pushes.findLastIndex((push) => push.operations.some((id) => arrived.includes(id)));
+  const landed = new Set([...arrived, ...pushes.slice(0, lastSeen + 1).flatMap((push) => push.operations)]);
+  // An operation that builds on an open one has nothing to do without it, and yet has not landed.
+  const openFiles = new Set<string>();
+  for (const operation of operations.filter(({ id }) => !landed.has(id))) {
+    const files = filesOf(wiki, operation);
+    const buildsOnOpen = operation.kind !== "compile" && files.some((file) => openFiles.has(file));
+    if (!buildsOnOpen && isDone(wiki, operation)) landed.add(operation.id);
+    else for (const file of files) openFiles.add(file);
+  }
+  return landed;
+}
+
+/** Whether the wiki has a log that the operation made. Every kind of merge keeps those. */
+function hasItsLog(wiki: Project, { entry, changes }: Operation): boolean {
+  const holds = (file: string, id: string): boolean => wiki.files.read(treePath(wiki, file))?.includes(id) ?? false;
+  if (entry) return holds(ownLogOf(wiki, entry), entry.id);
+  return changes
+    .filter(({ file, before }) => before === null && isLog(file))
+    .some(({ file, after }) => entriesInText(file, after).some(({ id }) => holds(file, id)));
+}
+
+function isDone(wiki: Project, operation: Operation): boolean {
+  const { kind, marks, changes } = operation;
+  const days = marks.map(({ date }) => date);
+  const entries = days.length > 0 ? entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), days)).pages) : [];
+  const isMarked = (key: string): boolean =>
+    entries.some(
+      (entry) => entry.result && (entry.result === "forgotten" ? entry.id === idOfKey(key) : entryKey(entry) === key),
+    );
+  if (!marks.every(({ key }) => isMarked(key))) return false;
+  if (kind === "compile" && marks.length > 0) return true;
+  // A reviewer may have edited what was moved, so a move is known by the files that it makes and removes.
+  const moved = kind === "mv" ? changes.filter(({ before, after }) => before === null || after === null) : [];
+  const isInPlace = ({ file, after }: Change): boolean =>
+    Boolean(wiki.files.info(treePath(wiki, file))) === (after !== null);
+  if (moved.length > 0 && moved.every(isInPlace)) return true;
+  const left = tryReplay(wiki, operation);
+  return left.changes.length + left.conflicts.length === 0;
+}

@@ -1,0 +1,90 @@
+// The wiki of team mode: the checkout's, what the default branch has gained since, and the live operations on top.
+// It is saved as texts that lie over the disk, so that a hook need not work it out, nor start git.
+
+import fs from "node:fs";
+import path from "node:path";
+import type { Change } from "../base/changes.ts";
+import { codeOf } from "../base/errors.ts";
+import { diskTree } from "../base/file-tree.ts";
+import { readIfThere, removeFile, writeWithoutFsync } from "../base/files.ts";
+import { hash } from "../base/hash.ts";
+import { parseLine } from "../base/json-lines.ts";
+import { findCheckout, pathInGitFolder } from "../git/checkout.ts";
+import type { Project, Site } from "../project/project.ts";
+import { statePath } from "../project/state.ts";
+import { buildView } from "./build-view.ts";
+import { OLD_CHANGES, readTeamRecord, stampOf } from "./record.ts";
+
+/** By path from the root. Null hides a file. */
+export type Texts = [string, string | null][];
+/** `watched` are the files on disk that the texts depend on. */
+export type View = { texts: Texts; watched: string[] };
+type SavedView = View & { stamp: string };
+
+/** What the default branch's wiki has gained since other branches parted from it. Paths are from the root. */
+export type Newer = {
+  root: string;
+  base: string;
+  /** Where a branch parted, by its ref and by its commit. */
+  forks: Record<string, string>;
+  changes: Record<string, Change[]>;
+  leftOut?: Texts;
+};
+
+/** In git's own folder: no part of the work tree, and yet where an agent may read. All of it can be made again. */
+function inGitFolder(root: string, name: `cwm-${string}`): string {
+  const checkout = findCheckout(root);
+  return checkout ? pathInGitFolder(checkout, name) : path.join(root, ".git", name);
+}
+
+/** It holds a copy of each page whose text is not the one on disk. */
+export const copiesFolder = (root: string): string => path.join(inGitFolder(root, "cwm-unmerged"), hash(root, 6));
+export const removeCopies = (root: string): void =>
+  fs.rmSync(inGitFolder(root, "cwm-unmerged"), { recursive: true, force: true });
+
+const newerPath = (root: string): string => path.join(inGitFolder(root, "cwm-newer"), `${hash(root, 6)}.json`);
+const readSaved = <T>(file: string): T | undefined => (parseLine(readIfThere(file)) as T | null) ?? undefined;
+
+/** A new worktree makes do with the main one's. */
+export function readNewer({ root, mainRoot }: Site): Newer | undefined {
+  return readSaved<Newer>(newerPath(root)) ?? readSaved<Newer>(newerPath(mainRoot));
+}
+
+export function saveNewer({ root }: Site, newer: Newer): void {
+  writeWithoutFsync(newerPath(root), JSON.stringify(newer));
+}
+
+/** `checkout` is the project as the disk has it. */
+export function readView(checkout: Project): Texts {
+  const disk = diskTree(checkout.root);
+  const versionOf = (file: string): string =>
+    disk.info(file)?.kind === "file" ? (disk.info(file)?.version ?? hash(String(disk.read(file)))) : "";
+  const changedAt = (file: string): number | undefined => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+  const saved = [newerPath(checkout.root), statePath(checkout, OLD_CHANGES)].map(changedAt);
+  const record = readTeamRecord(checkout);
+  const sources = [stampOf(checkout, record), record.remote, ...saved];
+  const stampFor = (watched: string[]): string => hash([...sources, ...watched.map(versionOf)].join());
+
+  const folder = copiesFolder(checkout.root);
+  const known = readSaved<SavedView>(`${folder}.json`);
+  const hasCopies = known?.texts?.length === 0 || fs.existsSync(folder);
+  if (known?.watched && known.stamp === stampFor(known.watched) && hasCopies) return known.texts;
+  const view = buildView(checkout, readNewer(checkout));
+  if (findCheckout(checkout.root)) saveView(folder, { ...view, stamp: stampFor(view.watched) }, known?.texts ?? []);
+  return view.texts;
+}
+
+/** Several hooks may do this at once. In a sandbox it fails, and the texts are worked out again next time. */
+function saveView(folder: string, view: SavedView, earlier: Texts): void {
+  const texts = new Map([...earlier.map(([file]) => [file, null] as const), ...view.texts]);
+  try {
+    for (const [name, text] of texts) {
+      const file = path.join(folder, name);
+      if (text === null) removeFile(file);
+      else if (readIfThere(file) !== text) writeWithoutFsync(file, text);
+    }
+    writeWithoutFsync(`${folder}.json`, JSON.stringify(view));
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+  }
+}
