@@ -11,8 +11,8 @@ import { inheritsTeamMode } from "./team/record.ts";
 export function openProject(location: Location, env: Env): Project {
   const site = { ...readSite(location, env), open: openProject };
   const isChosen = lookupIn(location, env)("CWM_WRITE_TO") !== undefined;
-  const isTeamMode = isChosen ? site.config.writeTo === "branch" : inheritsTeamMode(site);
-  return isTeamMode ? withBranchStore(site) : withWorkTreeStore(site);
+  if (!isChosen && inheritsTeamMode(site)) site.config.writeTo = "branch";
+  return site.config.writeTo === "branch" ? withBranchStore(site) : withWorkTreeStore(site);
 }
 
 export function findProject(start: string, env: Env): Project {

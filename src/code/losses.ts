@@ -17,57 +17,56 @@ import { findInCode, idsOfPath, isCodeFile, MAX_FILE_BYTES, NOT_CODE, withFolder
 export type Trace = { id: string; commit?: string; place: string; whole: boolean };
 /** Asks for the losses of an id in the commits that `after` lacks, or with no `after`, in all. */
 export type Query = { id: string; after?: string };
-/** By query: what was found up to the commit `tip`. */
-type Searched = Record<string, { tip: string; losses: Trace[] }>;
+/** What was found of an id in the commits that `tip` has and `base` lacks. */
+type Searched = { tip: string; base?: string; losses: Trace[] };
 
 const SEARCHED = "lost-names.json";
-const MAX_CACHED_QUERIES = 20_000;
 /** Each is an argument, and the system limits those. */
 const MAX_EXCLUDED_FILES = 200;
 /** Spares git the diffs of files that `isCodeFile` would drop anyway. */
 const SKIPPED = [...NOT_CODE.map((extension) => `*.${extension}`), "*-lock.*", "*.min.*"].map((glob) => `:!${glob}`);
 
-const keyOf = ({ id, after = "" }: Query): string => `${after} ${id}`;
+/** Gives the losses for each query, newest first. */
+export type LossFinder = (queries: Query[]) => (query: Query) => Trace[];
 
-/** Gives the losses for each query, newest first. Reading old commits is slow, so each is read once for a query. */
-export function findLosses(repository: Repository, queries: Query[]): (query: Query) => Trace[] {
+/** Reading old commits is slow, so each is read once for an id, and the result is cached. */
+export function createLossFinder(repository: Repository): LossFinder {
   const { project, head } = repository;
-  const searched = readCache<Searched>(project, SEARCHED) ?? {};
-  const due = queries.filter((query) => searched[keyOf(query)]?.tip !== head);
+  const searched = new Map(readCache<[string, Searched][]>(project, SEARCHED));
+  const commitsIn = remembering((range) => new Set(listCommits(repository, range)));
+  // Git may have dropped a commit that was searched.
   const tips = findObjects(
     repository,
-    due.map((query) => searched[keyOf(query)]?.tip ?? head),
+    [...searched.values()].map(({ tip }) => tip),
   );
-  const startOf = (query: Query): string | undefined => tips.get(searched[keyOf(query)]?.tip ?? "")?.id ?? query.after;
-  const starts = [...new Set(due.map(startOf))];
-  const base = starts.every((start) => start !== undefined) ? commonAncestor(repository, starts) : undefined;
-  const commits = due.length > 0 ? listCommits(repository, head, base) : [];
-  const found = groupBy(
-    findTraces(
-      repository,
-      commits,
-      queries.map(({ id }) => id),
-      "removed",
-    ),
-    ({ id }) => id,
-  );
+  for (const [id, { tip }] of searched) if (!tips.has(tip)) searched.delete(id);
 
-  const commitsAfter = remembering((after) => listCommits(repository, head, after || undefined));
-  for (const query of due) {
-    const known = [...(searched[keyOf(query)]?.losses ?? []), ...(found.get(query.id) ?? [])];
-    const distinct = new Map(known.map((loss) => [`${loss.commit} ${loss.whole} ${loss.place}`, loss]));
-    const byCommit = groupBy(distinct.values(), ({ commit }) => commit);
-    const later = known.length > 0 ? commitsAfter(query.after ?? "") : [];
-    searched[keyOf(query)] = { tip: head, losses: later.flatMap((commit) => byCommit.get(commit) ?? []) };
-  }
-  if (due.length > 0 && !repository.incomplete) {
-    writeCache(project, SEARCHED, Object.fromEntries(Object.entries(searched).slice(-MAX_CACHED_QUERIES)));
-  }
-  return (query) => {
-    const uncommitted = found.get(query.id)?.filter(({ commit }) => !commit) ?? [];
-    return [...uncommitted, ...(searched[keyOf(query)]?.losses ?? [])];
+  return (queries) => {
+    const ids = [...new Set(queries.map(({ id }) => id))];
+    const earlier = ids.map((id) => searched.get(id) ?? { tip: head, base: head, losses: [] });
+    const base = commonAncestor(repository, [
+      ...queries.map(({ after }) => after),
+      ...earlier.map((each) => each.base),
+    ]);
+    const ranges = [...new Set(earlier.map((each) => rangeOf(each.tip, each.base)))].map(commitsIn);
+    const unread = [...commitsIn(rangeOf(head, base))].filter((commit) => ranges.some((range) => !range.has(commit)));
+    const found = groupBy(findTraces(repository, unread, ids, "removed"), ({ id }) => id);
+    for (const id of ids) {
+      const known = [...(searched.get(id)?.losses ?? []), ...(found.get(id) ?? [])].filter(({ commit }) => commit);
+      const distinct = new Map(known.map((loss) => [JSON.stringify(loss), loss]));
+      searched.set(id, { tip: head, base, losses: [...distinct.values()] });
+    }
+    if (!repository.incomplete) writeCache(project, SEARCHED, [...searched]);
+    return ({ id, after }) => {
+      const uncommitted = found.get(id)?.filter(({ commit }) => !commit) ?? [];
+      const byCommit = groupBy(searched.get(id)?.losses ?? [], ({ commit }) => commit);
+      const later = byCommit.size > 0 ? [...commitsIn(rangeOf(head, after))] : [];
+      return [...uncommitted, ...later.flatMap((commit) => byCommit.get(commit) ?? [])];
+    };
   };
 }
+
+const rangeOf = (tip: string, base?: string): string => (base ? `${base}..${tip}` : tip);
 
 /** Where the work tree or one of `commits` added or removed one of `ids`. `read` says which ids some lines hold. */
 export function findTraces(
@@ -87,8 +86,10 @@ export function findTraces(
       traces.push(...named.map((id) => ({ id, commit, place, whole: true })));
     }
   }
+  // `reply.raw` has the shape of a file's name, and a string that once held it is no sign that it was one.
+  const words = ids.filter((id) => id.lastIndexOf("/") !== 0).map(wordOf);
   const pathspecs = [...SKIPPED, ...findUnreadable(repository, changes).map((file) => `:(exclude,literal)${file}`)];
-  for (const change of searchChanges(repository, commits, ids.map(wordOf), pathspecs)) {
+  for (const change of searchChanges(repository, commits, words, pathspecs)) {
     const { commit, file } = change;
     if (isCodeFile(file))
       for (const id of read(file, change[side], wanted)) traces.push({ id, commit, place: file, whole: false });

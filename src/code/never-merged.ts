@@ -7,7 +7,7 @@ import { listCommits, listUnmergedCommits } from "../git/history.ts";
 import { isIgnored } from "../git/ignored.ts";
 import { idOf, possibleCitations } from "../text/citations.ts";
 import type { Claim } from "./claims.ts";
-import { findLosses, findTraces } from "./losses.ts";
+import { findTraces, type LossFinder } from "./losses.ts";
 import { isUnreal } from "./past.ts";
 import { listFiles, type Repository } from "./repository.ts";
 import { declaredIn, findAbsent, findInCode, findMentions, idsOfPath, withFolders, wordOf } from "./work-tree.ts";
@@ -18,7 +18,11 @@ const OWN_NAME = /^(?=.*[a-z])[\w$]+(?:\(|$)/;
 const PLACEHOLDER = /(?<![a-z])(?:foo|bar|baz|my|your|some|example|xxx|yyyy)(?![a-z])|\[|\.\.\./;
 
 /** The claims, and the name of the default branch. A shallow clone cannot tell what never was. */
-export function findNeverMerged(repository: Repository, all: Claim[]): { claims: Claim[]; branch?: string } {
+export function findNeverMerged(
+  repository: Repository,
+  findLosses: LossFinder,
+  all: Claim[],
+): { claims: Claim[]; branch?: string } {
   const { project, head, shallow } = repository;
   const possible = all.filter(({ pending, setting, id }) => !pending && !isUnreal(setting) && !PLACEHOLDER.test(id));
   const branch = possible.length > 0 && !shallow ? defaultBranch(project) : undefined;
@@ -39,9 +43,10 @@ export function findNeverMerged(repository: Repository, all: Claim[]): { claims:
   );
   const seemsOurs = judgeOwnership(repository);
   const ours = unknown.filter((claim) => elsewhere.has(claim.id) || seemsOurs(claim));
-  const ahead = addedIn(listCommits(repository, branch.commit, head), ours);
+  if (ours.length === 0) return { claims: [] };
+  const ahead = addedIn(listCommits(repository, `${head}..${branch.commit}`), ours);
   // What HEAD lacks and once had, it has lost.
-  const lossesOf = findLosses(repository, ours);
+  const lossesOf = findLosses(ours);
   return { claims: ours.filter((claim) => !ahead.has(claim.id) && lossesOf(claim).length === 0), branch: branch.name };
 }
 

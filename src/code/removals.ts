@@ -9,9 +9,9 @@ import { lastCommitOf, listRenames, listTrunk, readVersions } from "../git/histo
 import { isIgnored } from "../git/ignored.ts";
 import type { Project } from "../project/project.ts";
 import type { Claim } from "./claims.ts";
-import { findLosses, type Query, type Trace } from "./losses.ts";
+import type { LossFinder, Query, Trace } from "./losses.ts";
 import { openRepository, type Repository } from "./repository.ts";
-import { findInCode } from "./work-tree.ts";
+import { findInCode, wordOf } from "./work-tree.ts";
 import { findWriters } from "./written.ts";
 
 /** With no `commit`, the removal is not committed yet. `to` is where a renamed file or folder is now. */
@@ -23,9 +23,9 @@ type Dated = Query & { claim: Claim; writers?: string[] };
 const ROUTE = /^\/(?!(?:dev|tmp|etc|usr|var|proc|bin|opt|home)\/)/;
 const MAX_MOVES = 20;
 
-export function findRemovals(repository: Repository, claims: Claim[]): Map<Claim, Removal> {
+export function findRemovals(repository: Repository, findLosses: LossFinder, claims: Claim[]): Map<Claim, Removal> {
   const dated = dateClaims(repository, claims);
-  const lossesOf = findLosses(repository, dated);
+  const lossesOf = findLosses(dated);
   const versionsOf = ({ writers = [] }: Dated, { place }: Trace): string[] => writers.map((at) => `${at}:${place}`);
   const texts = readVersions(
     repository,
@@ -34,7 +34,7 @@ export function findRemovals(repository: Repository, claims: Claim[]): Map<Claim
   const wasTrue = (each: Dated, loss: Trace): boolean => {
     const held = versionsOf(each, loss).flatMap((version) => texts.get(version) ?? []);
     const holdsId = (text: string): boolean =>
-      findInCode(loss.place, text.split(/\r\n?|\n/), new Set([each.id])).size > 0;
+      findInCode(loss.place, text.includes(wordOf(each.id)) ? text.split(/\r\n?|\n/) : [], new Set([each.id])).size > 0;
     return !each.writers || held.some((text) => loss.whole || holdsId(text));
   };
   const movedTo = followRenames(repository);
@@ -66,10 +66,7 @@ function dateClaims(repository: Repository, claims: Claim[]): Dated[] {
   });
 }
 
-/**
- * A path that only a string held is often another program's, so it counts as a route, or where a session saw it.
- * `reply.raw` has the shape of a file's name, and a string that once held it is no sign that it was one.
- */
+/** A path that only a string held is often another program's, so it counts as a route, or where a session saw it. */
 function mayBeInText({ id, span, day }: Claim): boolean {
   if (!id.startsWith("/")) return true;
   return id.lastIndexOf("/") > 0 && (day !== undefined || ROUTE.test(span));

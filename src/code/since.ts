@@ -25,7 +25,7 @@ export function findStaleSince(
   // Whatever the reason, the check that was asked for has not been made.
   if (!("head" in repository)) return { stale: [], touched: [], ...repository, failed: true };
   const base = findBase(repository, ref);
-  const commits = new Set(listCommits(repository, repository.head, base));
+  const commits = new Set(listCommits(repository, `${base}..HEAD`));
   const files = [...listDiffering(repository, base), ...listUntracked(repository)];
   const changed = new Set(files.map((file) => path.join(repository.root, file)));
   const all = findStale(project, pages);

@@ -8,6 +8,7 @@ import type { Project } from "../project/project.ts";
 import { idOf, possibleCitations, tailsOf } from "../text/citations.ts";
 import type { Page } from "../wiki/layout.ts";
 import { type Claim, claimsIn } from "./claims.ts";
+import { createLossFinder } from "./losses.ts";
 import { findNeverMerged } from "./never-merged.ts";
 import { findRemovals, type Removal } from "./removals.ts";
 import { fromRoot, openRepository, type Repository } from "./repository.ts";
@@ -58,9 +59,10 @@ function check(project: Project, pages: Page[]): Staleness {
 }
 
 function judge(repository: Repository, claims: Claim[]): StaleLine[] {
-  const removals = findRemovals(repository, claims);
+  const findLosses = createLossFinder(repository);
+  const removals = findRemovals(repository, findLosses, claims);
   const others = claims.filter((claim) => !removals.has(claim));
-  const { claims: neverMerged, branch } = findNeverMerged(repository, others);
+  const { claims: neverMerged, branch } = findNeverMerged(repository, findLosses, others);
   const commits = describeCommits(
     repository,
     [...removals.values()].flatMap(({ commit }) => commit ?? []),

@@ -18,7 +18,7 @@ const SAME_LINE_SHARE = 0.5;
 export function findWriters(repository: Repository, lines: Citing[]): (line: Citing) => string[] {
   if (lines.length === 0) return () => [];
   const spans = [...new Set(lines.map(({ span }) => span))];
-  const commits = listCommits(repository, repository.head, undefined, MARKDOWN);
+  const commits = listCommits(repository, repository.head, MARKDOWN);
   const added = searchChanges(repository, commits, spans, MARKDOWN).flatMap(({ commit, added }) =>
     commit ? added.map((text) => ({ commit, text })) : [],
   );

@@ -8,6 +8,7 @@ import type { LostLines } from "../history/lost.ts";
 import { findCompiles, findLostLines, linesOfEntry, standsElsewhere } from "../history/lost.ts";
 import { perform, rebaseOnto, withLabels } from "../history/perform.ts";
 import { newlyCited } from "../history/rebase.ts";
+import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { findUnmerged } from "../learn/compile/branch-labels.ts";
 import { transact } from "../project/journal.ts";
 import { readDays, readEntries } from "../project/logs.ts";
@@ -21,7 +22,9 @@ import { colourDiff, diffOf } from "./diffs.ts";
 /** `unrestored` are the entries whose plan has expired, or whose old text is gone. They wait for compile again. */
 type Restored = { changes: Change[]; restored: string[]; unrestored: string[] };
 
-export async function runAgain(call: Call<{ dryRun?: boolean }>, project: Project): Promise<Result> {
+export async function runAgain(call: Call<{ dryRun?: boolean }>, current: Project): Promise<Result> {
+  // What git took was in the work tree, in team mode too: cwm share --here puts lines there.
+  const project = call.args.length > 0 ? current : withWorkTreeStore(current);
   const { dryRun = false } = call.flags;
   const plan = (): Restored => planRestore(project, call.args);
   const write = (): { planned: Restored; changes: Change[] } => {

@@ -32,11 +32,11 @@ export function currentProject({ cwd, env, warn }: Call): Project {
   for (const warning of project.warnings) warn(warning);
   try {
     migrate(project);
+    project.store.catchUp();
   } catch (error) {
     // In an agent's sandbox the state is read-only. A command that only reads needs none of what is migrated.
     if (!codeOf(error)) throw error;
   }
-  project.store.catchUp();
   return project;
 }
 

@@ -43,10 +43,9 @@ export function listDiffering(top: GitPlace, commit: string): string[] {
   return linesOf(run(top, ["diff", "--name-only", "--no-renames", "-z", commit, "--"]), "\0");
 }
 
-/** The commits that `tip` has and `base` lacks, newest first. With `pathspecs`, those that touch such a file. */
-export function listCommits(top: GitPlace, tip: string, base?: string, pathspecs: string[] = []): string[] {
-  const range = base ? [tip, `^${base}`] : [tip];
-  return linesOf(run(top, ["rev-list", "--topo-order", "--full-history", ...range, "--", ...pathspecs]));
+/** The commits of a range such as `main..HEAD`, newest first. With `pathspecs`, those that touch such a file. */
+export function listCommits(top: GitPlace, range: string, pathspecs: string[] = []): string[] {
+  return linesOf(run(top, ["rev-list", "--topo-order", "--full-history", range, "--", ...pathspecs]));
 }
 
 /** The newest commits of other branches, local or remote, that none of `tips` has. */
@@ -62,9 +61,10 @@ export function listTrunk(top: GitPlace): { commit: string; at: Date }[] {
     .map(([time, commit = ""]) => ({ commit, at: new Date(Number(time) * 1000) }));
 }
 
-/** A commit that all of the given ones have. Undefined where they share no history. */
-export function commonAncestor(top: GitPlace, commits: string[]): string | undefined {
-  let base = commits[0];
+/** A commit that all of the given ones have. Undefined stands for the time before the first commit. */
+export function commonAncestor(top: GitPlace, given: (string | undefined)[]): string | undefined {
+  const commits = [...new Set(given)].filter((commit) => commit !== undefined);
+  let base = given.includes(undefined) ? undefined : commits[0];
   for (let from = 1; base && from < commits.length; from += MERGE_BASES_AT_ONCE) {
     base = tryRun(top, ["merge-base", "--octopus", base, ...commits.slice(from, from + MERGE_BASES_AT_ONCE)]);
   }

@@ -88,7 +88,12 @@ function takeInHistory(project: Project): Change[] {
   );
   const untold = entries.filter(({ entry }) => news.has(entry?.id));
   const told = [...editOperations(project), ...entries.filter((operation) => !untold.includes(operation))];
-  const added = addOperations(project, [...told, ...untold]);
+  // In team mode none of this went into the work tree. What is not merged, the branch store takes from the old branch.
+  const store = project.store.name === "tree" ? "tree" : "merged";
+  const added = addOperations(
+    project,
+    [...told, ...untold].map((operation): Taken => ({ ...operation, store })),
+  );
   const lastTold = listOperations(project, { last: 1 }).length === 0 ? added[told.length - 1] : undefined;
   return [
     ...added,

@@ -9,7 +9,21 @@ import type { Project } from "../project/project.ts";
 import { applyLive, filesOf, isLog, listLive } from "./live.ts";
 import { readTeamRecord } from "./record.ts";
 import { readOldChanges } from "./take-in.ts";
-import type { Newer, View } from "./view.ts";
+
+/** By path from the root. Null hides a file. */
+export type Texts = [string, string | null][];
+/** `watched` are the files on disk that the texts depend on. */
+export type View = { texts: Texts; watched: string[] };
+
+/** What the default branch's wiki has gained since other branches parted from it. Paths are from the root. */
+export type Newer = {
+  root: string;
+  base: string;
+  /** Where a branch parted, by its ref and by its commit. */
+  forks: Record<string, string>;
+  changes: Record<string, Change[]>;
+  leftOut?: Texts;
+};
 
 export function buildView(checkout: Project, newer: Newer | undefined): View {
   const isPlain = ({ file }: Change): boolean =>

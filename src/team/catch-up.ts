@@ -12,6 +12,7 @@ import { withWriteLock } from "../project/lock.ts";
 import { treePath } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { listOwn, type OwnBranch, openBranch, readChanges, wikiAt } from "./branch.ts";
+import type { Newer } from "./build-view.ts";
 import { filesOf, findLanded, listLive } from "./live.ts";
 import {
   commitOf,
@@ -24,7 +25,7 @@ import {
 } from "./proposal.ts";
 import { readTeamRecord, stampOf, type TeamRecord, updateTeamRecord, verdictStamp } from "./record.ts";
 import { takeInLocal, takeInWorkTree } from "./take-in.ts";
-import { type Newer, readNewer, saveNewer } from "./view.ts";
+import { readNewer, saveNewer } from "./view.ts";
 
 const CHOOSES_TEAM_MODE = /"CWM_WRITE_TO"\s*:\s*"branch"/i;
 /** How many commits of the default branch are searched for what has landed and was reverted since. */
@@ -56,7 +57,7 @@ function updateBranch(project: Project, branch: OwnBranch): void {
   const projects = projectsOn(project, branch, [tip]);
   for (const each of projects) takeInLocal(each, branch);
   followBase(project, branch);
-  takeInWorkTree(project, branch);
+  if (project.config.writeTo === "branch") takeInWorkTree(project, branch);
   findNewer(project, branch);
   if (readTeamRecord(project).settledAt !== branch.base.commit) settle(project, branch);
   const proposals = projects.map((each) => proposalOf(each, branch));

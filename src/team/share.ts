@@ -140,7 +140,8 @@ async function compileOwn(
   const { autoCompile, compilePending } = project.config;
   if (!autoCompile || compilePending || hasDrafts(project) || whyNoCall(project, "person")) return undefined;
   const liveFiles = listLive(project).flatMap((operation) => filesOf(project, operation));
-  const me = authorName(project);
+  // Outside team mode, the entries in the work tree are compiled there.
+  const me = project.config.writeTo === "branch" && authorName(project);
   const own = uncompiled(entries).filter(({ meta, file }) => meta && (meta.by === me || liveFiles.includes(file)));
   return compile(project, own, { caller: "person", code: CODE_CHECKS, onProgress });
 }

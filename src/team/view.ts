@@ -3,7 +3,6 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import type { Change } from "../base/changes.ts";
 import { codeOf } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { readIfThere, removeFile, writeWithoutFsync } from "../base/files.ts";
@@ -12,24 +11,10 @@ import { parseLine } from "../base/json-lines.ts";
 import { findCheckout, pathInGitFolder } from "../git/checkout.ts";
 import type { Project, Site } from "../project/project.ts";
 import { statePath } from "../project/state.ts";
-import { buildView } from "./build-view.ts";
+import { buildView, type Newer, type Texts, type View } from "./build-view.ts";
 import { OLD_CHANGES, readTeamRecord, stampOf } from "./record.ts";
 
-/** By path from the root. Null hides a file. */
-export type Texts = [string, string | null][];
-/** `watched` are the files on disk that the texts depend on. */
-export type View = { texts: Texts; watched: string[] };
 type SavedView = View & { stamp: string };
-
-/** What the default branch's wiki has gained since other branches parted from it. Paths are from the root. */
-export type Newer = {
-  root: string;
-  base: string;
-  /** Where a branch parted, by its ref and by its commit. */
-  forks: Record<string, string>;
-  changes: Record<string, Change[]>;
-  leftOut?: Texts;
-};
 
 /** In git's own folder: no part of the work tree, and yet where an agent may read. All of it can be made again. */
 function inGitFolder(root: string, name: `cwm-${string}`): string {

@@ -1,5 +1,6 @@
 // The two edits that put new words into an article. Code ends each block with its labels and sources.
 import { escapeRegExp, type LineRange, lettersOf, oneLine, type Splice, spliceAll } from "../base/text.ts";
+import { wordsOf } from "../text/words.ts";
 import { type Article, type Block, parseArticle, rangeOf, textOf } from "./article.ts";
 import { addToSection, findHeading, removeRanges } from "./article-edit.ts";
 import { LINE_LEAD } from "./fingerprint.ts";
@@ -158,9 +159,9 @@ function rewriteTableOrCode(article: Article, block: Block, changed: string, gro
 
 /** A model may quote a whole block to change one word of it. */
 function repeats(text: string, before: string): boolean {
-  const wordsOf = (words: string): Set<string> => new Set(words.normalize().match(/\p{L}+/gu));
-  const old = wordsOf(before);
-  return [...wordsOf(text)].filter((word) => old.has(word)).join("").length > COINCIDENCE_LETTERS;
+  const old = new Set(wordsOf(before));
+  const shared = new Set(wordsOf(text).filter((word) => old.has(word)));
+  return [...shared].join("").length > COINCIDENCE_LETTERS;
 }
 
 export function removeBlock(article: Article, block: Block): string {

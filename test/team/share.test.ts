@@ -326,13 +326,14 @@ test("--here leaves the work of another project in the same repository on the br
   expect(world.git(["log", "-p", `main..${MINE}`]).match(/\): Of the \w+/g)).toEqual(["): Of the first"]);
 });
 
-test("a note that is made while my branch is checked out waits, and a deleted proposal goes again without forgotten words", async () => {
+test("a note that is made while my branch is checked out moves no HEAD, and a deleted proposal goes again without forgotten words", async () => {
   const { people, forge } = await createTeam();
   const [me] = people;
   const id = await learn(me, "Classified words.");
   await me.json(["share"]);
   me.git(["switch", "-q", MINE]);
-  expect((await me.cwm(["note", "Noted meanwhile."])).stdout).toContain("is kept, and waits");
+  expect((await me.cwm(["note", "Noted meanwhile."])).stdout).toContain("Added entry");
+  expect(me.git(["rev-parse", "HEAD"])).toBe(me.git(["rev-parse", `origin/${MINE}`]));
   me.git(["switch", "-q", "main"]);
   me.git(["push", "-q", "origin", `:${MINE}`]);
   for (const command of [["flush"], ["forget", id], ["share"]]) await me.json(command);
