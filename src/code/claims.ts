@@ -2,7 +2,8 @@
 
 import { oneLine } from "../base/text.ts";
 import { citationsIn, idOf } from "../text/citations.ts";
-import { articleOf, type Block, everyBlock } from "../wiki/article.ts";
+import { articleOf, everyBlock } from "../wiki/article.ts";
+import type { Block } from "../wiki/blocks.ts";
 import type { Page } from "../wiki/layout.ts";
 import { detailsOf } from "../wiki/notes.ts";
 import { isInPastColumn, isOfItsTime, isPastSection, type Setting, settingOf, tellsOfPast } from "./past.ts";

@@ -133,11 +133,7 @@ function hideRetractedEntries(project: Project, logs: Page[]): (log: Page) => st
 export type LogRemarks = { corrected?: string; unmerged?: string };
 
 /** Gives the remarks on a line of one of the logs. Lines count from 1. */
-export function createLogRemarks(
-  project: Project,
-  logs: Page[],
-  articles: Page[],
-): (log: Page, line: number) => LogRemarks {
+function createLogRemarks(project: Project, logs: Page[], articles: Page[]): (log: Page, line: number) => LogRemarks {
   const correcting = logs.filter(({ text }) => /corrects [0-9a-f]{8}/.test(text));
   const corrections = entriesIn(project, correcting).flatMap((entry) =>
     isRetracted(entry)

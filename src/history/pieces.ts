@@ -3,7 +3,8 @@
 import { groupBy } from "../base/lists.ts";
 import type { LineRange } from "../base/text.ts";
 import { wordsOf } from "../text/words.ts";
-import { type Article, type Block, parseArticle, rangeOf, textOf } from "../wiki/article.ts";
+import { type Article, parseArticle, rangeOf, textOf } from "../wiki/article.ts";
+import type { Block } from "../wiki/blocks.ts";
 import { wordingOf } from "../wiki/fingerprint.ts";
 import { splitFrontmatter } from "../wiki/frontmatter.ts";
 import { isRelative, replaceTargets } from "../wiki/links.ts";

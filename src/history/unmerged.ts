@@ -2,8 +2,9 @@
 
 import type { Change } from "../base/changes.ts";
 import { type Splice, spliceAll } from "../base/text.ts";
-import { type Block, parseArticle, rangeOf, textOf } from "../wiki/article.ts";
+import { parseArticle, rangeOf, textOf } from "../wiki/article.ts";
 import { removeRanges } from "../wiki/article-edit.ts";
+import type { Block } from "../wiki/blocks.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { type Entry, onlyRemoves } from "../wiki/log.ts";
 import { AMENDED, findLabels, findSources, renderLabels, stripLabels } from "../wiki/sources.ts";

@@ -58,7 +58,7 @@ function whyLeftOut(project: Project, dir: string): string | undefined {
 }
 
 /** The first of the files that `git stash pop` would want to write. */
-export function findStashed(project: Project, files: string[]): string | undefined {
+function findStashed(project: Project, files: string[]): string | undefined {
   const stashed = files.length > 0 ? listStashed(project, Date.now() - STASH_MS) : [];
   return files.find((file) => stashed.includes(file));
 }

@@ -20,7 +20,7 @@ export function changeTo(file: string, after: string | null): Change {
 }
 
 /** Recorded changes, for a project whose folder may have moved since. */
-export function atCurrentPaths(project: Rooted, changes: Change[]): Change[] {
+function atCurrentPaths(project: Rooted, changes: Change[]): Change[] {
   return changes.map((change) => ({ ...change, file: currentPath(project, change.file) }));
 }
 

@@ -118,7 +118,7 @@ function findInInserts(text: string): Secret[] {
 // A label that stands apart from its value: over a column, or on the line above.
 
 /** Any label has one of these, which are quick to look for. */
-export const MAY_NAME_A_SECRET = /pass|pwd|secret|token|key|парол|токен|секрет|ключ/i;
+const MAY_NAME_A_SECRET = /pass|pwd|secret|token|key|парол|токен|секрет|ключ/i;
 /** "Password", "DB password", "login_password", "Password for the staging database", but not "Password policy". */
 const labelEndingIn = (name: RegExp): RegExp =>
   new RegExp(
@@ -135,13 +135,13 @@ const ABOVE_A_WORD =
 /** What follows a field's label in a form or a list of fields. */
 const FORM_WORD = /^(?:\p{Lu}\p{Ll}+|e-?mail|(?:user)?name|login|role)$|[.:,;?]$/u;
 
-export function labelCertainty(label: string): Certainty | undefined {
+function labelCertainty(label: string): Certainty | undefined {
   if (PASSWORD_LABEL.test(label)) return "sure";
   return TOKEN_LABEL.test(label) ? "likely" : undefined;
 }
 
 /** A plain word counts only as a password, and only if it does not read as a description of one. */
-export function isSecretUnder(certainty: Certainty, value: string): boolean {
+function isSecretUnder(certainty: Certainty, value: string): boolean {
   if (isPlaceholder(value) || isLocation(value) || isTerm(value) || isCode(value, value)) return false;
   if (certainty !== "sure") return looksRandom(value) && !isPlainName(value);
   if (/\s/.test(value)) return /^[\p{Ll}\d]+(?: [\p{Ll}\d]+){2,7}$/u.test(value) && !isProse(value);

@@ -26,7 +26,7 @@ import { entriesInText, isLog } from "./live.ts";
 import { OLD_CHANGES, OLD_RECORD, readTeamRecord, updateTeamRecord } from "./record.ts";
 
 /** In the message of a commit that cwm derives: the parent and the tree that it gave the commit. */
-export const DERIVED = /^Cwm-Proposal: (\w+) (\w+)/m;
+const DERIVED = /^Cwm-Proposal: (\w+) (\w+)/m;
 /** In the message of a commit of format 1. It names the commit through every rebase. */
 const OLD_CHANGE = /^Cwm-Change: (\S+)/m;
 const KEPT_TAKEN = 2000;

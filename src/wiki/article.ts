@@ -1,38 +1,12 @@
 // The one model of an article. Every reader and writer of articles uses it.
 
 import { type LineRange, overlaps, toLf } from "../base/text.ts";
-import { joinSourceLines, readBlocks } from "./blocks.ts";
+import { type Block, joinSourceLines, readBlocks } from "./blocks.ts";
 import { LINE_LEAD } from "./fingerprint.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
 import { type CodeSpan, readDefinition } from "./inline.ts";
 import { type Link, sharedParser } from "./markdown.ts";
 import { type Curated, findConflict, findCurated } from "./markers.ts";
-import type { Labels, Source } from "./sources.ts";
-
-/** The unit that compile writes and cites. A list item's text is a paragraph with `depth` above 0. */
-export type Block = LineRange & {
-  kind: "paragraph" | "heading" | "code" | "table" | "row" | "html";
-  /** How many list items enclose it. */
-  depth: number;
-  /** Of a heading: 1 to 6, and its text. */
-  heading?: { level: number; text: string };
-  /** The headings that it stands under, outermost first. */
-  section: string[];
-  /** Its lines as they are written. */
-  text: string;
-  /** What it says: `text` without list marker, labels and sources. */
-  words: string;
-  /** A code block or table has its labels and sources on lines of their own, below it. */
-  sourceLine?: LineRange;
-  sources: Source[];
-  labels: Labels;
-  links: Link[];
-  spans: CodeSpan[];
-  curated: boolean;
-  /** Of a list item, the blocks nested in it. Of a table, its rows, the head first. */
-  children: Block[];
-  parent?: Block;
-};
 
 export type Article = {
   /** The text as given, with its BOM and line ends. `lines` has neither. */

@@ -1,10 +1,35 @@
 // From the parser's tokens to the blocks of an article.
 
 import type { Token } from "markdown-it";
-import { oneLine } from "../base/text.ts";
-import type { Block } from "./article.ts";
-import { readInlines } from "./inline.ts";
-import { findLabels, findSources, stripLabels, stripSources } from "./sources.ts";
+import { type LineRange, oneLine } from "../base/text.ts";
+import { type CodeSpan, readInlines } from "./inline.ts";
+import type { Link } from "./markdown.ts";
+import { findLabels, findSources, type Labels, type Source, stripLabels, stripSources } from "./sources.ts";
+
+/** The unit that compile writes and cites. A list item's text is a paragraph with `depth` above 0. */
+export type Block = LineRange & {
+  kind: "paragraph" | "heading" | "code" | "table" | "row" | "html";
+  /** How many list items enclose it. */
+  depth: number;
+  /** Of a heading: 1 to 6, and its text. */
+  heading?: { level: number; text: string };
+  /** The headings that it stands under, outermost first. */
+  section: string[];
+  /** Its lines as they are written. */
+  text: string;
+  /** What it says: `text` without list marker, labels and sources. */
+  words: string;
+  /** A code block or table has its labels and sources on lines of their own, below it. */
+  sourceLine?: LineRange;
+  sources: Source[];
+  labels: Labels;
+  links: Link[];
+  spans: CodeSpan[];
+  curated: boolean;
+  /** Of a list item, the blocks nested in it. Of a table, its rows, the head first. */
+  children: Block[];
+  parent?: Block;
+};
 
 const KINDS: Record<string, Block["kind"]> = {
   paragraph_open: "paragraph",

@@ -1,8 +1,9 @@
 // The two edits that put new words into an article. Code ends each block with its labels and sources.
 import { escapeRegExp, type LineRange, lettersOf, oneLine, type Splice, spliceAll } from "../base/text.ts";
 import { wordsOf } from "../text/words.ts";
-import { type Article, type Block, parseArticle, rangeOf, textOf } from "./article.ts";
+import { type Article, parseArticle, rangeOf, textOf } from "./article.ts";
 import { addToSection, findHeading, removeRanges } from "./article-edit.ts";
+import type { Block } from "./blocks.ts";
 import { LINE_LEAD } from "./fingerprint.ts";
 import { inherit, type Kept, withKept } from "./note-details.ts";
 import { detailsOf, escapeMarks } from "./notes.ts";
@@ -71,7 +72,7 @@ function citedLines({ kind, depth, text }: Block, citation: Citation): string[] 
 }
 
 /** The one block that holds `old`, which an edit may touch, and the pattern that finds `old` in it. */
-export function findBlock(article: Article, old: string): { block: Block; pattern: RegExp } {
+function findBlock(article: Article, old: string): { block: Block; pattern: RegExp } {
   const wanted = stripSources(old).trim().replace(LINE_LEAD, "");
   if (!wanted) throw new EditFault("`old` is empty");
   // A formatter may have wrapped the line, and an editor may have saved its accents decomposed.
@@ -123,13 +124,7 @@ function shapeOf({ blocks }: Article): string {
 const put = ({ start, end }: LineRange, text: string): Splice => ({ start, end, lines: text.split("\n") });
 
 /** `changed` is the block's new text, without sources. `whole`: it leaves none of the block's words. */
-export function rewriteBlock(
-  article: Article,
-  block: Block,
-  changed: string,
-  grounds: Grounds,
-  whole = false,
-): Splice[] {
+function rewriteBlock(article: Article, block: Block, changed: string, grounds: Grounds, whole = false): Splice[] {
   if (block.kind === "heading") return [put(block, changed)];
   if (block.kind === "paragraph") return [rewriteProse(block, changed, whole, grounds)];
   return rewriteTableOrCode(article, block, changed, grounds);
@@ -164,7 +159,7 @@ function repeats(text: string, before: string): boolean {
   return [...shared].join("").length > COINCIDENCE_LETTERS;
 }
 
-export function removeBlock(article: Article, block: Block): string {
+function removeBlock(article: Article, block: Block): string {
   if (block.children.some(({ depth }) => depth > block.depth)) {
     throw new EditFault("that list item has items below it. Remove those first");
   }

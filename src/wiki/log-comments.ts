@@ -1,8 +1,9 @@
 // The comments below an entry's heading: its head, and the marks that say what became of it.
 
 import { oneLine } from "../base/text.ts";
-import type { Written } from "./provenance.ts";
 
+/** A block that compile wrote, and the numbers of the entry's notes that it came from. */
+export type Written = { print: string; notes: number[] };
 export type Result = "used" | "skipped" | "rejected";
 /** What compile or review made of an entry. */
 export type Mark = { result: Result; written?: Written[]; supersedes?: string[] };

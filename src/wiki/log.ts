@@ -6,10 +6,10 @@ import { type LineRange, lettersOf } from "../base/text.ts";
 import { believedDate } from "../base/time.ts";
 import { fingerprint, wordingOf } from "./fingerprint.ts";
 import { dateOfLog, type Page } from "./layout.ts";
+import type { Written } from "./log-comments.ts";
 import { type LogComment, parseComments, parseWritten, type Result } from "./log-comments.ts";
 import { END_MARK, findSections, isOurLine, LOG_HEADING, rejoin } from "./log-sections.ts";
 import { type Note, parseNotes } from "./notes.ts";
-import type { Written } from "./provenance.ts";
 
 /** A note with its number in its entry, which stays when another note is forgotten. A todo may be `done`. */
 export type LoggedNote = Note & { number: number; done?: boolean };

@@ -2,14 +2,13 @@
 
 import { toLf } from "../base/text.ts";
 import { rootOf, wordsOf } from "../text/words.ts";
-import { type Block, parseArticle } from "./article.ts";
+import { parseArticle } from "./article.ts";
+import type { Block } from "./blocks.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { describePage } from "./frontmatter.ts";
 import type { Entry } from "./log.ts";
 import { endsWithSources } from "./sources.ts";
 
-/** A block that compile wrote, and the numbers of the entry's notes that it came from. */
-export type Written = { print: string; notes: number[] };
 /**
  * What is known of a cited entry. `prints` is missing for one that an earlier release compiled. `said` is the text of
  * its notes, and is empty once it is forgotten.

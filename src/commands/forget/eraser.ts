@@ -7,13 +7,15 @@ import { findCompiles } from "../../history/lost.ts";
 import { type BlockEdit, blockEdits, invert, newlyCited, rebase } from "../../history/rebase.ts";
 import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
-import { articleOf, type Block, parseArticle } from "../../wiki/article.ts";
+import { articleOf, parseArticle } from "../../wiki/article.ts";
 import { setSummary } from "../../wiki/article-edit.ts";
+import type { Block } from "../../wiki/blocks.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { describePage } from "../../wiki/frontmatter.ts";
 import { isDated, type Page } from "../../wiki/layout.ts";
+import type { Written } from "../../wiki/log-comments.ts";
 import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
-import { printOfHead, type Written } from "../../wiki/provenance.ts";
+import { printOfHead } from "../../wiki/provenance.ts";
 import { type Retractions, retractFrom } from "../../wiki/retraction.ts";
 import { quotes, type Target } from "./target.ts";
 

@@ -12,7 +12,8 @@ import { articleOf } from "../../wiki/article.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import type { Page } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
-import { isCompiled, printOfHead, type Written } from "../../wiki/provenance.ts";
+import type { Written } from "../../wiki/log-comments.ts";
+import { isCompiled, printOfHead } from "../../wiki/provenance.ts";
 import { findSources } from "../../wiki/sources.ts";
 
 /** `note` is set where only that one goes. `entries` are the copies in the logs. */

@@ -4,7 +4,8 @@ import { hash } from "../../base/hash.ts";
 import { groupBy } from "../../base/lists.ts";
 import { isFuture } from "../../base/time.ts";
 import type { StaleLine } from "../../code/stale.ts";
-import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
+import { articleOf, statementsOf } from "../../wiki/article.ts";
+import type { Block } from "../../wiki/blocks.ts";
 import type { Page } from "../../wiki/layout.ts";
 
 /** A statement that names code. `key` stands for its words in its article, and `names` are its code spans. */

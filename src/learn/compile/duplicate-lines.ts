@@ -1,7 +1,8 @@
 // Whether the wiki already has a line, word for word.
 
 import { WORD } from "../../text/words.ts";
-import { type Block, parseArticle, statementsOf } from "../../wiki/article.ts";
+import { parseArticle, statementsOf } from "../../wiki/article.ts";
+import type { Block } from "../../wiki/blocks.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import { HEDGES } from "../../wiki/line-edits.ts";
 import { detailsOf } from "../../wiki/notes.ts";

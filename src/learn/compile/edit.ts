@@ -4,8 +4,9 @@ import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { oneLine } from "../../base/text.ts";
 import { missingFrom } from "../../text/identifiers.ts";
-import { type Block, parseArticle } from "../../wiki/article.ts";
+import { parseArticle } from "../../wiki/article.ts";
 import { newArticle, setSummary } from "../../wiki/article-edit.ts";
+import type { Block } from "../../wiki/blocks.ts";
 import type { Wiki } from "../../wiki/layout.ts";
 import {
   applyAdd,
@@ -82,7 +83,7 @@ function checkRename(from: string, to: string, cited: BatchNote[]): void {
 
 // What code adds to a block from the notes that it is drawn from.
 
-export function citationOf(wiki: Wiki, notes: BatchNote[], file: string): Citation {
+function citationOf(wiki: Wiki, notes: BatchNote[], file: string): Citation {
   const details = notes.map(({ text }) => detailsOf(text));
   const kept = {
     symptom: details.find(({ symptom }) => symptom)?.symptom,

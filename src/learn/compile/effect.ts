@@ -1,7 +1,8 @@
 // What an edit did to an article, sentence by sentence, however much of it the model quoted.
 import { clip } from "../../base/text.ts";
 import { mayBeAbout, overlap, sentencesOf } from "../../text/negation.ts";
-import { type Block, parseArticle, statementsOf } from "../../wiki/article.ts";
+import { parseArticle, statementsOf } from "../../wiki/article.ts";
+import type { Block } from "../../wiki/blocks.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import type { BatchNote, Edit } from "./plan.ts";
 

@@ -8,7 +8,7 @@ import { prompt } from "../../model/prompts.ts";
 import type { Failure } from "../../model/retry.ts";
 import type { Project } from "../../project/project.ts";
 import { missingFrom, namesIn } from "../../text/identifiers.ts";
-import type { Block } from "../../wiki/article.ts";
+import type { Block } from "../../wiki/blocks.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import type { Note } from "../../wiki/notes.ts";
 import type { CodeChecks } from "../code-checks.ts";

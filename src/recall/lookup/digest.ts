@@ -3,7 +3,8 @@ import { hash } from "../../base/hash.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { citationsIn } from "../../text/citations.ts";
 import { folderTerm, nameTerm, pathTerm, quoteTerms, termsOf } from "../../text/words.ts";
-import { type Article, articleOf, type Block, statementsOf } from "../../wiki/article.ts";
+import { type Article, articleOf, statementsOf } from "../../wiki/article.ts";
+import type { Block } from "../../wiki/blocks.ts";
 import { describePage, fieldOf, splitFrontmatter } from "../../wiki/frontmatter.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { detailsOf } from "../../wiki/notes.ts";
@@ -165,7 +166,7 @@ const CLASS_NAME = /^[A-Z][a-z]{3,}$/;
 const QUOTATION = /["“«][^"“”«»]+["”»]/g;
 
 /** A path counts wherever it stands. A plain word is a name only in a code span. */
-export function citedIn({ words, spans }: Block): Set<string> {
+function citedIn({ words, spans }: Block): Set<string> {
   const code = spans.map(({ text }) => text);
   const runs = words.replace(WIKILINK_OR_URL, " ").match(PATH_CHARACTERS) ?? [];
   const paths = runs.map((run) => run.replace(/\.$/, "")).filter((run) => /[./]/.test(run));
@@ -180,7 +181,7 @@ export function citedIn({ words, spans }: Block): Set<string> {
 }
 
 /** For a path's term, those of the folders that it lies in or names. */
-export function foldersOf(term: string): string[] {
+function foldersOf(term: string): string[] {
   const segments = term.startsWith("/") ? term.slice(1).split("/") : [];
   return segments.flatMap((name, last) =>
     name.includes(".", 1) ? [] : folderTerm(segments.slice(0, last + 1).join("/")),

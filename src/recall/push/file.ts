@@ -104,7 +104,7 @@ const BLOCK = "(?:[\\w<>[\\]*]+ )?([a-zA-Z]\\w*[A-Z_]\\w+)\\([^()\\n]*\\)[^;=()\
 const DEFINITION = new RegExp(`^([ \\t]{0,12})${MODIFIERS}(?:${DECLARED}|${CONSTANT}|${BLOCK})`, "gm");
 
 /** `inner` names are variables inside a function, which many files have. `outer` are all the others. */
-export function definedNames(file: string): { outer: string[]; inner: string[] } {
+function definedNames(file: string): { outer: string[]; inner: string[] } {
   const [outer, inner] = [new Set<string>(), new Set<string>()];
   for (const [, indent, variable, declared, holdsFunction, constant, block] of readStart(file).matchAll(DEFINITION)) {
     const isInner = indent && (constant || (variable && !holdsFunction));

@@ -73,7 +73,7 @@ export type Rendered = { text: string; body: string[]; lines: PushedLine[]; arti
 const MAX_HEADING_CHARS = 100;
 const MAX_WORDS_CHARS = 500;
 
-export function renderPush({ root, config }: Project, choices: Choice[]): Rendered {
+function renderPush({ root, config }: Project, choices: Choice[]): Rendered {
   const articles = groupBy(choices, ({ match }) => agentPath(root, match.lookup.project, match.path));
   const body: string[] = [];
   const lines: PushedLine[] = [];
