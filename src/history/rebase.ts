@@ -3,7 +3,6 @@
 
 import path from "node:path";
 import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
-import { groupBy } from "../base/lists.ts";
 import { escapeRegExp, spliceLines, toLf } from "../base/text.ts";
 import { wordsOf } from "../text/words.ts";
 import { describePage } from "../wiki/frontmatter.ts";
@@ -55,9 +54,10 @@ export function blockEdits(changes: Change[]): BlockEdit[] {
 }
 
 export function editedTracks(changes: Change[]): Track[] {
-  const tracks = tracksOf(readChanges(foldChanges(changes).filter(isArticle)));
-  return tracks.filter((track) => track.base?.key !== track.mine?.key && !isHeading(pieceOf(track)));
+  return tracksOf(readChanges(foldChanges(changes).filter(isArticle))).filter(isReworded);
 }
+
+const isReworded = (track: Track): boolean => track.base?.key !== track.mine?.key && !isHeading(pieceOf(track));
 
 /**
  * An edit that is already made changes nothing. One that `keep` refuses is left out. Where one conflicts, their text
@@ -102,19 +102,20 @@ function rebaseArticles(given: Change[], onto: Onto, keep: Keep): Rebased {
   const deleted = new Set(versions.base.map(({ file }) => file).filter((file) => texts.get(file) === null));
   for (const { track } of versions.base) if (track.base && track.theirs) deleted.delete(track.base.file);
 
-  const moves = findMoves(versions);
-  const { outcome, conflicts } = decide(versions, moves, deleted, (track) => keep(editOf(track)));
-  const arranged = arrange(versions, outcome, moves);
-  const mine = groupBy(versions.mine, ({ file }) => file);
   const planned = new Map(changes.map((change) => [change.file, change]));
+  const isKept = (track: Track): boolean => keep(editOf(track));
+  const isUntouched = [...texts].every(([file, text]) => planned.get(file)?.before === text);
+  if (isUntouched && tracksOf(versions).filter(isReworded).every(isKept)) return { changes, conflicts: [] };
+
+  const moves = findMoves(versions);
+  const { outcome, conflicts } = decide(versions, moves, deleted, isKept);
+  const arranged = arrange(versions, outcome, moves);
   const textOf = (file: string, current: string | null): string | null => {
-    const [change, placed, wanted] = [planned.get(file), arranged.get(file) ?? [], mine.get(file) ?? []];
-    const isAsPlanned = placed.length === wanted.length && placed.every(({ text }, at) => text === wanted[at]?.text);
-    if (change && isAsPlanned && current === change.before) return change.after;
+    const placed = arranged.get(file) ?? [];
     if (placed.length === 0) return current?.trim() === "" ? current : null;
     if (current !== null) return render(file, current, placed);
     // An article that I move keeps the line ends that they gave it.
-    const model = texts.get(placed[0]?.track.theirs?.file ?? file) ?? change?.after ?? "";
+    const model = texts.get(placed[0]?.track.theirs?.file ?? file) ?? planned.get(file)?.after ?? "";
     return spliceLines(model, 0, Infinity, render("", "", placed).split("\n").slice(0, -1));
   };
   return { changes: [...texts].map(([file, before]) => ({ file, before, after: textOf(file, before) })), conflicts };

@@ -293,7 +293,7 @@ test("a formatter's work is no edit, to a foreign log or for undo", async () => 
   world.write({ [log]: format(world.read(log)), [ARTICLE]: format(world.read(ARTICLE)) });
   expect(await world.json(["status"])).toMatchObject({ uncompiled: 0 });
   await world.json(["undo"]);
-  expect(world.read(ARTICLE)).toBe(SEED[ARTICLE].replaceAll("\n", "\r\n"));
+  expect(world.read(ARTICLE)).toBe(format(SEED[ARTICLE]));
 });
 
 test("in the last fifth of the daily cap, status says why compile waits", async () => {

@@ -247,7 +247,7 @@ describe("tokens", () => {
   });
 
   test("are found by a CommonJS bundle", () => {
-    const contents = `import { findSecrets } from "../base/src/base/redact/redact.ts";
+    const contents = `import { findSecrets } from "./src/redact/redact.ts";
       findSecrets(["${PRESET_TOKENS[0]}"]).then((found) => console.log(found[0][0].kind));`;
     const { outputFiles } = buildSync({
       stdin: { contents, resolveDir: ROOT },
