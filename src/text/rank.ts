@@ -16,6 +16,8 @@ export type Query = { terms: Set<string>; typed: string[]; runs?: RegExp };
 /** BM25's k1 and b: how soon a repeated term stops counting, and how much a text's length counts against it. */
 const SATURATION = 1.2;
 const LENGTH_SHARE = 0.75;
+/** A text counts as at most this many usual ones, so that a rare word still finds a huge article. */
+const MAX_RELATIVE_LENGTH = 4;
 /** What a word is worth again for being in the file's name. */
 const NAME_BONUS = 0.5;
 const MAX_LINE_CHARS = 300;
@@ -74,7 +76,8 @@ export function rank<T extends { path: string; text: string }>(pages: T[], text:
   const holders = tally(counted.flatMap(({ counts }) => [...counts.keys()]));
   const usualLength = pages.reduce((sum, page) => sum + page.text.length, 1) / pages.length;
   const bm25 = (counts: Map<string, number>, length = usualLength): number => {
-    const damping = SATURATION * (1 - LENGTH_SHARE + (LENGTH_SHARE * length) / usualLength);
+    const relativeLength = Math.min(length / usualLength, MAX_RELATIVE_LENGTH);
+    const damping = SATURATION * (1 - LENGTH_SHARE + LENGTH_SHARE * relativeLength);
     let sum = 0;
     for (const [term, times] of counts) {
       sum += (rarity(holders.get(term) ?? 0, pages.length) * times * (SATURATION + 1)) / (times + damping);
