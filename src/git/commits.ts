@@ -63,7 +63,7 @@ export function listFiles(top: GitPlace, commit: string, paths: string[]): Map<s
 /** Between two commits or trees, at or below the given paths. */
 export function listDifferences(top: GitPlace, from: string, to: string, paths: string[] = []): Difference[] {
   if (from === to) return [];
-  const listed = run(top, ["--literal-pathspecs", "diff-tree", "-rz", "--no-renames", from, to, "--", ...paths]);
+  const listed = run(top, ["--literal-pathspecs", "diff-tree", "-r", "-z", "--no-renames", from, to, "--", ...paths]);
   const side = (mode = "", id = ""): GitFile | undefined => (Number(mode) === 0 ? undefined : { mode, id });
   return [...listed.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]*)/g)].map((row) => ({
     file: row[5] ?? "",
