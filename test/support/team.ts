@@ -72,7 +72,7 @@ function createForge(world) {
     },
     mainTree() {
       update();
-      return readTree(world.root, /^knowledge.concepts/);
+      return readTree(world.root, /^knowledge[\\/].+[\\/]/);
     },
     main(file = ARTICLE) {
       update();
