@@ -176,7 +176,7 @@ test.each(["store", "home/store"])("a move to %s during the call costs no second
   expect(fs.existsSync(world.root)).toBe(false);
 });
 
-test("a rename during a compile's call costs that call, brings no old folder back, and leaves undo working", async () => {
+test("a rename during a compile's call costs no second call, brings no old folder back, and leaves undo working", async () => {
   const world = await createWorld();
   const [second, third] = ["store", "stall"].map((name) => path.join(world.base, name));
   await world.json(["note", "The bank settles at five."]);
@@ -188,7 +188,7 @@ test("a rename during a compile's call costs that call, brings no old folder bac
   expect(fs.existsSync(world.root)).toBe(false);
   await world.json(["compile"], { cwd: second });
   expect(world.read(`${second}/knowledge/concepts/facts.md`)).toContain("settles at five");
-  expect(world.api.of("compile")).toHaveLength(2);
+  expect(world.api.of("compile")).toHaveLength(1);
   fs.renameSync(second, third);
   await world.json(["undo"], { cwd: third });
   expect(world.exists(`${third}/knowledge/concepts/facts.md`)).toBe(false);

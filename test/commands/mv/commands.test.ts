@@ -39,7 +39,7 @@ test("a dry run writes nothing, a move tells what it did, and undo takes it back
   expect(result).toMatchObject({ from: A, to: "knowledge/ops/retries.md", links: 3 });
   expect(result.notes).toEqual([expect.stringContaining("README.md:1")]);
   expect(world.read("knowledge/_pending/concepts/b.md")).toContain("More on [[retries]].");
-  undo(world.project());
+  await world.json(["undo"]);
   expect(readTree(world.root)).toEqual(before);
 });
 
@@ -130,7 +130,7 @@ test("fixes follow git's renames and mend letter case, but leave what is curated
   );
   expect(world.read("knowledge/concepts/top.md")).toContain("[code](../../README.md)");
   expect(planFixes(world.project()).fixes).toEqual([]);
-  undo(world.project());
+  await world.json(["undo"]);
   expect(readTree(world.root)).toEqual(before);
 });
 
