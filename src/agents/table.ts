@@ -4,17 +4,21 @@
 import path from "node:path";
 import { isFile } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
+import { claudeCalls } from "./claude/calls.ts";
 import { findClaudeRefusal } from "./claude/credential.ts";
 import { claudeHost } from "./claude/host.ts";
 import { callClaude, findClaudeOffPath, findClaudePayer, findRunningClaude } from "./claude/model.ts";
 import { claudeTranscripts } from "./claude/transcript.ts";
+import { codexCalls } from "./codex/calls.ts";
 import { codexHost } from "./codex/host.ts";
 import { callCodex, findCodexPayer } from "./codex/model.ts";
 import { codexTranscripts } from "./codex/transcript.ts";
+import { geminiCalls } from "./gemini/calls.ts";
 import { geminiHost } from "./gemini/host.ts";
 import { geminiTranscripts } from "./gemini/transcript.ts";
 import type { Host } from "./host.ts";
 import type { Backend, BackendName, Driver } from "./model.ts";
+import type { ToolCall } from "./tool-calls.ts";
 import type { Head, TranscriptReader } from "./transcript.ts";
 
 export const HOSTS: [Host, ...Host[]] = [claudeHost, codexHost, geminiHost];
@@ -24,6 +28,12 @@ export const DEFAULT_HOST = HOSTS[0];
 
 /** A file is offered to each in turn. Claude Code's has no header of its own, so it comes last. */
 export const TRANSCRIPT_READERS: TranscriptReader[] = [codexTranscripts, geminiTranscripts, claudeTranscripts];
+
+const CALL_READERS: Record<string, (file: string, launchDir: string) => Iterable<ToolCall>> = {
+  claude: claudeCalls,
+  codex: codexCalls,
+  gemini: geminiCalls,
+};
 
 /** Where none is chosen, the first that is installed is used. */
 export const BACKENDS: [Backend, ...Backend[]] = [
@@ -50,6 +60,12 @@ export function recognise(file: string): Recognised | undefined {
     const head = reader.recognise(file);
     if (head) return { ...head, reader };
   }
+}
+
+/** Streams a transcript's tool calls, in the order in which they ended. It has none if no reader knows it. */
+export function readToolCalls(file: string): Iterable<ToolCall> {
+  const head = recognise(file);
+  return (head && CALL_READERS[head.reader.agent]?.(file, head.cwd ?? "")) ?? [];
 }
 
 /** A session's transcript, even where the hook was given an empty or wrong path; never another session's. */

@@ -4,6 +4,7 @@ import { readTextIfThere } from "../../base/files.ts";
 import { type Env, homeDir } from "../../base/process.ts";
 import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
 import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
+import { patchedFiles } from "./calls.ts";
 
 /** Codex takes four bytes for a token. Raising one hook's cap spares the user six more hooks to trust. */
 const LIMIT_TOKENS = 50_000;
@@ -61,7 +62,5 @@ function momentsOf(payload: Fields, cwd: string): Moment[] {
   // Codex tells a hook no exit code.
   if (payload.tool_name === "Bash")
     return shellMoments({ command, output: stringOf(payload.tool_response), failed: false }, cwd);
-  const headers = command.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm);
-  const names = [...headers].map(([, name = ""]) => name.trim());
-  return fileMoments(names, cwd);
+  return fileMoments(patchedFiles(command), cwd);
 }

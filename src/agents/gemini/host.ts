@@ -3,6 +3,7 @@ import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { type Env, homeDir } from "../../base/process.ts";
 import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
 import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
+import { readShellReport } from "./calls.ts";
 
 const TIMEOUT_MS = 10_000;
 
@@ -49,11 +50,7 @@ function momentsOf(payload: Fields, cwd: string): Moment[] {
   const input = fieldsOf(payload.tool_input);
   if (payload.tool_name !== "run_shell_command") return fileMoments([stringOf(input.file_path)], cwd);
   const report = stringOf(fieldsOf(payload.tool_response).llmContent);
-  const output = report.replace(
-    /<\/?untrusted_context>|^Output: (?:\(empty\))?|^(?:Exit Code|Process Group PGID): .*/gm,
-    "",
-  );
-  const run = { command: stringOf(input.command), output, failed: /^Exit Code: [1-9]/m.test(report) };
+  const run = { command: stringOf(input.command), ...readShellReport(report) };
   return shellMoments(run, path.resolve(cwd, stringOf(input.dir_path)));
 }
 
