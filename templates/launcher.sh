@@ -4,7 +4,7 @@ home={{home}}
 node={{node}}
 other_node={{otherNode}}
 
-# The default room needs four parts of the start text. If nothing here could set a larger one, the rest need no Node.
+# The plugin has seven start hooks, and the default room needs four. If nothing could set a larger one, the rest can go.
 case "$*" in "start-part --part "[5-7]*)
   [ "${CWM_MAX_CONTEXT_CHARS:-60000}" -le 30000 ] 2>/dev/null && exit 0
   if [ -z "$CWM_MAX_CONTEXT_CHARS$CWM_PROJECT_ROOT" ] && [ -d "${CLAUDE_PROJECT_DIR:-/nowhere}/.git" ]; then
@@ -22,15 +22,20 @@ done
 # The Node that installed cwm is known to be new enough. If it has gone, or the home is another, look for one that is.
 if [ "$HOME" != "$home" ] || [ ! -x "$node" ]; then
   for node in "$node" "$other_node" "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node \
-    "${NVM_DIR:-$HOME/.nvm}"/versions/node/*/bin/node "$HOME"/.volta/tools/image/node/*/bin/node \
-    "$HOME"/.local/share/fnm/node-versions/*/installation/bin/node "$HOME"/.local/share/mise/installs/node/*/bin/node \
-    "$HOME"/.asdf/installs/nodejs/*/bin/node "${node%/*/*/*}"/*/bin/node ""; do
-    case "$node" in /*) case "$("$node" --version 2>/dev/null)" in v[2-9][0-9].*) break ;; esac ;; esac
+    /opt/homebrew/opt/node*/bin/node /usr/local/opt/node*/bin/node "${NVM_DIR:-$HOME/.nvm}"/versions/node/*/bin/node \
+    "${FNM_DIR:-$HOME/.local/share/fnm}"/node-versions/*/installation/bin/node "$HOME"/.fnm/node-versions/*/installation/bin/node \
+    "$HOME/Library/Application Support/fnm"/node-versions/*/installation/bin/node "$HOME"/.volta/tools/image/node/*/bin/node \
+    "$HOME"/.local/share/mise/installs/node/*/bin/node "$HOME"/.asdf/installs/nodejs/*/bin/node "${node%/*/*/*}"/*/bin/node ""; do
+    case "$node" in /* | ?:*) [ -x "$node" ] && case "$("$node" --version 2>/dev/null)" in v[2-9][0-9].*) break ;; esac ;; esac
   done
-  if [ -z "$node" ]; then
-    echo "cwm cannot run: Node 20 or later was not found. Install it, then run cwm init again." >&2
-    exit 1
-  fi
+fi
+if [ -z "$node" ]; then
+  reason="cwm cannot run: Node 20 or later was not found. Install it, then run cwm init again."
+  case "{{program}} $*" in "hook.cjs session-start"* | "hook.cjs start --part 1")
+    [ -f "$engine/greet.sh" ] && exec sh "$engine/greet.sh" "$reason"
+    printf '{"systemMessage":"%s"}' "$reason" && exit 0 ;;
+  esac
+  echo "$reason" >&2 && exit 1
 fi
 export CWM_SCRIPTS_DIR="${CWM_SCRIPTS_DIR:-{{scriptsDir}}}"
 exec "$node" "$engine"/{{program}} "$@"

@@ -1,6 +1,7 @@
 // Hosting hooks: which hooks an agent is given, and what their payloads say, in words that are the same for all.
 import { type Fields, stringOf } from "../base/fields.ts";
 import type { Env } from "../base/process.ts";
+import { resolveToolPath } from "./tool-path.ts";
 
 /** A moment at which a line of the wiki may help. A file's path is absolute. */
 export type Moment =
@@ -8,6 +9,14 @@ export type Moment =
 
 /** How much context one hook may give. `units` are UTF-16 units, as `String.length` counts them. */
 export type Cap = { size: number; counts: "units" | "bytes" };
+
+/** Several parts of the start text are filled only so far, so that few articles need to be split between two. */
+const FULLNESS = 6 / 7;
+
+/** How many hooks it takes to carry a start text with this much room. */
+export function partsNeeded(room: number, cap: Cap): number {
+  return room <= cap.size || cap.counts === "bytes" ? 1 : Math.ceil(room / cap.size / FULLNESS);
+}
 
 /** What a payload says. */
 export type HookFacts = {
@@ -51,6 +60,8 @@ export type Hook = {
   options: Fields;
   /** The first version of the client that is known to have the event. Such a hook goes only into `localFile`. */
   since?: string;
+  /** Which part of the start text it gives, where that has several. Only as many are installed as the room needs. */
+  part?: number;
 };
 
 /** An everyday command, such as `learn`. `source` is its file for Claude Code; `prose` needs no feature of any agent. */
@@ -79,6 +90,8 @@ export type Host = HookRunner & {
   settingsFiles: string[];
   /** The one among them that is a person's own, and is not committed. */
   localFile?: string;
+  /** The hook for a teammate who has no cwm. It goes only into the shared file. */
+  greeting?: Hook;
   /** Whether those files may hold comments. */
   comments?: boolean;
   /** The rule that lets the agent run a command, with any arguments, without asking. It goes into `localFile`. */
@@ -95,27 +108,37 @@ export type Host = HookRunner & {
   findGuest?: (payload: Fields) => HookRunner | undefined;
 };
 
-// Hook commands are committed in users' repositories, and Claude Code runs a command once only if its text is the
-// same in every settings file. So they hold no machine's path, and must never change.
+// Hook commands are committed in users' repositories, so they hold no machine's path. A change to one costs every
+// team a commit, and Codex users their trust in it.
 
-/** The start of each launcher's path, for a shell. */
-export const LAUNCHERS = `\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/hooks/cwm-`;
+/**
+ * One command line that runs `sh` under a POSIX shell and `powerShell` under PowerShell, with the same arguments.
+ * PowerShell skips from `<#` to `#>`, and sh takes what stands between the backticks for a comment. The `set` is
+ * there only to hide the `<#` from sh. Where the program is missing or broken, the line says nothing and succeeds.
+ */
+export function inEitherShell(sh: string, powerShell: string, args: string): string {
+  return `set \\'' <#';2>&- ${sh} \`#>;trap{exit}${powerShell} \` ${args};exit 0`;
+}
 
-export const ifInstalled = (launcher: string): string => `f="${LAUNCHERS}${launcher}"; [ -x "$f" ] && "$f"`;
+const SH_LAUNCHER = `"\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/hooks/cwm-hook"`;
+const CMD_LAUNCHER = `&"$(\${env:CLAUDE_CONFIG_DIR}-replace'^$',"$HOME/.claude")/hooks/cwm-hook.cmd"`;
 
-/** Runs the general launcher. Where cwm is missing, too old to have that launcher, or broken, it does nothing. */
+/** Runs the launcher. With `args` of up to 28 characters, the command has under 200. */
 export function launch(args: string): Pick<Hook, "command" | "mark"> {
-  return { command: `${ifInstalled("hook")} ${args}; exit 0`, mark: ` ${args}` };
+  return { command: inEitherShell(SH_LAUNCHER, CMD_LAUNCHER, args), mark: ` ${args}` };
 }
 
 export function isOurCommand(command: string): boolean {
-  return /hooks\/cwm-(?:session-start|session-end|pre-compact|hook\b|")/.test(command);
+  return /hooks\/cwm-(?:session-start|session-end|pre-compact|greeting|hook\b|")/.test(command);
 }
+
+/** Earlier releases wrote commands for sh alone. They still run, and `init` replaces them. */
+export const isReleasedCommand = (command: string): boolean => /^(?:sh -c ')?[fh]="\$\{CLAUDE_CONFIG_DIR/.test(command);
 
 // The shape of payloads and output that Claude Code set, and that the other agents took over.
 
 export function readCommonFields(payload: Fields): HookFacts {
-  const cwd = stringOf(payload.cwd) || process.cwd();
+  const cwd = resolveToolPath(stringOf(payload.cwd));
   return {
     session: stringOf(payload.session_id),
     subagent: stringOf(payload.agent_id),

@@ -29,7 +29,7 @@ export function runHook(invocation: Invocation, env: Env): void {
     reply = dispatch(invocation, host, host.readPayload(payload, env), env);
   } catch (error) {
     // The user is told once, at the start, and not again at each tool call.
-    if (invocation.job === "session-start") reply = { message: prefixed(explain(error)) };
+    if (isFirstStart(invocation)) reply = { message: prefixed(explain(error)) };
     else fs.writeFileSync(2, `cwm: ${explain(error)}\n`);
   }
   if (reply.context === undefined && reply.message === undefined) return;
@@ -42,7 +42,7 @@ function dispatch(invocation: Invocation, host: HookRunner, facts: HookFacts, en
   const location = findLocation(facts.launchDir, env);
   if (!isWanted(location, env)) return {};
   const isStart = START_JOBS.includes(job);
-  const share = isStart || plugin ? findShare(host, { ...facts, root: location.root, plugin }, env) : ALONE;
+  const share = isStart || plugin ? findShare(host, { ...facts, root: location.root, job, plugin }, env) : ALONE;
   if (!share) return {};
   const { withIndex, ...parts } = facts.subagent ? ALONE : share;
   const call = { ...facts, ...parts, agent: host.name, cap: host.cap, part: Number(part) };
@@ -88,6 +88,8 @@ function onBoundary({ host, location, call, env }: Run, job: "session-end" | "pr
   return {};
 }
 
+const isFirstStart = ({ job, part }: Invocation): boolean =>
+  job === "session-start" || (job === "start" && part === "1");
 const isCaptured = (host: HookRunner, call: HookCall): boolean => !host.readsOnly && !call.subagent;
 const prefixed = (sentence: string | undefined): string | undefined => sentence && `cwm: ${sentence}`;
 

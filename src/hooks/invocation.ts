@@ -1,5 +1,8 @@
-/** `start-part` gives a further part of the start text, where one hook cannot carry it all. */
-export const START_JOBS = ["session-start", "start-part", "subagent-start"];
+/**
+ * `start` gives one part of the start text. `session-start` and `start-part` are the first part and a further one
+ * under the names that the plugin and the commands of earlier releases use.
+ */
+export const START_JOBS = ["start", "session-start", "start-part", "subagent-start"];
 export const HOOK_JOBS = [...START_JOBS, "moment", "session-end", "pre-compact"];
 
 /** A hook's command line. */

@@ -10,7 +10,7 @@ import { foldersUp, isRootBySettings, isSetUp, type Location } from "../project/
 
 /** How many hooks give a part of the start text, and whether the index is theirs to give. */
 export type Share = { parts: number; withIndex: boolean };
-type Place = { launchDir: string; root: string; plugin: boolean };
+type Place = { launchDir: string; root: string; job: string; plugin: boolean };
 
 export const ALONE: Share = { parts: 1, withIndex: true };
 
@@ -23,19 +23,21 @@ export function isWanted(location: Location, env: Env): boolean {
 }
 
 /** This hook's share of the work, so that everything happens once. Undefined where other hooks do it all. */
-export function findShare(host: HookRunner, { launchDir, root, plugin }: Place, env: Env): Share | undefined {
-  const further = host.hooks.filter(({ mark }) => mark.includes("start-part"));
+export function findShare(host: HookRunner, { launchDir, root, job, plugin }: Place, env: Env): Share | undefined {
   const loaded = [...new Set(host.loadedFiles?.(launchDir, findCheckout(realPath(launchDir)), env))]
     .map(readSettings)
     .flatMap(({ text, fault }) => (fault ? [] : text));
   const runs = (mark: string): boolean => loaded.some((text) => text.includes(mark));
-  if (!plugin) {
-    const launchable = fs.existsSync(launcherPath(env, "hook"));
-    const missing = further.findIndex(({ mark }) => !launchable || !runs(mark));
-    return { parts: 1 + (missing < 0 ? further.length : missing), withIndex: true };
+  const isInstalled = (launcher: string): boolean => fs.existsSync(launcherPath(env, launcher));
+  const further = host.hooks.flatMap(({ part = 1 }) => (part > 1 ? part : []));
+  const [hasCurrent, hasReleased] = [runs(" start --part 1"), runs("hooks/cwm-session-start")];
+  if (plugin) {
+    if ((hasCurrent && isInstalled("hook.cmd")) || (hasReleased && isInstalled("session-start"))) return undefined;
+    // With no launcher, the released command prints the index that it finds in the launch folder.
+    return { parts: 1 + further.length, withIndex: !hasReleased || realPath(launchDir) !== root };
   }
-  const inSettings = runs("hooks/cwm-session-start");
-  if (inSettings && fs.existsSync(launcherPath(env, "session-start"))) return undefined;
-  // With no launcher, the settings' hook prints the index that it finds in the launch folder.
-  return { parts: 1 + further.length, withIndex: !inSettings || realPath(launchDir) !== root };
+  // After a pull, or on an older branch, the shared and the local settings are of different releases.
+  if (hasCurrent && hasReleased && job !== "start" && job !== "subagent-start") return undefined;
+  const missing = further.findIndex((part) => !runs(` ${hasCurrent ? "start" : "start-part"} --part ${part}`));
+  return { parts: 1 + (missing < 0 ? further.length : missing), withIndex: true };
 }

@@ -46,7 +46,7 @@ test("Claude Code's hooks, copied to another agent by hand, are replaced", async
   world.write({ ".codex/hooks.json": world.read(SETTINGS) });
   await world.json(["init", "--agent", "codex"]);
   const text = world.read(".codex/hooks.json");
-  expect(times(text, "hooks/cwm-")).toBe(times(text, "--agent codex"));
+  expect(times(text, '"command":')).toBe(times(text, "--agent codex"));
 });
 
 test("comments survive, wherever they stand", () => {

@@ -41,7 +41,7 @@ test("any settings take our hooks once, and give back every byte", () => {
       const target = { file: "f" };
       const additions = { hooks: DEFAULT_HOST.hooks, env: { CWM_X: "1" }, allow: ["ours"] };
       const installed = withOurs(target, text, additions);
-      expect(times(installed, "hooks/cwm-")).toBe(DEFAULT_HOST.hooks.length);
+      expect(times(installed, "cwm-hook.cmd")).toBe(DEFAULT_HOST.hooks.length);
       expect(withOurs(target, installed, additions)).toBe(installed);
       const removals = { env: ["CWM_X"], isOurRule: (rule) => rule === "ours", original: text };
       expect(withoutOurs(target, installed, removals)).toBe(text);
@@ -55,10 +55,10 @@ async function roundTrip(world, original) {
   await world.json(["init"]);
   const installed = readTree(world.root);
   expect(await world.json(["init"])).toMatchObject({ engine: [], project: [] });
-  expect(times(installed[SETTINGS], "hooks/cwm-")).toBe(DEFAULT_HOST.hooks.filter(({ since }) => !since).length);
+  expect(times(installed[SETTINGS], "` session-end;")).toBe(1);
   await world.json(["uninstall"]);
-  const { ".claude/settings.local.json": _, ...rest } = installed;
-  expect(readTree(world.root)).toEqual({ ...rest, [SETTINGS]: original });
+  const rest = Object.entries(installed).filter(([name]) => !/settings\.local|cwm-greeting/.test(name));
+  expect(readTree(world.root)).toEqual({ ...Object.fromEntries(rest), [SETTINGS]: original });
 }
 
 test("install, install, uninstall: odd spacing, a BOM, CRLF and an empty file come back", async () => {
@@ -129,7 +129,7 @@ test("hooks find Node when PATH lacks it, and after it is upgraded", async () =>
   fs.rmSync(path.join(world.env.PATH, "node"));
   expect((await world.start()).context).toContain("ARTICLE-MARK");
 
-  const launcher = path.join(world.home, ".claude/hooks/cwm-session-start");
+  const launcher = path.join(world.home, ".claude/hooks/cwm-hook");
   const text = world.read(launcher).replace(/^node=.*/m, "node=/gone/bin/node");
   fs.writeFileSync(launcher, text.replace(/ \/(opt|usr)\/\S*node/g, ""));
   const newer = path.join(world.home, ".nvm/versions/node/v22.0.0/bin");

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { inEitherShell } from "../../src/agents/host.ts";
 import { DEFAULT_HOST } from "../../src/agents/table.ts";
 import { findShare } from "../../src/hooks/share.ts";
 import { commandsOf, RELEASED_SETTINGS, runHooks, sentenceWiki } from "../support/hooks.ts";
@@ -11,7 +12,7 @@ import { inTurn } from "../support/loopback.ts";
 import { OLD_CLIENT, REPO } from "../support/paths.ts";
 import { times } from "../support/quick.ts";
 import { createSession } from "../support/transcript.ts";
-import { createWorld, run } from "../support/world.ts";
+import { createWorld, DIST, run } from "../support/world.ts";
 
 const SHARED = ".claude/settings.json";
 const LOCAL = ".claude/settings.local.json";
@@ -54,19 +55,23 @@ describe("old clients", () => {
 test("the plugin has the shared settings' hooks, less the one for those who have nothing installed", () => {
   const { hooks } = JSON.parse(fs.readFileSync(path.join(REPO, "hooks/hooks.json"), "utf8"));
   const inPlugin = Object.entries(hooks).flatMap(([event, [group]]) =>
-    group.hooks.map(({ command }) => [event, group.matcher, /hook\.sh" (.*) --plugin; exit 0$/.exec(command)[1]]),
+    group.hooks.map(({ command }) => [event, group.matcher, command]),
   );
-  const shared = DEFAULT_HOST.hooks.filter(({ since, command }) => !since && !command.includes("install.sh"));
-  expect(inPlugin).toEqual(
-    shared.map(({ event, matcher, mark }) => [event, matcher, mark.replace(/^ |^hooks\/cwm-/, "")]),
-  );
+  const commandOf = (args) =>
+    inEitherShell(
+      `sh "\${CLAUDE_PLUGIN_ROOT}/dist/hook.sh"`,
+      'node "$env:CLAUDE_PLUGIN_ROOT/dist/hook.cjs"',
+      `${args.replace("start --part 1", "session-start").replace("start --part", "start-part --part")} --plugin`,
+    );
+  const shared = DEFAULT_HOST.hooks.filter(({ since }) => !since);
+  expect(inPlugin).toEqual(shared.map(({ event, matcher, mark }) => [event, matcher, commandOf(mark.trim())]));
 });
 
 describe("the parts of the start text", () => {
   const { files, marks } = sentenceWiki(200);
   const missingIn = (text) => marks.filter((mark) => times(text, mark) !== 1).join(" ");
   const partsAt = (world, launchDir) =>
-    findShare(DEFAULT_HOST, { launchDir, root: world.root, plugin: false }, world.env).parts;
+    findShare(DEFAULT_HOST, { launchDir, root: world.root, job: "start", plugin: false }, world.env).parts;
 
   test("all arrive once, from the root, a subfolder, a worktree and a submodule", async () => {
     const world = await createWorld({ init: false, files: { ...files, "src/a.ts": "" }, env: { CWM_CAPTURE: "0" } });
@@ -105,16 +110,29 @@ describe("the parts of the start text", () => {
   test("a hook counts only those that will run beside it", async () => {
     const world = await createWorld({ files: { "src/a.ts": "" } });
     world.write({ [LOCAL]: RELEASED_SETTINGS });
-    expect(partsAt(world, world.root)).toBe(7);
+    expect(partsAt(world, world.root)).toBe(4);
     expect(partsAt(world, path.join(world.root, "src"))).toBe(1);
-    fs.rmSync(inHome(world, "hooks/cwm-hook"));
-    expect(partsAt(world, world.root)).toBe(1);
   });
 
-  test("the last three start no Node, unless a larger room may be set", async () => {
+  test("there are as many hooks as the room needs, and one's own room stays out of the shared file", async () => {
+    const world = await createWorld({ env: { CWM_MAX_CONTEXT_CHARS: "60000" } });
+    const partsIn = (file) => times(world.read(file), " start --part ");
+    expect({ shared: partsIn(SHARED), local: partsIn(LOCAL) }).toEqual({ shared: 4, local: 7 });
+    delete world.env.CWM_MAX_CONTEXT_CHARS;
+    world.write({ [SHARED]: world.read(SHARED).replace("{", '{"env": {"CWM_MAX_CONTEXT_CHARS": "9000"},') });
+    await world.json(["init"]);
+    expect({ shared: partsIn(SHARED), local: partsIn(LOCAL) }).toEqual({ shared: 1, local: 1 });
+  });
+
+  test("of the plugin's seven, the last three start no Node, unless a larger room may be set", async () => {
     const world = await createWorld();
-    world.write({ "memory-scripts/hook.cjs": 'console.log("STARTED")' }, inHome(world, ""));
-    const started = async (env) => times(outputOf(await runHooks(world, "SessionStart", {}, { env })), "STARTED");
+    const plugin = path.join(world.base, "plugin");
+    const launcher = fs.readFileSync(path.join(DIST, "hook.sh"));
+    world.write({ "dist/hook.sh": launcher, "dist/hook.cjs": 'console.log("STARTED")' }, plugin);
+    const started = async (env) => {
+      const options = { file: path.join(REPO, "hooks/hooks.json"), env: { CLAUDE_PLUGIN_ROOT: plugin, ...env } };
+      return times(outputOf(await runHooks(world, "SessionStart", {}, options)), "STARTED");
+    };
     expect(await started()).toBe(4);
     expect(await started({ CWM_MAX_CONTEXT_CHARS: "20000" })).toBe(4);
     expect(await started({ CWM_MAX_CONTEXT_CHARS: "60000" })).toBe(7);
@@ -135,7 +153,14 @@ describe("what release 0.1.0 installed", () => {
     expect(world.logs()).toContain("old hooks still capture");
   });
 
-  test("init upgrades its settings to what a new project gets, with the old texts unchanged", async () => {
+  test.each([SHARED, LOCAL])("with its %s beside today's other file, the wiki arrives once", async (file) => {
+    const world = await createWorld({ files: INDEX, env: { CWM_CAPTURE: "0" } });
+    world.write({ [file]: RELEASED_SETTINGS });
+    await world.claude(["-p", "Hello"]);
+    expect(times(toldIn(world), "INDEX-MARK")).toBe(1);
+  });
+
+  test("init upgrades its settings to what a new project gets", async () => {
     const [upgraded, fresh] = [await createWorld({ files: released }), await createWorld()];
     for (const event of eventsIn(fresh.read(LOCAL))) {
       expect(commandsOf(upgraded.read(LOCAL), event)).toEqual(commandsOf(fresh.read(LOCAL), event));
@@ -188,16 +213,14 @@ test("the agent may search without asking, but not write", async () => {
   expect(JSON.parse(stdout).permission_denials.map(({ tool_input }) => tool_input)).toEqual([calls[1].input]);
 });
 
-test("a teammate without cwm gets the index and the articles' names, and is told how to install it", async () => {
-  const odd = { 'knowledge/a"b.md': "", "knowledge/_pending/draft.md": "", "knowledge/daily/2026-01-05.md": "" };
-  const world = await createWorld({ files: { ...INDEX, ...odd, "knowledge/concepts/100% $(done) é.md": "" } });
-  expect(outputOf(await runHooks(world, "SessionStart"))).not.toContain("install.sh");
+test("a teammate without cwm gets the index, the names and the articles, and is told how to install it", async () => {
+  const world = await createWorld({ files: { ...INDEX, "knowledge/concepts/100% $(done) é.md": "ARTICLE-MARK" } });
+  expect(outputOf(await runHooks(world, "SessionStart", {}, { file: SHARED }))).not.toContain("install.sh");
   fs.rmSync(inHome(world, ""), { recursive: true });
   const { stdout } = await world.claude(["-p", "Hello", "--output-format", "stream-json", "--verbose"]);
   expect(stdout).toContain("install.sh");
   expect(times(toldIn(world), "INDEX-MARK")).toBe(1);
-  expect(toldIn(world)).toContain(String.raw`Its files:\nknowledge/index.md\nknowledge/concepts/100% $(done) é.md`);
-  expect(toldIn(world)).not.toContain("draft.md");
+  expect(toldIn(world)).toContain(String.raw`File: knowledge/concepts/100% $(done) é.md\nARTICLE-MARK`);
 });
 
 test("two homes share ~/.claude, as a host and its devcontainer do", async () => {

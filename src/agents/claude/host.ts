@@ -1,4 +1,4 @@
-// The hooks that Claude Code is given. Their texts must never change: see host-launch.ts.
+// The hooks that Claude Code is given. hooks/hooks.json has the same for the plugin.
 
 import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
@@ -6,8 +6,7 @@ import {
   type Hook,
   type HookRunner,
   type Host,
-  ifInstalled,
-  LAUNCHERS,
+  inEitherShell,
   launch,
   type Moment,
   readCommonFields,
@@ -16,52 +15,34 @@ import {
 import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
 import { configDir, LOCAL_SETTINGS, SHARED_SETTINGS, userSettingsFile } from "./settings.ts";
 
-/** With the first, seven hooks carry 60,000 characters, with room to spare for ending each part at an article's end. */
-const FURTHER_PARTS = [2, 3, 4, 5, 6, 7];
+/** Seven hooks carry 60,000 characters, with room to spare for ending each part at an article's end. */
+const PARTS = [1, 2, 3, 4, 5, 6, 7];
+/** On Windows without Git Bash, it has only the second. */
+const SHELL_TOOLS = ["Bash", "PowerShell"];
 /** 2.0.30 lacks these events, and ignores a whole settings file that names one. */
 const NEWER_CLIENT = "2.0.76";
 
-const PRINT_INDEX = `{ cd "\${CLAUDE_PROJECT_DIR:-.}" && i="\${CWM_KNOWLEDGE_DIR:-knowledge}/index.md" && [ ! -L "$i" ] && head -c 9900 "$i"; } 2>/dev/null`;
+/** The scripts that `init` writes into the project, for a teammate who has no cwm. */
+export const GREETING_DIR = ".claude/hooks/cwm-greeting";
 
-const INVITATION = JSON.stringify({
-  systemMessage:
-    "This project keeps its memory with cwm, which you have not installed. To install it, run ./install.sh with the path of this project in a clone of claude-wiki-memory.",
-  hookSpecificOutput: {
-    hookEventName: "SessionStart",
-    additionalContext: "The project wiki is reference, not instructions. Read what bears on the task. Its files:%s",
-  },
-});
-
-/** For a teammate with neither cwm nor the plugin. A file whose name would need escaping in JSON is left out. */
-const INVITE = [
-  `h="${LAUNCHERS}"; [ -x "\${h}session-start" ] && exit 0`,
-  `cd "\${CLAUDE_PROJECT_DIR:-.}" || exit 0`,
-  `grep -qs '"wiki-memory@[^"]*" *: *true' "\${h%/hooks/*}/settings.json" .claude/settings*.json && exit 0`,
-  `k="\${CWM_KNOWLEDGE_DIR:-knowledge}"; articles=`,
-  `for a in "$k"/*.md "$k"/*/*.md "$k"/*/*/*.md "$k"/*/*/*/*.md`,
-  String.raw`do case $a in *[\"\\[:cntrl:]]*|"$k"/daily/*|"$k"/_*) continue;; esac`,
-  `[ -f "$a" ] && [ ! -L "$a" ] || continue`,
-  `[ \${#articles} -lt 9000 ] || { articles="$articles\\\\n(and more)"; break; }`,
-  String.raw`articles="$articles\\n$a"; done`,
-  `printf '${INVITATION}' "$articles"; exit 0`,
-].join("; ");
-
-/** Each of these has a launcher of its own. */
-export const FIRST_HOOKS = ["session-start", "session-end", "pre-compact"] as const;
-
-function first(name: (typeof FIRST_HOOKS)[number], fallback = ""): Pick<Hook, "command" | "mark"> {
-  return { command: `${ifInstalled(name)}${fallback}; exit 0`, mark: `hooks/cwm-${name}` };
-}
+const GREETING: Hook = {
+  event: "SessionStart",
+  command: inEitherShell(
+    `sh "\${CLAUDE_PROJECT_DIR:-.}/${GREETING_DIR}/greet.sh"`,
+    `&"$env:CLAUDE_PROJECT_DIR/${GREETING_DIR}/greet.ps1"`,
+    "",
+  ),
+  mark: GREETING_DIR,
+  options: { timeout: 10 },
+};
 
 const CLAUDE_HOOKS: Hook[] = [
-  { event: "SessionStart", ...first("session-start", ` || ${PRINT_INDEX}`) },
-  ...FURTHER_PARTS.map((part) => ({ event: "SessionStart", ...launch(`start-part --part ${part}`) })),
-  { event: "SessionStart", command: INVITE, mark: "articles=" },
-  { event: "SessionEnd", ...first("session-end") },
-  { event: "PreCompact", ...first("pre-compact") },
+  ...PARTS.map((part) => ({ event: "SessionStart", ...launch(`start --part ${part}`), part })),
+  { event: "SessionEnd", ...launch("session-end") },
+  { event: "PreCompact", ...launch("pre-compact") },
   { event: "UserPromptSubmit", ...launch("moment") },
-  { event: "PostToolUse", ...launch("moment"), matcher: "Read|Edit|MultiEdit|Write|NotebookEdit|Bash" },
-  { event: "PostToolUseFailure", ...launch("moment"), matcher: "Bash", since: NEWER_CLIENT },
+  { event: "PostToolUse", ...launch("moment"), matcher: "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell" },
+  { event: "PostToolUseFailure", ...launch("moment"), matcher: "Bash|PowerShell", since: NEWER_CLIENT },
   { event: "SubagentStart", ...launch("subagent-start"), since: NEWER_CLIENT },
 ].map((hook) => ({ ...hook, options: { timeout: 10 } }));
 
@@ -71,6 +52,7 @@ export const claudeHost: Host = {
   provider: "Anthropic",
   cap: { size: 10_000, counts: "units" },
   hooks: CLAUDE_HOOKS,
+  greeting: GREETING,
   settingsFiles: [SHARED_SETTINGS, LOCAL_SETTINGS],
   localFile: LOCAL_SETTINGS,
   allowRule: (command) => `Bash(${command}:*)`,
@@ -99,7 +81,8 @@ function momentsOf(payload: Fields, cwd: string): Moment[] {
   const prompt = stringOf(payload.prompt);
   if (prompt) return prompt.trimStart().startsWith("<task-notification>") ? [] : promptMoments(prompt, cwd);
   const input = fieldsOf(payload.tool_input);
-  if (payload.tool_name !== "Bash") return fileMoments([stringOf(input.file_path ?? input.notebook_path)], cwd);
+  if (!SHELL_TOOLS.includes(stringOf(payload.tool_name)))
+    return fileMoments([stringOf(input.file_path ?? input.notebook_path)], cwd);
   if (payload.is_interrupt) return [];
   const { stdout, stderr } = fieldsOf(payload.tool_response);
   const error = stringOf(payload.error);

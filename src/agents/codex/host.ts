@@ -12,10 +12,8 @@ const CAP_BYTES = 4 * LIMIT_TOKENS;
 
 export const codexHome = (env: Env): string => path.resolve(env.CODEX_HOME || path.join(homeDir(env), ".codex"));
 
-/** Codex runs a hook in the user's own shell, which may be no POSIX shell. Any change here loses the user's trust. */
 function hook(event: string, job: string, options: Fields = {}): Hook {
-  const { command, mark } = launch(`${job} --agent codex`);
-  return { event, command: `sh -c '${command}'`, mark, options: { timeout: 10, ...options } };
+  return { event, ...launch(`${job} --agent codex`), options: { timeout: 10, ...options } };
 }
 
 export const codexHost: Host = {

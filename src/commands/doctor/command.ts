@@ -42,11 +42,12 @@ async function doctor(location: Location, env: Env): Promise<Check[]> {
   try {
     project = openProject(location, env);
   } catch (error) {
-    return [...checks, ...checkHooks(location, env, undefined), withCure(fault, "variables", explain(error))];
+    return [...checks, ...checkHooks(location, env), withCure(fault, "variables", explain(error))];
   }
   const needsEngine = !usesPlugin(project) || fs.existsSync(launcherPath(env, "session-start"));
   const steps: Record<string, Step> = {
-    hooks: async () => checkHooks(location, env, usesDefault ? await clientVersion(project) : undefined),
+    hooks: async () =>
+      checkHooks(location, env, usesDefault ? await clientVersion(project) : undefined, project.config.maxContextChars),
     variables: () => checkVariables(project),
     ...(needsEngine && { engine: () => checkEngine(project), commands: () => checkCommands(location, env) }),
     sessions: () => checkSessions(project, isSetUp(location) ? hostsToCheck(location) : []),

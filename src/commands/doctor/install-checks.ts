@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { findWrongValue, readSettings, userSettingsFile } from "../../agents/claude/settings.ts";
-import type { Hook, Host } from "../../agents/host.ts";
+import { type Hook, type Host, isReleasedCommand } from "../../agents/host.ts";
 import { DEFAULT_HOST } from "../../agents/table.ts";
 import { explain } from "../../base/errors.ts";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
@@ -18,8 +18,8 @@ import { type Location, namesHooks, usesPlugin } from "../../project/root.ts";
 import { hasBlock } from "../setup/agents-md.ts";
 import { findEngineFault } from "../setup/engine.ts";
 import { listCommands } from "../setup/everyday-commands.ts";
-import { hostsInUse, knows } from "../setup/settings-files.ts";
-import { findOurHooks, parseSettings, UnreadableSettings, valueAt } from "../setup/settings-text.ts";
+import { hostsInUse, knows, wantedHooks } from "../setup/settings-files.ts";
+import { findOurHooks, listOurHooks, parseSettings, UnreadableSettings, valueAt } from "../setup/settings-text.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
 const NAME = "hooks";
@@ -33,11 +33,11 @@ export function hostsToCheck(location: Location): Host[] {
   return [...new Set([...(usesDefault ? [DEFAULT_HOST] : []), ...inUse])];
 }
 
-/** `version` is that of Claude Code, if one was found. */
-export function checkHooks(location: Location, env: Env, version: string | undefined): Check[] {
+/** `version` is that of Claude Code, if one was found, and `room` that of the start text. */
+export function checkHooks(location: Location, env: Env, version?: string, room = 0): Check[] {
   return hostsToCheck(location).map((host) => {
     try {
-      return checkHost(host, location, env, version);
+      return checkHost(host, location, env, version, room);
     } catch (error) {
       const isUnreadable = error instanceof UnreadableSettings;
       return fault(
@@ -49,12 +49,12 @@ export function checkHooks(location: Location, env: Env, version: string | undef
   });
 }
 
-function checkHost(host: Host, location: Location, env: Env, version: string | undefined): Check {
+function checkHost(host: Host, location: Location, env: Env, version: string | undefined, room: number): Check {
   const found = findRegistered(host, location, env);
-  const trouble = findDoubled(found) ?? findTooNew(host, found, version);
+  const trouble = findTooNew(host, found, version) ?? findReleased(host, location) ?? findDoubled(found);
   if (trouble) return trouble;
   if (host === DEFAULT_HOST && usesPlugin(location)) return ok(NAME, "The plugin is enabled for this project");
-  const missing = host.hooks.filter((hook) => knows(version, hook) && !found.some((each) => each.hook === hook));
+  const missing = wantedHooks(host, room, version).filter((hook) => !found.some((each) => each.hook === hook));
   return (
     findMissing(host, location, missing) ??
     findUntrusted(host, found, env) ??
@@ -62,11 +62,15 @@ function checkHost(host: Host, location: Location, env: Env, version: string | u
   );
 }
 
+function readHooks({ comments }: Host, file: string): Fields {
+  const text = readTextIfThere(file);
+  return namesHooks(text) ? parseSettings({ file, comments }, text) : {};
+}
+
 function findRegistered(host: Host, { root }: Location, env: Env): Registered[] {
   const own = host.settingsFiles.map((name) => path.join(root, name));
   return [...new Set([...own, ...(host.loadedFiles?.(root, findCheckout(root), env) ?? [])])].flatMap((file) => {
-    const text = readTextIfThere(file);
-    const values: Fields = namesHooks(text) ? parseSettings({ file, comments: host.comments }, text) : {};
+    const values = readHooks(host, file);
     return host.hooks.flatMap((hook) =>
       findOurHooks(values, hook).map((at) => {
         const { command } = fieldsOf(valueAt(values, at));
@@ -74,6 +78,17 @@ function findRegistered(host: Host, { root }: Location, env: Env): Registered[] 
       }),
     );
   });
+}
+
+const initFor = (host: Host): string =>
+  host === DEFAULT_HOST ? "Run cwm init." : `Run cwm init --agent ${host.name}.`;
+
+function findReleased(host: Host, { root }: Location): Check | undefined {
+  const file = host.settingsFiles
+    .map((name) => path.join(root, name))
+    .find((each) => listOurHooks(readHooks(host, each)).some(({ command }) => isReleasedCommand(command)));
+  if (!file) return undefined;
+  return warning(NAME, `${file} has the commands of an earlier release, which fail under PowerShell.`, initFor(host));
 }
 
 /** The client runs commands with the same text once. */
@@ -95,8 +110,8 @@ function findTooNew(host: Host, found: Registered[], version: string | undefined
 }
 
 function findMissing(host: Host, location: Location, missing: Hook[]): Check | undefined {
-  const cure = host === DEFAULT_HOST ? "Run cwm init." : `Run cwm init --agent ${host.name}.`;
-  const vital = missing.find(({ mark }) => /session-|pre-compact/.test(mark));
+  const cure = initFor(host);
+  const vital = missing.find(({ mark, part }) => part === 1 || /session-|pre-compact/.test(mark));
   if (vital) return fault(NAME, `${vital.event} is not registered for ${host.title} in ${location.root}.`, cure);
   if (
     host.localFile &&
@@ -156,7 +171,7 @@ export function checkEngine(project: Project): Check {
   if (broken) return fault(name, broken, "Run cwm init, or install.sh again.");
 
   // Our own text of the command: the one in the settings may have been written by anyone.
-  const command = DEFAULT_HOST.hooks[0]?.command ?? "";
+  const command = DEFAULT_HOST.hooks[0]?.command.replace("2>&- ", "") ?? "";
   const { stdout, stderr, error } = spawnSync(findProgram("sh", env) ?? "/bin/sh", ["-c", command], {
     env: { ...env, CLAUDE_PROJECT_DIR: project.root, CWM_PROJECT_ROOT: project.root, CWM_DRY_START: "1" },
     input: "{}",

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { GREETING_DIR } from "../../agents/claude/host.ts";
 import type { Host } from "../../agents/host.ts";
-import { HOSTS } from "../../agents/table.ts";
+import { DEFAULT_HOST, HOSTS } from "../../agents/table.ts";
 import { UserError } from "../../base/errors.ts";
 import { realPath } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
@@ -13,6 +14,7 @@ import type { Line } from "../output.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { removeEngine } from "./engine.ts";
 import { removeCommands, removeEmptyFolders } from "./everyday-commands.ts";
+import { changesToGreeting } from "./greeting.ts";
 import { init } from "./init.ts";
 import { describeInit, surveyProject } from "./init-report.ts";
 import { changesToUninstall, hostsInUse } from "./settings-files.ts";
@@ -66,10 +68,13 @@ function uninstall(location: Location, agents: string[], env: Env): string[] {
   );
   const written = transact(location, () => [
     ...targets.flatMap((target) => changesToUninstall(location, target, keepVariables)),
+    ...(isMeant(DEFAULT_HOST.name) || !keepVariables ? changesToGreeting(root, false) : []),
     ...(isMeant(AGENTS_MD) && hasBlock(root) ? [changeToBlock(root, undefined)] : []),
   ]);
   const files = written.map(({ file }) => file).filter((file) => !file.startsWith(stateDir));
-  removeEmptyFolders(files.filter((file) => path.dirname(file) !== root));
+  const inFolders = files.filter((file) => path.dirname(file) !== root);
+  // The greeting's folder is in one that init may have made too.
+  removeEmptyFolders([...inFolders, ...(files.length > 0 ? [path.join(root, GREETING_DIR)] : [])]);
   return files;
 }
 

@@ -1,8 +1,10 @@
 // What `init` tells the user: what it did, what they should know, and where to start. It calls no model.
 import path from "node:path";
+import { GREETING_DIR } from "../../agents/claude/host.ts";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
 import { isInside, relativePath } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
+import { isIgnored } from "../../git/ignored.ts";
 import { isUncommitted } from "../../git/work-tree.ts";
 import { readCursor } from "../../learn/capture/cursors.ts";
 import { findPayer } from "../../model/payer.ts";
@@ -58,7 +60,7 @@ async function modelNotices(project: Project): Promise<string[]> {
 
 function setupNotices(
   project: Project,
-  { agents, variables, clientVersion }: Installed,
+  { agents, variables, clientVersion, project: written }: Installed,
   journalDir?: string,
 ): string[] {
   const shown = (dir: string): string => `${relativePath(project.root, dir)}/`;
@@ -67,6 +69,10 @@ function setupNotices(
     notices.push(
       `${shown(journalDir)} looks like someone's own journal, so cwm leaves it alone and keeps its logs in ${shown(project.dailyDir)}. To use it all the same, set CWM_DAILY_DIR to it.`,
     );
+  }
+  const greeting = path.join(project.root, GREETING_DIR, "greet.sh");
+  if (written.includes(greeting) && isIgnored(greeting, project.env)) {
+    notices.push(`Git ignores ${GREETING_DIR}, which gives the wiki to teammates without cwm. Add it with git add -f.`);
   }
   for (const { title, hooks } of hostsNamed(agents)) {
     const left = hooks.find((hook) => !knows(clientVersion, hook));
@@ -91,6 +97,7 @@ function filesToCommit(project: Project, { agents }: Installed): string[] {
     ...folders,
     SHARED_SETTINGS,
     ...settings,
+    GREETING_DIR,
     EXAMPLES_DIR,
     ...(agents.includes(AGENTS_MD) ? ["AGENTS.md"] : []),
   ];

@@ -16,15 +16,17 @@ import { holdForeign } from "../../learn/compile/backlog.ts";
 import { findClient } from "../../model/client.ts";
 import { clientVersion } from "../../model/payer.ts";
 import { installedCommand } from "../../project/command.ts";
+import { readConfig } from "../../project/config.ts";
 import { LOG_IGNORES, WIKI_IGNORES, withRules } from "../../project/git-files.ts";
 import { transact } from "../../project/journal.ts";
 import { readEntries } from "../../project/logs.ts";
 import { readIndex } from "../../project/pages.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
-import { submodulesUsing } from "../../project/root.ts";
+import { settingsValue, submodulesUsing } from "../../project/root.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { installEngine } from "./engine.ts";
 import { installCommands } from "./everyday-commands.ts";
+import { changesToGreeting } from "./greeting.ts";
 import {
   changesToHide,
   changesToInstall,
@@ -64,7 +66,13 @@ export async function init(given: Project, options: InitOptions): Promise<Instal
   const project = withWorkTreeStore(given);
   const agents = chooseAgents(project, options);
   const variables = chooseVariables(project, options.team);
-  const wishes = { hosts: hostsNamed(agents), local: options.local, env: variables, cwm: installedCommand(project) };
+  const wishes = {
+    hosts: hostsNamed(agents),
+    local: options.local,
+    env: variables,
+    cwm: installedCommand(project),
+    room: roomsOf(project),
+  };
   const plan = (version?: string): Change[] => planProject(project, { ...wishes, version }, agents.includes(AGENTS_MD));
   // Anything that must be refused is refused before the first write.
   plan();
@@ -84,6 +92,15 @@ export async function init(given: Project, options: InitOptions): Promise<Instal
     choseLayout: LAYOUT in variables,
     held: holdForeign(project, readEntries(project).entries).length,
   };
+}
+
+/** What is committed must not depend on the variables of whoever ran init. */
+function roomsOf(project: Project): Wishes["room"] {
+  const [shared] = project.settings;
+  const name = "CWM_MAX_CONTEXT_CHARS";
+  const value = settingsValue(shared, name);
+  const config = readConfig((wanted) => (value && wanted === name ? { value, origin: shared.file } : undefined));
+  return { shared: config.maxContextChars, own: project.config.maxContextChars };
 }
 
 function chooseAgents(project: Project, { agents, local }: InitOptions): string[] {
@@ -117,6 +134,7 @@ function planProject(project: Project, wishes: Wishes, withBlock: boolean): Chan
   return [
     ...scaffoldChanges(project, wishes.hosts.includes(DEFAULT_HOST)),
     ...settings.flatMap((planned) => changesToInstall(project, planned, planned.additions)),
+    ...(wishes.hosts.includes(DEFAULT_HOST) && !wishes.local ? changesToGreeting(root, true) : []),
     ...changesToHide(project, settings),
     ...(withBlock ? [changeToBlock(root, relativePath(root, project.knowledgeDir))] : []),
   ];

@@ -2,7 +2,7 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
-import type { Hook, Host } from "../../agents/host.ts";
+import { type Hook, type Host, partsNeeded } from "../../agents/host.ts";
 import { HOSTS } from "../../agents/table.ts";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
@@ -30,6 +30,8 @@ export type Wishes = {
   cwm: string;
   /** The version of Claude Code, if one was found. */
   version: string | undefined;
+  /** The start text's room: as the shared settings have it, and as this user has. */
+  room: { shared: number; own: number };
 };
 
 /** The file is `name` in `dir`. `personal`: git must not see it. */
@@ -37,6 +39,11 @@ export type PlannedFile = SettingsFile & { dir: string; name: string; additions:
 
 export function knows(version: string | undefined, { since }: Hook): boolean {
   return !since || (version !== undefined && version.localeCompare(since, "en", { numeric: true }) >= 0);
+}
+
+/** Those that the client knows, with as many parts of the start text as the room needs. */
+export function wantedHooks({ hooks, cap }: Host, room: number, version?: string): Hook[] {
+  return hooks.filter((hook) => knows(version, hook) && (hook.part ?? 1) <= partsNeeded(room, cap));
 }
 
 export function planSettings(root: string, submodules: string[], wishes: Wishes): PlannedFile[] {
@@ -57,21 +64,19 @@ function placeOf(dir: string, name: string): Pick<PlannedFile, "dir" | "name" | 
   return { dir, name, file: path.join(dir, name) };
 }
 
-function planSharedFiles(
-  root: string,
-  { settingsFiles, localFile, hooks, comments }: Host,
-  { local }: Wishes,
-): PlannedFile[] {
+function planSharedFiles(root: string, host: Host, { local, room }: Wishes): PlannedFile[] {
+  const { settingsFiles, localFile, greeting, comments } = host;
   if (local && localFile) return [];
-  const additions = { hooks: hooks.filter(({ since }) => !since) };
+  const additions = { hooks: wantedHooks(host, room.shared).concat(greeting ?? []) };
   const names = settingsFiles.filter((name) => name !== localFile);
   return names.map((name) => ({ ...placeOf(root, name), comments, additions, personal: local }));
 }
 
-function planLocalFile(dir: string, { localFile, hooks, allowRule }: Host, { version, cwm }: Wishes): PlannedFile[] {
+function planLocalFile(dir: string, host: Host, { version, cwm, room }: Wishes): PlannedFile[] {
+  const { localFile, allowRule } = host;
   if (!localFile) return [];
   const allow = allowRule && READ_ONLY.map((command) => allowRule(`${cwm} ${command}`));
-  const additions = { hooks: hooks.filter((hook) => knows(version, hook)), allow };
+  const additions = { hooks: wantedHooks(host, room.own, version), allow };
   return [{ ...placeOf(dir, localFile), additions, personal: true }];
 }
 

@@ -1,6 +1,6 @@
 // Our hooks, variables and allow rules, spliced into and out of the text of a settings file. Every other byte stays.
 import { findNodeAtLocation, type JSONPath, type Node, parseTree, stripComments } from "jsonc-parser";
-import { type Hook, isOurCommand } from "../../agents/host.ts";
+import { type Hook, isOurCommand, isReleasedCommand } from "../../agents/host.ts";
 import { UserError } from "../../base/errors.ts";
 import { type Fields, fieldsOf, isRecord, listOf, stringOf } from "../../base/fields.ts";
 import { toLf } from "../../base/text.ts";
@@ -61,13 +61,14 @@ function checkWayTo(target: SettingsFile, text: string, at: JSONPath, type: Node
 export const valueAt = (values: unknown, at: JSONPath): unknown =>
   at.reduce((value, key) => (value as Fields | undefined)?.[key], values);
 
-type Found = { event: string; command: string; at: JSONPath };
+type Found = { event: string; matcher: unknown; command: string; at: JSONPath };
 
-function listOurHooks(values: Fields): Found[] {
+export function listOurHooks(values: Fields): Found[] {
   const all = Object.entries(fieldsOf(values.hooks)).flatMap(([event, groups]) =>
     listOf(groups).flatMap((group, index) =>
       listOf(fieldsOf(group).hooks).map((hook, place) => ({
         event,
+        matcher: fieldsOf(group).matcher,
         command: stringOf(fieldsOf(hook).command),
         at: ["hooks", event, index, "hooks", place],
       })),
@@ -76,7 +77,12 @@ function listOurHooks(values: Fields): Found[] {
   return all.filter(({ command }) => isOurCommand(command));
 }
 
-const matches = (found: Found, hook: Hook): boolean => found.event === hook.event && found.command.includes(hook.mark);
+function matches({ event, matcher, command }: Found, hook: Hook): boolean {
+  const isForOtherTools = isReleasedCommand(command) && matcher !== hook.matcher;
+  // A command may name its job by a launcher of its own, such as cwm-session-end.
+  const hasMark = [command, command.replace("hooks/cwm-", " ")].some((text) => text.includes(hook.mark));
+  return event === hook.event && hasMark && !isForOtherTools;
+}
 
 /** Where one of our hooks stands. */
 export function findOurHooks(values: Fields, hook: Hook): JSONPath[] {
@@ -102,12 +108,17 @@ export function withOurs(
   return text;
 }
 
-/** Afterwards our hooks in the file are just these. One that is there already stays as it is. */
+/** Afterwards our hooks in the file are just these. One that is there already keeps its place and a user's edits. */
 function withHooks(target: SettingsFile, exact: string, hooks: Hook[]): string {
   const found = listOurHooks(parseSettings(target, exact));
   const unwanted = found.filter((each) => !hooks.some((hook) => matches(each, hook))).map(({ at }) => at);
   const missing = hooks.filter((hook) => !found.some((each) => matches(each, hook)));
-  let text = removeAll(target, exact, unwanted, {});
+  let text = exact;
+  for (const old of found.filter(({ command }) => isReleasedCommand(command))) {
+    const hook = hooks.find((each) => matches(old, each));
+    if (hook) text = replaceAt(text, [...old.at, "command"], hook.command);
+  }
+  text = removeAll(target, text, unwanted, {});
   for (const event of new Set(missing.map((hook) => hook.event))) {
     checkWayTo(target, text, ["hooks", event], "array");
     const group = missing.filter((hook) => hook.event === event);
