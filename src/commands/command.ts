@@ -77,6 +77,3 @@ export async function textOf({ stdin }: Call, words: string[], limit = ANY_TEXT)
   }
   return (text + decoder.decode()).trim();
 }
-
-/** GOING AWAY: use currentProject. */
-export const writableProject = async (call: Call): Promise<Project> => currentProject(call);

@@ -61,3 +61,9 @@ export function listDeleted(place: GitPlace, dir: string): string[] {
   const names = linesOf(run(place, ["diff-index", ...options]) + readLog(place, ["--format=", ...options]), "\0");
   return [...new Set(names)].map((name) => path.join(place.root, name));
 }
+
+/** When a text first came into a folder's files, on any branch. To move or re-indent it does not count. */
+export function firstWritten(place: GitPlace, text: string, folder: string): Date | undefined {
+  const stamps = linesOf(readLog(place, ["--all", "--format=%at", `-S${text}`, "--", literal(folder)]));
+  return stamps.length > 0 ? new Date(1000 * Math.min(...stamps.map(Number))) : undefined;
+}

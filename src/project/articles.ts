@@ -1,11 +1,14 @@
-// The wiki as every reader must see it: without what was forgotten or rejected.
+// The wiki as every reader must see it: without what was forgotten or rejected, and with what is corrected marked.
 
+import { type Corrections, withCorrections } from "../wiki/corrections.ts";
 import { dateOfLog, type Page } from "../wiki/layout.ts";
-import { type Entry, isRetracted } from "../wiki/log.ts";
+import { type Entry, isImported, isRetracted, uncompiled } from "../wiki/log.ts";
+import type { Note } from "../wiki/notes.ts";
 import { type Provenance, provenanceOf } from "../wiki/provenance.ts";
 import { hideRetracted, type Retractions, retractionsOf } from "../wiki/retraction.ts";
 import { findSources, type Source } from "../wiki/sources.ts";
-import { entriesIn, type Logs, logsOfDays } from "./logs.ts";
+import { entriesIn, type Logs, logsOfDays, readOpenDays } from "./logs.ts";
+import { readUnmergedBranches } from "./merged-entries.ts";
 import { listLogs, type ReadPages, readLogs, readWikiPages } from "./pages.ts";
 import { readVerdicts, replacingKey, type Verdicts } from "./verdicts.ts";
 
@@ -17,10 +20,32 @@ export function readWiki(project: Logs): ReadPages {
   return { pages: withoutRetracted(project, pages), skipped };
 }
 
-/** Retracted lines are blank, and a page with nothing else is left out. */
+/** Retracted lines are blank, and a page with nothing else is left out. Corrected lines have a label. */
 export function withoutRetracted(project: Logs, pages: Page[]): Page[] {
   const retractions = readRetractions(project, pages);
-  return pages.flatMap((page) => hideRetracted(page, retractions) ?? []);
+  const corrections = readCorrections(project, pages);
+  const visible = pages.flatMap((page) => hideRetracted(page, retractions) ?? []);
+  return visible.map((page) => withCorrections(page, corrections));
+}
+
+/** The notes that correct a line and wait for compile. What was imported says nothing until it is reviewed. */
+export function readCorrections(project: Logs, pages: Pick<Page, "text">[]): Corrections {
+  const waiting = uncompiled(readOpenDays(project).entries).filter((entry) => !isImported(entry));
+  const unmergedOf = readUnmergedBranches(project);
+  const notes = waiting.flatMap((entry) =>
+    entry.notes
+      .filter((note) => note.corrects || note.correctsLines)
+      .map((note) => ({ ...note, entry, branch: unmergedOf(entry) })),
+  );
+  return { notes, cited: readCorrected(project, pages, notes) };
+}
+
+/** By id, the entries that the notes correct and the texts cite. */
+export function readCorrected(project: Logs, pages: Pick<Page, "text">[], notes: Note[]): Map<string, Entry> {
+  const ids = new Set(notes.flatMap(({ corrects = [] }) => corrects.map(({ id }) => id)));
+  if (ids.size === 0) return new Map();
+  const sources = pages.flatMap(({ text }) => findSources(text)).filter(({ id }) => ids.has(id));
+  return new Map(entriesIn(project, readCitedLogs(project, sources)).map((entry) => [entry.id, entry]));
 }
 
 /** All that is retracted among the entries which the texts cite. It reads only the logs of the days that they cite. */

@@ -33,7 +33,7 @@ const CURATED = "that text is curated, and no edit may touch it";
 /** Above this many shared letters the old wording survives, so the block is labelled (amended). */
 const COINCIDENCE_LETTERS = 20;
 /** These say how sure the old words were, so they go when all of the words go. */
-export const HEDGES: (keyof Labels)[] = ["planned", "unverified", "doubted", "unmerged"];
+export const HEDGES: (keyof Labels)[] = ["planned", "unverified", "doubted", "unmerged", "to be replaced"];
 
 /** With `amended`, words from no entry stay in the block, so that retracting its sources must not remove it. */
 function cite(text: string, { labels, sources }: Citation, amended = false): string {
@@ -173,12 +173,14 @@ const NO_NOTE: Grounds = { citation: { labels: {}, sources: [] }, wasCompiled: (
 const LABEL_WITH_VALUE = /(\((?:doubted|unmerged):(?:[^()]|\([^()]*\))*\))/;
 const CODE_SPAN = /(`+)[^`]+\1/g;
 
-/** Labels the block that holds `old`. A block that is doubted already keeps its first reason. */
+/** Labels the block that holds `old`: as doubted, or for a planned change as to be replaced. It keeps its first reason. */
 export function applyDoubt(article: Article, old: string, reason: string, grounds = NO_NOTE): string {
   const { block } = findBlock(article, old);
   if (block.kind === "heading") throw new EditFault("`old` is in a heading. Name a line below it");
   if (!oneLine(reason)) throw new EditFault("give the reason for the doubt");
-  const citation = { ...grounds.citation, labels: { doubted: escapeMarks(oneLine(reason)) } };
+  const isPlanned = "planned" in grounds.citation.labels;
+  const labels = isPlanned ? { "to be replaced": "" } : { doubted: escapeMarks(oneLine(reason)) };
+  const citation = { sources: grounds.citation.sources, labels };
   return spliceAll(article.exact, rewriteBlock(article, block, stripSources(block.text), { ...grounds, citation }));
 }
 

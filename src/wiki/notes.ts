@@ -17,6 +17,8 @@ export type Note = {
   text: string;
   /** The earlier notes that this one shows to be wrong. */
   corrects?: NoteRef[];
+  /** The fingerprints of the lines that it shows to be wrong, and that came from no note. */
+  correctsLines?: string[];
   /** The words of the dialogue that bear it out. No log holds them. */
   quote?: string;
 };
@@ -55,8 +57,11 @@ export function escapeMarks(text: string): string {
   });
 }
 
-export function renderNote({ kind, status, byUser, text, corrects = [] }: Note): string {
-  const corrections = corrects.map(({ id, number }) => `corrects ${id}${number ? ` note ${number}` : ""}`);
+export function renderNote({ kind, status, byUser, text, corrects = [], correctsLines = [] }: Note): string {
+  const corrections = [
+    ...corrects.map(({ id, number }) => `corrects ${id}${number ? ` note ${number}` : ""}`),
+    ...correctsLines.map((print) => `corrects line ${print}`),
+  ];
   const tags = [byUser && "user", status !== "confirmed" && status, ...corrections].filter(Boolean).join(", ");
   const name = allowedKind(kind, byUser);
   return `- **${name[0]?.toUpperCase()}${name.slice(1)}**${tags && ` (${tags})`}: ${escapeMarks(oneLine(text))}`;
@@ -81,12 +86,14 @@ function parseNote(item: string): Note {
   const corrects = [...tags.matchAll(/corrects ([0-9a-f]{8})(?: note (\d+))?/g)].map(([, id = "", number]) =>
     number ? { id, number: Number(number) } : { id },
   );
+  const correctsLines = tags.match(/(?<=corrects line )[0-9a-f]+/g);
   return {
     kind: allowedKind(kind, byUser),
     status: NOTE_STATUSES.find((status) => tags.includes(status)) ?? "confirmed",
     byUser,
     text,
     ...(corrects.length > 0 && { corrects }),
+    ...(correctsLines && { correctsLines }),
   };
 }
 

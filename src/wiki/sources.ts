@@ -9,8 +9,11 @@ export type Source = { date: string; id: string; link: string };
 /**
  * `planned` and `unverified` come from the note. `rule` is a standing order of the user's. `amended` says that the
  * block also holds words from no entry. `doubted` gives a reason, and `unmerged` the branch where it was learnt.
+ * `to be replaced` says that a change is planned. `corrected` gives a later note's words, and is only ever shown.
  */
-export type Labels = Partial<Record<"planned" | "unverified" | "rule" | "amended" | "doubted" | "unmerged", string>>;
+export type Labels = Partial<Record<LabelName, string>>;
+type LabelName =
+  "planned" | "unverified" | "rule" | "amended" | "doubted" | "unmerged" | "to be replaced" | "corrected";
 
 const DATE = "\\d{4}-\\d\\d-\\d\\d";
 const MARKDOWN_LINK = `\\[(${DATE})\\]\\([^\\s()#]*#([0-9a-f]{8})\\)`;
@@ -19,7 +22,7 @@ const WIKILINK = `\\[\\[[^[\\]#|\\n]*?(${DATE})[^[\\]#|\\n]*#\\^?([0-9a-f]{8})(?
 const LINK = new RegExp(`(?:${MARKDOWN_LINK}|${WIKILINK})`, "g");
 const GROUP = new RegExp(`[ \\t]?(?:\\(amended\\)\\s+)?\\(${LINK.source}(?:,\\s+${LINK.source})*\\)`, "g");
 const LABEL =
-  / ?\((planned|unverified|amended|rule(?=\)\s*(?:\(|$))|(?:doubted|unmerged)(?=:))(?::\s+((?:[^()]|\([^()]*\))*))?\)/g;
+  / ?\((planned|unverified|amended|to\s+be\s+replaced|rule(?=\)\s*(?:\(|$))|(?:doubted|unmerged|corrected)(?=:))(?::\s+((?:[^()]|\([^()]*\))*))?\)/g;
 
 export const AMENDED = "(amended)";
 export const STATUS_LABEL = /\((planned|unverified)\)/;
@@ -34,7 +37,9 @@ export function findSources(text: string): Source[] {
 
 /** A label with no value of its own has an empty one. */
 export function findLabels(text: string): Labels {
-  return Object.fromEntries([...text.matchAll(LABEL)].map(([, name, value = ""]) => [name, oneLine(value)]));
+  return Object.fromEntries(
+    [...text.matchAll(LABEL)].map(([, name = "", value = ""]) => [oneLine(name), oneLine(value)]),
+  );
 }
 
 /** The labels stay, but for `(amended)`, which means nothing without the sources. */
@@ -44,7 +49,7 @@ export function stripSources(text: string): string {
 
 /** All of them, or those that are named. */
 export function stripLabels(text: string, names?: (keyof Labels)[]): string {
-  return text.replace(LABEL, (label, name: keyof Labels) => (names && !names.includes(name) ? label : ""));
+  return text.replace(LABEL, (label, name) => (names && !names.some((each) => each === oneLine(name)) ? label : ""));
 }
 
 export function renderLabels(labels: Labels): string {
@@ -53,6 +58,13 @@ export function renderLabels(labels: Labels): string {
     oneLine(value).replace(/\([^()]*\)|[()]/g, (found) => ({ "(": "[", ")": "]" })[found] ?? found);
   const render = ([name, value]: [string, string]): string => (value ? `(${name}: ${enclosable(value)})` : `(${name})`);
   return Object.entries(labels).map(render).join(" ");
+}
+
+/** One line with a label before its sources, or at the end of a table's last cell. */
+export function withLabel(line: string, label: string): string {
+  const at = [...line.matchAll(GROUP)].at(-1)?.index ?? line.search(/\s*\|?\s*$/);
+  const inPlace = /\|\s*$/.test(line) ? label.replaceAll("|", "\\|") : label;
+  return [line.slice(0, at), inPlace].filter(Boolean).join(" ") + line.slice(at).replace(/^\(/, " (");
 }
 
 /** Whether a block's sources stand once, at its end, and do not merely amend it. */

@@ -64,7 +64,7 @@ async function notesFor(...proposals) {
 
 test("flush is shown the lines that share a name or file, but none that is forgotten or newer, and within a limit", async () => {
   const world = await createWorld({ files: FILES });
-  const related = () => findRelated(world.project(), MESSAGES.map(({ text }) => text).join("\n"), "2026-06-01").text;
+  const related = () => findRelated(world.project(), MESSAGES, "2026-06-01").text;
   expect(related()).toBe(`1. ${WRONG}\n2. By hand: see \`retry.ts\`.`);
   world.write({ "knowledge/concepts/b.md": "- `retryCharge` again and again.\n".repeat(500) });
   expect(related().length).toBeLessThanOrEqual(4000);

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diskTree } from "../../src/base/file-tree.ts";
 import { checkPlan } from "../../src/learn/compile/check.ts";
-import { findOldWording } from "../../src/learn/compile/old-wording.ts";
+import { findOldWording } from "../../src/learn/compile/overlooked.ts";
 import { prepareRequest, readInstructions } from "../../src/learn/compile/request.ts";
 import { readArticles } from "../../src/project/pages.ts";
 import { namesIn } from "../../src/text/identifiers.ts";

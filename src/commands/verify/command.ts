@@ -1,5 +1,5 @@
 import { clip, count } from "../../base/text.ts";
-import { type Call, type Result, requireWiki, whenIdle, writableProject } from "../command.ts";
+import { type Call, currentProject, type Result, requireWiki, whenIdle } from "../command.ts";
 import { type Line, styled } from "../output.ts";
 import type { LineReport, Report } from "./verify.ts";
 import { verify } from "./verify.ts";
@@ -9,7 +9,7 @@ const EDITS = { doubt: "labelled as doubted", retire: "removed", rename: "the na
 
 export async function run(call: Call<{ dryRun?: boolean }>): Promise<Result> {
   const { dryRun = false } = call.flags;
-  const project = requireWiki(await writableProject(call));
+  const project = requireWiki(currentProject(call));
   const check = (): Promise<Report> =>
     verify(project, { articles: call.args, cwd: call.cwd, dryRun, onProgress: call.progress });
   const report = await (dryRun ? check() : whenIdle(call, project, check));

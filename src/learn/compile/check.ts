@@ -32,6 +32,7 @@ export type Workspace = {
   provenance: Map<string, Provenance>;
   stale?: StaleReason[];
   instructions?: string;
+  dateByHand?: (file: string, block: Block) => string;
 };
 export type Checked = {
   /** The plan's edits. An `add` of what is there already has become a `skip`. */
@@ -87,6 +88,7 @@ function tryEdit(context: Context, { edit, change }: Target, checked: Checked): 
   const after = applyEdit(context, change, edit, cited);
   const effect = effectOf(edit, cited, change.after ?? "", after);
   effect.staleness = stalenessOf(context, change.file, effect.old);
+  effect.editedOn = () => effect.old.map((block) => context.dateByHand?.(change.file, block) ?? "");
   const fault = "notes" in edit && cited.length === 0 ? uncitedFault(context, change, effect) : findFault(effect);
   if (fault) throw new EditFault(fault);
   if (edit.op === "add" && isRepeat(context, effect)) {

@@ -38,7 +38,7 @@ export function applyEdit(editing: Editing, { file, after: text }: Change, edit:
   const { wiki, resolve, wasCompiled } = editing;
   // Only code may say that a line is a rule, is doubted, or is from a branch.
   const words = (given: string): string =>
-    checkWords(wiki, stripLabels(stripAges(given), ["rule", "doubted", "unmerged"]), file, resolve);
+    checkWords(wiki, stripLabels(stripAges(given), ["rule", "doubted", "unmerged", "corrected"]), file, resolve);
   const line = (given: string): string => {
     if (!oneLine(given)) throw new EditFault("a title, summary, heading or reason is empty");
     return escapeMarks(oneLine(words(given)));
@@ -63,7 +63,7 @@ export function applyEdit(editing: Editing, { file, after: text }: Change, edit:
       return applyReplace(article, { old, text: words(edit.text), citation: { ...citation, kept }, wasCompiled });
     }
     case "doubt":
-      return applyDoubt(article, old, line(edit.reason), cited.length > 0 ? bare : undefined);
+      return applyDoubt(article, old, line(edit.reason), cited.length > 0 ? { citation, wasCompiled } : undefined);
     case "retire":
       return applyRetire(article, old);
     case "rename":

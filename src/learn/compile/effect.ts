@@ -20,6 +20,8 @@ export type Effect = {
   now: string[];
   /** Why the statements that it changed were stale, if they were. The model was told this. */
   staleness?: string;
+  /** When a person last wrote in those statements. Git is asked only when this is called. */
+  editedOn?: () => string[];
 };
 
 const MAX_SHOWN_CHARS = 80;

@@ -1,5 +1,6 @@
 // Whether the notes bear out what an edit did. Pure functions: each rule gives a fault for the model to mend, or nothing.
 
+import { localDate } from "../../base/time.ts";
 import { codeWordsIn, missingFrom, namesIn } from "../../text/identifiers.ts";
 import { contradicts, flipsUnasked, isComparable, overlap } from "../../text/negation.ts";
 import { type Effect, quoted, saidIn, withoutTargets } from "./effect.ts";
@@ -75,11 +76,13 @@ function unsupportedClaim({ notes, old, now }: Effect): string | undefined {
   return unsupported && `its notes do not say ${quoted(unsupported)}. Keep to their words`;
 }
 
-function olderNote({ edit, notes, old, was }: Effect): string | undefined {
+function olderNote({ edit, notes, old, was, editedOn }: Effect): string | undefined {
   const noteDate = newestDate(notes.map(({ entry }) => entry));
-  const lineDate = newestDate(old.flatMap(({ sources }) => sources));
   const corrects = was.length > 0 || edit.op === "doubt";
-  if (!corrects || !noteDate || lineDate <= noteDate) return undefined;
+  if (!corrects || !noteDate) return undefined;
+  const byHand = noteDate < localDate(new Date()) ? (editedOn?.() ?? []) : [];
+  const lineDate = newestDate([...old.flatMap(({ sources }) => sources), ...byHand.map((date) => ({ date }))]);
+  if (lineDate <= noteDate) return undefined;
   return `a note of ${noteDate} cannot correct a line of ${lineDate}. Skip the note, or add only what is still true`;
 }
 

@@ -10,8 +10,9 @@ import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
 import { findPage, type Page } from "../../wiki/layout.ts";
 import type { CodeChecks, StaleReason } from "../code-checks.ts";
-import { type Checked, checkPlan } from "./check.ts";
-import { findOldWording, type OldWording } from "./old-wording.ts";
+import { type Checked, checkPlan, type Workspace } from "./check.ts";
+import { dateByHand } from "./line-dates.ts";
+import { doubtsForCorrected, findDroppedReasons, findOldWording, type OldWording } from "./overlooked.ts";
 import { type BatchNote, type Edit, planSchema } from "./plan.ts";
 import { prepareRequest, readInstructions } from "./request.ts";
 import { pathsOf } from "./targets.ts";
@@ -58,8 +59,8 @@ export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome>
     return mayRead && edits.length === 0 && read.length > 0 ? asked : judgePlan(negotiation, edits, instructions);
   };
 
-  /** A sound plan goes back once, to be shown where the old wording still stands. It counts unless a better one comes. */
-  const offerOldWording = async (plan: SoundPlan, followUp: FollowUp): Promise<SoundPlan> => {
+  /** A sound plan goes back once, to be shown what it may have overlooked. It counts unless a better one comes. */
+  const offerRemarks = async (plan: SoundPlan, followUp: FollowUp): Promise<SoundPlan> => {
     const better = followUp.feedback ? await takeTurn(followUp, false) : undefined;
     return better?.kind === "sound" ? better.plan : plan;
   };
@@ -76,7 +77,7 @@ export async function planBatch(negotiation: Negotiation): Promise<BatchOutcome>
     followUp = { feedback: turn.feedback, wanted: [...new Set([...turn.wanted, ...followUp.wanted])] };
     switch (turn.kind) {
       case "sound":
-        return { plan: await offerOldWording(turn.plan, followUp) };
+        return { plan: await offerRemarks(turn.plan, followUp) };
       case "wantsArticles":
         reads++;
         break;
@@ -102,36 +103,49 @@ function findAsked(negotiation: Negotiation, paths: string[]): Turn {
   return { kind: "wantsArticles", feedback, wanted: pagesAt(negotiation, paths) };
 }
 
-/** A failure where an article is in a state that only a person can mend. */
-function judgePlan(negotiation: Negotiation, edits: Edit[], instructions: string): Turn {
-  const { project, pages, notes } = negotiation;
-  const corrections = edits.filter((edit) => "old" in edit || edit.op === "rename");
-  const corrected = corrections.flatMap((edit) => pathsOf(edit, pages, edits));
-  const wanted = [...new Set(pagesAt(negotiation, corrected))];
-  const workspace = {
+function workspaceFor({ project, pages, code }: Negotiation, edited: Page[], instructions: string): Workspace {
+  return {
     wiki: project,
     pages,
-    provenance: readProvenance(project, wanted),
-    stale: wanted.length > 0 ? negotiation.code.findStale(project, wanted) : [],
+    provenance: readProvenance(project, edited),
+    stale: edited.length > 0 ? code.findStale(project, edited) : [],
     instructions,
+    dateByHand: (file, block) => dateByHand(project, file, block),
   };
-  let checked: Checked;
+}
+
+function correctedPages(negotiation: Negotiation, edits: Edit[]): Page[] {
+  const corrections = edits.filter((edit) => "old" in edit || edit.op === "rename");
+  const paths = corrections.flatMap((edit) => pathsOf(edit, negotiation.pages, edits));
+  return [...new Set(pagesAt(negotiation, paths))];
+}
+
+/** A failure where an article is in a state that only a person can mend. */
+function judgePlan(negotiation: Negotiation, given: Edit[], instructions: string): Turn {
+  const { project, pages, notes } = negotiation;
+  const check = (edits: Edit[]): Checked =>
+    checkPlan(workspaceFor(negotiation, correctedPages(negotiation, edits), instructions), notes, edits);
+  const reply = (name: string, lines: string[]): string[] =>
+    lines.length > 0 ? [frame(name, clip(lines.join("\n"), FEEDBACK_CHARS))] : [];
+  const lastPlan = frame("plan", clip(JSON.stringify(given), PLAN_CHARS));
+  const wanted = correctedPages(negotiation, given);
   try {
-    checked = checkPlan(workspace, notes, edits);
+    const checked = check(given);
+    for (const path of new Set(checked.refused)) negotiation.refuse(path);
+    if (checked.faults.length > 0) {
+      const fault = clip(`The plan was refused: ${checked.faults.join(" ")}`, FEEDBACK_CHARS);
+      return { kind: "refused", feedback: [lastPlan, ...reply("fault", [fault])].join("\n"), wanted, fault };
+    }
+    const doubts = doubtsForCorrected(project, pages, notes, checked);
+    const labelled = doubts.length > 0 ? check([...given, ...doubts]) : checked;
+    const { edits, changes, written, hold, effects } = labelled.faults.length > 0 ? checked : labelled;
+    const oldWording = findOldWording({ wiki: project, pages }, effects, changes);
+    const open = oldWording.filter(({ locked }) => !locked).map(({ path, text }) => `${path}: ${text}`);
+    const remarks = [...reply("elsewhere", open), ...reply("reasons", findDroppedReasons(effects))];
+    const feedback = remarks.length > 0 ? [lastPlan, ...remarks].join("\n") : "";
+    return { kind: "sound", feedback, wanted, plan: { edits, changes, written, hold, oldWording } };
   } catch (error) {
     if (error instanceof UserError) return { kind: "failed", failure: { kind: "bad", cause: error.message } };
     throw error;
   }
-  const { changes, written, hold, faults, refused } = checked;
-  for (const given of new Set(refused)) negotiation.refuse(given);
-  const reply = (name: string, text: string): string =>
-    `${frame("plan", clip(JSON.stringify(edits), PLAN_CHARS))}\n${frame(name, clip(text, FEEDBACK_CHARS))}`;
-  if (faults.length > 0) {
-    const fault = clip(`The plan was refused: ${faults.join(" ")}`, FEEDBACK_CHARS);
-    return { kind: "refused", feedback: reply("fault", fault), wanted, fault };
-  }
-  const oldWording = findOldWording(workspace, checked.effects, changes);
-  const open = oldWording.filter(({ locked }) => !locked).map(({ path, text }) => `${path}: ${text}`);
-  const feedback = open.length > 0 ? reply("elsewhere", open.join("\n")) : "";
-  return { kind: "sound", feedback, wanted, plan: { edits: checked.edits, changes, written, hold, oldWording } };
 }

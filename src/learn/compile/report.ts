@@ -2,7 +2,7 @@ import type { Change } from "../../base/changes.ts";
 import { relativePath } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
 import type { Wiki } from "../../wiki/layout.ts";
-import type { OldWording } from "./old-wording.ts";
+import type { OldWording } from "./overlooked.ts";
 import { ERRORS_LOG } from "./refusals.ts";
 
 export type CompileReport = {

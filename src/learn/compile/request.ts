@@ -62,9 +62,13 @@ export function prepareRequest(
   };
 }
 
-function frameNote({ kind, status, byUser, corrects, text, entry }: BatchNote, index: number): string {
+function frameNote({ kind, status, byUser, corrects, correctsLines, text, entry }: BatchNote, index: number): string {
   const branch = entry.meta?.branch;
-  const more = { ...(byUser && { from: "user" }), ...(branch && { branch }), ...(corrects && { corrects: "true" }) };
+  const more = {
+    ...(byUser && { from: "user" }),
+    ...(branch && { branch }),
+    ...((corrects || correctsLines) && { corrects: "true" }),
+  };
   return frame("note", text, { n: String(index + 1), date: entry.date, kind, status, ...more });
 }
 

@@ -8,12 +8,11 @@ import { prompt } from "../../model/prompts.ts";
 import type { Failure } from "../../model/retry.ts";
 import type { Project } from "../../project/project.ts";
 import { missingFrom, namesIn } from "../../text/identifiers.ts";
-import type { Block } from "../../wiki/blocks.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import type { Note } from "../../wiki/notes.ts";
 import type { CodeChecks } from "../code-checks.ts";
 import { type Passage, type Proposal, proposalSchema, toNote, whoSaid } from "./prove.ts";
-import { findRelated, notesBehind, type Related } from "./related.ts";
+import { findRelated, type Related, type RelatedLine, referTo } from "./related.ts";
 
 const MAX_TITLE_CHARS = 80;
 
@@ -40,8 +39,7 @@ export async function distil(
   { model, code, addendum = "" }: DistilOptions,
 ): Promise<Distilled> {
   const { messages, date } = excerpt;
-  const dialogue = messages.map(({ text }) => text).join("\n");
-  const related = findRelated(project, dialogue, date);
+  const related = findRelated(project, messages, date);
   const system = prompt("flush", project.config.language) + addendum;
   const request = [
     `Excerpt of ${date}:`,
@@ -72,7 +70,7 @@ export async function distil(
     result.failure = answer;
     repair = [frame("fault", answer.cause)];
   }
-  return { ...result, notes: toNotes(project, code, [...proven.values()], messages, related) };
+  return { ...result, notes: toNotes(project, code, [...proven.values()], excerpt, related) };
 }
 
 /** Adds those whose quote is found to `proven`, once each, and returns the others. */
@@ -89,14 +87,14 @@ function toNotes(
   project: Project,
   code: CodeChecks,
   proposals: Proposal[],
-  messages: Passage[],
+  { messages, date }: { date: string; messages: Passage[] },
   related: Related,
 ): Note[] {
-  const correctedBy = ({ corrects }: Proposal): Block[] =>
+  const correctedBy = ({ corrects }: Proposal): RelatedLine[] =>
     [...new Set(corrects)].flatMap((n) => related.lines[n - 1] ?? []);
   // A correction may name what the line that it corrects names, though that has gone from the code.
   const unsaidIn = (proposal: Proposal): string[] => {
-    const evidence = [...messages, ...correctedBy(proposal)].map(({ text }) => text);
+    const evidence = [...messages.map(({ text }) => text), ...correctedBy(proposal).map(({ words }) => words)];
     return missingFrom(evidence.join("\n"), namesIn(proposal.text));
   };
   const unsaid = proposals.flatMap(unsaidIn);
@@ -107,7 +105,6 @@ function toNotes(
       messages,
       unsaidIn(proposal).some((name) => absent.has(name)),
     );
-    const corrects = notesBehind(project, correctedBy(proposal));
-    return corrects.length > 0 ? { ...note, corrects } : note;
+    return { ...note, ...referTo(project, correctedBy(proposal), date) };
   });
 }

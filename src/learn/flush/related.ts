@@ -1,71 +1,135 @@
-// The lines of the wiki that a conversation may have overturned: those that share a name or a file with it.
+// What a conversation may have overturned: the lines and waiting notes that share a name, a file or their words with it.
 
 import { tally } from "../../base/lists.ts";
 import { clip, oneLine, takeFitting } from "../../base/text.ts";
 import { withoutRetracted } from "../../project/articles.ts";
-import { readDays } from "../../project/logs.ts";
-import { readArticles } from "../../project/pages.ts";
+import { readDays, readOpenDays } from "../../project/logs.ts";
+import { readArticles, readIndex } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { namesIn } from "../../text/identifiers.ts";
-import { overlap } from "../../text/negation.ts";
-import { rarity } from "../../text/rank.ts";
+import { rank, rarity } from "../../text/rank.ts";
+import { termsOf } from "../../text/words.ts";
 import { articleOf, statementsOf } from "../../wiki/article.ts";
 import type { Block } from "../../wiki/blocks.ts";
-import type { NoteRef } from "../../wiki/notes.ts";
+import { noteBehind } from "../../wiki/corrections.ts";
+import { fingerprint } from "../../wiki/fingerprint.ts";
+import { isImported, uncompiled } from "../../wiki/log.ts";
+import { detailsOf, type Note, type NoteRef } from "../../wiki/notes.ts";
 import { renderLabels } from "../../wiki/sources.ts";
-import { newestDate } from "../compile/line-dates.ts";
+import { dateByHand, newestDate } from "../compile/line-dates.ts";
 
+/** A statement of a page, or a note that waits for compile. */
+export type RelatedLine = { words: string; labels: string } & ({ block: Block; file: string } | { note: NoteRef });
 /** `text` numbers the `lines` from 1. */
-export type Related = { lines: Block[]; text: string };
+export type Related = { lines: RelatedLine[]; text: string };
 
 const RELATED_CHARS = 3950;
 const MAX_LINE_CHARS = 500;
 /** A code span such as `git reset` is a name too. A shorter one is met by chance. */
 const SPAN = /(?<=`)[^`\s][^`\n]{4,}[^`\s](?=`)/g;
+/** The end of the user's words picks this many articles, whose lines are then compared by their words. */
+const MAX_QUERY_CHARS = 4000;
+const ARTICLES_BY_WORDS = 20;
+/** One message of the user's must hold this many of a line's words, and this share of them. */
+const MIN_SHARED_WORDS = 2;
+const MIN_SHARED_SHARE = 0.2;
 
-/** Rare names first. A line that is newer than the conversation is not for it to correct. */
-export function findRelated(project: Project, dialogue: string, date: string): Related {
+/** Rare names and words first. A line that is newer than the conversation is not for it to correct. */
+export function findRelated(project: Project, messages: { role: string; text: string }[], date: string): Related {
+  const usersWords = messages.filter(({ role }) => role === "user" || role === "command").map(({ text }) => text);
+  const sharedNames = matchNames(messages.map(({ text }) => text).join("\n"));
+  const sharedWords = matchWords(usersWords);
+  const index = readIndex(project);
+  const all = [...readArticles(project).pages, ...(index && "text" in index ? [index] : [])];
+  const likely = rank(all, usersWords.join("\n").slice(-MAX_QUERY_CHARS)).found.slice(0, ARTICLES_BY_WORDS);
+  const pages = all.filter((page) => likely.includes(page) || sharedNames(page.text).length > 0);
+  const statements = withoutRetracted(project, pages).flatMap((page) =>
+    statementsOf(articleOf(page))
+      .filter(({ sources }) => newestDate(sources) <= date)
+      .map((block) => ({ block, file: page.file, words: block.words, labels: renderLabels(block.labels) })),
+  );
+  const waiting = waitingNotes(project, date).filter(({ words }) => !statements.some((line) => line.words === words));
+  const found = [...waiting, ...statements]
+    .map((line) => ({ line, shared: [...sharedNames(line.words), ...sharedWords(line.words)] }))
+    .filter(({ shared }) => shared.length > 0);
+  const uses = tally(found.flatMap(({ shared }) => shared));
+  const worthOf = (shared: string[]): number =>
+    shared.reduce((sum, each) => sum + rarity(uses.get(each) ?? 0, found.length), 0);
+  const lines = found.sort((a, b) => worthOf(b.shared) - worthOf(a.shared)).map(({ line }) => line);
+  const shown = takeFitting(lines.map(showLine), RELATED_CHARS);
+  return { lines: lines.slice(0, shown.length), text: shown.join("\n") };
+}
+
+function waitingNotes(project: Project, date: string): RelatedLine[] {
+  const entries = uncompiled(readOpenDays(project).entries);
+  return entries
+    .filter((entry) => entry.meta && !isImported(entry) && newestDate([entry]) <= date)
+    .flatMap(({ id, notes }) =>
+      notes
+        .filter(({ kind }) => kind !== "todo")
+        .map(({ text, status, number }) => ({
+          words: text,
+          labels: status === "confirmed" ? "" : `(${status})`,
+          note: { id, number },
+        })),
+    );
+}
+
+function matchNames(dialogue: string): (text: string) => string[] {
   const said = new Set(namesIn(dialogue).flatMap(withBaseName));
-  const sharedBy = (text: string): string[] => [
+  return (text) => [
     ...new Set([
       ...namesIn(text).filter((name) => withBaseName(name).some((form) => said.has(form))),
       ...(text.match(SPAN) ?? []).filter((span) => dialogue.includes(span)),
     ]),
   ];
-  const pages = readArticles(project).pages.filter(({ text }) => sharedBy(text).length > 0);
-  const found = withoutRetracted(project, pages)
-    .flatMap((page) => statementsOf(articleOf(page)))
-    .filter(({ sources }) => newestDate(sources) <= date)
-    .map((block) => ({ block, names: sharedBy(block.words) }))
-    .filter(({ names }) => names.length > 0);
-  const uses = tally(found.flatMap(({ names }) => names));
-  const worthOf = (names: string[]): number =>
-    names.reduce((sum, name) => sum + rarity(uses.get(name) ?? 0, found.length), 0);
-  const lines = found.sort((a, b) => worthOf(b.names) - worthOf(a.names)).map(({ block }) => block);
-  const shown = takeFitting(lines.map(showLine), RELATED_CHARS);
-  return { lines: lines.slice(0, shown.length), text: shown.join("\n") };
+}
+
+/** Gives the most words that a line shares with any one message, if they are enough. */
+function matchWords(messages: string[]): (text: string) => string[] {
+  const vocabularies = messages.map((message) => new Set(termsOf(message)));
+  return (text) => {
+    const own = [...new Set(termsOf(detailsOf(text).claim))];
+    const matches = vocabularies.map((said) => own.filter((term) => said.has(term)));
+    const [best = []] = matches.sort((a, b) => b.length - a.length);
+    return best.length >= Math.max(MIN_SHARED_WORDS, own.length * MIN_SHARED_SHARE) ? best : [];
+  };
 }
 
 const withBaseName = (name: string): string[] => [name, ...(/[^/]+\.\w+$/.exec(name) ?? [])];
 
-function showLine({ words, labels }: Block, index: number): string {
-  return `${index + 1}. ${clip(oneLine(`${words} ${renderLabels(labels)}`), MAX_LINE_CHARS)}`;
+function showLine({ words, labels }: RelatedLine, index: number): string {
+  return `${index + 1}. ${clip(oneLine(`${words} ${labels}`), MAX_LINE_CHARS)}`;
 }
 
-/** The notes that the lines came from: of each entry that a line cites, the one most like it. */
-export function notesBehind(project: Project, lines: Block[]): NoteRef[] {
-  const cited = lines.flatMap(({ words, sources }) => sources.map((source) => ({ ...source, words })));
-  const entries =
-    cited.length > 0
-      ? readDays(
-          project,
-          cited.map(({ date }) => date),
-        )
-      : [];
-  const refs = cited.flatMap(({ id, words }) => {
-    const notes = entries.find((entry) => entry.id === id)?.notes ?? [];
-    const [best] = notes.toSorted((a, b) => overlap(words, b.text).shared - overlap(words, a.text).shared);
-    return best ? { id, number: best.number } : [];
-  });
-  return [...new Map(refs.map((ref) => [`${ref.id}#${ref.number}`, ref])).values()];
+/**
+ * How a note of `date` names the lines that it corrects: by the notes that they came from, else by their fingerprints.
+ * What a person wrote after that day stands.
+ */
+export function referTo(
+  project: Project,
+  lines: RelatedLine[],
+  date: string,
+): Pick<Note, "corrects" | "correctsLines"> {
+  const refs = lines.flatMap((line) => ("note" in line ? line.note : []));
+  const prints: string[] = [];
+  for (const line of lines) {
+    if ("note" in line || dateByHand(project, line.file, line.block) > date) continue;
+    const { words, sources } = line.block;
+    const entries = readDays(
+      project,
+      sources.map((source) => source.date),
+    );
+    const behind = sources.flatMap(({ id }) => {
+      const note = noteBehind(
+        words,
+        entries.find((entry) => entry.id === id),
+      );
+      return note ? { id, number: note.number } : [];
+    });
+    refs.push(...behind);
+    if (behind.length === 0) prints.push(fingerprint(words));
+  }
+  const corrects = [...new Map(refs.map((ref) => [`${ref.id}#${ref.number}`, ref])).values()];
+  return { ...(corrects.length > 0 && { corrects }), ...(prints.length > 0 && { correctsLines: prints }) };
 }

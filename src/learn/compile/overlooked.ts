@@ -1,12 +1,21 @@
+// What a sound plan has overlooked: old words that still stand, reasons that it drops, and corrected lines that it leaves.
+
 import type { Change } from "../../base/changes.ts";
 import { clip, escapeRegExp, oneLine, overlaps, toLf } from "../../base/text.ts";
+import { readCorrected } from "../../project/articles.ts";
 import { readIndex } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
 import { namesIn } from "../../text/identifiers.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { overlap } from "../../text/negation.ts";
+import { articleOf, parseArticle, statementsOf } from "../../wiki/article.ts";
+import type { Block } from "../../wiki/blocks.ts";
+import { isCorrectedBy, mayBeCorrected } from "../../wiki/corrections.ts";
+import type { Page } from "../../wiki/layout.ts";
 import { namePattern } from "../../wiki/line-edits.ts";
 import { stripSources } from "../../wiki/sources.ts";
-import type { Workspace } from "./check.ts";
+import type { Checked, Workspace } from "./check.ts";
 import type { Effect } from "./effect.ts";
+import type { BatchNote, Edit } from "./plan.ts";
 
 /** A line that still says what a plan replaced. `locked`: it is in the index or a curated block. */
 export type OldWording = { path: string; line: number; text: string; locked: boolean };
@@ -14,12 +23,17 @@ export type OldWording = { path: string; line: number; text: string; locked: boo
 /** Shorter text than this turns up by chance. */
 const MIN_OLD_CHARS = 6;
 const MAX_LINE_CHARS = 300;
+const CORRECTED = "a later note corrects this";
 const FORMER_NAME = /(?:formerly|previously|was|renamed from|ранее|раньше|бывш\S+) \S+/gi;
 
 /** What an edit took out, and the names that it brought in. A line with one of those already tells of the change. */
 type Outdated = { pattern: RegExp; newNames: string[] };
 
-export function findOldWording({ wiki, pages }: Workspace, effects: Effect[], changes: Change[]): OldWording[] {
+export function findOldWording(
+  { wiki, pages }: Pick<Workspace, "wiki" | "pages">,
+  effects: Effect[],
+  changes: Change[],
+): OldWording[] {
   const outdated = effects.flatMap(outdatedBy);
   const isOutdated = (text: string): boolean =>
     outdated.some(
@@ -51,4 +65,39 @@ function outdatedBy({ edit, was, now }: Effect): Outdated[] {
     ...renamed.map((name) => ({ pattern: namePattern(name), newNames })),
     ...(isReplaced ? [{ pattern: new RegExp(escapeRegExp(old)), newNames: [] }] : []),
   ];
+}
+
+const REASON = /(?:\b(?:because|since|so that|otherwise)|, (?:as|so)|потому что|так как|чтобы|иначе|[^\s:]:) (.+)/i;
+
+/** The reasons that went with a replaced line, where the new line gives none. Only the model can tell if they hold. */
+export function findDroppedReasons(effects: Effect[]): string[] {
+  return effects.flatMap(({ edit, was, now, fresh }) => {
+    if (edit.op !== "replace" || now.length === 0 || now.some((sentence) => REASON.test(sentence))) return [];
+    const isDropped = (reason: string): boolean => {
+      const { all, shared } = overlap(reason, fresh.map(({ words }) => words).join(" "));
+      return shared * 2 < all;
+    };
+    const reasons = was.flatMap((sentence) => REASON.exec(sentence)?.[1] ?? []).filter(isDropped);
+    return reasons.map((reason) => `${edit.path}: ${clip(reason, MAX_LINE_CHARS)}`);
+  });
+}
+
+/** Edits that label each line which a used note corrects, and which the plan leaves as it is. */
+export function doubtsForCorrected(project: Project, pages: Page[], notes: BatchNote[], checked: Checked): Edit[] {
+  const cited = readCorrected(project, pages, notes);
+  const touched = checked.effects.flatMap(({ old }) => old.map(({ words }) => words));
+  return notes.flatMap((note, index) => {
+    if (!checked.effects.some((effect) => effect.notes.includes(note))) return [];
+    const isLeft = (block: Block): boolean =>
+      !block.curated && !touched.includes(block.words) && isCorrectedBy(block, note, cited);
+    return pages
+      .filter(({ text }) => mayBeCorrected(text, { notes: [note], cited }))
+      .flatMap((page) =>
+        statementsOf(articleOf(page))
+          .filter(isLeft)
+          .map(
+            ({ text }): Edit => ({ op: "doubt", path: page.path, old: text, notes: [index + 1], reason: CORRECTED }),
+          ),
+      );
+  });
 }
