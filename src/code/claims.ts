@@ -6,11 +6,13 @@ import { articleOf, everyBlock } from "../wiki/article.ts";
 import type { Block } from "../wiki/blocks.ts";
 import type { Page } from "../wiki/layout.ts";
 import { detailsOf } from "../wiki/notes.ts";
+import { partsOfCommands } from "./commands.ts";
 import { isInPastColumn, isOfItsTime, isPastSection, type Setting, settingOf, tellsOfPast } from "./past.ts";
+import { TYPE_NAME } from "./work-tree.ts";
 
 /**
  * `line` counts from 1, and `text` is that line. `day` is that of the block's oldest source. `pending` says that the
- * block is labelled as planned or unmerged.
+ * block is labelled as planned or unmerged, and `imported` that it was drawn from a commit or a document.
  */
 export type Claim = {
   file: string;
@@ -21,7 +23,22 @@ export type Claim = {
   setting: Setting;
   day?: string;
   pending: boolean;
+  imported: boolean;
+  block: Block;
 };
+
+const SHELL_BLOCK = /^[\s>*+-]*(?:```|~~~)\s*(?:(?:ba|z)?sh|shell|console)?\s*\n/;
+
+/** All that a text may claim, found without parsing it. */
+export function possibleIds(text: string): string[] {
+  const pieces = text.split("`");
+  return pieces.flatMap((piece, at) => {
+    const isSpan = at > 0 && at < pieces.length - 1;
+    return isSpan ? [...namesOf(piece), ...partsOfCommands(piece, pieces[at - 1]?.slice(-30), pieces[at + 1])] : [];
+  });
+}
+
+const namesOf = (span: string): string[] => (TYPE_NAME.test(span) ? [span] : citationsIn(span).map(idOf));
 
 /** One for each span and line. What describes the past on purpose claims nothing. */
 export function claimsIn(page: Page, missing: Set<string>): Claim[] {
@@ -36,19 +53,25 @@ export function claimsIn(page: Page, missing: Set<string>): Claim[] {
 
 function claimsOfBlock(page: Page, block: Block, missing: Set<string>): Claim[] {
   // Neither a label, such as the reason for a doubt, nor a symptom says what the code holds.
-  const { symptom } = detailsOf(block.words);
-  const spans = block.spans.filter(({ text }) => text !== symptom && block.words.includes(oneLine(text)));
+  const { symptom, origin } = detailsOf(block.words);
+  const spans = spansOf(block).filter(({ text }) => text !== symptom && oneLine(block.words).includes(oneLine(text)));
+  const about = { file: page.file, block, day: dayOf(block), pending: isPending(block), imported: Boolean(origin) };
   return spans.flatMap(({ text: span, line }, index) => {
-    const id = citationsIn(span)
-      .map(idOf)
-      .findLast((each) => missing.has(each));
-    if (!id) return [];
     const nth = spans.slice(0, index).filter(({ text }) => text === span).length;
-    const setting = settingOf(block.words, span, nth);
-    if (tellsOfPast(setting) || isInPastColumn(block, span)) return [];
+    const setting = block.kind === "code" ? { before: "", after: "" } : settingOf(block.words, span, nth);
+    const isMissing = (id: string): boolean => missing.has(id);
+    const name = block.kind === "code" ? [] : namesOf(span).filter(isMissing).slice(-1);
+    const ids = [...name, ...partsOfCommands(span, setting.before, setting.after).filter(isMissing)];
+    if (ids.length === 0 || tellsOfPast(setting) || isInPastColumn(block, span)) return [];
     const text = articleOf(page).lines[line - 1] ?? "";
-    return { file: page.file, line, text, span, id, setting, day: dayOf(block), pending: isPending(block) };
+    return ids.map((id) => ({ ...about, line, text, span, id, setting }));
   });
+}
+
+/** Each command of a block of shell code counts as a span. */
+function spansOf({ kind, text, start, spans }: Block): { text: string; line: number }[] {
+  if (kind !== "code" || !SHELL_BLOCK.test(text)) return spans;
+  return text.split("\n").map((line, index) => ({ text: line.trim(), line: start + index + 1 }));
 }
 
 /** A row has its table's sources. */

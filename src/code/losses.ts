@@ -11,7 +11,7 @@ import {
 } from "../git/history.ts";
 import { readCache, writeCache } from "../project/state.ts";
 import type { Repository } from "./repository.ts";
-import { findInCode, idsOfPath, isCodeFile, MAX_FILE_BYTES, NOT_CODE, withFolders, wordOf } from "./work-tree.ts";
+import { coreOf, findOwn, idsOfPath, isCodeFile, MAX_FILE_BYTES, NOT_CODE, withFolders } from "./work-tree.ts";
 
 /** A file or folder that came or went `whole`, or a file in whose text an id did. With no `commit`, in the work tree. */
 export type Trace = { id: string; commit?: string; place: string; whole: boolean };
@@ -74,7 +74,7 @@ export function findTraces(
   commits: string[],
   ids: string[],
   side: "added" | "removed",
-  read = findInCode,
+  read = findOwn,
 ): Trace[] {
   const wanted = new Set(ids);
   if (wanted.size === 0) return [];
@@ -87,7 +87,7 @@ export function findTraces(
     }
   }
   // `reply.raw` has the shape of a file's name, and a string that once held it is no sign that it was one.
-  const words = ids.filter((id) => id.lastIndexOf("/") !== 0).map(wordOf);
+  const words = ids.filter((id) => id.lastIndexOf("/") !== 0).map(coreOf);
   const pathspecs = [...SKIPPED, ...findUnreadable(repository, changes).map((file) => `:(exclude,literal)${file}`)];
   for (const change of searchChanges(repository, commits, words, pathspecs)) {
     const { commit, file } = change;

@@ -5,12 +5,12 @@ import path from "node:path";
 import { defaultBranch } from "../git/branches.ts";
 import { listCommits, listUnmergedCommits } from "../git/history.ts";
 import { isIgnored } from "../git/ignored.ts";
-import { idOf, possibleCitations } from "../text/citations.ts";
+import { citationsIn, idOf, possibleCitations } from "../text/citations.ts";
 import type { Claim } from "./claims.ts";
 import { findTraces, type LossFinder } from "./losses.ts";
 import { isUnreal } from "./past.ts";
 import { listFiles, type Repository } from "./repository.ts";
-import { declaredIn, findAbsent, findInCode, findMentions, idsOfPath, withFolders, wordOf } from "./work-tree.ts";
+import { declaredIn, findAbsent, findOwn, idsOfPath, withFolders, wordOf } from "./work-tree.ts";
 
 const MAX_UNMERGED_COMMITS = 300;
 /** With no library's name before it, and not in capitals, as the variables of other programs are. */
@@ -24,7 +24,7 @@ export function findNeverMerged(
   all: Claim[],
 ): { claims: Claim[]; branch?: string } {
   const { project, head, shallow } = repository;
-  const possible = all.filter(({ pending, setting, id }) => !pending && !isUnreal(setting) && !PLACEHOLDER.test(id));
+  const possible = all.filter(mustHaveBeen);
   const branch = possible.length > 0 && !shallow ? defaultBranch(project) : undefined;
   if (!branch) return { claims: [] };
   const absent = findAbsent(
@@ -32,14 +32,14 @@ export function findNeverMerged(
     possible.map(({ id }) => wordOf(id)),
   );
   const unknown = possible.filter(({ id }) => absent.has(wordOf(id)));
-  const addedIn = (commits: string[], claims: Claim[], read = findInCode): Set<string> => {
+  const addedIn = (commits: string[], claims: Claim[], read = findOwn): Set<string> => {
     const ids = commits.length > 0 ? claims.map(({ id }) => id) : [];
     return new Set(findTraces(repository, commits, ids, "added", read).map(({ id }) => id));
   };
 
   const unmerged = listUnmergedCommits(repository, [head, branch.commit], MAX_UNMERGED_COMMITS);
   const elsewhere = addedIn(unmerged, unknown, (_, lines, wanted) =>
-    findMentions(declaredIn(lines.map((line) => line.trim())), wanted),
+    declaredIn(lines.map((line) => line.trim())).filter((name) => wanted.has(name)),
   );
   const seemsOurs = judgeOwnership(repository);
   const ours = unknown.filter((claim) => elsewhere.has(claim.id) || seemsOurs(claim));
@@ -48,6 +48,11 @@ export function findNeverMerged(
   // What HEAD lacks and once had, it has lost.
   const lossesOf = findLosses(ours);
   return { claims: ours.filter((claim) => !ahead.has(claim.id) && lossesOf(claim).length === 0), branch: branch.name };
+}
+
+/** A part of a command is too often another program's. */
+function mustHaveBeen({ pending, setting, span, id }: Claim): boolean {
+  return !pending && !isUnreal(setting) && !PLACEHOLDER.test(id) && citationsIn(span).map(idOf).includes(id);
 }
 
 /** People write of examples and of other projects' code. A compiled line tells what a session saw in this one. */

@@ -39,8 +39,13 @@ const HAS_GONE = anyOf(`(?:was|were|has been|have been)(?: \\p{L}+)? ${GONE}, ${
   (?:is|are) (?:now )?(?:gone|obsolete|deprecated|banned|forbidden|no longer), больше нет,
   (?:удал[её]н|переименован|замен[её]н|запрещ[её]н)\\p{L}*`);
 
+const IS_NOW = "^ (?:(?:is|are) now (?:called |named )?|теперь (?:называется )?)§";
+/** In a sentence with such a word, the `a` of "`a` to `b`" is an old name, however far from the word it stands. */
+const RENAME = matching(anyOf("renam\\w+, moved, changed, switched, переимен\\p{L}+"));
+const TO_NEW_NAME = /^ (?:to|в) §/;
+
 const PAST_BEFORE = matching(`${PAST_CLAUSE}.{0,60}$`, `${PAST_THING} (?:the |an? )?${NOUN}${LIST}$`);
-const PAST_AFTER = matching(`^${LIST}(?:[()—:-] ?)?${NOUN}${HAS_GONE}`, `^[ (—:-]*${GONE}`, "^ ?(?:→|->) ?§");
+const PAST_AFTER = matching(`^${LIST}(?:[()—:-] ?)?${NOUN}${HAS_GONE}`, `^[ (—:-]*${GONE}`, "^ ?(?:→|->) ?§", IS_NOW);
 const UNREAL_BEFORE = matching(
   anyOf(`not, no, never, \\w+n't, cannot, avoid, without, if, would, could, might, will, should, e\\.g, example, such as,
     like, say, propos\\w+, consider\\w*, plan\\w*, todo, не, нет, нельзя, без, если, бы, будет, например`),
@@ -107,6 +112,7 @@ const plain = (text: string): string => text.replace(/`[^`]*`/g, "§").replace(/
 export function tellsOfPast({ before, after }: Setting): boolean {
   // "Removed: `a`" and "the old helper (`a`)" are one clause each.
   const leading = plain(before).replace(/ ?[:(]? ?$/, " ");
+  if (TO_NEW_NAME.test(plain(after)) && RENAME.test(plain(before + after))) return true;
   return PAST_BEFORE.test(leading.split(CLAUSE_END).at(-1) ?? "") || PAST_AFTER.test(plain(after));
 }
 

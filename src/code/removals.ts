@@ -9,13 +9,17 @@ import { lastCommitOf, listRenames, listTrunk, readVersions } from "../git/histo
 import { isIgnored } from "../git/ignored.ts";
 import type { Project } from "../project/project.ts";
 import type { Claim } from "./claims.ts";
+import { isValue, keyOfValue, partsInCode } from "./commands.ts";
 import type { LossFinder, Query, Trace } from "./losses.ts";
 import { openRepository, type Repository } from "./repository.ts";
-import { findInCode, wordOf } from "./work-tree.ts";
+import { codeOf, coreOf, findInCode, readCode } from "./work-tree.ts";
 import { findWriters } from "./written.ts";
 
-/** With no `commit`, the removal is not committed yet. `to` is where a renamed file or folder is now. */
-export type Removal = { commit?: string; to?: string };
+/**
+ * With no `commit`, the removal is not committed yet. `place` is the file or folder that went, or that lost the thing.
+ * `to` is where a renamed one is now, and `value` the id of the value that took an old one's place.
+ */
+export type Removal = { commit?: string; place: string; to?: string; value?: string };
 /** A claim with no source has `writers`: the code must have held the thing at one of those commits. */
 type Dated = Query & { claim: Claim; writers?: string[] };
 
@@ -34,7 +38,7 @@ export function findRemovals(repository: Repository, findLosses: LossFinder, cla
   const wasTrue = (each: Dated, loss: Trace): boolean => {
     const held = versionsOf(each, loss).flatMap((version) => texts.get(version) ?? []);
     const holdsId = (text: string): boolean =>
-      findInCode(loss.place, text.includes(wordOf(each.id)) ? text.split(/\r\n?|\n/) : [], new Set([each.id])).size > 0;
+      findInCode(loss.place, text.includes(coreOf(each.id)) ? text.split(/\r\n?|\n/) : [], new Set([each.id])).size > 0;
     return !each.writers || held.some((text) => loss.whole || holdsId(text));
   };
   const movedTo = followRenames(repository);
@@ -44,10 +48,21 @@ export function findRemovals(repository: Repository, findLosses: LossFinder, cla
     const erased = lossesOf(each).filter((loss) => !loss.whole && mayBeInText(each.claim));
     // A file that git has come to ignore is now made where it is needed, and has not gone.
     if (departed && !isIgnored(path.join(repository.root, departed.place), repository.env)) {
-      removals.set(each.claim, { commit: departed.commit, to: movedTo(departed.place, departed.commit) });
-    } else if (erased.some((loss) => wasTrue(each, loss))) removals.set(each.claim, { commit: erased[0]?.commit });
+      removals.set(each.claim, { ...departed, to: movedTo(departed.place, departed.commit) });
+    } else if (isValue(each.id)) {
+      const replaced = erased.map((loss) => ({ ...loss, value: findNewValue(repository, loss) }));
+      const removal = replaced.find((loss) => loss.value && wasTrue(each, loss));
+      if (removal) removals.set(each.claim, removal);
+    } else if (erased[0] && erased.some((loss) => wasTrue(each, loss))) removals.set(each.claim, erased[0]);
   }
   return removals;
+}
+
+/** A value that the code no longer uses may still work. It is stale where its file now gives just one other. */
+function findNewValue({ root }: Repository, { id, place }: Trace): string | undefined {
+  const held = partsInCode(place, codeOf(place, readCode(path.join(root, place))));
+  const values = new Set(held.filter((each) => each.startsWith(`${keyOfValue(id)}=`)));
+  return values.size === 1 ? [...values][0] : undefined;
 }
 
 /** An entry may tell of work that was merged later, so all that reached this branch from its day on is after it. */
@@ -59,6 +74,8 @@ function dateClaims(repository: Repository, claims: Claim[]): Dated[] {
   const trunk = listTrunk(repository);
   const commitBefore = remembering((day) => trunk.find(({ at }) => localDate(at) < day)?.commit);
   return claims.map((claim) => {
+    // A document or a message may have been out of date on the day that it bears.
+    if (claim.day && claim.imported) return { claim, id: claim.id };
     if (claim.day) return { claim, id: claim.id, after: commitBefore(claim.day) };
     const committed = writersOf(claim);
     const writers = committed.length > 0 ? committed : [repository.head];

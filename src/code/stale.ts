@@ -5,9 +5,12 @@ import { clip, oneLine } from "../base/text.ts";
 import { type CommitSummary, describeCommits } from "../git/history.ts";
 import { GitError } from "../git/run.ts";
 import type { Project } from "../project/project.ts";
-import { idOf, possibleCitations, tailsOf } from "../text/citations.ts";
+import { CODE_DIFFERS } from "../recall/shown.ts";
+import { tailsOf } from "../text/citations.ts";
 import type { Page } from "../wiki/layout.ts";
-import { type Claim, claimsIn } from "./claims.ts";
+import { type Claim, claimsIn, possibleIds } from "./claims.ts";
+import { isTask } from "./commands.ts";
+import { createDecisionTest } from "./decisions.ts";
 import { createLossFinder } from "./losses.ts";
 import { findNeverMerged } from "./never-merged.ts";
 import { findRemovals, type Removal } from "./removals.ts";
@@ -16,7 +19,8 @@ import { findMissing, wordOf } from "./work-tree.ts";
 
 /**
  * `file` is absolute, and `line` counts from 1. `commit` is the full id of the commit that removed the thing, absent
- * while that change is uncommitted. `renamedTo` is from the root.
+ * while that change is uncommitted, and `place` is where it was, from the repository's top. `renamedTo` is from the
+ * root. With `differs`, the line is a user's decision that the code does not follow: either may be the wrong one.
  */
 export type StaleLine = {
   file: string;
@@ -26,6 +30,8 @@ export type StaleLine = {
   reason: string;
   message: string;
   commit?: string;
+  place?: string;
+  differs?: boolean;
   renamedTo?: string;
   neverMerged?: boolean;
 };
@@ -46,13 +52,13 @@ export function findStale(project: Project, pages: Page[]): Staleness {
 }
 
 function check(project: Project, pages: Page[]): Staleness {
-  const cited = pages.map((page) => possibleCitations(page.text));
-  if (cited.every((citations) => citations.length === 0)) return { stale: [] };
+  const cited = pages.map((page) => possibleIds(page.text));
+  if (cited.every((ids) => ids.length === 0)) return { stale: [] };
   const repository = openRepository(project);
   if (!("head" in repository)) return { stale: [], ...repository };
   const missing = findMissing(repository, cited.flat());
   const claims = pages
-    .filter((_, index) => cited[index]?.some((citation) => missing.has(idOf(citation))))
+    .filter((_, index) => cited[index]?.some((id) => missing.has(id)))
     .flatMap((page) => claimsIn(page, missing));
   const stale = claims.length > 0 ? judge(repository, claims) : [];
   return { stale, incomplete: repository.incomplete };
@@ -67,38 +73,59 @@ function judge(repository: Repository, claims: Claim[]): StaleLine[] {
     repository,
     [...removals.values()].flatMap(({ commit }) => commit ?? []),
   );
-  return claims.flatMap((claim) => {
-    const { file, line, span } = claim;
-    const name = `\`${wordOf(claim.id)}\``;
+  const isDecision = createDecisionTest(repository.project);
+  return claims.flatMap((claim): StaleLine | [] => {
+    const { file, line, span, id, block } = claim;
+    const name = `${isTask(id) ? "the task " : ""}\`${wordOf(id)}\``;
     if (neverMerged.includes(claim)) {
-      const reason = `${name} was never on ${branch}`;
-      const message = `${reason}. If that work was abandoned, delete the line; if it is still to come, label it (planned).`;
-      return { file, line, span, reason, message, neverMerged: true };
+      const words = isDecision(block) ? differing(`${name} is not on ${branch}`) : neverOn(name, branch);
+      return { file, line, span, ...words, neverMerged: true };
     }
     const removal = removals.get(claim);
     if (!removal || knowsOf(claim, removal)) return [];
-    const renamedTo = removal.to && fromRoot(repository, removal.to);
-    const words = describeRemoval(name, label(commits.get(removal.commit ?? "")), renamedTo);
-    return { file, line, span, ...words, commit: removal.commit, renamedTo };
+    const { commit, place, to, value } = removal;
+    const renamedTo = to && fromRoot(repository, to);
+    const where = label(commits.get(commit ?? ""));
+    const words = value
+      ? changed(`${name} is now \`${wordOf(value)}\``, where, isDecision(block))
+      : removed(name, where, renamedTo, isDecision(block));
+    return { file, line, span, ...words, commit, place, renamedTo };
   });
 }
 
-/** A line that also gives the new path, or names the commit, as one drawn from a revert does, tells of the change. */
-function knowsOf({ text, id }: Claim, { commit, to }: Removal): boolean {
-  const newIds = to ? tailsOf(to).filter((each) => !id.endsWith(each)) : [];
-  const namesNewPath = possibleCitations(text).some((citation) => newIds.includes(idOf(citation)));
-  return namesNewPath || (text.match(/\b[0-9a-f]{7,}\b/g) ?? []).some((word) => commit?.startsWith(word));
+/** A line that also gives the new path or value, or names the commit, as one drawn from a revert does, tells of the change. */
+function knowsOf({ text, id }: Claim, { commit, to, value }: Removal): boolean {
+  const newIds = to ? tailsOf(to).filter((each) => !id.endsWith(each)) : [value];
+  const namesNew = possibleIds(text).some((each) => newIds.includes(each));
+  return namesNew || (text.match(/\b[0-9a-f]{7,}\b/g) ?? []).some((word) => commit?.startsWith(word));
 }
 
-function describeRemoval(name: string, where: string, renamedTo?: string): Pick<StaleLine, "reason" | "message"> {
-  if (!renamedTo) {
-    return {
-      reason: `${name} was removed`,
-      message: `${name} was removed in ${where}. Correct the line, or delete it.`,
-    };
+type Words = Pick<StaleLine, "reason" | "message" | "differs">;
+
+const REGRESSION = "The line is a user's decision, so this may be a regression: mend the code, or correct the line.";
+
+function removed(name: string, where: string, renamedTo: string | undefined, isDecision: boolean): Words {
+  if (renamedTo) {
+    const now = `is now \`${renamedTo}\``;
+    return { reason: `${name} ${now}`, message: `${name} was renamed in ${where}, and ${now}. Update the path.` };
   }
-  const now = `is now \`${renamedTo}\``;
-  return { reason: `${name} ${now}`, message: `${name} was renamed in ${where}, and ${now}. Update the path.` };
+  const cure = isDecision ? REGRESSION : "Correct the line, or delete it.";
+  return { reason: `${name} was removed`, message: `${name} was removed in ${where}. ${cure}` };
+}
+
+function changed(reason: string, where: string, isDecision: boolean): Words {
+  if (isDecision) return differing(reason, `, since ${where}`);
+  return { reason, message: `${reason}, since ${where}. Correct the line.` };
+}
+
+function neverOn(name: string, branch?: string): Words {
+  const reason = `${name} was never on ${branch}`;
+  const cure = "If that work was abandoned, delete the line; if it is still to come, label it (planned).";
+  return { reason, message: `${reason}. ${cure}` };
+}
+
+function differing(how: string, since = ""): Words {
+  return { reason: CODE_DIFFERS + how, message: `The code differs: ${how}${since}. ${REGRESSION}`, differs: true };
 }
 
 function label(commit: CommitSummary | undefined): string {

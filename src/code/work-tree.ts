@@ -5,19 +5,32 @@ import path from "node:path";
 import { isInside, readText } from "../base/files.ts";
 import { findObjects } from "../git/history.ts";
 import type { Project } from "../project/project.ts";
-import { type Citation, idOf, tailsOf } from "../text/citations.ts";
+import { idOf, tailsOf } from "../text/citations.ts";
+import { definesFlag, isFlag, isValue, keyOfValue, partsInCode } from "./commands.ts";
 import { isMemory, listFiles, openRepository, type Repository } from "./repository.ts";
 
 export const MAX_FILE_BYTES = 5_000_000;
 const MAX_LINE_CHARS = 1000;
-/** The extensions of prose, of records and what else a tool generates, and of common binary files. */
+/** The extensions of prose and translations, of records and what else a tool generates, and of common binary files. */
 export const NOT_CODE = [
-  ...["md", "mdx", "markdown", "rst", "adoc"],
+  ...["md", "mdx", "markdown", "rst", "adoc", "po", "pot", "xlf", "xliff", "arb", "ftl", "strings", "xcstrings"],
   ...["lock", "sum", "map", "snap", "log", "jsonl", "csv", "patch"],
   ...["png", "jpg", "jpeg", "gif", "webp", "ico", "svg", "pdf", "mp4", "woff", "woff2", "ttf", "zip", "gz", "jar"],
 ];
 const PROSE_OR_GENERATED = new RegExp(
   `\\.(?:${NOT_CODE.join("|")}|min\\.\\w+)$|[.-]lock\\.\\w+$|(?:^|/)node_modules/`,
+  "i",
+);
+/** Prose and translations that are known by their name or their folder: `NEWS`, `locales/de.json`, `i18n/app_de.ts`. */
+const PROSE_BY_PLACE = new RegExp(
+  [
+    "(?<!CMakeLists|requirements[^/]*|constraints)\\.txt$",
+    "(?:^|/)(?:change.?log|changes|news|history|readme|release.?notes)(?:\\.(?:json|ya?ml|xml|html))?$",
+    "(?:^|/)docs?/.*\\.html?$",
+    "(?:^|/)(?:_?locales?|i18n|l10n|translations?|lang|messages)/.*\\.(?:json|ya?ml|toml|properties|xml)$",
+    "(?:^|/)(?:locales?|i18n|l10n|translations?)/(?:.*[/_.])?(?!db|io|ui)[a-z]{2}(?:[-_][a-z]{2,4})?(?:/.*|\\.\\w+)$",
+    "(?:^|/)(?:values-[\\w-]+/strings\\.xml|messages_\\w+\\.properties)$|\\.[a-z]{2}(?:-\\w+)?\\.resx$",
+  ].join("|"),
   "i",
 );
 /** Such a file names things in order to ban or excuse them, and keeps the names long after they have gone. */
@@ -27,44 +40,47 @@ const LINT_SECTION = /^\[+(?:tool\.|workspace\.)?(?:ruff|pylint|flake8|mypy|vult
 const TEST =
   /(?:^|\/)(?:tests?|__tests__|spec|e2e|testdata)\/|[._-](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*$|Tests?\.\w+$/;
 // `#define`, `#[derive]`, `#private` and `*pointer` are code.
-const COMMENT = /^\s*(?:\/\/|\/\*|<!--|(?:\*|#+|--|;+)(?:\s|$))/;
+const COMMENT = /^[ \t]*(?:\/\/|\/\*|<!--|(?:\*|#+|--|;+)(?:\s|$)).*| (?:\/\/|#) .*/gm;
+/** A comment of several lines, or a docstring. */
+const LONG_COMMENT =
+  /^[ \t]*\/\*[\s*][\s\S]{0,5000}?\*\/|(?:^|:\n)[ \t]*"""(?<=:\n.*|(?<![\s\S])""")[\s\S]{0,5000}?"""/gm;
 const COMMIT = /^[0-9a-f]{7,64}$/;
 const NAME = /[A-Za-z_$][\w$]*/g;
 const QUOTED_PATH = /(?:["'`][^\s"'`./]*[./]|\/)[^\s"'`]*(?=["'`])/g;
 
+export const TYPE_NAME = /^[A-Z][a-z]{2,}$/;
 const DECLARATION =
   /^(?:[a-z]+(?:\(\w+\))? )*?(?:function\*?|class|interface|type|enum|struct|trait|const|let|var|def|fn|func(?: \([^)]*\))?) +([\w$]+)/;
 
 export function isCodeFile(file: string): boolean {
-  return !PROSE_OR_GENERATED.test(file) && !LINT_CONFIG.test(file);
+  return !PROSE_OR_GENERATED.test(file) && !PROSE_BY_PLACE.test(file) && !LINT_CONFIG.test(file);
 }
 
 export function isTestFile(file: string): boolean {
   return TEST.test(file);
 }
 
-/**
- * Which of the `wanted` ids some lines of a file hold, as names or as paths in string literals. A test may go on
- * naming what has gone, so it counts only for what it declares.
- */
-export function findInCode(file: string, lines: string[], wanted: Set<string>): Set<string> {
+/** Without comments. A test may go on naming what has gone, so it counts only for what it declares. */
+export function codeOf(file: string, lines: string[]): string {
   const code = isTestFile(file) ? declaredIn(lines) : withoutLintSections(file, lines);
-  return findMentions(
-    code.filter((line) => !COMMENT.test(line)),
-    wanted,
-  );
+  const text = code.filter((line) => line.length <= MAX_LINE_CHARS).join("\n");
+  return text.includes("\0") ? "" : text.replace(LONG_COMMENT, "").replace(COMMENT, "");
 }
 
-/** As `findInCode`, but a comment or a test will do. */
-export function findMentions(lines: string[], wanted: Set<string>): Set<string> {
-  const text = lines.filter((line) => line.length <= MAX_LINE_CHARS).join("\n");
-  const found = new Set<string>();
-  if (text.includes("\0")) return found;
-  for (const name of text.match(NAME) ?? []) if (wanted.has(name)) found.add(name);
-  for (const literal of text.match(QUOTED_PATH) ?? []) {
-    for (const id of tailsOf(literal.slice(1).replace(/\/$/, ""))) if (wanted.has(id)) found.add(id);
-  }
-  return found;
+/** Which of the `wanted` ids some lines of a file hold: as names, as paths in string literals, or for commands. */
+export function findInCode(file: string, lines: string[], wanted: Set<string>): Set<string> {
+  const text = codeOf(file, lines);
+  const names = (text.match(NAME) ?? []).map((name) => (name[0] === "$" && !wanted.has(name) ? name.slice(1) : name));
+  const paths = (text.match(QUOTED_PATH) ?? []).flatMap((literal) => tailsOf(literal.slice(1).replace(/\/$/, "")));
+  return new Set([names, paths, partsInCode(file, text)].flatMap((ids) => ids.filter((id) => wanted.has(id))));
+}
+
+/** As `findInCode`. A flag or a plain word, such as `Scheduler`, is as likely another's, unless the lines define it. */
+export function findOwn(file: string, lines: string[], wanted: Set<string>): string[] {
+  return [...findInCode(file, lines, wanted)].filter((id) => {
+    if (isFlag(id)) return lines.some((line) => definesFlag(line, id));
+    return !TYPE_NAME.test(id) || declaredIn(lines).includes(id);
+  });
 }
 
 function withoutLintSections(file: string, lines: string[]): string[] {
@@ -81,8 +97,16 @@ export function declaredIn(lines: string[]): string[] {
   return lines.flatMap((line) => DECLARATION.exec(line.slice(0, MAX_LINE_CHARS))?.[1] ?? []);
 }
 
-/** An id as the code and the wiki spell it. */
-export const wordOf = (id: string): string => id.replace(/^\//, "");
+/** An id as the wiki spells it. */
+export function wordOf(id: string): string {
+  return id.startsWith("/") ? id.slice(1) : id.replace(/^\w+ /, "").replace(/^(--.*)=/, "$1 ");
+}
+
+/** What a line of code that holds an id must have, however it spells the rest. */
+export function coreOf(id: string): string {
+  if (isFlag(id)) return id.slice(2);
+  return isValue(id) ? keyOfValue(id) : wordOf(id);
+}
 
 /** The ids that name a file or folder. Outside the project only its whole path does: each package has an index.ts. */
 export function idsOfPath(prefix: string, file: string): string[] {
@@ -96,10 +120,10 @@ export function withFolders(files: string[]): Set<string> {
   return all;
 }
 
-/** The ids of the citations that the work tree does not hold. */
-export function findMissing(repository: Repository, citations: Citation[]): Set<string> {
+/** Those of the ids that the work tree does not hold. A value counts only while its flag or variable is there. */
+export function findMissing(repository: Repository, ids: string[]): Set<string> {
   const { root, project, prefix } = repository;
-  const missing = new Set(citations.map(idOf));
+  const missing = new Set([...ids, ...ids.filter(isValue).map(keyOfValue)]);
   const files = listFiles(repository);
   for (const file of withFolders(files)) for (const id of idsOfPath(prefix, file)) missing.delete(id);
   // A file that git has come to ignore has not gone.
@@ -108,7 +132,7 @@ export function findMissing(repository: Repository, citations: Citation[]): Set<
     if (missing.size === 0) break;
     for (const id of findInCode(file, readCode(`${root}/${file}`), missing)) missing.delete(id);
   }
-  return missing;
+  return new Set(ids.filter((id) => missing.has(id) && !(isValue(id) && missing.has(keyOfValue(id)))));
 }
 
 function existsInProject(root: string, id: string): boolean {

@@ -23,9 +23,14 @@ export function agentPath(root: string, wiki: Project, page = ""): string {
   return escapeTags(stripControls((isFar ? standIn : relativePath(root, standIn ?? own)).replace(/[\n\t]/g, " ")));
 }
 
+/** Opens the reason beside a user's decision, which is not stale for that. */
+export const CODE_DIFFERS = "the code differs: ";
+
+export const markOf = (reason: string): string => (reason.startsWith(CODE_DIFFERS) ? reason : `stale: ${reason}`);
+
 /** A stale line is one line, and ends with the reason. Any other stays as it is. */
 export function withStaleLabel(line: string, reason: string | undefined): string {
-  return reason ? `${line.replace(/\s*\n\s*/g, " ")} (stale: ${escapeTags(reason)})` : line;
+  return reason ? `${line.replace(/\s*\n\s*/g, " ")} (${escapeTags(markOf(reason))})` : line;
 }
 
 export type Wording = {

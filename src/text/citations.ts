@@ -13,7 +13,8 @@ const PREFIX = /^[A-Z\d_]+_$/;
 /** A span may cite several names, as `RetryPolicy.nextDelay()` does; a plain word, a flag or a command cites none. */
 export function citationsIn(span: string): Citation[] {
   if (span.length > MAX_SPAN_CHARS) return [];
-  const text = span.trim();
+  // `$APP_KEY` is the variable `APP_KEY`.
+  const text = span.trim().replace(/^\$(?=[A-Z\d_]+$)/, "");
   const bare = text.replace(PLACE, "").replaceAll("\\", "/");
   if ((bare.includes("/") || (EXTENSION.test(bare) && !bare.includes("("))) && PATH.test(bare)) {
     const key = bare.replace(/^(?:\.{0,2}\/)+|\/+$/g, "").normalize("NFC");

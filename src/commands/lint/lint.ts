@@ -1,6 +1,7 @@
 import path from "node:path";
+import { groupBy } from "../../base/lists.ts";
 import { findStaleSince } from "../../code/since.ts";
-import { findStale } from "../../code/stale.ts";
+import { findStale, type StaleLine } from "../../code/stale.ts";
 import { readRetractions } from "../../project/articles.ts";
 import { linkPages } from "../../project/graph.ts";
 import { entriesIn } from "../../project/logs.ts";
@@ -70,6 +71,11 @@ function toFindings({ project }: LintInput, rule: string, severity: Severity, fa
   return [...new Map(findings.map((each) => [`${each.path}:${each.line} ${each.message}`, each])).values()];
 }
 
+function staleFindings(input: LintInput, stale: StaleLine[]): Finding[] {
+  const byRule = groupBy(stale, ({ differs }) => (differs ? "code-differs" : "stale"));
+  return [...byRule].flatMap(([rule, lines]) => toFindings(input, rule, "warning", lines));
+}
+
 async function apply(
   input: LintInput,
   rules: Rule[],
@@ -83,10 +89,7 @@ async function apply(
 
 async function lintAll(input: LintInput, { structuralOnly, onProgress }: Options): Promise<Report> {
   const { stale, incomplete, failed } = findStale(input.project, input.pages);
-  const findings = [
-    ...toFindings(input, "stale", "warning", stale),
-    ...(await apply(input, [...ERRORS, ...WARNINGS, ...NOTICES])),
-  ];
+  const findings = [...staleFindings(input, stale), ...(await apply(input, [...ERRORS, ...WARNINGS, ...NOTICES]))];
   if (structuralOnly) return { findings, incomplete: incomplete ? [incomplete] : [], failed };
   const { findContradictions } = await import("./rules/contradiction.ts");
   const compared = await findContradictions(input, onProgress);
@@ -106,7 +109,7 @@ async function lintSince(input: LintInput, ref: string): Promise<Report> {
     !changed || changed.has(file) || (target !== undefined && names.has(nameOf(target)));
   return {
     findings: [
-      ...toFindings(input, "stale", "warning", stale),
+      ...staleFindings(input, stale),
       ...(await apply(input, [...ERRORS, indexOverLimit, frontmatter, oversize], isNew)),
       ...toFindings(input, "touched", "notice", touched),
     ],

@@ -3,6 +3,7 @@ import type { Project } from "../../project/project.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
+import { findSources } from "../../wiki/sources.ts";
 
 export type Severity = "error" | "warning" | "notice";
 
@@ -24,3 +25,6 @@ export type LintInput = {
  */
 export type Fault = { file: string; line: number; message: string; target?: string };
 export type Rule = { name: string; severity: Severity; check: (input: LintInput) => Fault[] | Promise<Fault[]> };
+
+/** Compile starts an article with one line, and links it only where that helps. Sessions find it all the same. */
+export const isCompiled = ({ text }: Page): boolean => findSources(text).length > 0;

@@ -133,7 +133,8 @@ function renderInline(
   const classes = [findSources(content).length > 0 && "sourced", stale.length > 0 && "stale", unconfirmed && "hedged"];
   const names = classes.filter(Boolean).join(" ");
   const causes = stale.map(
-    ({ message }) => ` <span class="cause"><strong>stale:</strong> ${codeSpans(message)}</span>`,
+    ({ message, differs }) =>
+      ` <span class="cause">${differs ? "" : "<strong>stale:</strong> "}${codeSpans(message)}</span>`,
   );
   return { html: names ? `<span class="${names}">${html}</span>${causes.join("")}` : html, unconfirmed };
 }

@@ -4,7 +4,7 @@ import { isInside } from "../../../base/files.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { isIndex, type Wiki } from "../../../wiki/layout.ts";
 import type { Link } from "../../../wiki/markdown.ts";
-import type { Rule } from "../rule.ts";
+import { isCompiled, type Rule } from "../rule.ts";
 
 const MAX_TARGET_CHARS = 200;
 
@@ -37,7 +37,7 @@ export const orphan: Rule = {
   severity: "notice",
   check: ({ articles }) =>
     articles
-      .filter(({ from }) => from.size === 0 && articles.length > 1)
+      .filter((page) => page.from.size === 0 && articles.length > 1 && !isCompiled(page))
       .map(({ file }) => ({
         file,
         line: 1,
@@ -52,7 +52,9 @@ export const missingBacklink: Rule = {
   severity: "notice",
   check: ({ articles }) =>
     articles.flatMap(({ file, from, to }) => {
-      const names = [...from].filter((page) => !to.has(page) && !isIndex(page)).map(({ path }) => path);
+      const names = [...from]
+        .filter((page) => !to.has(page) && !isIndex(page) && !isCompiled(page))
+        .map(({ path }) => path);
       if (names.length === 0) return [];
       const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
       const message = `It is linked from ${names.slice(0, MAX_NAMED).join(", ")}${more}, but has no link back. Add one if it helps a reader.`;

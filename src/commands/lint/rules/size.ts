@@ -10,7 +10,7 @@ import { splitFrontmatter } from "../../../wiki/frontmatter.ts";
 import type { Page } from "../../../wiki/layout.ts";
 import { isExternal } from "../../../wiki/links.ts";
 import { stripSources } from "../../../wiki/sources.ts";
-import type { Rule } from "../rule.ts";
+import { isCompiled, type Rule } from "../rule.ts";
 
 export const oversize: Rule = {
   name: "oversize",
@@ -36,7 +36,7 @@ const SAMPLE_CHARS = 3000;
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,2}|[\p{L}\p{N}]\S*/gu;
 
 function isSparse(page: Page): boolean {
-  if (splitFrontmatter(page.text).body.length >= SAMPLE_CHARS) return false;
+  if (isCompiled(page) || splitFrontmatter(page.text).body.length >= SAMPLE_CHARS) return false;
   const words = articleOf(page).blocks.flatMap((block) => block.words.match(WORD) ?? []);
   return words.length < MIN_WORDS;
 }
