@@ -36,33 +36,43 @@ const HEAVY = {
 };
 const define = { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) };
 
-async function bundle(name, entry, plugins = []) {
-  const { metafile } = await build({
+async function bundle(entry, plugins = []) {
+  const { metafile, outputFiles } = await build({
     ...options,
-    ...entry,
-    outfile: path.join(outdir, `${name}.cjs`),
     format: "cjs",
     define,
     plugins: [...plugins, ...textImports(root, inputs), plainBuiltins],
-    banner: { js: "#!/usr/bin/env node" },
     minify: true,
     legalComments: "none",
     metafile: true,
+    write: false,
+    ...entry,
   });
   const bundled = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
   inputs.push(...bundled);
-  return bundled;
+  return { code: outputFiles[0].text, bundled };
 }
 
 const heavyExports = Object.entries(HEAVY).map(([source, names]) => `export { ${names} } from "./${source}";`);
-const [, inHook] = await Promise.all([
-  bundle("cwm", { entryPoints: ["src/cli.ts"] }),
-  // Node scans a whole bundle at each start, so what a hook seldom needs must not be in its own.
-  bundle("hook", { entryPoints: ["src/hooks/main.ts"] }, [loadedLater(root, HEAVY, "./parser.cjs")]),
-  bundle("parser", { stdin: { contents: heavyExports.join("\n"), resolveDir: root } }),
+const [cwm, hooks, parser] = await Promise.all([
+  bundle({ entryPoints: ["src/cli.ts"] }),
+  // A hook loads all of its bundle at each start, so what it seldom needs must not be in there.
+  bundle({ entryPoints: ["src/hooks/main.ts"] }, [loadedLater(root, HEAVY, "./parser.cjs")]),
+  bundle({ stdin: { contents: heavyExports.join("\n"), resolveDir: root } }),
 ]);
+const hook = await bundle({
+  entryPoints: ["src/hooks/code-cache.ts"],
+  define: {
+    HOOK_CODE: JSON.stringify(`(function (require, __dirname) {${hooks.code}})`),
+    HOOK_HASH: JSON.stringify(createHash("sha256").update(hooks.code).digest("hex")),
+  },
+});
+fs.mkdirSync(outdir, { recursive: true });
+for (const [name, { code }] of Object.entries({ cwm, hook, parser })) {
+  fs.writeFileSync(path.join(outdir, `${name}.cjs`), `#!/usr/bin/env node\n${code}`);
+}
 
-const stray = inHook.find((file) => /node_modules\/(?:markdown-it|yaml|zod)\//.test(file));
+const stray = hooks.bundled.find((file) => /node_modules\/(?:markdown-it|yaml|zod)\//.test(file));
 if (stray) throw new Error(`${stray} would slow every hook. Add the module that reaches it to HEAVY in this script.`);
 
 const { outputFiles } = await build({

@@ -3,9 +3,9 @@ import { type Fields, stringOf } from "../base/fields.ts";
 import type { Env } from "../base/process.ts";
 import { resolveToolPath } from "./tool-path.ts";
 
-/** A moment at which a line of the wiki may help. A file's path is absolute. */
+/** A moment at which a line of the wiki may help. A file's path is absolute. `output` shows no sign of a failure. */
 export type Moment =
-  { kind: "prompt"; text: string } | { kind: "file"; path: string } | { kind: "error"; text: string };
+  { kind: "prompt"; text: string } | { kind: "file"; path: string } | { kind: "error" | "output"; text: string };
 
 /** How much context one hook may give. `units` are UTF-16 units, as `String.length` counts them. */
 export type Cap = { size: number; counts: "units" | "bytes" };

@@ -1,15 +1,19 @@
 import path from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import { isFile } from "../base/files.ts";
+import { withoutPassedTests } from "../text/symptoms.ts";
 import type { Moment } from "./host.ts";
+import { resolveToolPath } from "./tool-path.ts";
 
 const MAX_FILES = 8;
 const MAX_COMMAND_CHARS = 10_000;
 /** Of a long output, this much of the start and of the end is kept. */
-const OUTPUT_END_CHARS = 5000;
+const OUTPUT_END_CHARS = 20_000;
 
 /** Programs that show or change the files that they are given. */
-const FILE_PROGRAMS = new Set("cat bat nl head tail less more sed awk grep egrep rg cut tee diff jq perl".split(" "));
+const FILE_PROGRAMS = new Set(
+  `cat bat nl head tail less more sed awk grep egrep rg cut tee diff jq perl
+  get-content gc type select-string set-content`.split(/\s+/),
+);
 /** With those, the programs whose output is data: the word "error" in it tells of no failure. */
 const DATA_PROGRAMS = new Set("cd ls find fd tree echo printf pwd wc sort uniq tr xargs true".split(" "));
 const GIT_DATA = new Set("diff log show grep blame status ls-files".split(" "));
@@ -29,12 +33,12 @@ const FAILURE_SIGNS = [
 export function promptMoments(text: string, cwd: string): Moment[] {
   if (!text.trim()) return [];
   const mentions = [...text.slice(0, MAX_COMMAND_CHARS).matchAll(/(?:^|\s)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))/g)];
-  const files = mentions.map(([, quoted, bare]) => path.resolve(cwd, quoted ?? bare ?? "")).filter(isFile);
+  const files = mentions.map(([, quoted, bare]) => resolveToolPath(cwd, quoted ?? bare ?? "")).filter(isFile);
   return [{ kind: "prompt", text }, ...fileMoments(files, cwd)];
 }
 
 export function fileMoments(names: string[], cwd: string): Moment[] {
-  const files = new Set(names.filter(Boolean).map((name) => path.resolve(cwd, name)));
+  const files = new Set(names.filter(Boolean).map((name) => resolveToolPath(cwd, name)));
   return [...files].slice(0, MAX_FILES).map((file) => ({ kind: "file", path: file }));
 }
 
@@ -42,9 +46,10 @@ export function fileMoments(names: string[], cwd: string): Moment[] {
 export function shellMoments(run: { command: string; output: string; failed: boolean }, cwd: string): Moment[] {
   const commands = splitCommands(run.command.slice(0, MAX_COMMAND_CHARS));
   const files = fileMoments(namedFiles(commands, cwd), cwd);
-  const text = stripVTControlCharacters(bothEnds(run.output)).trim();
-  const failed = run.failed || (!commands.every(printsData) && FAILURE_SIGNS.some((sign) => sign.test(text)));
-  return failed && text ? [{ kind: "error", text }, ...files] : files;
+  const text = withoutPassedTests(bothEnds(run.output)).trim();
+  if (!text || (!run.failed && commands.every(printsData))) return files;
+  const failed = run.failed || FAILURE_SIGNS.some((sign) => sign.test(text));
+  return [{ kind: failed ? "error" : "output", text }, ...files];
 }
 
 function bothEnds(text: string): string {
@@ -54,16 +59,16 @@ function bothEnds(text: string): string {
 
 function printsData([program = "", ...args]: string[]): boolean {
   if (program === "git") return args.some((word) => GIT_DATA.has(word));
-  return FILE_PROGRAMS.has(program) || DATA_PROGRAMS.has(program);
+  return FILE_PROGRAMS.has(program.toLowerCase()) || DATA_PROGRAMS.has(program);
 }
 
 /** A word that names no file is a flag or a pattern. `cwd` may be the folder before a `cd`, or the one after it. */
 function namedFiles(commands: string[][], cwd: string): string[] {
   let dir = cwd;
   return commands.flatMap(([program = "", ...args]) => {
-    if (program === "cd") dir = path.resolve(dir, args[0] ?? "");
-    const names = FILE_PROGRAMS.has(program) ? args : args.filter((_, index) => args[index - 1] === ">");
-    return names.flatMap((name) => [path.resolve(dir, name), path.resolve(cwd, name)].find(isFile) ?? []);
+    if (program === "cd") dir = resolveToolPath(dir, args[0] ?? "");
+    const names = FILE_PROGRAMS.has(program.toLowerCase()) ? args : args.filter((_, index) => args[index - 1] === ">");
+    return names.flatMap((name) => [resolveToolPath(dir, name), resolveToolPath(cwd, name)].find(isFile) ?? []);
   });
 }
 

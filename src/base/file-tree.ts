@@ -6,7 +6,10 @@ import { ifExists, realPath, relativePath } from "./files.ts";
 import { hash } from "./hash.ts";
 
 type Kind = "file" | "folder" | "link";
-/** `version` changes whenever the content does. It is missing while a file is too fresh for the clock to tell. */
+/**
+ * `version` changes whenever the content does, and a folder's when a file comes or goes. It is missing while a file is
+ * too fresh for the clock to tell.
+ */
 export type FileInfo = { kind: Kind; size: number; version?: string };
 
 /** Every path is from the root, with forward slashes. */
@@ -78,7 +81,11 @@ export function overlay(below: FileTree, texts: Map<string, string | null>): Fil
       const text = texts.get(file);
       if (text === null) return undefined;
       if (text !== undefined) return { kind: "file", size: Buffer.byteLength(text), version: hash(text) };
-      return below.info(file) ?? (addedIn(file).length > 0 ? { kind: "folder", size: 0 } : undefined);
+      const info = below.info(file);
+      const added = info?.kind === "file" ? [] : addedIn(file).map(({ name }) => name);
+      if (added.length === 0) return info;
+      const version = info && !info.version ? undefined : hash([info?.version, ...added].join());
+      return { kind: "folder", size: 0, ...info, version };
     },
     resolve: below.resolve,
   };

@@ -87,7 +87,7 @@ function takeNotices(project: Project, dry: boolean): string[] {
 }
 
 /** The work that needs no model. */
-function isUpkeepDue({ project, paths, isComplete }: Lookup): boolean {
+function isUpkeepDue({ project, isComplete }: Lookup): boolean {
   return (
     !isComplete ||
     hasOpenJournal(project) ||
@@ -95,7 +95,12 @@ function isUpkeepDue({ project, paths, isComplete }: Lookup): boolean {
     listJobs(project).length > 0 ||
     findAbandoned(project, Date.now()).length > 0 ||
     listOrphans(project).length > 0 ||
-    isStaleCheckDue(project, paths)
+    isStaleCheckDue(
+      project,
+      overview()
+        .articles.map(({ path }) => path)
+        .sort(),
+    )
   );
 }
 

@@ -33,8 +33,11 @@ export function keyOf(text: string): string {
 }
 
 export function readStaleMarks(project: Logs): StaleReason {
-  const { reasons } = readCache<StaleMarks>(project, STALE_MARKS) ?? {};
-  return (page, text) => reasons?.[page]?.[keyOf(text)];
+  let reasons: StaleMarks["reasons"] | undefined;
+  return (page, text) => {
+    reasons ??= readCache<StaleMarks>(project, STALE_MARKS)?.reasons ?? {};
+    return reasons[page]?.[keyOf(text)];
+  };
 }
 
 /** Whether HEAD or the wiki has changed since the worker last looked for stale lines. */

@@ -27,6 +27,7 @@ describe("a shell command", () => {
     ["printf x >>log.txt # cat src/a.ts", ["log.txt"]],
     ["git add src/a.ts; echo 'cat log.txt'", []],
     ["cat missing.ts", []],
+    ["Get-Content src/a.ts", ["src/a.ts"]],
   ])("%j names %j", (command, files) => {
     expect(ran(command)).toEqual(files.map((file) => `file ${file}`));
   });
@@ -49,10 +50,16 @@ describe("a shell command", () => {
   test.each([
     ["npm test | tail", "Tests: 0 failed, 12 passed\n0 errors"],
     ["npm test", "✓ src/error.test.ts (3)\n✓ handles an error well"],
+    ["bun test", "(pass) says error: no table\n1 pass"],
     ["cat missing.log | grep x", "TypeError: x is not a function"],
     ["git log -3", "Fix TypeError: x is not a function"],
   ])("%j with %j is no failure", (command, output) => {
-    expect(ran(command, output)).toEqual([]);
+    expect(ran(command, output).join()).not.toMatch(/^error/);
+  });
+
+  test("an output with no sign of a failure may still hold a symptom, unless it is data", () => {
+    expect(ran("npm test | tail", "Missing DB_URL")).toEqual(["output Missing DB_URL"]);
+    expect(ran("grep -r DB_URL . | tail", "Missing DB_URL")).toEqual([]);
   });
 
   test("quoted words come back as they were", () => {

@@ -2,10 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { cachePath, clearCaches } from "../../src/project/state.ts";
-import { openShelf, writeShelf } from "../../src/recall/lookup/key-value-file.ts";
+import { openKeyValueFile, writeKeyValueFile } from "../../src/recall/lookup/key-value-file.ts";
 import { withLookups } from "../../src/recall/lookup/lookup.ts";
+import { fingerprint } from "../../src/wiki/fingerprint.ts";
 import { createWiki, logOf, manyArticles } from "../support/recall.ts";
 import { scratchDir } from "../support/world.ts";
 
@@ -18,16 +19,16 @@ const settle = () => sleep(30);
 let sessions = 0;
 const told = (wiki) => [wiki.text(), wiki.read(FILE, { session: `s${sessions++}` })];
 
-test("a shelf gives back each record, and nothing for another key", () => {
+test("a key-value file gives back each record, and nothing for another key", () => {
   const text = fc.string({ unit: "grapheme" }).filter((each) => !/[\n\t]/.test(each));
-  const file = path.join(scratchDir(), "shelf");
+  const file = path.join(scratchDir(), "opened");
   fc.assert(
     fc.property(fc.array(fc.tuple(text, text)), text, (pairs, other) => {
       const records = new Map(pairs);
-      writeShelf(file, records);
-      const shelf = openShelf(file);
-      for (const key of [...records.keys(), other]) expect(shelf.get(key)).toBe(records.get(key));
-      shelf.close();
+      writeKeyValueFile(file, records);
+      const opened = openKeyValueFile(file);
+      for (const key of [...records.keys(), other]) expect(opened.get(key)).toBe(records.get(key));
+      opened.close();
     }),
     { numRuns: 50 },
   );
@@ -84,6 +85,64 @@ test("a line is gone as soon as a pulled log says that its entry is forgotten", 
   for (const text of told(wiki)) expect(text).not.toContain("waits");
 });
 
+describe("in a wiki too large to check at each tool call", () => {
+  const [[log, entry]] = Object.entries(logOf([{ text: "It waits." }]));
+  const later = Array.from({ length: 25 }, (_, n) => [`daily/2027-01-${n + 1}.md`, "# Log\n"]);
+  const large = async () => {
+    const pages = { ...manyArticles(150), "knowledge/a.md": `${line("waits")} ${SOURCE}\n` };
+    const wiki = createWiki({ ...pages, [log]: entry, ...Object.fromEntries(later) });
+    await settle();
+    expect(wiki.read(FILE, { session: "earlier" })).toContain("waits");
+    return wiki;
+  };
+
+  test("a push looks at few files", async () => {
+    const wiki = await large();
+    const lstat = vi.spyOn(fs, "lstatSync");
+    wiki.read(FILE);
+    expect(lstat.mock.calls.length).toBeLessThan(40);
+  });
+
+  test.each([
+    ["is edited", { "knowledge/a.md": line("stops") }],
+    ["cites an old entry that is now forgotten", { [log]: entry.replace(/\n\n- .*/, "\n<!-- cwm:forgotten -->") }],
+  ])("a line that %s is not given", async (_, files) => {
+    const wiki = await large();
+    wiki.write(files);
+    expect(wiki.read(FILE)).not.toContain("waits");
+  });
+
+  test.each([
+    ["a new article", { "knowledge/concepts/new.md": "- Pay first. Symptom: `card declined`." }],
+    ["a new log", logOf([{ text: "Pay first. Symptom: `card declined`." }], { id: "abcdef02", date: "2026-01-01" })],
+    [
+      "the newest log",
+      logOf([{ text: "Pay first. Symptom: `card declined`." }], { id: "abcdef02", date: "2027-01-25" }),
+    ],
+  ])("a line in %s is given at once", async (_, files) => {
+    const wiki = await large();
+    wiki.write(files);
+    expect(wiki.fail("card declined")).toContain("Pay first");
+  });
+
+  test.each([
+    ["its entry", { corrects: [{ id: "abcdef01" }] }],
+    ["its words", { correctsLines: [fingerprint(line("waits").slice(2))] }],
+  ])("a line is marked as soon as a new note corrects %s", async (_, note) => {
+    const wiki = await large();
+    wiki.write(logOf([{ text: "It stops.", ...note }], { id: "abcdef02", date: "2026-12-26" }));
+    expect(wiki.read(FILE)).toContain("waits. (corrected: It stops.)");
+  });
+
+  test("an edit to any other page is seen at the next prompt", async () => {
+    const wiki = await large();
+    wiki.write({ "knowledge/concepts/a7.md": line("rounds down") });
+    await settle();
+    wiki.prompt("go on");
+    expect(wiki.read(FILE)).toContain("rounds down");
+  });
+});
+
 test("a current lookup is used as it is", async () => {
   const wiki = createWiki({ "knowledge/a.md": line("stops") });
   await settle();
@@ -98,7 +157,7 @@ test("an outdated lookup is closed before it is replaced, as Windows needs", asy
   const wiki = createWiki({ "knowledge/a.md": line("stops") });
   const project = wiki.project();
   const file = cachePath(project, "lookup");
-  writeShelf(file, new Map());
+  writeKeyValueFile(file, new Map());
   await settle();
   const [close, rename] = [vi.spyOn(fs, "closeSync"), vi.spyOn(fs, "renameSync")];
   const open = vi.spyOn(fs, "openSync");
@@ -138,7 +197,7 @@ test("past its deadline a build still names each article, and the next one finis
 test("the lookup of a worktree that has long been unused is removed", () => {
   const wiki = createWiki({ "knowledge/a.md": line("stops") });
   const old = path.join(cachePath(wiki.project(), "lookup"), "../../gone/lookup");
-  writeShelf(old, new Map());
+  writeKeyValueFile(old, new Map());
   fs.utimesSync(old, 1, 1);
   wiki.text();
   expect(fs.existsSync(old)).toBe(false);

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { countPushes } from "../../src/recall/push/given.ts";
+import { countPushes, wasPushedAt } from "../../src/recall/push/given.ts";
 import { runHooks } from "../support/hooks.ts";
 import { times } from "../support/quick.ts";
-import { createWiki, manyArticles } from "../support/recall.ts";
+import { createWiki, logOf, manyArticles } from "../support/recall.ts";
 import { createWorld } from "../support/world.ts";
 
 const OTHERS = manyArticles(12, (n) => `- Orders of kind ${n} are taken and paid for in the usual way.`);
@@ -86,6 +86,59 @@ describe("an error", () => {
     ['- The worker logs "exited with code 1" when it is stopped.', 'error: script "test" exited with code 1'],
   ])("that any slip could give does not get %j", (line, output) => {
     expect(wikiWith(line).fail(RUN + output)).toBe("");
+  });
+});
+
+describe("a symptom", () => {
+  const CURE = "Run `make env` first. Symptom: `Missing DB_URL`.";
+  const OUTPUT = "api:test: error: Missing DB_URL or DB_HOST";
+
+  test("gets its line though the start text gave it, and once", () => {
+    const wiki = wikiWith(`- ${CURE}`);
+    expect(wiki.text()).toContain(CURE);
+    expect(wiki.fail(OUTPUT)).toContain(CURE);
+    expect(wiki.fail(OUTPUT)).toBe("");
+  });
+
+  test("is recorded with its session", () => {
+    const wiki = wikiWith(`- ${CURE}`);
+    wiki.fail(OUTPUT);
+    expect(wasPushedAt(wiki.project(), "s", "missing DB_URL")).toBe(true);
+    expect(wasPushedAt(wiki.project(), "other", "missing DB_URL")).toBe(false);
+  });
+
+  test("gets its line when other pushes have used up the room", () => {
+    const wiki = wikiWith(
+      `- ${CURE}`,
+      manyArticles(60, (n) => `- ${n} \`src/part${n % 12}.ts\` ${"is odd ".repeat(50)}`),
+    );
+    for (let n = 0; n < 24; n++) wiki.read(`src/part${n % 12}.ts`);
+    expect(wiki.fail(OUTPUT)).toContain(CURE);
+  });
+
+  test("gets a line of the index", () => {
+    expect(createWiki({ "knowledge/index.md": `# Shop\n\n- ${CURE}` }).fail(OUTPUT)).toContain(CURE);
+  });
+
+  test("gets a note that is not compiled yet, with its labels", () => {
+    const log = logOf([{ text: CURE, status: "unverified" }], { meta: { branch: "spike" } });
+    expect(createWiki(log).fail(OUTPUT)).toContain(`\n- ${CURE} (unverified) (unmerged: spike)\n`);
+  });
+
+  test.each([
+    ["awaits review", logOf([{ text: CURE }]), { CWM_COMPILE_PENDING: "1" }],
+    ["is imported", logOf([{ text: CURE }], { meta: { session: "git" } }), {}],
+  ])("gets no note that %s", (_, log, env) => {
+    expect(createWiki(log, env).fail(OUTPUT)).toBe("");
+  });
+
+  test("gets a note with the words of a later one that corrects it", () => {
+    const later = logOf([{ text: "No.", corrects: [{ id: "abcdef01" }] }], { id: "abcdef02", date: "2026-12-26" });
+    expect(createWiki({ ...logOf([{ text: CURE }]), ...later }).fail(OUTPUT)).toContain(`${CURE} (corrected: No.)`);
+  });
+
+  test("in the name of a test that passed gets nothing", () => {
+    expect(wikiWith(`- ${CURE}`).fail("(pass) says Missing DB_URL\n(fail) adds up")).toBe("");
   });
 });
 

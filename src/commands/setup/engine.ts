@@ -109,9 +109,9 @@ export function findEngineFault(scriptsDir: string, env: Env): string | undefine
 
 /** The state stays. */
 export function removeEngine(scriptsDir: string, env: Env): string[] {
-  const files = engineFiles(scriptsDir, env)
-    .map(({ file }) => file)
-    .filter(isFile);
+  const files = [...engineFiles(scriptsDir, env).map(({ file }) => file), path.join(scriptsDir, "hook.cache")].filter(
+    isFile,
+  );
   for (const file of files) removeFile(file);
   return files;
 }

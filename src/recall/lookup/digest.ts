@@ -2,9 +2,11 @@
 import { hash } from "../../base/hash.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { citationsIn } from "../../text/citations.ts";
+import { symptomKey } from "../../text/symptoms.ts";
 import { folderTerm, nameTerm, pathTerm, quoteTerms, termsOf } from "../../text/words.ts";
 import { type Article, articleOf, statementsOf } from "../../wiki/article.ts";
 import type { Block } from "../../wiki/blocks.ts";
+import { fingerprint } from "../../wiki/fingerprint.ts";
 import { describePage, fieldOf, splitFrontmatter } from "../../wiki/frontmatter.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { detailsOf } from "../../wiki/notes.ts";
@@ -28,7 +30,7 @@ export type Passage = {
   /** Its terms in order, with a space before and after each. */
   terms: string;
   /** How the trap that it tells of shows itself. */
-  symptom?: string;
+  symptoms: string[];
   kind: "rule" | "warning" | "fact" | "code";
   /** Stands for its words in the record of what an agent was given. */
   print: string;
@@ -57,8 +59,21 @@ const WARNING =
 /** Under these headings an article points to other pages, and states nothing. */
 const POINTERS = /^(?:related|see also|связанн|связи$|см\. также)/i;
 
+/** The fingerprints of a page's lines, by which a note may correct one. */
+export function fingerprintsOf(page: Page): string {
+  const statements = statementsOf(articleOf(page));
+  return statements.map(({ words }) => fingerprint(words)).join(" ");
+}
+
 export function whyNotGiven(page: Page): string | undefined {
   return articleOf(page).conflict === undefined ? undefined : "it holds a merge conflict. Resolve it";
+}
+
+/** The keys under which a line is filed, so that a hook finds it exactly and at once. A symptom goes by its longest word. */
+export function keysOf({ kind, symptoms }: Passage): string[] {
+  const longestWord = (text: string): string => text.split(" ").reduce((a, b) => (b.length > a.length ? b : a));
+  const symptomKeys = new Set(symptoms.map((symptom) => `symptom ${longestWord(symptomKey(symptom))}`));
+  return [...(kind === "rule" ? ["rule"] : []), ...symptomKeys];
 }
 
 export function digestOf(page: Page): { card: Card; digest: Digest } {
@@ -125,7 +140,7 @@ function passageOf(block: Block, row: number, needed: Block[]): Passage {
     columns: head && compact(clip(oneLine(head.words), MAX_COLUMNS_CHARS)),
     needs: needed.map(({ start }) => start + 1),
     terms: ` ${[...termsOf(said), ...citedIn(block)].join(" ")} `,
-    symptom: detailsOf(block.words).symptom,
+    symptoms: [detailsOf(block.words).symptom ?? []].flat(),
     kind: kindOf(block),
     print: hash(words, 8),
   };

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { writeWithoutFsync } from "../../base/files.ts";
 
 /** Neither keys nor values hold a line feed or a tab. */
-export type Shelf = { get: (key: string) => string | undefined; close: () => void };
+export type KeyValueFile = { get: (key: string) => string | undefined; close: () => void };
 
 const BUCKETS = 4096;
 const OFFSET_BYTES = 4;
@@ -18,7 +18,7 @@ function bucketOf(key: string): number {
 }
 
 /** Undefined where the file is missing, unreadable or cut short. */
-export function openShelf(file: string): Shelf | undefined {
+export function openKeyValueFile(file: string): KeyValueFile | undefined {
   let descriptor: number;
   try {
     descriptor = fs.openSync(file, "r");
@@ -45,7 +45,7 @@ export function openShelf(file: string): Shelf | undefined {
 }
 
 /** Replaces the file whole, so it needs no lock. */
-export function writeShelf(file: string, records: Map<string, string>): void {
+export function writeKeyValueFile(file: string, records: Map<string, string>): void {
   const texts = Array.from({ length: BUCKETS }, () => "\n");
   for (const [key, value] of records) texts[bucketOf(key)] += `${key}\t${value}\n`;
   const buckets = texts.map((text) => Buffer.from(text));

@@ -1,49 +1,75 @@
 // What the parser made of the wiki and the logs, kept in the state because a hook has no time to parse them again.
-// It is used only while every file is as it was then. Otherwise it is built anew, so it never changes a result.
+// It is built anew when a file has changed, so it never gives an outdated line.
 
-import path from "node:path";
 import { projectsAbove } from "../../project/monorepo.ts";
-import { listArticles, listLogs, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { cachePath } from "../../project/state.ts";
-import { readVerdicts } from "../../project/verdicts.ts";
-import { isIndex } from "../../wiki/layout.ts";
 import { readStaleMarks, type StaleReason } from "../stale-marks.ts";
-import { buildLookup, type Holders, type Survey } from "./build.ts";
+import { buildLookup, type Filed, type Holders } from "./build.ts";
 import type { Digest } from "./digest.ts";
-import { openShelf, type Shelf } from "./key-value-file.ts";
+import { type KeyValueFile, openKeyValueFile } from "./key-value-file.ts";
 import type { Overview } from "./overview.ts";
+import { isUnchanged, settingOf, surveyFiles, type Watch } from "./survey.ts";
 
+/** A page is named by its path from the wiki folder. A log whose notes wait for compile counts as one. */
 export type Lookup = {
   project: Project;
-  /** Of all articles, below the wiki folder. */
-  paths: string[];
   /** False where the deadline left some articles unread. They are known by name alone. */
   isComplete: boolean;
   overview: () => Overview;
   digest: (path: string) => Digest | undefined;
+  /** The articles that hold a term, by their places. */
   term: (term: string) => Holders;
+  pathAt: (place: number) => string;
+  /** The lines that are filed under a key: see `keysOf`. */
+  filed: (key: string) => Line[];
+  /** The words under which a symptom is filed. */
+  symptomWords: () => string[];
   staleReason: StaleReason;
+  /** Whether a page, and the logs that it cites, are as they were when it was parsed. */
+  isCurrent: (path: string) => boolean;
 };
 
-/** The project's own, then those of the projects above it in a monorepo. */
+/** The project's own, then those of the other wikis that its sessions read. */
 export type Lookups = [Lookup, ...Lookup[]];
+export type Line = Filed & { lookup: Lookup };
 
-/** The build replaces this with a hash of the source, so that no release trusts the lookup of another. */
-const ENGINE = process.env.CWM_BUILD ?? "";
+/** `all` compares every file with the lookup. `landmarks` compares a large wiki's folders, index and newest logs. */
+type Check = "all" | "landmarks";
 
 const HOOK_PARSING_MS = 4000;
 const UNKNOWN: Holders = { rarity: 1, places: [], shares: [] };
 
 /** Runs `use` with the project's lookups. A hook names the time at which parsing must stop, lest it be killed. */
-export function withLookups<T>(project: Project, use: (lookups: Lookups) => T, deadline = Infinity): T {
-  const shelves: Shelf[] = [];
-  const open = (each: Project): Lookup => openLookup(each, shelves, deadline);
+export function withLookups<T>(
+  project: Project,
+  use: (lookups: Lookups) => T,
+  deadline = Infinity,
+  check: Check = "all",
+): T {
+  const opened: KeyValueFile[] = [];
+  const open = (each: Project): Lookup => openLookup(each, opened, deadline, check);
   try {
     return use([open(project), ...projectsAbove(project).map(open)]);
   } finally {
-    for (const shelf of shelves) shelf.close();
+    for (const file of opened) file.close();
   }
+}
+
+/**
+ * For the hooks of a tool call, whose time must not grow with the wiki. Beside the landmarks, only the pages of the
+ * results are checked. Where one has changed, `find` runs again, so it must only read.
+ */
+export function findQuickly<T extends Pick<Line, "lookup" | "path">>(
+  project: Project,
+  find: (lookups: Lookups) => T[],
+  deadline?: number,
+): T[] {
+  const findCurrent = (lookups: Lookups): T[] | undefined => {
+    const found = find(lookups);
+    return found.every(({ lookup, path }) => lookup.isCurrent(path)) ? found : undefined;
+  };
+  return withLookups(project, findCurrent, deadline, "landmarks") ?? withLookups(project, find, deadline);
 }
 
 /** Leaves the hook half of its time to save what it has parsed, and to answer. */
@@ -54,50 +80,34 @@ export function refreshLookup(project: Project): void {
   withLookups(project, () => {});
 }
 
-function openLookup(project: Project, opened: Shelf[], deadline: number): Lookup {
-  const file = cachePath(project, "lookup");
-  const survey = surveyFiles(project);
-  const shelf = openShelf(file);
-  const isCurrent = survey.stamp !== undefined && shelf?.get("stamp") === survey.stamp;
-  if (shelf && isCurrent) opened.push(shelf);
-  const records =
-    shelf && isCurrent ? shelf : buildLookup(project, survey, { file, old: shelf, engine: ENGINE, deadline });
+function openLookup(project: Project, opened: KeyValueFile[], deadline: number, check: Check): Lookup {
+  const file = cachePath(project, `${project.files.name ?? ""}lookup`);
+  const old = openKeyValueFile(file);
+  const setting = settingOf(project);
+  const kept = old?.get("setting") === setting ? old : undefined;
+  const landmarks = check === "landmarks" && kept?.get("landmarks");
+  const survey = landmarks && isUnchanged(project, JSON.parse(landmarks)) ? undefined : surveyFiles(project);
+  const isOutdated = survey && (!survey.stamp || survey.stamp !== kept?.get("stamp"));
+  if (old && !isOutdated) opened.push(old);
+  const records = isOutdated ? buildLookup(project, survey, { file, old, setting, deadline }) : old;
+
   const parsed = new Map<string, unknown>();
-  const read = <T>(key: string): T | undefined => {
-    if (!parsed.has(key)) parsed.set(key, JSON.parse(records.get(key) ?? "null") ?? undefined);
+  const read = <T>(kind: string, name?: string | number): T | undefined => {
+    const key = name === undefined ? kind : `${kind} ${JSON.stringify(name)}`;
+    if (!parsed.has(key)) parsed.set(key, JSON.parse(records?.get(key) ?? "null") ?? undefined);
     return parsed.get(key) as T | undefined;
   };
-  return {
+  const lookup: Lookup = {
     project,
-    paths: survey.paths,
-    isComplete: isCurrent || records.get("unread") === "0",
+    isComplete: !isOutdated || read("unread") === 0,
     overview: () => read("overview") as Overview,
-    digest: (name) => read(`digest ${JSON.stringify(name)}`),
-    term: (term) => read(`term ${term}`) ?? UNKNOWN,
+    digest: (path) => read("digest", path),
+    term: (term) => read("term", term) ?? UNKNOWN,
+    pathAt: (place) => read("path", place) ?? "",
+    filed: (key) => read<Filed[]>("filed", key)?.map((each) => ({ ...each, lookup })) ?? [],
+    symptomWords: () => read<string>("symptom words")?.split(" ") ?? [],
     staleReason: readStaleMarks(project),
+    isCurrent: (path) => survey !== undefined || isUnchanged(project, read("watch", path) as Watch),
   };
-}
-
-function surveyFiles(project: Project): Survey {
-  const { files } = project;
-  const versionOf = (file: string): string | undefined => {
-    const info = files.info(file);
-    const target = info?.kind === "link" ? files.info(files.resolve(file)) : info;
-    return target ? target.version : "missing";
-  };
-  const folder = treePath(project, project.knowledgeDir);
-  const paths = listArticles(project);
-  const versions = paths.map((name) => versionOf(`${folder}/${name}`));
-  const others = [
-    ...files.list(folder).flatMap(({ name }) => (isIndex({ path: name }) ? path.posix.join(folder, name) : [])),
-    ...listLogs(project, "archived").map((file) => treePath(project, file)),
-  ];
-  const otherVersions = others.map(versionOf);
-  if (versions.includes(undefined) || otherVersions.includes(undefined)) return { paths, versions };
-  const verdicts = [...readVerdicts(project).names];
-  return {
-    paths,
-    versions,
-    stamp: JSON.stringify([ENGINE, folder, paths, versions.join(), others, otherVersions, verdicts]),
-  };
+  return lookup;
 }

@@ -2,23 +2,26 @@
 // taken alone, and one line of the wiki must hold that message's rare names or its very words.
 
 import { groupBy } from "../../base/lists.ts";
-import { stripControls } from "../../base/text.ts";
+import { holdsSymptom, outputKey, withoutPassedTests } from "../../text/symptoms.ts";
 import { quoteTerms } from "../../text/words.ts";
 import type { Passage } from "../lookup/digest.ts";
 import type { Lookup } from "../lookup/lookup.ts";
+import { printAtSymptom } from "./given.ts";
 import { bothEnds, type Clues, cluesOf, findBest, heldBy, type Match, type Weights } from "./match.ts";
 
 /** What a task runner puts before each line, as in `@shop/web:build: `. */
 const TASK_PREFIX = /^[^\s:]+(?::[^\s:]+)+(?<!\d): /;
-/** A frame of a stack, an echoed command, a quoted line of source, or a test that passed. */
-const NO_MESSAGE = /^\s*(?:at |File "|❯ |\$ |> |\d+ ?[│|]|goroutine |-->|✓|✔|ok |PASS|--- PASS)/;
+/** A frame of a stack, an echoed command, or a quoted line of source. */
+const NO_MESSAGE = /^\s*(?:at |File "|❯ |\$ |> |\d+ ?[│|]|goroutine |-->)/;
 /** Where a fault is says little of what it is. */
 const PLACE = /[/\\]|\.\w+[:(]\d/;
 const ALARM =
   /err|fail|fatal|panic|exception|warn|cannot|can't|unable|denied|refused|invalid|unauthori|forbidden|timed? ?out|unknown|\b[45]\d\d [a-z]|not |ошибк/i;
+/** Above that of any guess. A longer symptom says more, and adds to it. */
+const SYMPTOM_SCORE = 1000;
+const MAX_OUTPUT_CHARS = 100_000;
 const MAX_MESSAGES = 12;
 const MAX_MESSAGE_CHARS = 300;
-const MIN_SYMPTOM_CHARS = 8;
 /** Plain words that stand apart in a line are weak evidence. */
 const SCATTERED_SHARE = 0.75;
 /** What does not sound like a fault needs this many times the evidence, and counts this little in the choice of articles. */
@@ -32,6 +35,22 @@ type Message = Clues & { exact: Weights; enough: number };
 
 const enoughFor = (mass: number): number => 1.5 + 0.4 * Math.sqrt(mass);
 
+/** The lines whose symptom is in the output. This is no guess, so it comes before any. */
+export function matchSymptoms(lookup: Lookup, output: string): Match[] {
+  const filedWords = lookup.symptomWords();
+  if (filedWords.length === 0) return [];
+  const key = outputKey(output.slice(0, MAX_OUTPUT_CHARS));
+  const said = new Set(key.split(" "));
+  const lines = filedWords.filter((word) => said.has(word)).flatMap((word) => lookup.filed(`symptom ${word}`));
+  return lines.flatMap(({ path, passage }) => {
+    const symptom = passage.symptoms.find((each) => holdsSymptom(key, each));
+    const digest = symptom && lookup.digest(path);
+    if (!digest) return [];
+    const passages = [{ ...passage, print: printAtSymptom(passage.print, symptom) }];
+    return { lookup, path, digest, passages, score: SYMPTOM_SCORE + symptom.length, sought: new Map() };
+  });
+}
+
 export function matchError(lookup: Lookup, output: string): Match[] {
   const read = readOutput(output);
   const alarms = read.alarms.map((text) => messageOf(lookup, text, 1));
@@ -42,12 +61,9 @@ export function matchError(lookup: Lookup, output: string): Match[] {
     ...alarms.flatMap((alarm) => [...alarm.weights]),
   ]);
   const telling = [...alarms, ...others].filter((message) => message.weights.size > 0);
-  const said = output.toLowerCase();
   const line = (passage: Passage): number => {
-    const { symptom = "" } = passage;
-    const shows = symptom.length >= MIN_SYMPTOM_CHARS && said.includes(symptom.toLowerCase());
     const scores = telling.map((message) => evidenceOf(passage, message) / message.enough);
-    return Math.max(0, ...scores) + (shows ? 1 : 0);
+    return Math.max(0, ...scores);
   };
   return findBest(lookup, { weights, line, article: (best, { topic }) => best + TOPIC_SHARE * topic });
 }
@@ -70,7 +86,7 @@ function messageOf(lookup: Lookup, text: string, doubt: number): Message {
 
 /** `alarms` are the messages that sound like a fault, and `places` the names of the files that they point at. */
 function readOutput(output: string): { alarms: string[]; others: string[]; places: string } {
-  const lines = stripControls(output)
+  const lines = withoutPassedTests(output)
     .split("\n")
     .map((line) => line.slice(0, MAX_MESSAGE_CHARS).replace(TASK_PREFIX, ""))
     .filter((line) => line.trim() && !NO_MESSAGE.test(line));

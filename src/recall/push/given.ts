@@ -5,6 +5,7 @@ import fs from "node:fs";
 import { listNames, removeFile } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { appendStateLine, readStateLines, type Store, statePath } from "../../project/state.ts";
+import { symptomKey } from "../../text/symptoms.ts";
 
 /** `subagent` is empty for the main agent. */
 export type Reader = { session: string; subagent: string };
@@ -21,6 +22,17 @@ const KEPT_SESSIONS = 100;
 const TALLY = "pushes";
 
 const recordOf = ({ session }: Reader): string => `${FOLDER}/${hash(session)}`;
+
+/** A line is new again at the moment of its symptom, as it has a print of its own there. It also needs no room. */
+export const printAtSymptom = (print: string, symptom: string): string => `${print}!${hash(symptomKey(symptom), 8)}`;
+export const isAtSymptom = (print: string): boolean => print.includes("!");
+export const linePrint = (print: string): string => print.replace(/!.*/, "");
+
+/** Whether a line was pushed into the session for this symptom. Only the last hundred sessions are known. */
+export function wasPushedAt(store: Store, session: string, symptom: string): boolean {
+  const ending = printAtSymptom("", symptom);
+  return readStateLines(store, recordOf({ session, subagent: "" })).some((line) => line.includes(ending));
+}
 
 export function recordStartText(store: Store, reader: Reader, prints: string[], fresh: boolean): void {
   append(store, reader, { to: reader.subagent, prints, fresh });
@@ -59,9 +71,9 @@ function replay(store: Store, reader: Reader): { given: Given; granted: Set<stri
   for (const { to, prints, fresh, chars = 0, id } of readStateLines(store, recordOf(reader)).flatMap(parseGift)) {
     if (to !== reader.subagent) continue;
     if (fresh) given = { prints: new Set(), pushedChars: 0 };
-    const isLate = prints.some((print) => given.prints.has(print)) || given.pushedChars + chars > MAX_PUSHED_CHARS;
-    if (id && isLate) continue;
-    for (const print of prints) given.prints.add(print);
+    const lacksRoom = given.pushedChars + chars > MAX_PUSHED_CHARS && !prints.some(isAtSymptom);
+    if (id && (lacksRoom || prints.some((print) => given.prints.has(print)))) continue;
+    for (const print of prints) given.prints.add(print).add(linePrint(print));
     given.pushedChars += chars;
     granted.add(id);
   }

@@ -29,27 +29,21 @@ export const CLOSE_SHARE = 0.7;
  * `held` is the worth of the terms that the article holds anywhere, so none of its lines holds more. `topic` is how
  * much the article is about them: a term that is only mentioned counts for little.
  */
-type Candidate = { path: string; held: number; topic: number };
+type Candidate = { place: number; held: number; topic: number };
 
 /** The likeliest articles, found without opening any. */
 function findCandidates(lookup: Lookup, weights: Weights): Candidate[] {
-  const found: Candidate[] = [];
-  const byPlace: Candidate[] = new Array(lookup.paths.length);
+  const found = new Map<number, Candidate>();
   weights.forEach((weight, term) => {
     const { places, shares } = lookup.term(term);
-    for (let at = 0; at < places.length; at++) {
-      const place = places[at] ?? 0;
-      let candidate = byPlace[place];
-      if (!candidate) {
-        candidate = { path: lookup.paths[place] ?? "", held: 0, topic: 0 };
-        byPlace[place] = candidate;
-        found.push(candidate);
-      }
+    places.forEach((place, at) => {
+      const candidate = found.get(place) ?? { place, held: 0, topic: 0 };
       candidate.held += weight;
       candidate.topic += weight * ((shares[at] ?? 0) / 100) ** 2;
-    }
+      found.set(place, candidate);
+    });
   });
-  return found.sort((a, b) => b.held + b.topic - (a.held + a.topic)).slice(0, MAX_OPENED);
+  return [...found.values()].sort((a, b) => b.held + b.topic - (a.held + a.topic)).slice(0, MAX_OPENED);
 }
 
 /** `line` scores one line. `article` gives the article's score from that of its best line. */
@@ -66,7 +60,7 @@ export type Scoring = {
 /** The articles that score enough to be pushed. */
 export function findBest(lookup: Lookup, { weights, line, article, most, enough = Infinity }: Scoring): Match[] {
   return findCandidates(lookup, weights).flatMap((candidate) => {
-    const { path } = candidate;
+    const path = lookup.pathAt(candidate.place);
     const digest = !most || article(most(candidate), candidate) >= 1 ? lookup.digest(path) : undefined;
     const scored = (digest?.passages ?? []).map((passage) => ({ passage, score: line(passage) }));
     const best = scored.sort((a, b) => b.score - a.score)[0]?.score;

@@ -4,11 +4,11 @@ import { groupBy } from "../../base/lists.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
 import type { Passage } from "../lookup/digest.ts";
-import { type Lookup, withLookups } from "../lookup/lookup.ts";
+import { findQuickly, type Lookup, withLookups } from "../lookup/lookup.ts";
 import { agentPath, FRAME, WORDING, withStaleLabel } from "../shown.ts";
-import { matchError } from "./error.ts";
+import { matchError, matchSymptoms } from "./error.ts";
 import { matchFile } from "./file.ts";
-import { type Given, MAX_PUSHED_CHARS } from "./given.ts";
+import { type Given, isAtSymptom, linePrint, MAX_PUSHED_CHARS } from "./given.ts";
 import { CLOSE_SHARE, type Match, type Weights } from "./match.ts";
 import { matchPrompt } from "./prompt.ts";
 
@@ -25,17 +25,21 @@ const SURE_SCORE = 2;
 export function findMatches(project: Project, moments: Moment[], deadline?: number): Match[] {
   if (!project.config.recall) return [];
   const matchAll = (lookups: Lookup[]): Match[] => moments.flatMap((moment) => matchMoment(lookups, moment));
-  return withLookups(project, matchAll, deadline).sort((a, b) => b.score - a.score);
+  const find: typeof findQuickly = moments.some(({ kind }) => kind === "prompt") ? withLookups : findQuickly;
+  return find(project, matchAll, deadline).sort((a, b) => b.score - a.score);
 }
 
 /** Each line that cites a file is about it. Words in common are a guess, so only the best of those are taken. */
 function matchMoment(lookups: Lookup[], moment: Moment): Match[] {
   if (moment.kind === "file") return lookups.flatMap((lookup) => matchFile(lookup, moment.path));
+  const bySymptom = lookups.flatMap((lookup) => matchSymptoms(lookup, moment.text));
+  if (moment.kind === "output") return bySymptom;
   const found = lookups.flatMap((lookup) => (moment.kind === "error" ? matchError : matchPrompt)(lookup, moment.text));
   const best = Math.min(SURE_SCORE, Math.max(...found.map(({ score }) => score)));
-  return found
+  const guesses = found
     .filter(({ score }) => score >= CLOSE_SHARE * best)
     .map((match) => ({ ...match, passages: match.passages.slice(0, LINES_PER_ARTICLE) }));
+  return [...bySymptom, ...guesses];
 }
 
 /** Each article's best new line comes first, then what those lines need, then the next best. */
@@ -43,10 +47,13 @@ export function composePush(project: Project, matches: Match[], given: Given): P
   const room = Math.min(MAX_PUSH_CHARS, MAX_PUSHED_CHARS - given.pushedChars);
   const choices: Choice[] = [];
   const isNew = ({ passage: { print } }: Choice): boolean =>
-    !given.prints.has(print) && !choices.some(({ passage }) => passage.print === print);
+    !given.prints.has(print) && !choices.some(({ passage }) => linePrint(passage.print) === linePrint(print));
   const take = (choice: Choice): boolean => {
     const tried = isNew(choice) && renderPush(project, [...choices, choice]);
-    const fits = tried && tried.articles <= MAX_ARTICLES && tried.text.length <= room;
+    const fits =
+      tried &&
+      tried.articles <= MAX_ARTICLES &&
+      tried.text.length <= (isAtSymptom(choice.passage.print) ? MAX_PUSH_CHARS : room);
     if (fits) choices.push(choice);
     return fits;
   };

@@ -24,26 +24,25 @@ export function byUse(candidates: Candidate[], lookups: Lookup[], dir: string): 
   const touched = new Map(lookups.map((lookup) => [lookup, findTouched(lookup, dir)]));
   if (lookups.length === 1 && [...touched.values()].every(({ size }) => size === 0)) return candidates;
   const useOf = ({ lookup, article }: Candidate): number =>
-    article.worth * (touched.get(lookup)?.has(article.path) ? TOUCHED_FACTOR : 1);
+    article.worth * (touched.get(lookup)?.has(article.place) ? TOUCHED_FACTOR : 1);
   return candidates.toSorted((a, b) => useOf(b) - useOf(a));
 }
 
 /** Those that cite something in `dir`, cite a file that the branch changes, or are about a word of the branch's name. */
-function findTouched(lookup: Lookup, dir: string): Set<string | undefined> {
-  const { project, paths } = lookup;
+function findTouched(lookup: Lookup, dir: string): Set<number> {
+  const { project } = lookup;
   const { branch = "", files = [] } = readWork(project) ?? {};
   const cited = [
     folderTerm(relativePath(project.root, dir)),
     ...files.flatMap((file) => [file, path.posix.dirname(file), path.posix.basename(file)]).map(pathTerm),
   ];
   const topics = termsOf(path.posix.basename(branch)).map(lookup.term);
-  const places = [
+  return new Set([
     ...[...new Set(cited)].flatMap((term) => lookup.term(term).places),
     ...topics.flatMap(({ rarity, places, shares }) =>
       places.filter((_, at) => rarity > TOPIC_RARITY && (shares[at] ?? 0) >= TOPIC_SHARE),
     ),
-  ];
-  return new Set(places.map((place) => paths[place]));
+  ]);
 }
 
 /** Undefined on a default branch. It only orders the start text, which a session must get even where git fails. */

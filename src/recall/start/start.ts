@@ -1,13 +1,9 @@
 // The text that a session starts with. It is filled once, the most needed first: the index, recent notes, and then
 // the articles. The same files always give the same text, which is how the hooks that each carry one part agree.
 
-import { escapeTags } from "../../base/template.ts";
 import { clip, takeFitting } from "../../base/text.ts";
 import type { Config } from "../../project/config.ts";
-import { isImported } from "../../wiki/log.ts";
 import type { Lookup, Lookups } from "../lookup/lookup.ts";
-import type { DatedNote } from "../lookup/overview.ts";
-import { readUnmergedBranches } from "../merged-entries.ts";
 import { agentPath, WORDING, withStaleLabel } from "../shown.ts";
 import { addArticles, addNames, type Candidate, type Filling } from "./articles.ts";
 import { byUse } from "./focus.ts";
@@ -88,23 +84,13 @@ function addIndex({ parts, root, wording }: Filling, lookup: Lookup, room: numbe
 }
 
 /** What the logs hold that no article does yet. */
-function addNotes({ parts, wording, command }: Filling, { project, overview }: Lookup, room: number): void {
-  // Where compile makes drafts, a note reaches no session before it is reviewed.
-  const isShown = (note: DatedNote): boolean =>
-    note.result !== undefined || !(project.config.compilePending || isImported(note));
-  const branchOf = readUnmergedBranches(project);
-  const lineOf = (note: DatedNote): string => {
-    const branch = note.kind === "rule" ? undefined : branchOf(note);
-    const labels = [note.kind, note.status !== "confirmed" && note.status, branch && `unmerged: ${escapeTags(branch)}`];
-    const name = note.kind === "todo" ? `${note.id}#${note.number}: ` : "";
-    return `- ${note.date} (${labels.filter(Boolean).join(", ")}) ${name}${note.text}`;
-  };
-  const sectionOf = (head: string, notes: DatedNote[], size: number): Section => {
+function addNotes({ parts, wording, command }: Filling, { overview }: Lookup, room: number): void {
+  const sectionOf = (head: string, lines: string[], size: number): Section => {
     const empty: Section = { kind: "notes", head, text: "" };
-    return { ...empty, text: parts.fitting(notes.filter(isShown).map(lineOf), size - parts.sizeOf(empty)).join("\n") };
+    return { ...empty, text: parts.fitting(lines, size - parts.sizeOf(empty)).join("\n") };
   };
   const { notes, todos } = overview();
-  const open = sectionOf(wording.todos(command), todos, notes.some(isShown) ? room * TODO_SHARE : room);
+  const open = sectionOf(wording.todos(command), todos, notes.length > 0 ? room * TODO_SHARE : room);
   parts.add(sectionOf(wording.notes, notes, open.text ? room - parts.sizeOf(open) : room));
   parts.add(open);
 }

@@ -1,0 +1,84 @@
+// What the logs hold that no article does yet, as sessions are given it.
+
+import { relativePath } from "../../base/files.ts";
+import { groupBy } from "../../base/lists.ts";
+import { clip, oneLine } from "../../base/text.ts";
+import { readOpenDays } from "../../project/logs.ts";
+import type { Project } from "../../project/project.ts";
+import { asCorrected, type Corrections } from "../../wiki/corrections.ts";
+import type { Page } from "../../wiki/layout.ts";
+import { type Entry, isImported, type LoggedNote, openTodos, uncompiled } from "../../wiki/log.ts";
+import { renderLabels, stripLabels } from "../../wiki/sources.ts";
+import { readUnmergedBranches } from "../../project/merged-entries.ts";
+import { compact } from "../shown.ts";
+
+export type Recent = {
+  /** The lines of the start text, newest first. Open todos stand apart, and rules are given with the others. */
+  notes: string[];
+  todos: string[];
+  /** The newest entries that wait for compile, without their words. */
+  waiting: Entry[];
+};
+
+/** `branch` is the one on which it was learnt, while that is not merged. `correction` is a label, or empty. */
+type Shown = LoggedNote & { entry: Entry; branch?: string; correction: string };
+
+const MAX_NOTES = 60;
+const MAX_NOTE_CHARS = 500;
+const MAX_WAITING = 100;
+/** An entry's heading, its anchor and a blank line stand above its notes. */
+const HEAD_LINES = 3;
+
+/** `pages` has each log's notes in the form of an article, so that they are found as an article's lines are. */
+export function readRecent(project: Project, corrections: Corrections): { recent: Recent; pages: Page[] } {
+  const { entries } = readOpenDays(project);
+  const branchOf = readUnmergedBranches(project);
+  // A section with no head was written by a person or another tool, and may be anything.
+  const ours = [...new Map(entries.filter(({ meta }) => meta).map((entry) => [entry.id, entry])).values()];
+  // Where compile makes drafts, a note reaches no session before it is reviewed.
+  const shown = ours.filter((entry) => entry.result || !(project.config.compilePending || isImported(entry)));
+  const show = (entry: Entry, note: LoggedNote): Shown => ({
+    ...note,
+    entry,
+    branch: note.kind === "rule" ? undefined : branchOf(entry),
+    correction: asCorrected("", { id: entry.id, number: note.number }, corrections),
+  });
+  const newestFirst = (some: Entry[], notesOf: (entry: Entry) => LoggedNote[]): Shown[] =>
+    some.toReversed().flatMap((entry) => notesOf(entry).map((note) => show(entry, note)));
+  const notes = newestFirst(uncompiled(shown), (entry) => entry.notes.filter(({ kind }) => kind !== "todo"));
+  const waiting = uncompiled(entries).slice(-MAX_WAITING);
+  return {
+    recent: {
+      notes: linesOf(notes),
+      todos: linesOf(newestFirst(shown, openTodos)),
+      waiting: waiting.map((entry) => ({ ...entry, title: "", notes: [], written: undefined })),
+    },
+    pages: [...groupBy(notes, ({ entry }) => entry.file)].map(([file, own]) => pageOf(project, file, own)),
+  };
+}
+
+function linesOf(notes: Shown[]): string[] {
+  return notes.slice(0, MAX_NOTES).map(({ entry, kind, status, branch, number, text, correction }) => {
+    const labels = [kind, status !== "confirmed" && status, branch && `unmerged: ${branch}`].filter(Boolean);
+    const name = kind === "todo" ? `${entry.id}#${number}: ` : "";
+    const words = clip(oneLine(text.slice(0, 2 * MAX_NOTE_CHARS)), MAX_NOTE_CHARS);
+    return compact(`- ${entry.date} (${labels.join(", ")}) ${name}${words}${correction}`);
+  });
+}
+
+/** Each note stands on the line that it has in the log, as cwm writes one. */
+function pageOf({ knowledgeDir }: Project, file: string, notes: Shown[]): Page {
+  const lines: string[] = [];
+  for (const { entry, number, kind, status, branch, text, correction } of notes) {
+    const labels = {
+      ...(kind === "rule" && { rule: "" }),
+      ...(status !== "confirmed" && { [status]: "" }),
+      ...(branch && { unmerged: branch }),
+    };
+    let line = entry.start + HEAD_LINES + entry.notes.findIndex((note) => note.number === number);
+    while (lines[line]) line++;
+    // Only a note's kind makes it a rule, and never its words.
+    lines[line] = `- ${stripLabels(oneLine(text), ["rule"])} ${renderLabels(labels)}${correction}`;
+  }
+  return { path: relativePath(knowledgeDir, file), file, text: lines.join("\n") };
+}

@@ -1,0 +1,58 @@
+// What a lookup is built from, and how to tell that it has changed.
+
+import path from "node:path";
+import { readIfThere } from "../../base/files.ts";
+import { hash } from "../../base/hash.ts";
+import { listArticles, listLogs, treePath } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
+import { statePath } from "../../project/state.ts";
+import { readVerdicts } from "../../project/verdicts.ts";
+import { isIndex } from "../../wiki/layout.ts";
+import { MERGED_ENTRIES } from "../../project/merged-entries.ts";
+
+/**
+ * `paths` are the articles, below the wiki folder. `logs` and `landmarks` are paths from the root. The landmarks are the
+ * index, and the folders into which a new page would come. `versions` go with all three, in that order. `stamp` is
+ * missing while a file is too fresh to tell.
+ */
+export type Survey = { paths: string[]; logs: string[]; landmarks: string[]; versions: Version[]; stamp?: string };
+type Version = string | undefined;
+
+/** A few files, and a hash of the versions that they had. */
+export type Watch = { files: string[]; stamp: string };
+
+/** The build replaces this with a hash of the source, so that no release trusts the lookup of another. */
+export const ENGINE = process.env.CWM_BUILD ?? "";
+
+/** All but the pages and logs that decides what a lookup holds. */
+export function settingOf(project: Project): string {
+  const { knowledgeDir, dailyDir, config } = project;
+  const verdicts = [...readVerdicts(project).names];
+  const merged = readIfThere(statePath(project, MERGED_ENTRIES));
+  return JSON.stringify([ENGINE, knowledgeDir, dailyDir, config.compilePending, config.language, verdicts, merged]);
+}
+
+export function surveyFiles(project: Project): Survey {
+  const folder = treePath(project, project.knowledgeDir);
+  const paths = listArticles(project);
+  const logs = listLogs(project, "archived").map((file) => treePath(project, file));
+  const atTop = project.files.list(folder).filter(({ name, kind }) => kind === "folder" || isIndex({ path: name }));
+  const visible = atTop.filter(({ name }) => !/^[._]/.test(name)).map(({ name }) => path.posix.join(folder, name));
+  const landmarks = [folder, treePath(project, project.dailyDir), ...visible];
+  const files = paths.map((name) => `${folder}/${name}`).concat(logs, landmarks);
+  const versions = files.map((file) => versionOf(project, file));
+  const stamp = versions.includes(undefined) ? undefined : JSON.stringify([paths, logs, landmarks]) + versions.join();
+  return { paths, logs, landmarks, versions, stamp };
+}
+
+export const stampOf = (versions: Version[]): string => hash(versions.join());
+
+export function isUnchanged(project: Project, { files, stamp }: Watch): boolean {
+  return stampOf(files.map((file) => versionOf(project, file))) === stamp;
+}
+
+function versionOf({ files }: Project, file: string): Version {
+  const info = files.info(file);
+  const target = info?.kind === "link" ? files.info(files.resolve(file)) : info;
+  return target ? target.version : "missing";
+}

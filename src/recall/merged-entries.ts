@@ -1,1 +1,0 @@
-export { readUnmergedBranches } from "../project/merged-entries.ts";
