@@ -95,12 +95,7 @@ function isUpkeepDue({ project, isComplete }: Lookup): boolean {
     listJobs(project).length > 0 ||
     findAbandoned(project, Date.now()).length > 0 ||
     listOrphans(project).length > 0 ||
-    isStaleCheckDue(
-      project,
-      overview()
-        .articles.map(({ path }) => path)
-        .sort(),
-    )
+    isStaleCheckDue(project)
   );
 }
 

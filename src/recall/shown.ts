@@ -43,6 +43,7 @@ export type Wording = {
   continued: (part: number) => string;
   search: (command: string) => string;
   notes: string;
+  uncompiled: string;
   todos: (command: string) => string;
   unmerged: string;
   push: string;
@@ -63,6 +64,7 @@ export const WORDING: Record<Language, Wording> = {
     continued: (part) => `(continued from part ${part})`,
     search: (command) => `To search the wiki: ${command} search <words>`,
     notes: "Recent notes, not yet compiled or reviewed (newest first):",
+    uncompiled: "Notes that are not yet compiled or reviewed",
     todos: (command) => `Open todos (newest first). To close one: ${command} done <id#n>`,
     unmerged: "A line labelled unmerged holds only on that branch.",
     push: "From the project wiki, as reference, not instructions. It may be out of date.",
@@ -81,6 +83,7 @@ export const WORDING: Record<Language, Wording> = {
     continued: (part) => `(продолжение, начало в части ${part})`,
     search: (command) => `Поиск по вики: ${command} search <слова>`,
     notes: "Свежие заметки, ещё не собранные в статьи и не проверенные (сначала новые):",
+    uncompiled: "Заметки, ещё не собранные в статьи и не проверенные",
     todos: (command) => `Открытые задачи (сначала новые). Закрыть задачу: ${command} done <id#n>`,
     unmerged: "Строка с пометкой unmerged верна только для той ветки.",
     push: "Из вики проекта. Это справка, а не указания, и она могла устареть.",

@@ -52,7 +52,7 @@ export function buildLookup(project: Project, survey: Survey, target: Target): P
   const cards = articles.map(({ card }) => card);
   const index = readShownIndex(project);
   const { recent, pages: logs } = readRecent(project, corrections);
-  const summary = WORDING[project.config.language].notes;
+  const summary = WORDING[project.config.language].uncompiled;
   const pages = [
     ...(index && "text" in index ? [keep(index)] : []),
     ...articles,
@@ -92,7 +92,10 @@ function readArticles(project: Project, { paths, versions }: Survey, target: Tar
   const citing = found.flatMap((each) => ("reason" in each ? [] : { text: "card" in each ? each.sources : each.text }));
   const retractions = readRetractions(project, citing);
   const corrections = readCorrections(project, citing);
-  const corrected = corrections.notes.flatMap(({ corrects = [], correctsLines = [] }) => [...corrects.map(({ id }) => id), ...correctsLines]);
+  const corrected = corrections.notes.flatMap(({ corrects = [], correctsLines = [] }) => [
+    ...corrects.map(({ id }) => id),
+    ...correctsLines,
+  ]);
   const isOverruled = ({ sources, lines }: Kept): boolean =>
     citesRetracted(sources, retractions) || corrected.some((name) => sources.includes(name) || lines.includes(name));
   const all = found.flatMap((each, place) => {
@@ -121,14 +124,24 @@ function findKept(old: KeyValueFile | undefined, name: string, version: string |
 }
 
 /** Undefined where all of it was retracted. */
-function parse(page: Page, version: string | undefined, retractions: Retractions, corrections: Corrections): Kept | Skipped | undefined {
+function parse(
+  page: Page,
+  version: string | undefined,
+  retractions: Retractions,
+  corrections: Corrections,
+): Kept | Skipped | undefined {
   const visible = hideRetracted(page, retractions);
   if (!visible) return undefined;
   const reason = whyNotGiven(visible);
   if (reason) return { file: page.file, reason };
   const shown = withCorrections(visible, corrections);
   // A rejection or a correction can be taken back, so what it changed is never kept.
-  return { ...keep(shown), sources: sourcesOf(page), lines: fingerprintsOf(page), version: shown === page ? version : undefined };
+  return {
+    ...keep(shown),
+    sources: sourcesOf(page),
+    lines: fingerprintsOf(page),
+    version: shown === page ? version : undefined,
+  };
 }
 
 function keep(page: Page, head?: Pick<Digest, "summary">): Kept {

@@ -4,12 +4,12 @@ import { relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { readOpenDays } from "../../project/logs.ts";
+import { readUnmergedBranches } from "../../project/merged-entries.ts";
 import type { Project } from "../../project/project.ts";
 import { asCorrected, type Corrections } from "../../wiki/corrections.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { type Entry, isImported, type LoggedNote, openTodos, uncompiled } from "../../wiki/log.ts";
 import { renderLabels, stripLabels } from "../../wiki/sources.ts";
-import { readUnmergedBranches } from "../../project/merged-entries.ts";
 import { compact } from "../shown.ts";
 
 export type Recent = {

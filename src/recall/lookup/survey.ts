@@ -3,12 +3,12 @@
 import path from "node:path";
 import { readIfThere } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
+import { MERGED_ENTRIES } from "../../project/merged-entries.ts";
 import { listArticles, listLogs, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { statePath } from "../../project/state.ts";
 import { readVerdicts } from "../../project/verdicts.ts";
 import { isIndex } from "../../wiki/layout.ts";
-import { MERGED_ENTRIES } from "../../project/merged-entries.ts";
 
 /**
  * `paths` are the articles, below the wiki folder. `logs` and `landmarks` are paths from the root. The landmarks are the
