@@ -25,3 +25,11 @@ export type ToolCall = {
 export function startCall(call: Pick<ToolCall, "id" | "at" | "cwd"> & Partial<ToolCall>): ToolCall {
   return { command: "", output: "", edited: [], outcome: "unknown", ...call };
 }
+
+/** The paths that a patch changes, in the agents' own form or as a unified diff. */
+export function patchedFiles(patch: string): string[] {
+  const named =
+    /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)|^--- (?:a\/)?([^\t\n]+).*\n\+\+\+ (?:b\/)?([^\t\n]+)/gm;
+  const names = [...patch.matchAll(named)].flatMap(([, ...each]) => each.filter(Boolean).map((name) => name.trim()));
+  return names.filter((name) => name !== "/dev/null");
+}

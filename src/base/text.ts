@@ -86,3 +86,17 @@ export function spliceLines(text: string, start: number, end: number, lines: str
 export function appendLines(text: string, lines: string[]): string {
   return spliceLines(text, Infinity, Infinity, lines);
 }
+
+/** Each `*` of the pattern stands for any characters. Unlike a regular expression, it never backtracks. */
+export function matchesWildcards(pattern: string, text: string): boolean {
+  const [first = "", ...pieces] = pattern.split("*");
+  const last = pieces.pop();
+  if (last === undefined || !text.startsWith(first)) return text === pattern;
+  let at = first.length;
+  for (const piece of pieces) {
+    at = text.indexOf(piece, at);
+    if (at < 0) return false;
+    at += piece.length;
+  }
+  return text.slice(at).endsWith(last);
+}

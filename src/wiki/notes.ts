@@ -1,5 +1,6 @@
 // The notes of an entry, one list item each.
 import { oneLine, stripControls } from "../base/text.ts";
+import { type Guard, renderGuard, splitGuards } from "./guards.ts";
 
 export const NOTE_KINDS = ["decision", "gotcha", "pattern", "fact", "todo", "rule"] as const;
 export const NOTE_STATUSES = ["confirmed", "unverified", "planned"] as const;
@@ -13,12 +14,14 @@ export type Note = {
   status: (typeof NOTE_STATUSES)[number];
   /** The user said it, as against the assistant. */
   byUser: boolean;
-  /** It may end with a symptom and files: see `withDetails`. */
+  /** It may end with a symptom, files and guards: see `withDetails`. */
   text: string;
   /** The earlier notes that this one shows to be wrong. */
   corrects?: NoteRef[];
   /** The fingerprints of the lines that it shows to be wrong, and that came from no note. */
   correctsLines?: string[];
+  /** Its guard is so broad that it waits for review. As in "9 of 20 sessions", or "every call". */
+  wouldStop?: string;
   /** The words of the dialogue that bear it out. No log holds them. */
   quote?: string;
 };
@@ -27,27 +30,29 @@ export type Note = {
  * A note's or a line's text in its parts. `symptom` is how a trap shows itself, and `files` are those that it is about.
  * `origin` is Markdown: the commits and documents that an imported line came from.
  */
-export type Details = { claim: string; symptom?: string; files: string[]; origin?: string };
+export type Details = { claim: string; symptom?: string; files: string[]; guards?: Guard[]; origin?: string };
 
 const DETAILS =
   /(?:\sSymptom:\s`([^`]+)`\.)?(?:\sFiles?:\s((?:`[^`]+`(?:,\s)?)+)\.)?(?:\sFrom:\s((?:commit\s|\[).+)\.)?$/;
 
 /** As in "Claim. Symptom: `text`. Files: `a`, `b`." Code spans keep them from Markdown, and from formatters. */
-export function withDetails({ claim, symptom, files, origin }: Details): string {
+export function withDetails({ claim, symptom, files, guards = [], origin }: Details): string {
   const paths = files.map((file) => `\`${file}\``).join(", ");
   const parts = [
     claim,
     symptom && `Symptom: \`${oneLine(symptom.replaceAll("`", ""))}\`.`,
     paths && `${files.length > 1 ? "Files" : "File"}: ${paths}.`,
+    ...guards.map(renderGuard),
     origin && `From: ${origin}.`,
   ];
   return parts.filter(Boolean).join(" ");
 }
 
-export function detailsOf(text: string): Details {
+export function detailsOf(words: string): Required<Pick<Details, "guards">> & Details {
+  const { rest: text, guards } = splitGuards(words);
   const match = DETAILS.exec(text);
   const files = [...(match?.[2] ?? "").matchAll(/`([^`]+)`/g)].map(([, file = ""]) => file);
-  return { claim: text.slice(0, match?.index), symptom: match?.[1], files, origin: match?.[3] };
+  return { claim: text.slice(0, match?.index), symptom: match?.[1], files, guards, origin: match?.[3] };
 }
 
 /** Text from a model or a transcript, made unable to open a comment or an anchor, and so to forge a mark. */
@@ -57,12 +62,19 @@ export function escapeMarks(text: string): string {
   });
 }
 
-export function renderNote({ kind, status, byUser, text, corrects = [], correctsLines = [] }: Note): string {
+export function renderNote({ kind, status, byUser, text, corrects = [], correctsLines = [], wouldStop }: Note): string {
   const corrections = [
     ...corrects.map(({ id, number }) => `corrects ${id}${number ? ` note ${number}` : ""}`),
     ...correctsLines.map((print) => `corrects line ${print}`),
   ];
-  const tags = [byUser && "user", status !== "confirmed" && status, ...corrections].filter(Boolean).join(", ");
+  const tags = [
+    byUser && "user",
+    status !== "confirmed" && status,
+    ...corrections,
+    wouldStop && `would stop ${wouldStop}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
   const name = allowedKind(kind, byUser);
   return `- **${name[0]?.toUpperCase()}${name.slice(1)}**${tags && ` (${tags})`}: ${escapeMarks(oneLine(text))}`;
 }
@@ -86,12 +98,14 @@ function parseNote(item: string): Note {
   const corrects = [...tags.matchAll(/corrects ([0-9a-f]{8})(?: note (\d+))?/g)].map(([, id = "", number]) =>
     number ? { id, number: Number(number) } : { id },
   );
+  const [wouldStop] = /(?<=would stop )[^,]+/.exec(tags) ?? [];
   const correctsLines = tags.match(/(?<=corrects line )[0-9a-f]+/g);
   return {
     kind: allowedKind(kind, byUser),
     status: NOTE_STATUSES.find((status) => tags.includes(status)) ?? "confirmed",
     byUser,
     text,
+    ...(wouldStop && { wouldStop }),
     ...(corrects.length > 0 && { corrects }),
     ...(correctsLines && { correctsLines }),
   };

@@ -61,7 +61,7 @@ test("a note's symptom, files and corrections come back from the log", () => {
     fc.property(details, (given) => {
       const note = { kind: "gotcha", status: "planned", byUser: true, text: withDetails(given), corrects };
       expect(parseNotes(renderNote(note))).toEqual([note]);
-      expect(detailsOf(note.text)).toEqual(given);
+      expect(detailsOf(note.text)).toEqual({ ...given, guards: [] });
     }),
     { seed: 1 },
   );

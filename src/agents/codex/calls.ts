@@ -2,10 +2,9 @@ import path from "node:path";
 import querystring from "node:querystring";
 import { type Fields, fieldsOf, listOf, parseJson, stringOf } from "../../base/fields.ts";
 import { readLines } from "../../base/json-lines.ts";
-import { startCall, type ToolCall } from "../tool-calls.ts";
+import { patchedFiles, startCall, type ToolCall } from "../tool-calls.ts";
 
 const SHELL_TOOL = /^(?:exec_command|shell|shell_command|local_shell)$/;
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
 const OUTCOMES: Record<string, ToolCall["outcome"]> = { completed: "ok", failed: "failed", declined: "refused" };
 
 /** `open` has the calls whose result is to come, by the call's id, and `running` those that go on, by their process. */
@@ -27,10 +26,6 @@ export function* codexCalls(file: string): Generator<ToolCall> {
     if (call) yield call;
   }
   yield* new Set([...reading.open.values(), ...reading.running.values()]);
-}
-
-export function patchedFiles(patch: string): string[] {
-  return [...patch.matchAll(PATCHED_FILE)].map(([, name = ""]) => name.trim());
 }
 
 function fromItem(blank: ToolCall, item: Fields): ToolCall | undefined {

@@ -4,7 +4,7 @@ import { readTextIfThere } from "../../base/files.ts";
 import { type Env, homeDir } from "../../base/process.ts";
 import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
 import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
-import { patchedFiles } from "./calls.ts";
+import { patchedFiles } from "../tool-calls.ts";
 
 /** Codex takes four bytes for a token. Raising one hook's cap spares the user six more hooks to trust. */
 const LIMIT_TOKENS = 50_000;

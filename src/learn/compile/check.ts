@@ -14,9 +14,10 @@ import { isImported } from "../../wiki/log.ts";
 import type { Written } from "../../wiki/log-comments.ts";
 import { isCompiled, type Provenance, printsAdded } from "../../wiki/provenance.ts";
 import type { StaleReason } from "../code-checks.ts";
-import { findTwin, isFirmer } from "./duplicate-lines.ts";
+import { addsGuard, findTwin, isFirmer } from "./duplicate-lines.ts";
 import { applyEdit, type Editing } from "./edit.ts";
 import { type Effect, effectOf, findHold } from "./effect.ts";
+import { findGuardHold, unplacedGuards } from "./guard-checks.ts";
 import { findFault } from "./judge.ts";
 import { isCrossLink } from "./model-text.ts";
 import type { BatchNote, Edit } from "./plan.ts";
@@ -77,9 +78,18 @@ export function checkPlan(workspace: Workspace, notes: BatchNote[], edits: Edit[
     }
   }
   const changes = [...new Set(targets.map(({ change }) => change))].filter(isRealChange);
-  if (faults.length === 0) faults.push(...changes.flatMap(resultFaults), ...idleRenames(edits, effects));
+  if (faults.length === 0)
+    faults.push(
+      ...changes.flatMap(resultFaults),
+      ...idleRenames(edits, effects),
+      ...unplacedGuards(notes, effects, pages),
+    );
   const usesImport = effects.some((effect) => effect.notes.some(({ entry }) => isImported(entry)));
-  return { ...checked, changes, hold: usesImport ? IMPORTED : findHold(effects, wasCompiled) };
+  return {
+    ...checked,
+    changes,
+    hold: usesImport ? IMPORTED : (findGuardHold(effects) ?? findHold(effects, wasCompiled)),
+  };
 }
 
 /** Makes the edit in its change, and records it in `checked`. */
@@ -132,7 +142,7 @@ function isRepeat({ pages, targets, instructions = "" }: Context, { article, fre
   if (twins.some(({ line, twin }) => twin && twin.sources.length > 0 && isFirmer(line, twin))) {
     throw new EditFault("the wiki has that line, with another label. Replace the line");
   }
-  const repeats = twins.filter(({ line, twin }) => twin && line.kind === "paragraph");
+  const repeats = twins.filter(({ line, twin }) => twin && line.kind === "paragraph" && !addsGuard(line, twin));
   if (repeats.length === 0 || repeats.length === twins.length) return repeats.length > 0;
   throw new EditFault(`the wiki already says "${repeats[0]?.line.words}". Leave that out`);
 }

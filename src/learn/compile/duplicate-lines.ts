@@ -4,6 +4,7 @@ import { WORD } from "../../text/words.ts";
 import { parseArticle, statementsOf } from "../../wiki/article.ts";
 import type { Block } from "../../wiki/blocks.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
+import { guardsOf, lackedBy } from "../../wiki/guards.ts";
 import { HEDGES } from "../../wiki/line-edits.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 
@@ -26,4 +27,8 @@ function keyOf({ words }: Block): string {
 export function isFirmer({ labels }: Block, twin: Block): boolean {
   const isHedged = (given: Block["labels"]): boolean => HEDGES.some((name) => name in given);
   return (isHedged(twin.labels) && !isHedged(labels)) || ("rule" in labels && !("rule" in twin.labels));
+}
+
+export function addsGuard(line: Block, twin: Block): boolean {
+  return lackedBy(guardsOf(twin.words), guardsOf(line.words)).length > 0;
 }

@@ -7,6 +7,7 @@ import { missingFrom } from "../../text/identifiers.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { newArticle, setSummary } from "../../wiki/article-edit.ts";
 import type { Block } from "../../wiki/blocks.ts";
+import { dropNewGuards } from "../../wiki/guards.ts";
 import type { Wiki } from "../../wiki/layout.ts";
 import {
   applyAdd,
@@ -36,9 +37,10 @@ export type Editing = {
 
 export function applyEdit(editing: Editing, { file, after: text }: Change, edit: FileEdit, cited: BatchNote[]): string {
   const { wiki, resolve, wasCompiled } = editing;
-  // Only code may say that a line is a rule, is doubted, or is from a branch.
+  // Only code may say that a line is a rule, is doubted, is from a branch, or has a guard.
+  const unguarded = (given: string): string => dropNewGuards(stripAges(given), edit.op === "replace" ? edit.old : "");
   const words = (given: string): string =>
-    checkWords(wiki, stripLabels(stripAges(given), ["rule", "doubted", "unmerged", "corrected"]), file, resolve);
+    checkWords(wiki, stripLabels(unguarded(given), ["rule", "doubted", "unmerged", "corrected"]), file, resolve);
   const line = (given: string): string => {
     if (!oneLine(given)) throw new EditFault("a title, summary, heading or reason is empty");
     return escapeMarks(oneLine(words(given)));
@@ -88,6 +90,7 @@ function citationOf(wiki: Wiki, notes: BatchNote[], file: string): Citation {
   const kept = {
     symptom: details.find(({ symptom }) => symptom)?.symptom,
     files: [...new Set(details.flatMap(({ files }) => files))],
+    guards: details.flatMap(({ guards }) => guards),
     origins: [...new Set(notes.flatMap((note) => originOf(wiki, note, file) ?? []))],
   };
   return { labels: labelsOf(notes), sources: notes.map(({ entry }) => sourceOf(entry, file)), kept };

@@ -4,6 +4,7 @@ import { localDate } from "../../base/time.ts";
 import { codeWordsIn, missingFrom, namesIn } from "../../text/identifiers.ts";
 import { contradicts, flipsUnasked, isComparable, overlap } from "../../text/negation.ts";
 import { type Effect, quoted, saidIn, withoutTargets } from "./effect.ts";
+import { inventedGuard } from "./guard-checks.ts";
 import { newestDate } from "./line-dates.ts";
 
 /** A sentence with fewer words of meaning is too short to judge. */
@@ -23,7 +24,16 @@ const NUMBER_WORDS = "zero one|once|single two|twice three four five six seven e
 
 /** The first fault of an edit that cites notes. */
 export function findFault(effect: Effect): string | undefined {
-  const rules = [placeholder, inventedName, inventedNumber, turnedSense, unsupportedClaim, olderNote, changedRule];
+  const rules = [
+    placeholder,
+    inventedName,
+    inventedNumber,
+    inventedGuard,
+    turnedSense,
+    unsupportedClaim,
+    olderNote,
+    changedRule,
+  ];
   return rules.map((rule) => rule(effect)).find(Boolean);
 }
 
