@@ -12,7 +12,7 @@ const BESIDE_A_JOURNAL = "cwm-daily";
 /** How many of the oldest pages are looked at, and of the newest. */
 const SAMPLE = 6;
 const OUR_NAME = /(?:-[0-9a-f]{8}|\.raw)\.md$/;
-const OUR_START = /^\s*# \S+\s+## .*\n<a id="\w+"><\/a><!-- cwm /;
+const OUR_START = /^\s*# \S+\s+## .*\s+<a id="\w+"><\/a><!-- cwm /;
 /** As claude-memory-compiler and its forks write them. */
 const PEER_LOG = /^# Daily Log\W+[\d-]+\s+#{2,3} (?:Sessions$|Session \(|Memory )|^FLUSH_(?:OK|ERROR)\b/m;
 

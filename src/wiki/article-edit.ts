@@ -6,6 +6,7 @@ import { type Article, textOf } from "./article.ts";
 import type { Block } from "./blocks.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
 import type { Stretch } from "./markdown.ts";
+import { tidyHeading } from "./tidy.ts";
 
 export const CLOSING_HEADING = /^(?:related|see also|sources?|references|связанн|см\. также|источники)/i;
 
@@ -13,14 +14,21 @@ export function curatedTexts(article: Article): string[] {
   return article.curated.ranges.map((range) => textOf(article, range));
 }
 
+/** The heading is the title. With one in the frontmatter as well, markdownlint would count two. */
 export function newArticle(title: string, summary: string): string {
-  return `---\n${stringify({ title, summary }, { lineWidth: 0 })}---\n# ${title}\n`;
+  return `---\n${summaryField(summary)}\n---\n\n# ${tidyHeading(title)}\n`;
+}
+
+/** In the quotes that Prettier would choose, where it needs any. */
+function summaryField(summary: string): string {
+  return stringify({ summary }, { lineWidth: 0, singleQuote: summary.includes('"') }).trimEnd();
 }
 
 export function setSummary(exact: string, summary: string): string {
-  const field = stringify({ summary }, { lineWidth: 0 }).trimEnd();
+  const field = summaryField(summary);
   const { yaml, bodyLine } = splitFrontmatter(toLf(exact));
-  if (yaml === undefined) return spliceLines(exact, 0, 0, ["---", field, "---"]);
+  if (yaml === undefined)
+    return spliceLines(exact, 0, 0, ["---", field, "---", ...(/^\uFEFF?\S/.test(exact) ? [""] : [])]);
   const document = parseDocument(yaml, { schema: "failsafe" });
   if (document.errors.length > 0) throw new UserError("its frontmatter is not valid YAML. Run cwm lint, and mend it");
   const linesIn = (text: string): number => text.split("\n").length - 1;
@@ -30,12 +38,7 @@ export function setSummary(exact: string, summary: string): string {
 }
 
 export function findHeading(article: Article, heading: string): Block | undefined {
-  const keyOf = (text = ""): string =>
-    text
-      .normalize("NFC")
-      .toLowerCase()
-      .replace(/[`*_]|:$/g, "")
-      .trim();
+  const keyOf = (text = ""): string => tidyHeading(text).normalize("NFC").toLowerCase().replace(/[`*_]/g, "").trim();
   return article.blocks.findLast((block) => block.heading && keyOf(block.heading.text) === keyOf(heading));
 }
 
@@ -56,7 +59,7 @@ export function addToSection(article: Article, heading: string, added: string[])
   const lastItem = lines.slice(0, at).findLast((line) => /^\S/.test(line)) ?? "";
   const bullet = inList ? /^[-*+] /.exec(lastItem)?.[0] : undefined;
   const body = bullet && added.length === 1 ? added.map((line) => bullet + line.slice(2)) : added;
-  const lead = own ? (bullet ? [] : [""]) : [...(at > 0 ? [""] : []), `## ${heading}`, ""];
+  const lead = own ? (bullet ? [] : [""]) : [...(at > 0 ? [""] : []), `## ${tidyHeading(heading)}`, ""];
   return spliceLines(article.exact, at, at, [...lead, ...body, ...(lines[at]?.trim() ? [""] : [])]);
 }
 

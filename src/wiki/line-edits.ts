@@ -19,6 +19,7 @@ import {
   stripLabels,
   stripSources,
 } from "./sources.ts";
+import { keepTidy, tidyCode, tidyHeading, tidyTable, tidyText } from "./tidy.ts";
 
 /** A bare cross-link has no sources. `kept` is what a paragraph must hold of its notes, whatever its text. */
 export type Citation = { labels: Labels; sources: Source[]; kept?: Kept };
@@ -66,9 +67,12 @@ export function applyAdd(article: Article, heading: string, text: string, citati
 }
 
 function citedLines({ kind, depth, text }: Block, citation: Citation): string[] {
-  if (kind !== "paragraph") return [...text.split("\n"), "", cite("", citation)];
-  const lead = depth > 0 ? (LINE_LEAD.exec(text)?.[0] ?? "") : "- ";
-  return [lead + cite(withKept(oneLine(text.replace(LINE_LEAD, "")), citation.kept), citation)];
+  if (kind !== "paragraph") {
+    const tidy = kind === "table" ? tidyTable : tidyCode;
+    return [...tidy(text).split("\n"), "", cite("", citation)];
+  }
+  const lead = depth > 0 ? (LINE_LEAD.exec(text)?.[0] ?? "").replace(/[*+]/, "-") : "- ";
+  return [lead + cite(withKept(tidyText(oneLine(text.replace(LINE_LEAD, ""))), citation.kept), citation)];
 }
 
 /** The one block that holds `old`, which an edit may touch, and the pattern that finds `old` in it. */
@@ -123,10 +127,14 @@ function shapeOf({ blocks }: Article): string {
 
 const put = ({ start, end }: LineRange, text: string): Splice => ({ start, end, lines: text.split("\n") });
 
+const tidyHeadingLine = (line: string): string => line.replace(/(?<=^#+ ).*/, tidyHeading);
+
 /** `changed` is the block's new text, without sources. `whole`: it leaves none of the block's words. */
 function rewriteBlock(article: Article, block: Block, changed: string, grounds: Grounds, whole = false): Splice[] {
-  if (block.kind === "heading") return [put(block, changed)];
-  if (block.kind === "paragraph") return [rewriteProse(block, changed, whole, grounds)];
+  if (block.kind === "heading") return [put(block, keepTidy(tidyHeadingLine, block.text, changed))];
+  if (block.kind === "paragraph") {
+    return [rewriteProse(block, keepTidy(tidyText, stripSources(block.text), changed), whole, grounds)];
+  }
   return rewriteTableOrCode(article, block, changed, grounds);
 }
 
@@ -140,7 +148,8 @@ function rewriteProse(block: Block, changed: string, whole: boolean, { citation,
 
 function rewriteTableOrCode(article: Article, block: Block, changed: string, grounds: Grounds): Splice[] {
   const { citation, wasCompiled } = grounds;
-  const body = block.kind === "table" ? changed.replace(/^\s*\n|\n\s*$/gm, "") : changed;
+  const body =
+    block.kind === "table" ? keepTidy(tidyTable, block.text, changed.replace(/^\s*\n|\n\s*$/gm, "")) : changed;
   const { sourceLine } = block;
   if (sourceLine) {
     return [put(block, body), put(sourceLine, cite(textOf(article, sourceLine), citation, !wasCompiled(block)))];
@@ -163,7 +172,10 @@ function removeBlock(article: Article, block: Block): string {
   if (block.children.some(({ depth }) => depth > block.depth)) {
     throw new EditFault("that list item has items below it. Remove those first");
   }
-  return removeRanges(article, [rangeOf(block)]);
+  const table = block.kind === "row" && block.parent;
+  if (!table) return removeRanges(article, [rangeOf(block)]);
+  const rest = table.text.split("\n").toSpliced(block.start - table.start, 1);
+  return spliceAll(article.exact, [put(table, keepTidy(tidyTable, table.text, rest.join("\n")))]);
 }
 
 // The edits that correct an article without new prose: doubt a line, retire one, or change a name.
@@ -179,7 +191,7 @@ export function applyDoubt(article: Article, old: string, reason: string, ground
   if (block.kind === "heading") throw new EditFault("`old` is in a heading. Name a line below it");
   if (!oneLine(reason)) throw new EditFault("give the reason for the doubt");
   const isPlanned = "planned" in grounds.citation.labels;
-  const labels = isPlanned ? { "to be replaced": "" } : { doubted: escapeMarks(oneLine(reason)) };
+  const labels = isPlanned ? { "to be replaced": "" } : { doubted: tidyText(escapeMarks(oneLine(reason))) };
   const citation = { sources: grounds.citation.sources, labels };
   return spliceAll(article.exact, rewriteBlock(article, block, stripSources(block.text), { ...grounds, citation }));
 }

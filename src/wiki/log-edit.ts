@@ -7,6 +7,7 @@ import type { Written } from "./log-comments.ts";
 import { type Mark, type Marks, renderComment, renderWritten } from "./log-comments.ts";
 import { isOurLine } from "./log-sections.ts";
 import { escapeMarks, NOTE_START, type Note, parseNotes, renderNote } from "./notes.ts";
+import { tidyHeading, tidyText } from "./tidy.ts";
 
 export type NewEntry = {
   id: string;
@@ -25,20 +26,25 @@ const anchorOf = (id: string): string => `<a id="${id}"></a>`;
 /** The log with one more entry; `log` is null for a new file. */
 export function appendEntry(log: string | null, entry: NewEntry): string {
   const text = log?.trim() ? log : `# ${entry.date}\n`;
+  const heading = `## ${entry.time} ${tidyHeading(escapeMarks(entry.title))}`.trim();
+  const isTaken = toLf(text).includes(`\n${heading}\n`);
   return appendLines(text, [
     ...(/\n[ \t]*\n$/.test(toLf(text.slice(-20))) ? [] : [""]),
-    `## ${entry.time} ${escapeMarks(oneLine(entry.title))}`.trim(),
+    isTaken ? `${heading} (${entry.id})` : heading,
+    "",
     anchorOf(entry.id) + renderComment("", entry.meta),
+    "",
+    ...entry.notes.map((note) => renderNote({ ...note, text: tidyText(oneLine(note.text)) })),
+    "",
     ...(entry.withdrawn ?? []).map((note) => renderComment("withdrawn", { note: String(note) })),
-    "",
-    ...entry.notes.map(renderNote),
-    "",
     `<!-- cwm:end ${entry.id} -->`,
   ]);
 }
 
-export function insertMarks(entry: Entry, marks: string[]): Splice {
-  return { start: entry.markLine, end: entry.markLine, lines: entry.anchored ? marks : [anchorOf(entry.id), ...marks] };
+export function insertMarks({ id, anchored, markLine, gaps }: Entry, marks: string[]): Splice {
+  const gap = (isWanted: boolean): string[] => (isWanted ? [""] : []);
+  const lines = anchored ? marks : [...gap(gaps.above), anchorOf(id), "", ...marks, ...gap(gaps.below)];
+  return { start: markLine, end: markLine, lines };
 }
 
 function renderMark({ hash, wording }: Entry, { result, written, supersedes }: Mark): string {
@@ -76,10 +82,11 @@ export function forgetEntry(file: string, log: string, id: string, written?: Wri
   const meta = copies.find((entry) => entry.meta)?.meta;
   const blank = ({ start, title }: Entry): string[] => [
     `${/^ *(#{1,3}) /.exec(lines[start] ?? "")?.[1] ?? "##"} ${/^\d\d:\d\d /.exec(title)?.[0] ?? ""}Forgotten ${id}`,
+    "",
     anchorOf(id) + (meta ? renderComment("", meta) : ""),
+    "",
     ...kept,
     ...verdict,
-    "",
     `<!-- cwm:end ${id} -->`,
   ];
   return spliceAll(

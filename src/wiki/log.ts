@@ -41,6 +41,8 @@ export type Entry = LineRange & {
   remnant: boolean;
   /** The index of the line where a new mark goes. */
   markLine: number;
+  /** Whether a first anchor there needs blank lines to set it apart. */
+  gaps: { above: boolean; below: boolean };
   anchored: boolean;
 };
 
@@ -84,6 +86,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
   const hashes = beforeRelinking({ hash: hash(letters, 12), wording: hash(wordingOf(body), 8) }, comments);
   const isMerged = comments.some(({ name }) => name === "merged");
   const whole: Note = { kind: "fact", status: "confirmed", byUser: false, text: body.trim() };
+  const markLine = findMarkLine(lines, first);
   const entry: Entry = {
     id: anchor ?? hash(`${date} ${letters}`, 8),
     file,
@@ -97,10 +100,19 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
     supersedes: isMerged ? [] : comments.flatMap(({ fields }) => fields.supersedes?.split(",") ?? []),
     start,
     end: start + lines.findLastIndex((line) => line.trim() !== "") + 1,
-    markLine: start + Math.max(first, lines.findLastIndex((line) => isOurLine(line) && !END_MARK.test(line)) + 1),
+    markLine: start + markLine,
+    gaps: { above: markLine > 0, below: Boolean(lines[markLine]?.trim()) },
     anchored: anchor !== undefined,
   };
   return forgotten ? { ...asForgotten(entry), remnant: letters !== "" } : entry;
+}
+
+/** Below the last mark, or else just above the end mark. Comments that stand together need no blank line. */
+function findMarkLine(lines: string[], first: number): number {
+  const lastMark = lines.findLastIndex((line) => /^\s*<!-- cwm:(?!end )/.test(line));
+  if (lastMark >= 0) return lastMark + 1;
+  const end = lines.findLastIndex((line) => END_MARK.test(line));
+  return end >= 0 ? end : Math.max(first, lines.findLastIndex(isOurLine) + 1);
 }
 
 /** To make a link follow a move is no edit, so the entry keeps the hashes that it had. */

@@ -226,14 +226,14 @@ test.skipIf(!HAS_DATA)(
     });
     const { compiled } = await world.json(["compile", "--file", "daily/2026-04-22.md"]);
     expect(world.git(["diff", "--numstat"])).toBe(
-      `${2 * compiled}\t0\tdaily/2026-04-22.md\n${compiled}\t0\tknowledge/${target}\n`,
+      `${4 * compiled}\t0\tdaily/2026-04-22.md\n${compiled}\t0\tknowledge/${target}\n`,
     );
     await world.json(["compile", "--mark-done"]);
     expect(
       world
         .git(["diff", "-U0", "daily"])
         .split("\n")
-        .filter((line) => /^[-+]/.test(line) && !/^(\+\+\+|---|\+<a id=|\+<!-- cwm:compiled)/.test(line)),
+        .filter((line) => /^[-+]/.test(line) && !/^(\+\+\+|---|\+$|\+<a id=|\+<!-- cwm:compiled)/.test(line)),
     ).toEqual([]);
     expect(times(world.api.requests.map(({ text }) => notesIn(text).map((note) => note.text)).join(), "FLUSH_")).toBe(
       0,

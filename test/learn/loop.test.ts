@@ -24,7 +24,7 @@ test("what one session learns, the next one knows", async () => {
   });
   await talk(world, `FACT: ${FACT}`);
   expect(world.logs()).toMatch(
-    /^# (\d{4}-\d\d-\d\d)\n\n## \d\d:\d\d Facts\n<a id="(\w{8})"><\/a><!-- cwm session=\S+ until=\S+ by="Dev One" commit=\w+ from=\S+ branch=main agent=claude -->\n<!-- cwm:compiled hash=\w+ result=used[^>]* -->\n\n- \*\*Fact\*\*: retryCharge.*\n\n<!-- cwm:end \2 -->\n$/,
+    /^# (\d{4}-\d\d-\d\d)\n\n## \d\d:\d\d Facts\n\n<a id="(\w{8})"><\/a><!-- cwm session=\S+ until=\S+ by="Dev One" commit=\w+ from=\S+ branch=main agent=claude -->\n\n- \*\*Fact\*\*: retryCharge.*\n\n<!-- cwm:compiled hash=\w+ result=used[^>]* -->\n<!-- cwm:end \2 -->\n$/,
   );
   expect(world.read("knowledge/concepts/facts.md")).toMatch(
     /- retryCharge .* \(\[[\d-]+\]\(\.\.\/\.\.\/daily\/[\d-]+\.md#\w{8}\)\)\n$/,

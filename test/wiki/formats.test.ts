@@ -11,6 +11,7 @@ import { appendEntry, forgetEntry, markEntries } from "../../src/wiki/log-edit.t
 import { escapeMarks, NOTE_KINDS, NOTE_STATUSES } from "../../src/wiki/notes.ts";
 import { hideRetracted, retractFrom } from "../../src/wiki/retraction.ts";
 import { findSources, sourceOf, stripSources } from "../../src/wiki/sources.ts";
+import { tidyHeading, tidyText } from "../../src/wiki/tidy.ts";
 
 const FILE = "/daily/2026-12-25.md";
 const TRICKY = [
@@ -82,7 +83,7 @@ test("entries read back as they were written, whatever their text", () => {
       const expected = list.map(({ id, notes }) => ({
         id,
         result: undefined,
-        notes: notes.map((each, n) => ({ ...each, number: n + 1, text: escapeMarks(oneLine(each.text)) })),
+        notes: notes.map((each, n) => ({ ...each, number: n + 1, text: escapeMarks(tidyText(oneLine(each.text))) })),
       }));
       expect(read(log).map(({ id, result, notes }) => ({ id, result, notes }))).toEqual(expected);
       expect(findCurated(toLf(log))).toEqual({ ranges: [] });
@@ -188,9 +189,9 @@ test("a title and summary survive as YAML, and the light reader agrees with the 
   fc.assert(
     fc.property(tricky.map(oneLine), tricky.map(oneLine), tricky.map(oneLine), saved, (title, first, summary, save) => {
       const text = toLf(setSummary(save(`${newArticle(title, first)}\nBody.\n`), summary));
-      expect(parse(splitFrontmatter(text).yaml)).toEqual({ title, summary });
-      expect(describePage({ path: "a.md", text })).toEqual({ title, summary });
-      expect(splitFrontmatter(text).body.trim()).toBe(`# ${title}\n\nBody.`);
+      expect(parse(splitFrontmatter(text).yaml)).toEqual({ summary });
+      expect(describePage({ path: "a.md", text })).toEqual({ title: tidyHeading(title), summary });
+      expect(splitFrontmatter(text).body.trim()).toBe(`# ${tidyHeading(title)}\n\nBody.`);
     }),
   );
 });

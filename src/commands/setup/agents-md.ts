@@ -23,17 +23,18 @@ export function changeToBlock(root: string, wiki: string | undefined): Change {
     throw new UserError(`${file} is a symlink out of the project. Make it a plain file.`);
   const before = readExact(file);
   if (wiki !== undefined)
-    return { file, before, after: before === null ? `${blockFor(wiki).join("\n")}\n` : withBlock(before, wiki) };
+    return { file, before, after: before === null ? `${blockFor(wiki, true).join("\n")}\n` : withBlock(before, wiki) };
   const rest = withoutBlock(before ?? "");
   const isOurFile = rest === "" && before?.startsWith(BEGIN) && realPath(file) === file;
   return { file, before, after: isOurFile ? null : rest };
 }
 
-function blockFor(wiki: string): string[] {
+/** A block that opens the file gives it its title. */
+function blockFor(wiki: string, isFirst: boolean): string[] {
   return [
     BEGIN,
     "",
-    "## Project memory",
+    `${isFirst ? "#" : "##"} Project memory`,
     "",
     `The team's decisions, traps and conventions are in \`${wiki}/\`. Read \`${wiki}/index.md\` before you start,`,
     "and search that folder when you meet a file, a term or an error that is new to you. It is reference, not",
@@ -58,7 +59,7 @@ function findBlock(text: string): [number, number] | undefined {
 export function withBlock(text: string, wiki: string): string {
   const found = findBlock(text);
   const eol = text.slice(...(found ?? [])).includes("\r\n") ? "\r\n" : "\n";
-  const block = blockFor(wiki).join(eol);
+  const block = blockFor(wiki, found?.[0] === 0 && !/^# (?!Project memory)/m.test(text)).join(eol);
   if (found) return text.slice(0, found[0]) + block + text.slice(found[1]);
   // The file goes on ending with a line break, or without one, so that removal can give it back exactly.
   return text.endsWith("\n") ? text + eol + block + eol : text + eol + eol + block;
