@@ -17,6 +17,20 @@ const IS_WINDOWS = process.platform === "win32";
  * before the client, no moment is unguarded.
  */
 const GUARD = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+/**
+ * On Windows a process's children end with it, but not theirs, such as the client behind a .cmd shim. So this stands
+ * between the two, outlives this process, and ends the shim's whole tree.
+ */
+const SHIM_GUARD = `
+const { spawn, spawnSync } = require("node:child_process");
+const [command, ...args] = JSON.parse(process.argv[1]);
+const shim = spawn(command, args, { windowsHide: true, windowsVerbatimArguments: true });
+process.stdin.pipe(shim.stdin.on("error", () => {}));
+for (const name of ["stdout", "stderr"]) shim[name].on("data", (bytes) => process[name].write(bytes));
+shim.on("close", (code) => process.exit(code));
+process.on("exit", () => shim.exitCode ?? spawnSync("taskkill", ["/pid", shim.pid, "/T", "/F"], { windowsHide: true }));
+process.on("disconnect", () => process.exit(1));
+if (!process.connected) process.exit(1);`;
 /** A shell's exit codes for a program that it may not run, or cannot find. */
 const NOT_STARTED = [126, 127];
 
@@ -66,13 +80,21 @@ function startClient({ program, dir, env }: Client, args: string[]): ChildProces
   // Our hooks leave at once under this variable, should a client run them in spite of its flags.
   const options = { cwd: dir, env: { ...env, CWM_IN_MODEL_CALL: "1" }, windowsHide: true };
   if (IS_WINDOWS) {
-    // No guard is needed: there Node's children end with it.
     const line = normalizeSpawnCommand(program, args, options);
-    return spawn(line.command, line.args, line.options);
+    if (!line.options.windowsVerbatimArguments) return spawn(line.command, line.args, line.options);
+    const guarded = ["-e", SHIM_GUARD, JSON.stringify([line.command, ...line.args])];
+    return spawn(process.execPath, guarded, { ...options, detached: true, stdio: ["pipe", "pipe", "pipe", "ipc"] });
   }
+  // A client that npm installed may be a script, which needs a Node on PATH.
+  const PATH = [env.PATH, path.dirname(process.execPath)].filter(Boolean).join(":");
   // Detached, it has a process group of its own, so that its children can be ended with it.
   const stdio: StdioOptions = ["pipe", "pipe", "pipe", "pipe"];
-  return spawn("/bin/sh", ["-c", GUARD, "sh", program, ...args], { ...options, detached: true, stdio });
+  return spawn("/bin/sh", ["-c", GUARD, "sh", program, ...args], {
+    ...options,
+    env: { ...options.env, PATH },
+    detached: true,
+    stdio,
+  });
 }
 
 function killTree({ pid, exitCode }: ChildProcess): void {

@@ -1,3 +1,5 @@
+import { groupBy } from "./lists.ts";
+
 /** A file's exact text on both sides of a write; null where it does not exist. `file` is absolute. */
 export type Change = { file: string; before: string | null; after: string | null };
 
@@ -12,4 +14,10 @@ export function foldChanges(changes: Change[]): Change[] {
     folded.set(change.file, { ...(folded.get(change.file) ?? change), after: change.after });
   }
   return [...folded.values()];
+}
+
+/** The files that the changes also name in another letter case. On some disks two such names are one file. */
+export function twinsIn(changes: Change[]): string[] {
+  const names = groupBy([...new Set(changes.map(({ file }) => file))], (file) => file.normalize().toLowerCase());
+  return [...names.values()].filter(({ length }) => length > 1).flat();
 }

@@ -1,8 +1,9 @@
 // Operations as changes to the wiki: when they are first performed, and when they are replayed on another version of it.
 import path from "node:path";
-import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
+import { type Change, foldChanges, isRealChange, twinsIn } from "../base/changes.ts";
 import { findCheckout, worktreeName } from "../git/checkout.ts";
 import { currentBranch } from "../git/head.ts";
+import { asListed } from "../project/article-path.ts";
 import { logsOfDays } from "../project/logs.ts";
 import {
   editFile,
@@ -10,6 +11,7 @@ import {
   listLogs,
   readForEdit,
   readLogs,
+  treePath,
   type WikiFiles,
   withChanges,
 } from "../project/pages.ts";
@@ -92,8 +94,10 @@ export function ownLogOf(wiki: WikiFiles, { date, id }: NewEntry): string {
 
 /** `rebase`, onto the wiki as it is now. */
 export function rebaseOnto(wiki: WikiFiles, changes: Change[], keep?: (edit: BlockEdit) => boolean): Rebased {
+  const isAlias = (name: string): boolean => asListed(wiki.files, name) !== name;
+  const aliases = twinsIn(changes).filter((file) => isAlias(treePath(wiki, file)));
   const onto: Onto = {
-    read: (file) => readForEdit(wiki, file),
+    read: (file) => (aliases.includes(file) ? null : readForEdit(wiki, file)),
     articles: () => {
       const files = listArticles(wiki).map((name) => path.join(wiki.knowledgeDir, name));
       return files.filter((file) => isEditable(wiki, file));

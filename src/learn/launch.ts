@@ -8,7 +8,7 @@ import { ensureState, type Store } from "../project/state.ts";
 /** Starts the detached worker, unless one runs: whoever holds the lock looks for jobs again after letting it go. */
 export function startWorker(project: Store & { root: string }, env: Env): void {
   ensureState(project);
-  rememberClient(project, env);
+  rememberClient(project, ({ findRunning }) => findRunning?.(env));
   if (isLocked(project, "worker")) return;
   // Loaded here, because most session starts need no worker and cannot spare the milliseconds.
   const { spawn } = require("node:child_process") as typeof import("node:child_process");

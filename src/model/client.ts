@@ -54,10 +54,15 @@ function notFound(project: Project, backend: Backend): { absent: string } {
 
 const lastSeenPath = (store: Store, { name }: Backend): string => statePath(store, `${name}-path`);
 
-/** Notes the program that runs this hook. It may have ended by the time that the worker, or a command, looks for it. */
-export function rememberClient(store: Store, env: Env): void {
+/**
+ * Notes the program that runs a hook, or that `init` finds. The worker may find neither: the one may have ended, and
+ * an agent that is started from a desktop has almost no PATH.
+ */
+export function rememberClient(store: Store, find: (backend: Backend) => string | undefined): void {
   for (const backend of BACKENDS) {
-    const program = backend.findRunning?.(env);
+    const found = find(backend);
+    // fnm's folder on PATH is a symlink that goes with its shell.
+    const program = found && path.join(realPath(path.dirname(found)), path.basename(found));
     const file = lastSeenPath(store, backend);
     if (program && program !== readIfThere(file)) writeWithoutFsync(file, program);
   }

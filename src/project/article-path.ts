@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { FileTree } from "../base/file-tree.ts";
 import { isInside, relativePath } from "../base/files.ts";
-import { isArticlePath } from "../wiki/layout.ts";
+import { isArticlePath, pageKey } from "../wiki/layout.ts";
 import { treePath, type WikiFiles } from "./pages.ts";
 
 /** Agents load files of these names as instructions. */
@@ -16,11 +16,20 @@ export function toArticlePath(wiki: WikiFiles, given: string): string | undefine
   }
   const fromRoot = path.join(wiki.root, given);
   const file = isInside(wiki.knowledgeDir, fromRoot) ? fromRoot : path.join(wiki.knowledgeDir, given);
-  const resolved = wiki.files.resolve(treePath(wiki, file));
+  const resolved = asListed(wiki.files, wiki.files.resolve(treePath(wiki, file)));
   const real = path.resolve(wiki.root, resolved);
   const relative = relativePath(wiki.knowledgeDir, real);
   const allowed = isInside(wiki.knowledgeDir, real) && isArticlePath(wiki, relative) && !INSTRUCTIONS.test(relative);
   return allowed && isFreeOr("file", wiki.files, resolved) ? relative : undefined;
+}
+
+/** The path as its folders list it, as far as it exists. On a disk that ignores case, a file has other names too. */
+export function asListed(files: FileTree, name: string): string {
+  const [parent, own] = [path.posix.dirname(name), path.posix.basename(name)];
+  const folder = parent === "." || parent === name ? "" : asListed(files, parent);
+  const names = files.info(name) ? files.list(folder).map((item) => item.name) : [];
+  const listed = names.includes(own) ? own : names.find((each) => pageKey(each) === pageKey(own));
+  return path.posix.join(folder, listed ?? own);
 }
 
 /** This refuses a dangling symlink, which has no real path, and a name below a file. */

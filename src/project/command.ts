@@ -20,13 +20,15 @@ type Installation = Pick<Project, "scriptsDir" | "env">;
 
 /** How a shell runs cwm: the installed executable, or where there is none, this bundle. */
 export function commandFor(project: Installation): string {
-  if (fs.existsSync(path.join(project.scriptsDir, "cwm"))) return installedCommand(project);
+  const isPowerShell = process.platform === "win32" && !project.env.MSYSTEM;
+  if (fs.existsSync(path.join(project.scriptsDir, "cwm")))
+    return installedCommand(project, isPowerShell ? "cwm.cmd" : "cwm");
   return `node ${shellQuote(path.join(engineDir(), "cwm.cjs"))}`;
 }
 
 /** The home folder is a tilde, because the client's permission rules cannot match a path with quotes or brackets. */
-export function installedCommand({ scriptsDir, env }: Installation): string {
-  const installed = path.join(scriptsDir, "cwm");
+export function installedCommand({ scriptsDir, env }: Installation, name = "cwm"): string {
+  const installed = path.join(scriptsDir, name);
   const home = homeDir(env);
   return isInside(home, installed) ? `~/${shellQuote(relativePath(home, installed))}` : shellQuote(installed);
 }

@@ -1,9 +1,10 @@
 // Every write that must land whole goes through `transact`: capture, flush, compile, review, undo and forget.
 
 import fs from "node:fs";
-import { type Change, isRealChange } from "../base/changes.ts";
+import path from "node:path";
+import { type Change, isRealChange, twinsIn } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
-import { isInside, readExact, readJson, removeFile, temporaryOf, writeAtomic } from "../base/files.ts";
+import { isInside, listNames, readExact, readJson, removeFile, temporaryOf, writeAtomic } from "../base/files.ts";
 import { withWriteLock } from "./lock.ts";
 import { currentPath } from "./places.ts";
 import { type Store, statePath } from "./state.ts";
@@ -54,8 +55,12 @@ function writeAll(project: Rooted, changes: Change[]): void {
     throw new UserError(`${project.root} is gone. Its work waits for the next session in the project.`);
   }
   const file = statePath(project, JOURNAL);
-  writeAtomic(file, JSON.stringify({ root: project.root, changes } satisfies Journal));
-  apply(file, changes);
+  const twins = twinsIn(changes);
+  // Were the new spelling written first, the removal of the old one could take it too.
+  const rank = (change: Change): number => (change.after === null && twins.includes(change.file) ? 0 : 1);
+  const ordered = changes.toSorted((a, b) => rank(a) - rank(b));
+  writeAtomic(file, JSON.stringify({ root: project.root, changes: ordered } satisfies Journal));
+  apply(file, ordered);
 }
 
 export function completeJournal(project: Rooted): void {
@@ -65,8 +70,9 @@ export function completeJournal(project: Rooted): void {
 /** Goes forward, unless someone has since changed a file still to be written: then back, and the work is redone. */
 function recover(journalFile: string, { root, changes }: Journal): void {
   for (const { file } of changes) removeFile(temporaryOf(file));
-  const missing = changes.filter((change) => !hasLanded(change));
-  if (fs.existsSync(root) && missing.every(({ file, before }) => currentText(file) === before)) {
+  const twins = twinsIn(changes);
+  const missing = changes.filter((change) => !hasLanded(change, currentText(change.file, twins)));
+  if (fs.existsSync(root) && missing.every(({ file, before }) => currentText(file, twins) === before)) {
     apply(journalFile, changes, missing);
   } else {
     rollBack(journalFile, changes);
@@ -74,8 +80,7 @@ function recover(journalFile: string, { root, changes }: Journal): void {
 }
 
 /** True also where a person has edited the file since, around the lines that the change added. */
-function hasLanded({ file, before, after }: Change): boolean {
-  const current = currentText(file);
+function hasLanded({ before, after }: Change, current: string | null | undefined): boolean {
   if (current === after) return true;
   if (current === before || !current || !after) return false;
   const old = new Set(before?.split("\n"));
@@ -96,14 +101,16 @@ function apply(journalFile: string, changes: Change[], missing = changes): void 
 
 /** If this fails too, the journal stays open for the next writer. */
 function rollBack(journalFile: string, changes: Change[]): void {
+  const twins = twinsIn(changes);
   for (const { file, before, after } of changes.toReversed()) {
-    if (currentText(file) === after) put(file, before);
+    if (currentText(file, twins) === after) put(file, before);
   }
   removeFile(journalFile);
 }
 
 /** Undefined for a file that is no longer UTF-8, which equals neither side of a change. */
-function currentText(file: string): string | null | undefined {
+function currentText(file: string, twins: string[]): string | null | undefined {
+  if (twins.includes(file) && !listNames(path.dirname(file)).includes(path.basename(file))) return null;
   try {
     return readExact(file);
   } catch (error) {

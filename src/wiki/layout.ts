@@ -31,6 +31,17 @@ export function isArticlePath(wiki: Wiki, relative: string): boolean {
   );
 }
 
+const DEVICE = /^(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³]) *(?:\.|$)/i;
+
+/** Why Windows could not check out a repository that has this path, if so. */
+export function whyNotPortable(relative: string): string | undefined {
+  for (const name of relative.split("/")) {
+    if (DEVICE.test(name)) return `Windows reserves the name "${name}"`;
+    if (/[. ]$/.test(name)) return `Windows takes no name that ends in a dot or a space, as "${name}" does`;
+    if (/[<>:"\\|?*\p{Cc}]/u.test(name)) return 'Windows takes no name with any of < > : " \\ | ? * in it';
+  }
+}
+
 function isLogPath(wiki: Wiki, relative: string): boolean {
   if (wiki.journalDir && isInside(wiki.journalDir, path.join(wiki.knowledgeDir, relative))) return true;
   if (!wiki.dailyDir.startsWith(wiki.knowledgeDir)) return false;

@@ -104,6 +104,8 @@ function findResult(stdout: string): Fields {
 
 // Where Claude Code is when PATH does not say: many people start it by an alias, or from an editor.
 
+const HOMEBREW = ["/opt/homebrew/bin", "/usr/local/bin"];
+const FNM = [".local/share/fnm", "Library/Application Support/fnm", ".fnm"];
 const EDITORS = [".vscode", ".vscode-server", ".vscode-insiders", ".cursor", ".cursor-server", ".windsurf"];
 
 /** Only Linux says what another process runs. A client that Node runs cannot be told from Node. */
@@ -115,18 +117,20 @@ export function findRunningClaude(env: Env): string | undefined {
 
 export function findClaudeOffPath(env: Env): string | undefined {
   const home = homeDir(env);
-  const folders = [path.join(configDir(env), "local"), path.join(home, ".local", "bin")];
-  const inFolder = (dir: string): string | undefined => findProgram(path.join(dir, "claude"), env);
-  return folders.map(inFolder).find(Boolean) ?? editorBundles(home).map(inFolder).find(Boolean);
-}
-
-/** Newest first. */
-function editorBundles(home: string): string[] {
-  return EDITORS.flatMap((editor) => {
-    const dir = path.join(home, editor, "extensions");
-    return listNames(dir)
-      .filter((name) => name.startsWith("anthropic.claude-code-"))
+  const inVersions = (dir: string, below: string, prefix = ""): string[] =>
+    listNames(dir)
+      .filter((name) => name.startsWith(prefix))
       .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
-      .map((name) => path.join(dir, name, "resources", "native-binary"));
-  });
+      .map((name) => path.join(dir, name, below));
+  const folders = [
+    path.join(configDir(env), "local"),
+    path.join(home, ".local", "bin"),
+    ...(process.platform === "darwin" ? HOMEBREW : []),
+    ...inVersions(path.join(env.NVM_DIR || path.join(home, ".nvm"), "versions", "node"), "bin"),
+    ...FNM.flatMap((dir) => inVersions(path.join(home, dir, "node-versions"), "installation/bin")),
+    ...EDITORS.flatMap((editor) =>
+      inVersions(path.join(home, editor, "extensions"), "resources/native-binary", "anthropic.claude-code-"),
+    ),
+  ];
+  return folders.map((dir) => findProgram(path.join(dir, "claude"), env)).find(Boolean);
 }

@@ -9,7 +9,7 @@ import { DEFAULT_HOST } from "../../agents/table.ts";
 import { explain } from "../../base/errors.ts";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
 import { readTextIfThere } from "../../base/files.ts";
-import { type Env, findProgram } from "../../base/process.ts";
+import type { Env } from "../../base/process.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { engineDir } from "../../project/command.ts";
@@ -21,6 +21,7 @@ import { listCommands } from "../setup/everyday-commands.ts";
 import { hostsInUse, knows, wantedHooks } from "../setup/settings-files.ts";
 import { findOurHooks, listOurHooks, parseSettings, UnreadableSettings, valueAt } from "../setup/settings-text.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
+import { hookShell } from "./hook-shell.ts";
 
 const NAME = "hooks";
 
@@ -170,22 +171,30 @@ export function checkEngine(project: Project): Check {
   const broken = findEngineFault(scriptsDir, env);
   if (broken) return fault(name, broken, "Run cwm init, or install.sh again.");
 
-  // Our own text of the command: the one in the settings may have been written by anyone.
-  const command = DEFAULT_HOST.hooks[0]?.command.replace("2>&- ", "") ?? "";
-  const { stdout, stderr, error } = spawnSync(findProgram("sh", env) ?? "/bin/sh", ["-c", command], {
-    env: { ...env, CLAUDE_PROJECT_DIR: project.root, CWM_PROJECT_ROOT: project.root, CWM_DRY_START: "1" },
-    input: "{}",
-    encoding: "utf8",
-    timeout: TIMEOUT_MS,
-    windowsHide: true,
-  });
-  if (!stdout?.includes('"hookSpecificOutput"')) {
-    const said = clip(oneLine(error?.message ?? stderr), 300) || "it printed nothing";
-    return fault(name, `The SessionStart hook fails: ${said}`, "Run cwm init, or install.sh again.");
-  }
+  const shells = new Map(hostsToCheck(project).map((host) => [hookShell(host, env).join(" "), host]));
+  const failure = [...shells.values()].map((host) => tryStartHook(project, host)).find(Boolean);
+  if (failure) return fault(name, failure, "Run cwm init, or install.sh again.");
   const bundleIn = (dir: string): Buffer => fs.readFileSync(path.join(dir, "cwm.cjs"));
   if (!bundleIn(scriptsDir).equals(bundleIn(engineDir()))) {
     return warning(name, "The hooks use another build of cwm than this one.", "Run init from the newer of the two.");
   }
   return ok(name, `The SessionStart hook runs from ${scriptsDir}`);
+}
+
+/** What goes wrong in the shell of this host, if anything. */
+function tryStartHook({ root, env }: Project, host: Host): string | undefined {
+  // Our own text, with its errors shown: the one in the settings may have been written by anyone.
+  const command = DEFAULT_HOST.hooks[0]?.command.replace("2>&- ", "") ?? "";
+  const [shell, ...flags] = hookShell(host, env);
+  const { stdout, stderr, error } = spawnSync(shell, [...flags, command], {
+    env: { ...env, CLAUDE_PROJECT_DIR: root, CWM_PROJECT_ROOT: root, CWM_DRY_START: "1" },
+    input: "{}",
+    encoding: "utf8",
+    timeout: TIMEOUT_MS,
+    windowsHide: true,
+  });
+  const noNode = /^\{"systemMessage":"(cwm cannot run[^.]*)/.exec(stdout ?? "")?.[1];
+  if (!noNode && stdout?.includes('"hookSpecificOutput"')) return undefined;
+  const said = noNode ?? (clip(oneLine(error?.message ?? stderr), 300) || "it printed nothing");
+  return `The SessionStart hook fails in ${shell}: ${said}`;
 }

@@ -19,7 +19,7 @@ import {
 } from "../../project/pages.ts";
 import { articleOf, parseArticle } from "../../wiki/article.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
-import { displayPath } from "../../wiki/layout.ts";
+import { displayPath, pageKey } from "../../wiki/layout.ts";
 import { type Entry, parseLog } from "../../wiki/log.ts";
 import { renderComment, renderWritten } from "../../wiki/log-comments.ts";
 import { insertMarks } from "../../wiki/log-edit.ts";
@@ -45,7 +45,12 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
   const { old, rewritten, notes } = rearrange(wiki, move);
   const gone = old.filter(({ file }) => !rewritten.some((each) => each.file === file));
   const removals = gone.map(({ file }) => editFile(wiki, file, () => null));
-  const moved = withChanges(wiki, [...removals, editFile(wiki, move.to, () => "")]);
+  // Where the disk ignores letter case, the new name may still find the old file.
+  const free =
+    pageKey(move.to) !== pageKey(move.from) || move.merge
+      ? wiki
+      : withChanges(wiki, [{ file: move.to, before: null, after: null }]);
+  const moved = withChanges(wiki, [...removals, editFile(free, move.to, () => "")]);
   const relocation = { before: readNames(wiki), after: readNames(moved), old, rewritten, heir: move.to };
 
   const own = rewritten.map((text): Outcome => {
@@ -62,7 +67,7 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
   return {
     changes: [
       ...removals,
-      ...[...own, ...inPages].map(({ file, exact }) => editFile(wiki, file, () => exact)),
+      ...[...own, ...inPages].map(({ file, exact }) => editFile(free, file, () => exact)),
       ...inLogs.map(({ file, exact }) => editFile(wiki, file, (log) => keepEntries(file, log ?? "", exact))),
     ],
     links: outcomes.reduce((sum, { changed }) => sum + changed, 0),

@@ -119,14 +119,27 @@ export function describeInit(project: Project, report: Installed & ProjectSurvey
     ...describeWrites(project, report).map((line) => `  ${line}`),
     ...report.notices.flatMap((notice) => ["", notice]),
     "",
-    `To call cwm from a terminal, run ${commandFor(project)}, or add this to your shell's profile:`,
-    `  export PATH=${shellQuote(project.scriptsDir)}:"$PATH"`,
+    ...describePath(project),
     "",
     [styled("bold", "Next")],
     ...nextSteps(project, report).map((step, index) => `  ${index + 1}. ${step}`),
     "",
     [styled("bold", "Found")],
     ...describeFound(project, report, cwd).map((line) => `  ${line}`),
+  ];
+}
+
+function describePath(project: Project): string[] {
+  if (process.platform !== "win32") {
+    return [
+      `To call cwm from a terminal, run ${commandFor(project)}, or add this to your shell's profile:`,
+      `  export PATH=${shellQuote(project.scriptsDir)}:"$PATH"`,
+    ];
+  }
+  const added = `';${project.scriptsDir.replace(/['‘’]/g, "$&$&")}'`;
+  return [
+    "To call cwm from PowerShell, cmd and Git Bash, run this once in PowerShell, and open a new terminal:",
+    `  [Environment]::SetEnvironmentVariable('Path', [Environment]::GetEnvironmentVariable('Path', 'User') + ${added}, 'User')`,
   ];
 }
 

@@ -9,11 +9,12 @@ import { BACKENDS, DEFAULT_HOST, HOSTS } from "../../agents/table.ts";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { isInside, makeFolder, realPath, relativePath } from "../../base/files.ts";
+import { findProgram } from "../../base/process.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { listRemotes } from "../../git/settings.ts";
 import { withWorkTreeStore } from "../../history/work-tree-store.ts";
 import { holdForeign } from "../../learn/compile/backlog.ts";
-import { findClient } from "../../model/client.ts";
+import { findClient, rememberClient } from "../../model/client.ts";
 import { clientVersion } from "../../model/payer.ts";
 import { installedCommand } from "../../project/command.ts";
 import { readConfig } from "../../project/config.ts";
@@ -81,6 +82,7 @@ export async function init(given: Project, options: InitOptions): Promise<Instal
   const engine = installEngine(project.scriptsDir, project.env);
   const commands = installCommands(wishes.hosts, wishes.cwm, project.env);
   const written = transact(project, () => plan(version));
+  rememberClient(project, ({ name }) => findProgram(name, project.env));
   for (const name of ["concepts", "connections"]) makeFolder(path.join(project.knowledgeDir, name));
   return {
     agents,

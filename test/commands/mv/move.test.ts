@@ -68,10 +68,10 @@ describe("a move", () => {
     expect(read(OTHER)).toBe("[[A]] [x](A.md)");
   });
 
-  test("where the file system ignores case, that takes two moves", () => {
+  test("also where the file system gives a name its old spelling back", () => {
     const wiki = wikiOf({ [A]: "x" });
     wiki.files.resolve = (file) => file.toLowerCase();
-    expect(() => moved(wiki, "a", "A")).toThrow("ignores letter case");
+    expect(moved(wiki, "a", "A").read("knowledge/concepts/A.md")).toBe("x");
   });
 
   test("in a curated block only the link's target changes, and the user is told", () => {
