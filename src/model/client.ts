@@ -6,7 +6,7 @@ import { LOCAL_SETTINGS, readSettings, type Settings } from "../agents/claude/se
 import type { Backend, Client } from "../agents/model.ts";
 import { BACKENDS } from "../agents/table.ts";
 import { makeFolder, readIfThere, realPath, writeWithoutFsync } from "../base/files.ts";
-import { type Env, findProgram } from "../base/process.ts";
+import { findProgram } from "../base/process.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { hasGit } from "../git/run.ts";
 import { listTracked } from "../git/work-tree.ts";
