@@ -9,6 +9,7 @@ export type Config = {
   maxContextChars: number;
   maxIndexChars: number;
   recall: boolean;
+  guards: boolean;
   compileAfterHour: number;
   backlogDays: number;
   compilePending: boolean;
@@ -73,6 +74,7 @@ export function readConfig(lookup: Lookup): Config {
     maxContextChars: whole("CWM_MAX_CONTEXT_CHARS", 30_000, 1000, 60_000),
     maxIndexChars: whole("CWM_MAX_INDEX_CHARS", 8000, 1),
     recall: readSwitch(lookup, "CWM_RECALL", true),
+    guards: readSwitch(lookup, "CWM_GUARDS", true),
     compileAfterHour: whole("CWM_COMPILE_AFTER_HOUR", 22, 0, 24),
     backlogDays: whole("CWM_COMPILE_BACKLOG_THRESHOLD", 3, 1),
     compilePending: readSwitch(lookup, "CWM_COMPILE_PENDING", false),

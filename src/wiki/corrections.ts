@@ -6,6 +6,7 @@ import { overlap } from "../text/negation.ts";
 import { articleOf, statementsOf } from "./article.ts";
 import type { Block } from "./blocks.ts";
 import { fingerprint } from "./fingerprint.ts";
+import { hasNever } from "./guards.ts";
 import type { Page } from "./layout.ts";
 import type { Entry, LoggedNote } from "./log.ts";
 import { detailsOf } from "./notes.ts";
@@ -23,10 +24,10 @@ export function noteBehind(words: string, entry: Entry | undefined): LoggedNote 
   return entry?.notes.toSorted((a, b) => overlap(words, b.text).shared - overlap(words, a.text).shared)[0];
 }
 
-/** Only the user's words correct a rule, and nothing corrects a line that has been rewritten since. */
+/** Only the user's words correct a rule or a `Never:`, and nothing corrects a line that has been rewritten since. */
 export function isCorrectedBy(block: Block, note: Correction, cited: Corrections["cited"]): boolean {
   const { words, sources, labels } = block;
-  if ("rule" in labels && !note.byUser) return false;
+  if (("rule" in labels || hasNever(words)) && !note.byUser) return false;
   if (sources.some(({ id, date }) => id === note.entry.id || believedDate(date) > note.entry.date)) return false;
   const isFromCorrectedNote = note.corrects?.some(
     ({ id, number }) =>
@@ -66,9 +67,11 @@ export function withCorrections(page: Page, corrections: Corrections): Page {
 }
 
 /** The text of a note that is not compiled yet, as readers see it. */
-export function asCorrected(text: string, ref: { id: string; number: number }, { notes }: Corrections): string {
-  const correction = notes.findLast(({ corrects = [] }) =>
-    corrects.some(({ id, number = ref.number }) => id === ref.id && number === ref.number),
+export function asCorrected(text: string, ref: LoggedNote & { id: string }, { notes }: Corrections): string {
+  const isUsersOwn = ref.kind === "rule" || hasNever(ref.text);
+  const correction = notes.findLast(
+    ({ corrects = [], byUser }) =>
+      (byUser || !isUsersOwn) && corrects.some(({ id, number = ref.number }) => id === ref.id && number === ref.number),
   );
   return correction ? `${text} ${labelOf(correction)}` : text;
 }

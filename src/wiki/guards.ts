@@ -34,6 +34,8 @@ export function splitGuards(words: string): { rest: string; guards: Guard[] } {
 
 export const guardsOf = (words: string): Guard[] => guardsBy(AT_THE_END, words);
 
+export const hasNever = (words: string): boolean => guardsOf(words).some(({ strength }) => strength === "never");
+
 export function renderGuard({ strength, action, patterns }: Guard): string {
   const spans = patterns.map((pattern) => `\`${pattern}\``);
   return `${strength === "never" ? "Never" : "Before"}: ${action} ${spans.join(", ")}.`;

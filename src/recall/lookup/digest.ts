@@ -8,6 +8,7 @@ import { type Article, articleOf, statementsOf } from "../../wiki/article.ts";
 import type { Block } from "../../wiki/blocks.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { describePage, fieldOf, splitFrontmatter } from "../../wiki/frontmatter.ts";
+import { type Guard, guardsOf } from "../../wiki/guards.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import { renderLabels } from "../../wiki/sources.ts";
@@ -31,6 +32,7 @@ export type Passage = {
   terms: string;
   /** How the trap that it tells of shows itself. */
   symptoms: string[];
+  guards: Guard[];
   kind: "rule" | "warning" | "fact" | "code";
   /** Stands for its words in the record of what an agent was given. */
   print: string;
@@ -70,10 +72,10 @@ export function whyNotGiven(page: Page): string | undefined {
 }
 
 /** The keys under which a line is filed, so that a hook finds it exactly and at once. A symptom goes by its longest word. */
-export function keysOf({ kind, symptoms }: Passage): string[] {
+export function keysOf({ kind, symptoms, guards }: Passage): string[] {
   const longestWord = (text: string): string => text.split(" ").reduce((a, b) => (b.length > a.length ? b : a));
   const symptomKeys = new Set(symptoms.map((symptom) => `symptom ${longestWord(symptomKey(symptom))}`));
-  return [...(kind === "rule" ? ["rule"] : []), ...symptomKeys];
+  return [...(kind === "rule" ? ["rule"] : []), ...(guards.length > 0 ? ["guard"] : []), ...symptomKeys];
 }
 
 export function digestOf(page: Page): { card: Card; digest: Digest } {
@@ -83,7 +85,8 @@ export function digestOf(page: Page): { card: Card; digest: Digest } {
   const statements = statementsOf(article);
   const { rows, rowAt } = rowsOf(article, statements, bodyLine, title);
   const passages = statements.flatMap((block, index) => {
-    if (block.words === "" || POINTERS.test(block.section.at(-1) ?? "")) return [];
+    const onlyPoints = POINTERS.test(block.section.at(-1) ?? "") && guardsOf(block.words).length === 0;
+    if (block.words === "" || onlyPoints) return [];
     return passageOf(block, rowAt.get(block.start) ?? 0, neededBy(block, statements, index));
   });
   const head = [
@@ -141,6 +144,7 @@ function passageOf(block: Block, row: number, needed: Block[]): Passage {
     needs: needed.map(({ start }) => start + 1),
     terms: ` ${[...termsOf(said), ...citedIn(block)].join(" ")} `,
     symptoms: [detailsOf(block.words).symptom ?? []].flat(),
+    guards: block.kind === "paragraph" ? guardsOf(block.words) : [],
     kind: kindOf(block),
     print: hash(words, 8),
   };

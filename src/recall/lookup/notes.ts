@@ -1,12 +1,14 @@
 // What the logs hold that no article does yet, as sessions are given it.
 
-import { relativePath } from "../../base/files.ts";
+import { readIfThere, relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { readOpenDays } from "../../project/logs.ts";
 import { readUnmergedBranches } from "../../project/merged-entries.ts";
+import { manifestPath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { asCorrected, type Corrections } from "../../wiki/corrections.ts";
+import { guardsOf, splitGuards } from "../../wiki/guards.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { type Entry, isImported, type LoggedNote, openTodos, uncompiled } from "../../wiki/log.ts";
 import { renderLabels, stripLabels } from "../../wiki/sources.ts";
@@ -36,12 +38,17 @@ export function readRecent(project: Project, corrections: Corrections): { recent
   // A section with no head was written by a person or another tool, and may be anything.
   const ours = [...new Map(entries.filter(({ meta }) => meta).map((entry) => [entry.id, entry])).values()];
   // Where compile makes drafts, a note reaches no session before it is reviewed.
-  const shown = ours.filter((entry) => entry.result || !(project.config.compilePending || isImported(entry)));
+  const isDraft = (entry: Entry): boolean => (project.config.compilePending || isImported(entry)) && !isOwnGuard(entry);
+  const shown = ours.filter((entry) => entry.result || !isDraft(entry));
+  const drafted = readIfThere(manifestPath(project));
+  const waitsForReview = (entry: Entry, { wouldStop }: LoggedNote): boolean =>
+    wouldStop !== undefined || (drafted.includes(entry.id) && !isOwnGuard(entry));
   const show = (entry: Entry, note: LoggedNote): Shown => ({
     ...note,
+    text: waitsForReview(entry, note) ? splitGuards(note.text).rest : note.text,
     entry,
     branch: note.kind === "rule" ? undefined : branchOf(entry),
-    correction: asCorrected("", { id: entry.id, number: note.number }, corrections),
+    correction: asCorrected("", { ...note, id: entry.id }, corrections),
   });
   const newestFirst = (some: Entry[], notesOf: (entry: Entry) => LoggedNote[]): Shown[] =>
     some.toReversed().flatMap((entry) => notesOf(entry).map((note) => show(entry, note)));
@@ -55,6 +62,11 @@ export function readRecent(project: Project, corrections: Corrections): { recent
     },
     pages: [...groupBy(notes, ({ entry }) => entry.file)].map(([file, own]) => pageOf(project, file, own)),
   };
+}
+
+/** A guard that a person gave to `cwm note` needs nobody's review. */
+function isOwnGuard({ meta, notes }: Entry): boolean {
+  return meta?.session === "note" && notes.some(({ byUser, text }) => byUser && guardsOf(text).length > 0);
 }
 
 function linesOf(notes: Shown[]): string[] {

@@ -1,10 +1,11 @@
 // What a lookup is built from, and how to tell that it has changed.
 
+import fs from "node:fs";
 import path from "node:path";
 import { readIfThere } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { MERGED_ENTRIES } from "../../project/merged-entries.ts";
-import { listArticles, listLogs, treePath } from "../../project/pages.ts";
+import { listArticles, listLogs, manifestPath, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { statePath } from "../../project/state.ts";
 import { readVerdicts } from "../../project/verdicts.ts";
@@ -29,7 +30,9 @@ export function settingOf(project: Project): string {
   const { knowledgeDir, dailyDir, config } = project;
   const verdicts = [...readVerdicts(project).names];
   const merged = readIfThere(statePath(project, MERGED_ENTRIES));
-  return JSON.stringify([ENGINE, knowledgeDir, dailyDir, config.compilePending, config.language, verdicts, merged]);
+  const drafted = fs.statSync(manifestPath(project), { throwIfNoEntry: false })?.mtimeMs;
+  const { compilePending, language } = config;
+  return JSON.stringify([ENGINE, knowledgeDir, dailyDir, compilePending, language, verdicts, merged, drafted]);
 }
 
 export function surveyFiles(project: Project): Survey {
