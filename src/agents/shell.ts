@@ -169,7 +169,7 @@ function unquoted(part: WordPart, scope: Scope): string {
 }
 
 function textOf(part: WordPart, scope: Scope): string {
-  const valueOf = (name: string): string | undefined =>
+  const variable = (name: string): string | undefined =>
     Object.hasOwn(scope.variables, name) ? scope.variables[name] : undefined;
   if ("value" in part) return part.value;
   switch (part.type) {
@@ -177,13 +177,13 @@ function textOf(part: WordPart, scope: Scope): string {
     case "LocaleString":
       return part.parts.map((each) => textOf(each, scope)).join("");
     case "SimpleExpansion":
-      return valueOf(part.text.slice(1)) ?? UNKNOWN;
+      return variable(part.text.slice(1)) ?? UNKNOWN;
     case "CommandExpansion":
       return visit(part, scope).trimEnd();
     case "ParameterExpansion": {
       const { parameter, operation, prefix } = part;
-      if (!operation && !prefix) return valueOf(parameter) ?? UNKNOWN;
-      if (operation?.type === "Default") return valueOf(parameter) ?? expand(operation.operand, scope).join(" ");
+      if (!operation && !prefix) return variable(parameter) ?? UNKNOWN;
+      if (operation?.type === "Default") return variable(parameter) ?? expand(operation.operand, scope).join(" ");
     }
   }
   visit(part, scope);

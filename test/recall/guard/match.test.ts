@@ -42,18 +42,18 @@ const rows = (text) =>
 
 describe("a guard on a command", () => {
   test.each(
-    rows(String.raw`git push --force
+    rows(`git push --force
     git push origin v1.x --force-with-lease=v1.x:abc
     git -C ../shop -c a.b=c push -f
     git push -uf origin x
     /usr/bin/git push "--force"
-    \git pu"sh" $'-f'
-    git push \⏎ -f
+    \\git pu"sh" $'-f'
+    git push \\⏎ -f
     make && git push -f || true
     git push -f 2>&1 | tail -3
     (cd src; git push -f) &
     echo "$(git push -f)"
-    echo ${"`git push -f`"}
+    echo \`git push -f\`
     out=$(git push -f)
     diff <(git push -f) x
     cat <<END⏎$(git push -f)⏎END
@@ -73,21 +73,21 @@ describe("a guard on a command", () => {
     GIT_TRACE=1 git push -f
     F=--force; git push $F
     export C="git push -f"; $C
-    a=(push -f); git "${"${a[@]}"}"
-    git push ${"${FLAG:--f}"}
+    a=(push -f); git "\${a[@]}"
+    git push \${FLAG:--f}
     $(which git) push -f
     sudo -u deploy env -u A B=1 nice -n 5 timeout -k 1 30 git push -f
     time command git push -f
     nohup git push -f &
     echo main | xargs -n 1 git push -f origin
-    find . -name .git -execdir git push -f \;
+    find . -name .git -execdir git push -f \\;
     git push {-f,-v}
     git push -f "unclosed
     # it's⏎git push -f`),
   )("stops %j", (command) => expect(stopsPush(command)).toBe(true));
 
   test.each(
-    rows(String.raw`git push
+    rows(`git push
     git push --follow-tags origin fix-force
     git push && rm -f x
     git fetch --force; git push
@@ -102,7 +102,7 @@ describe("a guard on a command", () => {
     echo 'a $(git push -f)'
     grep -r "git push -f" .
     rg git push -f patterns
-    cat > notes.md <<'END'⏎git push -f⏎${"`git push -f`"}⏎END
+    cat > notes.md <<'END'⏎git push -f⏎\`git push -f\`⏎END
     gh pr create --body "git push -f"
     sh -c 'echo git push -f'
     bash -n -c 'git push -f'
@@ -144,7 +144,7 @@ describe("a guard on a command", () => {
 
 describe("a guard on files", () => {
   test.each(
-    rows(String.raw`echo x > schema/new.sql
+    rows(`echo x > schema/new.sql
     echo x >>"ROOT/schema/a.sql"
     make 2> ~/shop/schema/log
     { echo x; } > $PWD/schema/a.sql
@@ -199,7 +199,7 @@ describe("a guard on files", () => {
   )("stops %j", (command) => expect(stopsEdit(command)).toBe(true));
 
   test.each(
-    rows(String.raw`cat schema/a.sql > /tmp/a.lock
+    rows(`cat schema/a.sql > /tmp/a.lock
     cd schema && cat a.sql 2>&1 >/dev/null | wc
     sort < schema/a.sql
     sed -n 1p schema/a.sql
@@ -220,7 +220,7 @@ describe("a guard on files", () => {
     touch src/schema.ts src/db/migrations/1.sql
     rm -rf dist src node_modules
     find . -name '*.orig' -delete
-    find schema -exec cat {} \;
+    find schema -exec cat {} \\;
     git add schema && git diff schema && git restore --staged schema/a.sql
     git rm --cached bun.lock
     git checkout -b schema/new
