@@ -19,7 +19,7 @@ import { type KeyValueFile, writeKeyValueFile } from "./key-value-file.ts";
 import { readRecent } from "./notes.ts";
 import { overviewOf, readShownIndex } from "./overview.ts";
 import { everydayTerms, rarityOf } from "./rarity.ts";
-import { ENGINE, type Survey, stampOf, type Watch } from "./survey.ts";
+import { ENGINE, type Survey, stampOf, versionOfPages, type Watch } from "./survey.ts";
 
 /**
  * The articles that hold a term: their `places`, and as `shares`, how much each is about it, up to 100. `rarity` is 1
@@ -65,6 +65,7 @@ export function buildLookup(project: Project, survey: Survey, target: Target): P
     // No hook trusts a lookup without this.
     ["setting", unread === 0 && survey.stamp ? target.setting : ""],
     ["stamp", survey.stamp ?? ""],
+    ["version", JSON.stringify(versionOfPages(survey) ?? null)],
     ["unread", String(unread)],
     ["overview", JSON.stringify({ ...overviewOf(project, index, cards), ...recent, skipped })],
     ...pages.map(({ card, digest }): Row => [keyOf("digest", card.path), digest]),

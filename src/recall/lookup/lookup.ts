@@ -16,6 +16,8 @@ export type Lookup = {
   project: Project;
   /** False where the deadline left some articles unread. They are known by name alone. */
   isComplete: boolean;
+  /** As `versionOfPages` gives it. */
+  version?: string;
   overview: () => Overview;
   digest: (path: string) => Digest | undefined;
   /** The articles that hold a term, by their places. */
@@ -100,6 +102,7 @@ function openLookup(project: Project, opened: KeyValueFile[], deadline: number, 
   const lookup: Lookup = {
     project,
     isComplete: !isOutdated || read("unread") === 0,
+    version: read("version"),
     overview: () => read("overview") as Overview,
     digest: (path) => read("digest", path),
     term: (term) => read("term", term) ?? UNKNOWN,

@@ -50,6 +50,15 @@ export function surveyFiles(project: Project): Survey {
 
 export const stampOf = (versions: Version[]): string => hash(versions.join());
 
+/** Changes with the articles and the index, and not with the logs. Undefined while one is too fresh to tell. */
+export function versionOfPages({ paths, logs, landmarks, versions }: Survey): string | undefined {
+  const ofIndex = versions
+    .slice(paths.length + logs.length)
+    .filter((_, at) => /\/index\.md$/i.test(landmarks[at] ?? ""));
+  const all = [...versions.slice(0, paths.length), ...ofIndex];
+  return all.includes(undefined) ? undefined : stampOf([...paths, ...all]);
+}
+
 export function isUnchanged(project: Project, { files, stamp }: Watch): boolean {
   return stampOf(files.map((file) => versionOf(project, file))) === stamp;
 }
