@@ -53,8 +53,10 @@ export function claimsIn(page: Page, missing: Set<string>): Claim[] {
 
 function claimsOfBlock(page: Page, block: Block, missing: Set<string>): Claim[] {
   // Neither a label, such as the reason for a doubt, nor a symptom says what the code holds.
-  const { symptom, origin } = detailsOf(block.words);
-  const spans = spansOf(block).filter(({ text }) => text !== symptom && oneLine(block.words).includes(oneLine(text)));
+  const { symptoms, origin } = detailsOf(block.words);
+  const spans = spansOf(block).filter(
+    ({ text }) => !symptoms.includes(text) && oneLine(block.words).includes(oneLine(text)),
+  );
   const about = { file: page.file, block, day: dayOf(block), pending: isPending(block), imported: Boolean(origin) };
   return spans.flatMap(({ text: span, line }, index) => {
     const nth = spans.slice(0, index).filter(({ text }) => text === span).length;

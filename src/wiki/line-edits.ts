@@ -196,6 +196,19 @@ export function applyDoubt(article: Article, old: string, reason: string, ground
   return spliceAll(article.exact, rewriteBlock(article, block, stripSources(block.text), { ...grounds, citation }));
 }
 
+/** Gives the line that holds `old` the symptoms of its grounds. Its words and labels stay. */
+export function applySymptoms(article: Article, old: string, { citation, wasCompiled }: Grounds): string {
+  const { block } = findBlock(article, old);
+  const symptoms = citation.kept?.symptoms ?? [];
+  if (block.kind !== "paragraph") throw new EditFault("`old` must be in a paragraph or a list item");
+  if (symptoms.length === 0) throw new EditFault("its notes have no symptom. Skip them");
+  const gained = { sources: citation.sources, labels: {}, kept: { symptoms, files: [], origins: [] } };
+  return spliceAll(
+    article.exact,
+    rewriteBlock(article, block, stripSources(block.text), { citation: gained, wasCompiled }),
+  );
+}
+
 /** Removes the block that holds `old`; of a table, only that row. */
 export function applyRetire(article: Article, old: string): string {
   return removeBlock(article, findStatement(article, old));

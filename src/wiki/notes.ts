@@ -27,21 +27,25 @@ export type Note = {
 };
 
 /**
- * A note's or a line's text in its parts. `symptom` is how a trap shows itself, and `files` are those that it is about.
+ * A note's or a line's text in its parts. `symptoms` are how a trap shows itself, and `files` are those that it is about.
  * `origin` is Markdown: the commits and documents that an imported line came from.
  */
-export type Details = { claim: string; symptom?: string; files: string[]; guards?: Guard[]; origin?: string };
+export type Details = { claim: string; symptoms: string[]; files: string[]; guards?: Guard[]; origin?: string };
 
 const DETAILS =
-  /(?:\sSymptom:\s`([^`]+)`\.)?(?:\sFiles?:\s((?:`[^`]+`(?:,\s)?)+)\.)?(?:\sFrom:\s((?:commit\s|\[).+)\.)?$/;
+  /(?:\sSymptoms?:\s((?:`[^`]+`(?:,\s)?)+)\.)?(?:\sFiles?:\s((?:`[^`]+`(?:,\s)?)+)\.)?(?:\sFrom:\s((?:commit\s|\[).+)\.)?$/;
 
 /** As in "Claim. Symptom: `text`. Files: `a`, `b`." Code spans keep them from Markdown, and from formatters. */
-export function withDetails({ claim, symptom, files, guards = [], origin }: Details): string {
-  const paths = files.map((file) => `\`${file}\``).join(", ");
+export function withDetails({ claim, symptoms, files, guards = [], origin }: Details): string {
+  const list = (name: string, items: string[]): string =>
+    items.length > 0 ? `${name}${items.length > 1 ? "s" : ""}: \`${items.join("`, `")}\`.` : "";
   const parts = [
     claim,
-    symptom && `Symptom: \`${oneLine(symptom.replaceAll("`", ""))}\`.`,
-    paths && `${files.length > 1 ? "Files" : "File"}: ${paths}.`,
+    list(
+      "Symptom",
+      symptoms.map((symptom) => oneLine(symptom.replaceAll("`", ""))),
+    ),
+    list("File", files),
     ...guards.map(renderGuard),
     origin && `From: ${origin}.`,
   ];
@@ -51,8 +55,10 @@ export function withDetails({ claim, symptom, files, guards = [], origin }: Deta
 export function detailsOf(words: string): Required<Pick<Details, "guards">> & Details {
   const { rest: text, guards } = splitGuards(words);
   const match = DETAILS.exec(text);
-  const files = [...(match?.[2] ?? "").matchAll(/`([^`]+)`/g)].map(([, file = ""]) => file);
-  return { claim: text.slice(0, match?.index), symptom: match?.[1], files, guards, origin: match?.[3] };
+  const [symptoms = [], files = []] = [1, 2].map((group) =>
+    [...(match?.[group] ?? "").matchAll(/`([^`]+)`/g)].map(([, item = ""]) => item),
+  );
+  return { claim: text.slice(0, match?.index), symptoms, files, guards, origin: match?.[3] };
 }
 
 /** Text from a model or a transcript, made unable to open a comment or an anchor, and so to forge a mark. */

@@ -244,7 +244,7 @@ test.each([
     add("The lock outlives a crash."),
     "- The lock outlives a crash. Symptom: `lock held`. Files: `src/lock.ts`, `src/run.ts`. ([",
   ],
-  [add("`src/lock.ts` says `lock held` after a crash."), "after a crash. File: `src/run.ts`. (["],
+  [add("`src/lock.ts` says `lock held` after a crash."), "after a crash. Symptom: `lock held`. File: `src/run.ts`. (["],
   [
     replace("will be signed", "will be signed under the lock"),
     "the lock. Symptom: `lock held`. Files: `src/lock.ts`, `src/run.ts`. (planned) ([",
@@ -262,6 +262,19 @@ test("a line's own symptom and files outlast a new wording, and go with the line
   expect(after(line, "The lock times out.")).toContain(confirmed);
   expect(after("The lock will time out.", "The lock times out.")).toContain(confirmed);
   expect(after("The lock will time out.", "")).toBe("## Known\n- Other.\n");
+});
+
+test.each([
+  ["Run the tests with `test:env`. (rule)", "Run the tests with `test:env`. Symptom: `Missing DB_URL`. (rule) (["],
+  ["Run the tests with `test:env`. Symptom: `no token given`.", " Symptoms: `no token given`, `Missing DB_URL`. (["],
+  [
+    "Run the tests with `test:env`. File: `a.ts`. (unverified)",
+    " Symptom: `Missing DB_URL`. File: `a.ts`. (unverified) ([",
+  ],
+])("a line that has the cure gains the symptom: %s", (line, gained) => {
+  const files = { [`knowledge/${A}`]: `## Known\n- ${line} ${OLD}\n` };
+  const edit = { op: "symptom", path: A, old: "Run the tests", notes: [1] };
+  expect(run("The tests need their variables. Symptom: `Missing DB_URL`.", [edit], { files }).after).toContain(gained);
 });
 
 test("a stale line may go for a note in other words, without a review", () => {

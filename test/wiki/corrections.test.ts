@@ -55,7 +55,7 @@ test("only the user's words make a rule", () => {
 
 test("a note's symptom, files and corrections come back from the log", () => {
   const words = fc.stringMatching(/^[a-zя][a-z:.,*"( ]{0,12}[a-z]$/).filter((text) => !text.includes("  "));
-  const details = fc.record({ claim: words, symptom: fc.option(words, { nil: undefined }), files: fc.array(words) });
+  const details = fc.record({ claim: words, symptoms: fc.array(words), files: fc.array(words) });
   const corrects = [{ id: "00000000", number: 2 }, { id: "abcdef01" }];
   fc.assert(
     fc.property(details, (given) => {

@@ -15,6 +15,7 @@ import {
   applyRename,
   applyReplace,
   applyRetire,
+  applySymptoms,
   type Citation,
   EditFault,
 } from "../../wiki/line-edits.ts";
@@ -66,6 +67,8 @@ export function applyEdit(editing: Editing, { file, after: text }: Change, edit:
     }
     case "doubt":
       return applyDoubt(article, old, line(edit.reason), cited.length > 0 ? { citation, wasCompiled } : undefined);
+    case "symptom":
+      return applySymptoms(article, old, { citation, wasCompiled });
     case "retire":
       return applyRetire(article, old);
     case "rename":
@@ -88,7 +91,7 @@ function checkRename(from: string, to: string, cited: BatchNote[]): void {
 function citationOf(wiki: Wiki, notes: BatchNote[], file: string): Citation {
   const details = notes.map(({ text }) => detailsOf(text));
   const kept = {
-    symptom: details.find(({ symptom }) => symptom)?.symptom,
+    symptoms: [...new Set(details.flatMap(({ symptoms }) => symptoms))],
     files: [...new Set(details.flatMap(({ files }) => files))],
     guards: details.flatMap(({ guards }) => guards),
     origins: [...new Set(notes.flatMap((note) => originOf(wiki, note, file) ?? []))],

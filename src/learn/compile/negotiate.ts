@@ -12,7 +12,13 @@ import { findPage, type Page } from "../../wiki/layout.ts";
 import type { CodeChecks, StaleReason } from "../code-checks.ts";
 import { type Checked, checkPlan, type Workspace } from "./check.ts";
 import { dateByHand } from "./line-dates.ts";
-import { doubtsForCorrected, findDroppedReasons, findOldWording, type OldWording } from "./overlooked.ts";
+import {
+  doubtsForCorrected,
+  findDroppedReasons,
+  findOldWording,
+  type OldWording,
+  symptomsForSkipped,
+} from "./overlooked.ts";
 import { type BatchNote, type Edit, planSchema } from "./plan.ts";
 import { prepareRequest, readInstructions } from "./request.ts";
 import { pathsOf } from "./targets.ts";
@@ -136,8 +142,8 @@ function judgePlan(negotiation: Negotiation, given: Edit[], instructions: string
       const fault = clip(`The plan was refused: ${checked.faults.join(" ")}`, FEEDBACK_CHARS);
       return { kind: "refused", feedback: [lastPlan, ...reply("fault", [fault])].join("\n"), wanted, fault };
     }
-    const doubts = doubtsForCorrected(project, pages, notes, checked);
-    const labelled = doubts.length > 0 ? check([...given, ...doubts]) : checked;
+    const added = [...doubtsForCorrected(project, pages, notes, checked), ...symptomsForSkipped(pages, notes, checked)];
+    const labelled = added.length > 0 ? check([...checked.edits, ...added]) : checked;
     const { edits, changes, written, hold, effects } = labelled.faults.length > 0 ? checked : labelled;
     const oldWording = findOldWording({ wiki: project, pages }, effects, changes);
     const open = oldWording.filter(({ locked }) => !locked).map(({ path, text }) => `${path}: ${text}`);

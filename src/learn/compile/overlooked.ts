@@ -1,4 +1,5 @@
-// What a sound plan has overlooked: old words that still stand, reasons that it drops, and corrected lines that it leaves.
+// What a sound plan has overlooked: old words that still stand, reasons that it drops, corrected lines that it leaves,
+// and symptoms that it skips.
 
 import type { Change } from "../../base/changes.ts";
 import { clip, escapeRegExp, oneLine, overlaps, toLf } from "../../base/text.ts";
@@ -7,11 +8,14 @@ import { readIndex } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { namesIn } from "../../text/identifiers.ts";
 import { overlap } from "../../text/negation.ts";
+import { rank } from "../../text/rank.ts";
 import { articleOf, parseArticle, statementsOf } from "../../wiki/article.ts";
 import type { Block } from "../../wiki/blocks.ts";
 import { isCorrectedBy, mayBeCorrected } from "../../wiki/corrections.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { namePattern } from "../../wiki/line-edits.ts";
+import { hasSymptom } from "../../wiki/note-details.ts";
+import { detailsOf } from "../../wiki/notes.ts";
 import { stripSources } from "../../wiki/sources.ts";
 import type { Checked, Workspace } from "./check.ts";
 import type { Effect } from "./effect.ts";
@@ -23,6 +27,9 @@ export type OldWording = { path: string; line: number; text: string; locked: boo
 /** Shorter text than this turns up by chance. */
 const MIN_OLD_CHARS = 6;
 const MAX_LINE_CHARS = 300;
+/** A line says what a note does if it has this share of the note's words. */
+const SAME_CURE_SHARE = 0.6;
+const LIKELY_ARTICLES = 3;
 const CORRECTED = "a later note corrects this";
 const FORMER_NAME = /(?:formerly|previously|was|renamed from|ранее|раньше|бывш\S+) \S+/gi;
 
@@ -99,5 +106,26 @@ export function doubtsForCorrected(project: Project, pages: Page[], notes: Batch
             ({ text }): Edit => ({ op: "doubt", path: page.path, old: text, notes: [index + 1], reason: CORRECTED }),
           ),
       );
+  });
+}
+
+/** Edits that give the symptom of each skipped note to the line that already says what the note does. */
+export function symptomsForSkipped(pages: Page[], notes: BatchNote[], { effects }: Checked): Edit[] {
+  const touched = effects.flatMap(({ old }) => old.map(({ words }) => words));
+  return notes.flatMap((note, index): Edit[] => {
+    const { claim, symptoms } = detailsOf(note.text);
+    if (symptoms.length === 0 || effects.some((effect) => effect.notes.includes(note))) return [];
+    const lines = rank(pages, claim)
+      .found.slice(0, LIKELY_ARTICLES)
+      .flatMap((page) =>
+        statementsOf(articleOf(page)).map((block) => ({ page, block, ...overlap(claim, block.words) })),
+      );
+    const [best] = lines.sort((a, b) => b.shared - a.shared);
+    if (!best || best.shared < best.all * SAME_CURE_SHARE) return [];
+    const { kind, curated, words, text } = best.block;
+    const lacksOne = symptoms.some((symptom) => !hasSymptom(detailsOf(words).symptoms, symptom));
+    if (!lacksOne || kind !== "paragraph" || curated || touched.includes(words)) return [];
+    touched.push(words);
+    return [{ op: "symptom", path: best.page.path, old: text, notes: [index + 1] }];
   });
 }

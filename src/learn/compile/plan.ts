@@ -18,6 +18,7 @@ const editSchema = z.discriminatedUnion("op", [
   z.object({ op: z.literal("add"), path, heading: line, text, notes }),
   z.object({ op: z.literal("replace"), path, old: text, text, notes, reason }),
   z.object({ op: z.literal("doubt"), path, old: text, notes, reason: line }),
+  z.object({ op: z.literal("symptom"), path, old: text, notes }),
   z.object({ op: z.literal("retire"), path, old: text, notes, reason }),
   z.object({ op: z.literal("rename"), from: line, to: line, notes }),
   z.object({ op: z.literal("skip"), notes, reason }),

@@ -22,6 +22,7 @@ const ORDER: Record<FileEdit["op"], number> = {
   describe: 1,
   replace: 1,
   doubt: 1,
+  symptom: 1,
   retire: 1,
   rename: 3,
   add: 2,

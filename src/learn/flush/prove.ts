@@ -34,7 +34,7 @@ export function toNote(proposal: Proposal, messages: Passage[], invented: boolea
   const usersWords = whoSaid(quote, messages).filter(({ role }) => role === "user" || role === "command");
   const byUser = usersWords.length > 0 && !invented;
   const statedByUser = byUser && usersWords.some((message) => mayBeAbout(text, message.text));
-  const details = { symptom: findSymptom(proposal.symptom, messages), files: findTouched(proposal.files, messages) };
+  const details = { symptoms: findSymptom(proposal.symptom, messages), files: findTouched(proposal.files, messages) };
   return {
     kind: kind === "rule" && !statedByUser ? "decision" : kind,
     status: invented ? "unverified" : status,
@@ -44,9 +44,9 @@ export function toNote(proposal: Proposal, messages: Passage[], invented: boolea
   };
 }
 
-function findSymptom(symptom: string, messages: Passage[]): string | undefined {
-  if (symptom.length > MAX_SYMPTOM_CHARS) return undefined;
-  return messages.some(({ text }) => findQuote(text, symptom) >= 0) ? symptom : undefined;
+function findSymptom(symptom: string, messages: Passage[]): string[] {
+  const isSaid = symptom.length <= MAX_SYMPTOM_CHARS && messages.some(({ text }) => findQuote(text, symptom) >= 0);
+  return isSaid ? [symptom] : [];
 }
 
 /** A file may be given by the end of its path, where that names only one. */

@@ -57,7 +57,7 @@ const SMALLEST_CHARS = 500;
 const WORTH = { rule: 40, warning: 4, fact: 0, code: 0 };
 
 const WARNING =
-  /\b(?:never|must|always|do not|don['’]t|avoid|beware|warning|caution|gotcha|pitfall|trap|Symptom:)|никогда|нельзя|всегда|обязательно|осторожно|внимание|не долж/i;
+  /\b(?:never|must|always|do not|don['’]t|avoid|beware|warning|caution|gotcha|pitfall|trap|Symptoms?:)|никогда|нельзя|всегда|обязательно|осторожно|внимание|не долж/i;
 /** Under these headings an article points to other pages, and states nothing. */
 const POINTERS = /^(?:related|see also|связанн|связи$|см\. также)/i;
 
@@ -143,7 +143,7 @@ function passageOf(block: Block, row: number, needed: Block[]): Passage {
     columns: head && compact(clip(oneLine(head.words), MAX_COLUMNS_CHARS)),
     needs: needed.map(({ start }) => start + 1),
     terms: ` ${[...termsOf(said), ...citedIn(block)].join(" ")} `,
-    symptoms: [detailsOf(block.words).symptom ?? []].flat(),
+    symptoms: detailsOf(block.words).symptoms,
     guards: block.kind === "paragraph" ? guardsOf(block.words) : [],
     kind: kindOf(block),
     print: hash(words, 8),
