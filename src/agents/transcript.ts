@@ -11,7 +11,7 @@ import { clip } from "../base/text.ts";
 export type Role = "user" | "command" | "program" | "assistant" | "plan" | "commit" | "edit";
 
 export type Message = {
-  /** The same in every reading, and in a fork's copy. */
+  /** Unique within its session. The same in every reading, and in a fork's copy. */
   id: string;
   role: Role;
   text: string;
@@ -25,6 +25,8 @@ export type Message = {
   headless?: boolean;
   /** The person went back to before it. */
   rewound?: boolean;
+  /** The agent took it over from another agent's session. */
+  copied?: boolean;
 };
 
 /** Where a reading stopped. Once `offset` is the file's size, nothing is new. A reader may add fields of its own. */
@@ -40,8 +42,18 @@ export type Dialogue = {
   unknown?: unknown;
 };
 
-/** What a transcript's first lines say. `started` is the branch that was checked out then. */
-export type Head = { session?: string; cwd?: string; subagent?: boolean; started?: { branch: string; since: number } };
+/** What a transcript's first lines say. */
+export type Head = {
+  session?: string;
+  cwd?: string;
+  subagent?: boolean;
+  /** The branch that was checked out at its start. */
+  started?: { branch: string; since: number };
+  /** The session that it was forked from. */
+  parent?: string;
+  /** Another agent's session, of which it began as a copy. */
+  original?: { session: string; transcript: string };
+};
 
 export type TranscriptReader = {
   agent: string;
@@ -51,6 +63,8 @@ export type TranscriptReader = {
   find(session: string, given: string, env: Env): string | undefined;
   /** At least the transcripts of the sessions that were launched in or below one of `roots`. */
   list(roots: string[], env: Env): string[];
+  /** Where a file in an unknown format was launched, if its place says so. It may be one of `roots`. */
+  folderOf?(file: string, roots: string[]): string | undefined;
   /** `from` is a position that this reader gave for this file. `ended` says that the agent has stopped. */
   read(file: string, from: Position | undefined, ended: boolean): Dialogue;
 };

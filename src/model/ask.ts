@@ -20,10 +20,16 @@ export type Question<T> = {
   /** It must start with fixed text: the client runs a prompt that starts with a slash as a command. */
   prompt: string;
   schema: z.ZodType<T>;
+  /** Asked just before the call, and again after it. On a no, nothing is sent, or the reply is thrown away. */
+  mayLeave?: () => boolean;
 };
 export type Answer<T> = Spent & ({ kind: "ok"; value: T } | Failure);
 
 const FREE = { tokens: 0, costUsd: 0 };
+const KEPT_PRIVATE = {
+  kind: "withheld",
+  cause: "A session has been made private, so its words are left out.",
+} as const;
 
 /** Several questions for one job. `spent` counts the calls that were made, and their cost. */
 export type ModelRun = {
@@ -31,16 +37,18 @@ export type ModelRun = {
   ask: <T>(project: Project, question: Question<T>) => Promise<Answer<T>>;
 };
 
-/** `maxCalls` is compile's limit: after that many calls, a question is `withheld`. */
-export function modelRun({ caller, maxCalls = Infinity }: { caller: Caller; maxCalls?: number }): ModelRun {
+/** `maxCalls` is compile's limit: after that many calls, a question is `withheld`. `mayLeave` holds for each question. */
+type RunOptions = Pick<Question<unknown>, "mayLeave"> & { caller: Caller; maxCalls?: number };
+
+export function modelRun({ caller, maxCalls = Infinity, mayLeave }: RunOptions): ModelRun {
   const spent = { calls: 0, ...FREE };
   const ask: ModelRun["ask"] = async (project, question) => {
     if (spent.calls >= maxCalls) {
       const cause = `This run has made its ${maxCalls} model calls (CWM_MAX_COMPILE_TURNS). Run cwm compile again.`;
       return { kind: "withheld", cause, ...FREE };
     }
-    const answer = await askModel(project, question, caller);
-    if (answer.kind !== "absent" && answer.kind !== "withheld") spent.calls++;
+    const answer = await askModel(project, { mayLeave, ...question }, caller);
+    if (answer.tokens > 0 || (answer.kind !== "absent" && answer.kind !== "withheld")) spent.calls++;
     spent.tokens += answer.tokens;
     spent.costUsd += answer.costUsd;
     return answer;
@@ -75,6 +83,7 @@ export async function askModel<T>(
   const { $schema: _, ...schema } = z.toJSONSchema(question.schema, { io: "input", target: "draft-7" });
   const [prompt = ""] = await redactAll([question.prompt]);
 
+  if (question.mayLeave?.() === false) return { ...KEPT_PRIVATE, ...FREE };
   addUsage(project, {
     calls: 1,
     backgroundCalls: Number(caller !== "person"),
@@ -85,6 +94,7 @@ export async function askModel<T>(
   addUsage(project, spent);
   if (reply.kind !== "ok") return recordFailure(project, reply);
   recordAttempt(project, { of: "call" });
+  if (question.mayLeave?.() === false) return { ...KEPT_PRIVATE, ...spent };
 
   const parsed = question.schema.safeParse(await cleanStrings(reply.output));
   if (parsed.success) return { kind: "ok", value: parsed.data, ...spent };

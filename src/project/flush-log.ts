@@ -3,7 +3,17 @@ import { localDate, localTime } from "../base/time.ts";
 import { appendStateLine, readStateLines, type Store } from "./state.ts";
 
 export type Outcome =
-  "SAVED" | "FLUSH_OK" | "RAW" | "DUPLICATE" | "DELAYED" | "PARKED" | "MISSED" | "EMPTY" | "COMPILED" | "ERROR";
+  | "SAVED"
+  | "FLUSH_OK"
+  | "RAW"
+  | "DUPLICATE"
+  | "DELAYED"
+  | "PARKED"
+  | "MISSED"
+  | "EMPTY"
+  | "PRIVATE"
+  | "COMPILED"
+  | "ERROR";
 export type FlushRecord = {
   session: string;
   outcome: Outcome;

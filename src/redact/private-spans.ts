@@ -2,17 +2,24 @@ const PRIVATE_TAG = /<\s*(\/\s*)?private(\s[^<>]*|\/)?>/gi;
 /** As in `ssh -i <private key path> <private ip>`. */
 const PLACEHOLDER = /^\s+(?:ssh |api )?(?:key|ip|token|repo|repository|registry|subnet|host|url|address)\b[^=]*$/i;
 
-/** Removes `<private>…</private>` spans. They nest, and an unclosed one runs to the end of the text. */
-export function dropPrivate(text: string): string {
-  let kept = "";
+export const dropPrivate = (text: string): string => cutPrivate(text).kept;
+
+/** Parts a text from its `<private>…</private>` spans. They nest, and an unclosed one runs to the end of the text. */
+export function cutPrivate(text: string): { kept: string; spans: string[] } {
+  const cut = { kept: "", spans: [] as string[] };
   let from = 0;
   let depth = 0;
+  const takeUpTo = (end: number): void => {
+    if (depth === 0) cut.kept += text.slice(from, end);
+    else cut.spans.push(text.slice(from, end));
+  };
   for (const tag of findTags(text)) {
-    if (depth === 0) kept += text.slice(from, tag.index);
+    takeUpTo(tag.index);
     depth = tag[1] ? Math.max(0, depth - 1) : depth + 1;
     from = tag.index + tag[0].length;
   }
-  return depth === 0 ? kept + text.slice(from) : kept;
+  takeUpTo(text.length);
+  return cut;
 }
 
 /** A placeholder is no tag, unless something closes it. */

@@ -98,14 +98,29 @@ test("another session's file is never taken", () => {
 });
 
 test("a file with replies but no items is of an unknown format", () => {
-  const { file } = createCodexSession(createPlace()).add({
-    type: "event_msg",
-    payload: { type: "user_message", message: "hi" },
-  });
+  const { file } = createCodexSession(createPlace()).add(sent({ type: "message", role: "assistant", content: [] }));
   expect(recognise(file).reader.read(file, undefined, true)).toMatchObject({
-    unknown: { type: "event_msg" },
+    unknown: { type: "response_item" },
     position: { offset: 0 },
   });
+});
+
+const event = (type, more = {}) => ({ type: "event_msg", payload: { type, ...more } });
+const olderTurn = (message) => [event("user_message", { message }), event("agent_message", { message: "Done." })];
+
+test("the older history gives a repeated prompt twice, and nothing that was rolled back", async () => {
+  const bench = createBench();
+  const session = createCodexSession(bench, { history_mode: "legacy" });
+  await bench.end(session.add(...["yes", "wrong"].flatMap(olderTurn)));
+  await bench.end(session.add(event("thread_rolled_back", { num_turns: 1 }), ...olderTurn("yes")));
+  expect(bench.queued()).toEqual(["yes", "yes"]);
+});
+
+test("a person's session is a program's while codex exec resumes it", async () => {
+  const bench = createBench();
+  const session = createCodexSession(bench).say("one");
+  await bench.end(session.add(event("task_started", { turn_attribution: { turn_trigger: "exec" } })).say("two"));
+  expect(bench.excerpts().map(({ messages }) => messages[0].role)).toEqual(["user", "program"]);
 });
 
 test("no JSON at all makes the reader throw", () => {

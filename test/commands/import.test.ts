@@ -1,10 +1,18 @@
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { noteFacts } from "../support/api.ts";
 import { DATA, HAS_DATA } from "../support/paths.ts";
 import { times, useQuickClaude } from "../support/quick.ts";
-import { createCodexSession, createGeminiSession, createSession } from "../support/transcript.ts";
+import {
+  codexPrompt,
+  createCodexSession,
+  createGeminiSession,
+  createSession,
+  geminiPrompt,
+  userLine,
+} from "../support/transcript.ts";
 import { createWorld, readTree } from "../support/world.ts";
 
 test("import takes the project's sessions, its subfolders' and worktrees', and no other project's", async () => {
@@ -93,3 +101,28 @@ test.skipIf(!HAS_DATA)(
     expect((await world.json(["status"])).today.calls).toBe(calls);
   },
 );
+
+test("sessions that number their messages alike each keep their words, in every agent", async () => {
+  const world = await createWorld();
+  const ids = [randomUUID(), "1"];
+  for (const [n, id] of [...ids, ...ids].entries()) {
+    createSession(world).add(userLine(`FACT: claude said thing ${n}`, { uuid: id }));
+    createCodexSession(world).add(codexPrompt(`FACT: codex said thing ${n}`, { id }));
+    createGeminiSession(world, { minute: `0${n}` }).add(geminiPrompt(`FACT: gemini said thing ${n}`, { id }));
+    if (n === 1) await world.json(["import"]);
+  }
+  await world.json(["import"]);
+  expect(new Set(world.logs().match(/\w+ said thing \d/g)).size).toBe(12);
+});
+
+test("import names each of this project's sessions that it cannot read, and no other project's", async () => {
+  const world = await createWorld();
+  const files = [createSession(world), createCodexSession(world), createGeminiSession(world)].map(({ file }) => file);
+  const strange = (cwd) => `${JSON.stringify({ v: 9, note: `<cwd>${cwd}</cwd>` })}\n`;
+  fs.writeFileSync(files[0], "not JSON\n");
+  fs.writeFileSync(files[1], strange(world.root));
+  fs.writeFileSync(files[2], "{}\n");
+  fs.writeFileSync(createCodexSession(world).file, strange(world.home));
+  const { unknown } = await world.json(["import"]);
+  expect(unknown.map(({ file }) => file).sort()).toEqual(files.sort());
+});

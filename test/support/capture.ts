@@ -41,7 +41,8 @@ export function createBench(place = createPlace()) {
     project: () => findProject(root, env),
     write: (files) => writeFiles(root, files),
     git: (...args) => execFileSync("git", args, { cwd: root, env, encoding: "utf8", stdio: "pipe" }).trim(),
-    start: (session, more = {}) => recordStart(findLocation(root, env), callOf(session), { ...env, ...more }),
+    start: (session, more = {}, source = "") =>
+      recordStart(findLocation(root, env), callOf(session, source), { ...env, ...more }),
     prompt: (session, text) => recordPrompt(findLocation(root, env), callOf(session), text, env),
     leave: (session, more = {}) =>
       recordBoundary(findLocation(root, env), callOf(session), "session-end", { ...env, ...more }),

@@ -66,7 +66,8 @@ export function createCodexSession({ home, root }, meta = {}) {
       fs.mkdirSync(path.dirname(session.file), { recursive: true });
       ordinal = from;
       const history_base = from > 0 ? { thread_id: id, end_ordinal_exclusive: from } : undefined;
-      const payload = { id, cwd: root, source: "cli", timestamp: new Date().toISOString(), history_base, ...meta };
+      const history = { history_mode: "paginated", history_base };
+      const payload = { id, cwd: root, source: "cli", timestamp: new Date().toISOString(), ...history, ...meta };
       return session.add({ type: "session_meta", payload });
     },
   };

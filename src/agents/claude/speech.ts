@@ -1,23 +1,11 @@
 // What one transcript line says. New line types keep appearing, so this lists what it takes and leaves the rest.
 import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
+import { setBlocksAside, withoutMachines } from "../own-words.ts";
 import { answered, commitMessage, type Said } from "../transcript.ts";
 
 /** `toolUse` is set on what counts only if that tool call does not fail. */
 export type Utterance = Said & { toolUse?: string };
 
-/** What the client puts before or after a person's words. */
-const WRAPPERS = "system-reminder|ide_[a-z_]+|user-prompt-submit-hook|browser_instruction";
-const WRAPPER = new RegExp(`<(${WRAPPERS})\\b[^>]*>[\\s\\S]*?</\\1>`, "g");
-/** How the client's own messages start. Newer clients mark most of them; older ones give only this to go by. */
-const CLIENT_OPENINGS = [
-  new RegExp(`^<(?:${WRAPPERS}|local-command-[a-z]+|bash-[a-z-]+|[a-z-]+-notification|teammate-message)\\b`),
-  /^<(?:tick>|channel source=|terminal name=|browser tabGroupId=|cross-session-message|background-task)/,
-  /^<(?!command-|pasted_content|user-memory-input)([a-z]+(?:[_-][a-z]+)+)\b[^>]*>[\s\S]*<\/\1>$/,
-  /^[A-Z][\w:|*]* (?:[\w ]{1,20} )?hook (?:feedback|blocking error|additional context|success|stopped continuation)\b/,
-  /^(?:\[Request interrupted[^\]]*\]|\[Image[^\]]*\]|Warmup|Tool loaded\.|Continue from where you left off\.)$/,
-  /^(?:Caveat: The messages below|This session is being continued from a previous|Base directory for this skill:)/,
-  /^(?:Unknown (?:slash command|skill): |Operation (?:stopped|blocked) by hook|Background (?:agent|command) ")/,
-];
 /** The prompt with which the client starts a fresh context on an approved plan. */
 const PLAN_PROMPT =
   /^Implement the following plan:\s+([\s\S]*?)(?:\s*If you need specific details from before exiting plan mode[\s\S]*?)?(?:\s*User feedback on this plan: ([\s\S]*))?$/;
@@ -95,14 +83,11 @@ function fromUserRole(line: Fields): Utterance[] {
 /** A person's words, less all that the client adds. `wasTyped` says that the client vouches for the keyboard. */
 export function typed(content: unknown, wasTyped = false): Utterance[] {
   const text = textsOf(content)
-    .map((part) => part.replace(WRAPPER, "").trim())
-    .filter((part) => part !== "" && (wasTyped || !CLIENT_OPENINGS.some((opening) => opening.test(part))))
+    .map((part) => withoutMachines(part, wasTyped))
+    .filter(Boolean)
     .join("\n\n");
   const name = text.startsWith("<command-") && /<command-name>(.*?)<\/command-name>/.exec(text)?.[1];
-  if (!name) {
-    const words = text.replace(/<\/?(?:pasted_content|user-memory-input)\b[^>]*>/g, "").trim();
-    return words ? [{ role: "user", text: words }] : [];
-  }
+  if (!name) return text && (wasTyped || setBlocksAside(text).own) ? [{ role: "user", text }] : [];
   const command = `${name} ${/<command-args>([\s\S]*)<\/command-args>/.exec(text)?.[1] ?? ""}`.trim();
   return HOUSEKEEPING.test(command) ? [] : [{ role: "command", text: command }];
 }

@@ -33,7 +33,14 @@ const SESSION_ID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 /** Past this length the client ends a folder's id with a hash, which no subfolder's id shares. */
 const ID_PREFIX_CHARS = 200;
 
-export const claudeTranscripts: TranscriptReader = { agent: "claude", recognise, find, list, read: readDialogue };
+export const claudeTranscripts: TranscriptReader = {
+  agent: "claude",
+  recognise,
+  find,
+  list,
+  folderOf,
+  read: readDialogue,
+};
 
 function recognise(file: string): Head | undefined {
   const name = path.basename(file, ".jsonl");
@@ -66,6 +73,10 @@ function list(roots: string[], env: Env): string[] {
     .filter((folder) => mayHold(path.basename(folder)))
     .flatMap((folder) => listNames(folder).map((name) => path.join(folder, name)))
     .filter((file) => file.endsWith(".jsonl"));
+}
+
+function folderOf(file: string, roots: string[]): string | undefined {
+  return roots.find((root) => folderId(root) === path.basename(path.dirname(file)));
 }
 
 function projectFolders(env: Env): string[] {

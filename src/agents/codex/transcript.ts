@@ -1,9 +1,10 @@
 import path from "node:path";
 import { type Fields, fieldsOf, listOf, parseJson, stringOf } from "../../base/fields.ts";
-import { isFile, listNames } from "../../base/files.ts";
+import { isFile, listNames, readIfThere } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { type JsonLine, readLines } from "../../base/json-lines.ts";
 import type { Env } from "../../base/process.ts";
+import { withoutMachines } from "../own-words.ts";
 import {
   answered,
   commitMessage,
@@ -21,20 +22,34 @@ import { codexHome } from "./host.ts";
 const FOLDERS = ["sessions", "archived_sessions"];
 const IN_HOME = /^(.*)[\\/](?:sessions[\\/]\d+[\\/]\d+[\\/]\d+|archived_sessions)$/;
 const ID_CHARS = 36;
+/** Codex can import other agents' sessions. It lists the copies in this file, and numbers their turns so. */
+const IMPORTS = "external_agent_session_imports.json";
+const COPIED_TURN = "external-import-turn";
 
 export const codexTranscripts: TranscriptReader = { agent: "codex", recognise, find, list, read };
 
 function recognise(file: string): Head | undefined {
   const { type, payload } = fieldsOf(firstLine(file));
   if (type !== "session_meta") return undefined;
-  const { id, cwd, thread_source, source, git, timestamp } = fieldsOf(payload);
+  const { id, cwd, thread_source, source, git, timestamp, forked_from_id } = fieldsOf(payload);
   const branch = stringOf(fieldsOf(git).branch);
   return {
     session: stringOf(id) || undefined,
     cwd: stringOf(cwd) || undefined,
     subagent: thread_source === "subagent" || fieldsOf(source).subagent !== undefined,
     started: branch ? { branch, since: Date.parse(stringOf(timestamp)) || 0 } : undefined,
+    parent: stringOf(forked_from_id) || undefined,
+    original: findOriginal(file, id),
   };
+}
+
+function findOriginal(file: string, id: unknown): Head["original"] {
+  const home = IN_HOME.exec(path.dirname(file))?.[1] ?? path.dirname(file);
+  const imports = readIfThere(path.join(home, IMPORTS));
+  if (!imports.includes(`"${id}"`)) return undefined;
+  const records = listOf(fieldsOf(parseJson(imports)).records).map(fieldsOf);
+  const transcript = stringOf(records.find((record) => record.imported_thread_id === id)?.source_path);
+  return transcript ? { session: path.win32.basename(transcript, ".jsonl"), transcript } : undefined;
 }
 
 function find(session: string, given: string, env: Env): string | undefined {
@@ -46,8 +61,12 @@ function list(_roots: string[], env: Env): string[] {
   return rolloutsIn(foldersIn(codexHome(env)));
 }
 
+/** `older` says that the file had the older history. Codex may rewrite such a file, so no offset in it lasts. */
+type CodexPosition = Position & { older?: boolean };
+
 /** Reads on in the same file. In a new one it reads all the session's files, as each cuts the one before it short. */
-function read(file: string, from: Position | undefined): Dialogue {
+function read(file: string, position: CodexPosition | undefined): Dialogue {
+  const from = position?.older || isOlder(file) ? undefined : position;
   const files = from ? [] : filesOf(recognise(file)?.session ?? "", foldersAround(file));
   const messages: (Message & { ordinal: number })[] = [];
   let own: Dialogue | undefined;
@@ -57,8 +76,11 @@ function read(file: string, from: Position | undefined): Dialogue {
     for (const message of rollout.messages) messages.push(message);
     if (each === file) own = rollout;
   }
-  return { position: { offset: 0 }, unreadable: 0, ...own, messages };
+  const reached: CodexPosition = { offset: own?.position.offset ?? 0, older: isOlder(file) };
+  return { unreadable: 0, ...own, position: reached, messages };
 }
+
+const isOlder = (file: string): boolean => fieldsOf(fieldsOf(firstLine(file)).payload).history_mode !== "paginated";
 
 const foldersIn = (home: string): string[] => FOLDERS.map((name) => path.join(home, name));
 
@@ -86,67 +108,131 @@ function filesOf(session: string, folders: string[]): string[] {
   return [...all.filter(isFirst), ...later.sort((a, b) => lastId(a).localeCompare(lastId(b)))];
 }
 
-// The dialogue in one of Codex's files. It is in the completed items; the `response_item` lines are what the model was
-// sent, where AGENTS.md and our own hooks' text have the user's role.
+// The dialogue in one of Codex's files. It is in the completed items, or in the older history's events. The
+// `response_item` lines are what the model was sent, where AGENTS.md and our own hooks' text have the user's role.
 
 /** An ordinal counts a session's lines, across its files. */
-type Rollout = Dialogue & { messages: (Message & { ordinal: number })[]; firstOrdinal: number };
+type Rollout = Omit<Dialogue, "messages"> & {
+  messages: (Message & { ordinal: number; opensTurn: boolean })[];
+  firstOrdinal: number;
+};
 
 type Reading = {
   /** The questions that the agent has put, by their id. */
   questions: Map<string, string>;
   /** In a review, the prompt is the client's. */
   inReview: boolean;
-  /** A program launched the session, and no person has resumed it. */
+  /** As the latest `task_started` gave them. */
+  turn: { id: string; byProgram: boolean };
+  /** A program sent the latest prompt. */
   headless: boolean;
+  /** The latest prompt has no id, or only the number that `codex migrate-rollouts` gave it. */
+  numbered: boolean;
+  /** How often each wording has come. */
+  wordings: Map<string, number>;
   hasItems: boolean;
-  /** The first line that would be dialogue, if no item should come. */
-  unknown?: JsonLine;
 };
 
 const INIT_PROMPT = "Generate a file named AGENTS.md that serves as a contributor guide";
 const PLAN_PROMPT = /^A previous agent produced the plan below.*\s+([\s\S]*)/;
 /** An editor puts its open files and selection first. */
 const REQUEST_HEADING = /^#[\s\S]*^## My request for Codex:/m;
+/** In a copy, the other agent's tool calls stand in its replies. */
+const COPIED_TOOLS = /\[(external_agent_tool_(?:call|result))\b[\s\S]*?(?:\[\/\1\]|$)|<EXTERNAL SESSION IMPORTED>/g;
 
 function readRollout(file: string, offset: number): Rollout {
-  const first = fieldsOf(firstLine(file));
-  const { id, cwd, source, history_base } = fieldsOf(first.payload);
-  const byProgram = source === "exec" || source === "mcp";
-  const reading: Reading = { questions: new Map(), inReview: false, headless: byProgram, hasItems: false };
+  const { id, cwd, source, history_base } = fieldsOf(fieldsOf(firstLine(file)).payload);
+  const { parent, original } = recognise(file) ?? {};
+  const launchedByProgram = source === "exec" || source === "mcp";
+  const reading: Reading = {
+    questions: new Map(),
+    inReview: false,
+    turn: { id: "", byProgram: false },
+    headless: launchedByProgram,
+    numbered: false,
+    wordings: new Map(),
+    hasItems: false,
+  };
   const firstOrdinal = Number(fieldsOf(history_base).end_ordinal_exclusive) || 0;
   const rollout: Rollout = { messages: [], position: { offset }, unreadable: 0, firstOrdinal };
+  let firstReply: JsonLine | undefined;
   for (const line of readLines(file, offset)) {
     if (line.value === undefined) rollout.unreadable++;
-    const { timestamp, ordinal, payload } = fieldsOf(line.value);
-    const item = fieldsOf(fieldsOf(payload).item);
-    if (item.type === "UserMessage") reading.headless = byProgram && !item.client_id;
-    const spoken = saidIn(reading, line).filter(({ text }) => text.trim() !== "");
-    for (const [index, said] of spoken.entries()) {
+    const { type, timestamp, ordinal, payload } = fieldsOf(line.value);
+    const fields = fieldsOf(payload);
+    const item = type === "event_msg" ? itemOf(fields) : {};
+    followTurns(reading, fields, item, launchedByProgram);
+    if (fields.type === "thread_rolled_back") rollBack(rollout.messages, Number(fields.num_turns));
+    if (fields.role === "assistant") firstReply ??= line;
+    const spoken = type === "response_item" ? fromQuestions(reading, fields) : fromItem(reading, item);
+    for (const [index, said] of spoken.filter(({ text }) => text.trim() !== "").entries()) {
       // An assistant's item takes its id from the provider, which need not be unique.
       const own = item.type === "UserMessage" ? item.id : undefined;
+      const byPlace = (): string => hash(`${stringOf(id)} ${stringOf(timestamp)} ${Number(ordinal)} ${said.text}`);
       rollout.messages.push({
         ...said,
-        id: messageId(own, () => hash(`${stringOf(id)} ${stringOf(timestamp)} ${Number(ordinal)} ${said.text}`), index),
+        id: reading.numbered
+          ? idByWording(reading, original?.session ?? parent ?? stringOf(id), said)
+          : messageId(own, byPlace, index),
         at: Date.parse(stringOf(timestamp)),
         cwd: stringOf(cwd),
         headless: reading.headless,
+        copied: reading.turn.id.startsWith(COPIED_TURN),
         ordinal: Number(ordinal),
+        opensTurn: item.type === "UserMessage",
       });
     }
     rollout.position.offset = line.end;
   }
-  if (reading.hasItems || !reading.unknown) return rollout;
-  return { ...rollout, position: { offset }, unknown: reading.unknown.value };
+  // A reply with no item beside it is in a form that this file does not read.
+  return reading.hasItems || !firstReply ? rollout : { ...rollout, position: { offset }, unknown: firstReply.value };
 }
 
-function saidIn(reading: Reading, line: JsonLine): Said[] {
-  const { type, payload } = fieldsOf(line.value);
-  const fields = fieldsOf(payload);
-  if (type === "event_msg" && fields.type === "item_completed") return fromItem(reading, fieldsOf(fields.item));
-  const isOldSpeech = type === "event_msg" && /^(?:user|agent)_message$/.test(stringOf(fields.type));
-  if (fields.role === "assistant" || isOldSpeech) reading.unknown ??= line;
-  return type === "response_item" ? fromQuestions(reading, fields) : [];
+/** An event of the older history, as the item that Codex's own migration makes of it. */
+function itemOf(event: Fields): Fields {
+  const content = [{ text: event.message }];
+  switch (event.type) {
+    case "item_completed":
+      return fieldsOf(event.item);
+    case "user_message":
+      return { ...event, type: "UserMessage", content };
+    case "agent_message":
+      return { type: "AgentMessage", content };
+    case "patch_apply_end":
+      return { type: "FileChange", changes: event.changes, status: event.success ? "completed" : "failed" };
+    case "entered_review_mode":
+      return { type: "EnteredReviewMode" };
+    case "exited_review_mode":
+      return { type: "ExitedReviewMode" };
+    default:
+      return {};
+  }
+}
+
+function followTurns(reading: Reading, event: Fields, item: Fields, launchedByProgram: boolean): void {
+  if (event.type === "task_started") {
+    reading.turn = { id: stringOf(event.turn_id), byProgram: fieldsOf(event.turn_attribution).turn_trigger === "exec" };
+  }
+  if (item.type !== "UserMessage") return;
+  reading.headless = reading.turn.byProgram || (launchedByProgram && !item.client_id);
+  reading.numbered = /^(?:item-\d+)?$/.test(stringOf(item.id));
+}
+
+/** A fork gives its copies new times, and the migration gives them new numbers. Only a turn's id and the words last. */
+function idByWording({ turn, wordings }: Reading, family: string, { role, text }: Said): string {
+  const wording = hash(`${turn.id.length === ID_CHARS ? turn.id : family} ${role} ${text}`);
+  wordings.set(wording, (wordings.get(wording) ?? 0) + 1);
+  return hash(`${wording} ${wordings.get(wording)}`);
+}
+
+/** How the older history records an edit of an earlier prompt. */
+function rollBack(messages: Rollout["messages"], turns: number): void {
+  let left = turns;
+  for (const message of messages.toReversed().filter(({ rewound }) => !rewound)) {
+    if (!(left > 0)) return;
+    message.rewound = true;
+    if (message.opensTurn) left--;
+  }
 }
 
 function fromItem(reading: Reading, item: Fields): Said[] {
@@ -155,7 +241,7 @@ function fromItem(reading: Reading, item: Fields): Said[] {
     case "UserMessage":
       return reading.inReview ? [] : [fromPrompt(textOf(item.content))];
     case "AgentMessage":
-      return [{ role: "assistant", text: textOf(item.content) }];
+      return [{ role: "assistant", text: textOf(item.content).replace(COPIED_TOOLS, "").trim() }];
     case "Plan":
       return [{ role: "assistant", text: stringOf(item.text) }];
     case "FileChange":
@@ -176,7 +262,9 @@ function fromItem(reading: Reading, item: Fields): Said[] {
 function fromPrompt(text: string): Said {
   if (text.startsWith(INIT_PROMPT)) return { role: "command", text: "/init" };
   const plan = PLAN_PROMPT.exec(text)?.[1];
-  return plan ? { role: "plan", text: plan } : { role: "user", text: text.replace(REQUEST_HEADING, "").trim() };
+  return plan
+    ? { role: "plan", text: plan }
+    : { role: "user", text: withoutMachines(text.replace(REQUEST_HEADING, "")) };
 }
 
 /** A person's answers are in no item, but only in the result of the tool that asked. */

@@ -6,6 +6,7 @@ import { isFile, listNames, readIfThere } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { readLines } from "../../base/json-lines.ts";
 import type { Env } from "../../base/process.ts";
+import { withoutMachines } from "../own-words.ts";
 import {
   answered,
   commitMessage,
@@ -19,7 +20,14 @@ import {
 } from "../transcript.ts";
 import { geminiHome } from "./host.ts";
 
-export const geminiTranscripts: TranscriptReader = { agent: "gemini", recognise, find, list, read };
+export const geminiTranscripts: TranscriptReader = {
+  agent: "gemini",
+  recognise,
+  find,
+  list,
+  folderOf: launchDirOf,
+  read,
+};
 
 /** Names the launch folder, in the folder that Gemini keeps for it. */
 const ROOT_MARKER = ".project_root";
@@ -55,7 +63,7 @@ function read(file: string): Dialogue {
 
 function chatsIn(dir: string): string[] {
   return listNames(dir)
-    .filter((name) => /^session-.*\.jsonl$/.test(name))
+    .filter((name) => /^session-.*\.jsonl?$/.test(name))
     .map((name) => path.join(dir, name));
 }
 
@@ -228,7 +236,7 @@ function fromUserRole({ content, displayContent }: Fields): Said[] {
   const opening = sent.replace(HOOK_CONTEXT, "").trim();
   if (isToolResult || CLIENT_OPENINGS.some((each) => each.test(opening))) return [];
   const shown = textsOf(displayContent ?? content).join("\n");
-  const text = shown.replace(HOOK_CONTEXT, "").replace(ATTACHED_FILES, "").trim();
+  const text = withoutMachines(shown.replace(ATTACHED_FILES, ""));
   // A slash command is shown as typed, and sent as the prompt that it stands for.
   const isCommand = text.startsWith("/") && !opening.startsWith("/");
   return text ? [{ role: isCommand ? "command" : "user", text }] : [];

@@ -6,6 +6,7 @@ import { count } from "../../base/text.ts";
 import { localDate, localTime } from "../../base/time.ts";
 import { resolveCommit } from "../../git/revisions.ts";
 import { listTracked } from "../../git/work-tree.ts";
+import { listTranscripts } from "../../learn/capture/past-sessions.ts";
 import { listQueue, readExcerpt } from "../../learn/capture/queue.ts";
 import { hooksRanIn } from "../../learn/capture/session-records.ts";
 import { findProblems } from "../../learn/problems.ts";
@@ -14,7 +15,6 @@ import { findFolder, readPlaces } from "../../project/identity.ts";
 import { otherStates } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { ensureState, privateRoot } from "../../project/state.ts";
-import { findPastSessions } from "../import/sessions.ts";
 import { readStatus } from "../status.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
@@ -70,7 +70,7 @@ export function checkWork(project: Project): Check[] {
 const NAME = "sessions";
 
 export function checkSessions(project: Project, hosts: Host[]): Check[] {
-  const sessions = findPastSessions(project, []);
+  const sessions = listTranscripts(project, []);
   return hosts.map((host) => {
     const since = setUpAt(project, host);
     const last = sessions.findLast(({ agent, transcript }) => agent === host.name && bornAt(transcript) > since);

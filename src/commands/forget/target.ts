@@ -2,8 +2,7 @@
 
 import { UserError } from "../../base/errors.ts";
 import { listWrittenEntries } from "../../history/operations.ts";
-import { listQueue, readExcerpt } from "../../learn/capture/queue.ts";
-import { entryIdOf } from "../../learn/flush/flush.ts";
+import { entryIdOf, listQueue, readExcerpt } from "../../learn/capture/queue.ts";
 import { removeRaw } from "../../learn/flush/raw.ts";
 import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";

@@ -2,6 +2,7 @@ import path from "node:path";
 import { clip, count } from "../../base/text.ts";
 import { CODE_CHECKS } from "../../code/checks.ts";
 import { findLostEntries } from "../../history/lost.ts";
+import { listTranscripts } from "../../learn/capture/past-sessions.ts";
 import { listQueue } from "../../learn/capture/queue.ts";
 import { restore } from "../../learn/restore.ts";
 import { work } from "../../learn/worker.ts";
@@ -13,7 +14,7 @@ import { showCompile, showWork } from "../reports.ts";
 import { withoutRead } from "./candidates.ts";
 import { pickCommits } from "./commits.ts";
 import { pickDocuments } from "./documents.ts";
-import { captureAll, findPastSessions, type Imported } from "./sessions.ts";
+import { captureAll, type Imported } from "./sessions.ts";
 import { type ImportPlan, type ImportReport, planImport, runImport } from "./written.ts";
 
 type Flags = { git?: boolean; all?: boolean; since?: number; dryRun?: boolean; again?: boolean };
@@ -36,13 +37,15 @@ async function importSessions(call: Call<Flags>): Promise<Result> {
   const { flags } = call;
   const paths = call.args.map((given) => path.resolve(call.cwd, given));
   const project = currentProject(call);
-  const sessions = findPastSessions(project, paths).filter(({ lastAt }) => lastAt >= (flags.since ?? 0));
+  const sessions = listTranscripts(project, paths).filter(({ lastAt }) => lastAt >= (flags.since ?? 0));
   const lost = flags.again ? findLostEntries(project) : [];
   const entries = count(lost.length, "entry", "entries");
   const listed = lost.map(({ id, date, title }) => `  ${id} ${date} ${title}`);
   const capture = async (dryRun: boolean): Promise<Imported> => {
-    const found = await captureAll(project, sessions, dryRun, call.progress);
+    const found = await captureAll(project, sessions, { dryRun, again: flags.again }, call.progress);
     for (const file of found.unreadable) call.warn(`${file} has lines that are not JSON, which are passed over.`);
+    for (const file of found.denied)
+      call.warn(`${file} is not imported, as you may not read it. Check its owner and mode.`);
     for (const { file, format } of found.unknown)
       call.warn(`${file} has ${format}: an unknown format, which is not imported.`);
     return found;
@@ -53,7 +56,7 @@ async function importSessions(call: Call<Flags>): Promise<Result> {
     const calls = found.excerpts + listQueue(project).length;
     const lines: Line[] = [
       `${count(found.sessions, "session")} to import, with ${found.chars} characters of dialogue.`,
-      ...describeEmpty(found),
+      ...describeLeftOut(found),
       `That takes ${count(calls, "model call")}, and at most ${calls * project.config.maxFlushTurns} if replies need repair.`,
       ...(flags.again ? [`${entries} would be restored, with no model call.`, ...listed] : []),
     ];
@@ -69,7 +72,7 @@ async function importSessions(call: Call<Flags>): Promise<Result> {
     const lines: Line[] = [
       ...shown.lines,
       `Imported ${count(found.sessions, "new session")}, and wrote ${count(saved, "entry", "entries")}.`,
-      ...describeEmpty(found),
+      ...describeLeftOut(found),
       ...(flags.again ? [`Restored ${entries}.`, ...listed] : []),
       ...(lost.length > 0 ? ["Each is as first written. If you had deleted one on purpose, run cwm forget <id>."] : []),
       ...(queued > 0 ? [`${count(queued, "excerpt")} still queued; cwm status says why, and cwm flush goes on.`] : []),
@@ -83,8 +86,11 @@ async function importSessions(call: Call<Flags>): Promise<Result> {
   });
 }
 
-function describeEmpty({ empty }: Imported): string[] {
-  return empty > 0 ? [`${count(empty, "session")} had no dialogue, so there was nothing to capture.`] : [];
+function describeLeftOut({ empty, private: closed }: Imported): string[] {
+  return [
+    ...(empty > 0 ? [`${count(empty, "session")} had no dialogue, so there was nothing to capture.`] : []),
+    ...(closed > 0 ? [`${count(closed, "private session")} left out.`] : []),
+  ];
 }
 
 // `cwm import --git` and `cwm import FILE.md`.

@@ -7,11 +7,11 @@ import { count } from "../../base/text.ts";
 import { isIgnored } from "../../git/ignored.ts";
 import { isUncommitted } from "../../git/work-tree.ts";
 import { readCursor } from "../../learn/capture/cursors.ts";
+import { listTranscripts } from "../../learn/capture/past-sessions.ts";
 import { findPayer } from "../../model/payer.ts";
 import { commandFor, shellQuote } from "../../project/command.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
 import { findImportable } from "../import/importable.ts";
-import { findPastSessions } from "../import/sessions.ts";
 import { type Line, styled } from "../output.ts";
 import { AGENTS_MD } from "./agents-md.ts";
 import { listCommands } from "./everyday-commands.ts";
@@ -37,7 +37,7 @@ export async function surveyProject(
   journalDir?: string,
 ): Promise<ProjectSurvey> {
   return {
-    importable: findPastSessions(project, []).filter(({ id }) => !readCursor(project, id)).length,
+    importable: listTranscripts(project, []).filter(({ id }) => !readCursor(project, id)).length,
     ...findImportable(project),
     notices: [...(await modelNotices(project)), ...setupNotices(project, installed, journalDir)],
     toCommit: filesToCommit(project, installed),

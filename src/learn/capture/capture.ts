@@ -1,19 +1,20 @@
 // Transcript to excerpts: all that follows a session's cursor goes to the queue, with no model.
 
 import fs from "node:fs";
-import { type Recognised, recognise } from "../../agents/table.ts";
+import { findTranscript, type Recognised, recognise } from "../../agents/table.ts";
 import { type Dialogue, describeFormat, firstLine, type Message } from "../../agents/transcript.ts";
-import { isInside } from "../../base/files.ts";
+import { isFile, isInside } from "../../base/files.ts";
 import { chunkBySize } from "../../base/lists.ts";
 import { isFuture, localDate, localTime } from "../../base/time.ts";
 import { transact } from "../../project/journal.ts";
+import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
-import { isOffTheRecord } from "./consent.ts";
-import { addSeen, type Cursor, moveCursor, readCursor } from "./cursors.ts";
+import { addSeen, type Cursor, moveCursor, positionIn, readCursor } from "./cursors.ts";
+import { spansIn } from "./echoes.ts";
 import { cleanMessages, groupMessages, isTurn } from "./excerpts.ts";
-import { markPrivate } from "./private-sessions.ts";
+import { makesPrivate } from "./privacy.ts";
 import { type Excerpt, enqueue } from "./queue.ts";
-import { addPacked, findLogged, type Known, marksOf } from "./seen-messages.ts";
+import { addPacked, anyMarksOf, copyMark, findLoggedUnseen, type Known, marksOf, readWhole } from "./seen-messages.ts";
 import type { BranchSeen, Session } from "./session-records.ts";
 import { withdrawPrivate, withdrawRewound } from "./withdraw.ts";
 
@@ -24,6 +25,8 @@ export type CaptureOptions = {
   /** Who and where, for the entry's head. */
   origin: Pick<Excerpt, "by" | "commit">;
   dryRun?: boolean;
+  /** Read from the start, whatever the cursor says. */
+  again?: boolean;
 };
 export type Captured = {
   excerpts: number;
@@ -34,9 +37,17 @@ export type Captured = {
   unknownFormat?: string;
   /** The session holds no dialogue at all. */
   empty?: boolean;
+  private?: boolean;
 };
-/** One capture of one session. */
-type Capture = { project: Project; session: Session; head: Recognised; known: Known; options: CaptureOptions };
+/** One capture of one session. `spans` are all that it has said between `<private>` tags. */
+type Capture = {
+  project: Project;
+  session: Session;
+  head: Recognised;
+  known: Known;
+  spans: string[];
+  options: CaptureOptions;
+};
 
 const NOTHING: Captured = { excerpts: 0, chars: 0, unreadable: 0 };
 /** How much dialogue is redacted and queued at a time. */
@@ -49,16 +60,21 @@ export async function captureSession(
   options: CaptureOptions,
 ): Promise<Captured> {
   const { transcript } = session;
-  const { size } = fs.statSync(transcript);
   const cursor = readCursor(project, session.id);
-  const from = cursor?.transcript === transcript && cursor.offset <= size ? cursor : undefined;
-  if (from?.offset === size) return NOTHING;
+  const from = options.again ? undefined : positionIn(transcript, cursor);
+  if (from?.offset === fs.statSync(transcript).size) return NOTHING;
   const head = recognise(transcript);
   if (!head) return unrecognised(transcript);
 
   const dialogue = head.reader.read(transcript, from, options.ended);
-  const capture = { project, session, head, known, options };
-  if (dialogue.messages.some(({ role, text }) => role === "user" && isOffTheRecord(text))) return keepPrivate(capture);
+  if (makesPrivate(project, head, dialogue.messages)) {
+    if (!options.dryRun) withdrawPrivate(project, session, known);
+    return { ...NOTHING, private: true };
+  }
+  // The state keeps no private text, so earlier spans are read again.
+  const said = from && from.hasSpans !== false ? [...readWhole(transcript), ...dialogue.messages] : dialogue.messages;
+  const spans = [...spansIn(said), ...inheritedSpans(project, head)];
+  const capture = { project, session, head, known, spans, options };
   const queued = await queueDialogue(capture, dialogue, cursor);
   const unknownFormat = dialogue.unknown === undefined ? undefined : describeFormat(dialogue.unknown);
   const empty = !cursor?.messages && !unknownFormat && dialogue.messages.length === 0;
@@ -70,30 +86,47 @@ function unrecognised(transcript: string): Captured {
   return line === null ? { ...NOTHING, empty: true } : { ...NOTHING, unknownFormat: describeFormat(line) };
 }
 
-function keepPrivate({ project, session, known, options }: Capture): Captured {
-  if (options.dryRun) return NOTHING;
-  markPrivate(project, { ...session, at: Date.now() });
-  withdrawPrivate(project, session, known);
-  return NOTHING;
+/** A fork that only points to its parent has heard all that the parent did. */
+function inheritedSpans(project: Project, { parent }: Recognised, met: string[] = []): string[] {
+  const file = parent && !met.includes(parent) && findTranscript(parent, "", project.env);
+  const head = file && recognise(file);
+  return head ? [...spansIn(readWhole(file)), ...inheritedSpans(project, head, [...met, parent])] : [];
+}
+
+/** What a copy repeats is left to its original, unless that has gone before cwm ever read it. */
+function isOnlyRecord(project: Project, { original }: Recognised): boolean {
+  if (!original || readCursor(project, original.session)) return false;
+  if (isFile(original.transcript) && recognise(original.transcript)) return false;
+  return !readEntries(project).entries.some(({ meta }) => meta?.session === original.session);
 }
 
 /** Each batch lands with the marks of its messages, so a kill repeats nothing. */
 async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Cursor | undefined): Promise<Captured> {
-  const { project, session, known, options } = capture;
-  addPacked(project, known, dialogue.messages.flatMap(marksOf));
+  const { project, session, known, spans, options } = capture;
+  addPacked(
+    project,
+    known,
+    dialogue.messages.flatMap((message) => anyMarksOf(session.id, message)),
+  );
   if (!options.dryRun) withdrawRewound(project, session, dialogue.messages, known);
-  const fresh = freshOf(dialogue.messages, known);
+  const fresh = freshOf(capture, dialogue.messages);
   if (fresh.length > 0 && fresh.filter(isTurn).length < options.minTurns) return NOTHING;
 
   const writtenAt = Math.min(Date.now(), fs.statSync(session.transcript).mtimeMs);
-  const logged = findLogged(project, fresh.length > 0 ? dialogue.messages : [], writtenAt);
+  const logged = findLoggedUnseen(project, known, fresh.length > 0 ? dialogue.messages : [], writtenAt);
   const peopleOnly = session.peopleOnly ?? project.config.capture === "interactive";
   const isWanted = (message: Message): boolean => !logged.has(message) && !(peopleOnly && message.headless);
-  const moved: Cursor = { messages: 0, ...cursor, ...dialogue.position, transcript: session.transcript };
+  const moved: Cursor = {
+    messages: 0,
+    ...cursor,
+    ...dialogue.position,
+    transcript: session.transcript,
+    hasSpans: spans.length > 0,
+  };
   const queued = { ...NOTHING };
   for (const batch of chunkBySize(fresh, { sizeOf: ({ text }) => text.length, maxSize: BATCH_CHARS })) {
     const excerpts = await toExcerpts(capture, batch.filter(isWanted), writtenAt);
-    const marks = batch.flatMap(marksOf);
+    const marks = batch.flatMap((message) => marksOf(session.id, message));
     const order = moved.messages;
     moved.messages += batch.length;
     if (excerpts.length > 0) moved.queuedAt = Date.now();
@@ -111,22 +144,25 @@ async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Curso
   return queued;
 }
 
-function freshOf(messages: Message[], known: Known): Message[] {
+function freshOf({ project, session, head, known }: Capture, messages: Message[]): Message[] {
+  const takesCopied = isOnlyRecord(project, head);
   const met = new Set<string>();
   return messages.filter((message) => {
-    const marks = marksOf(message);
-    if (message.rewound || marks.some((mark) => known.has(mark) || met.has(mark))) return false;
+    const marks = anyMarksOf(session.id, message);
+    if (message.rewound || (message.copied && !takesCopied)) return false;
+    if (marks.some((mark) => known.has(mark) || met.has(mark))) return false;
     for (const mark of marks) met.add(mark);
     return true;
   });
 }
 
 async function toExcerpts(capture: Capture, said: Message[], fallbackAt: number): Promise<Excerpt[]> {
-  const { project, session, head, options } = capture;
+  const { project, session, head, spans, options } = capture;
   // A transcript from elsewhere, or from behind a symlink, names files under its own launch folder.
   const elsewhere = head.cwd && !isInside(head.cwd, project.root) ? [head.cwd] : [];
   const branches = [...(head.started ? [head.started] : []), ...(session.branches ?? [])];
-  const cleaned = await cleanMessages(withBranches(said, branches), [project.root, session.root, ...elsewhere]);
+  const marked = withBranches(said, branches).map((message) => ({ ...message, mark: copyMark(message) }));
+  const cleaned = await cleanMessages(marked, [project.root, session.root, ...elsewhere], spans);
   return groupMessages(cleaned).map((group) => {
     const at = new Date(group.findLast(({ at }) => at > 0 && !isFuture(at))?.at ?? fallbackAt);
     return {
@@ -138,7 +174,7 @@ async function toExcerpts(capture: Capture, said: Message[], fallbackAt: number)
       branch: group[0]?.branch || undefined,
       agent: head.reader.agent,
       headless: group[0]?.headless || undefined,
-      messages: group.map(({ id, role, text }) => ({ id, role, text })),
+      messages: group.map(({ id, role, text, mark }) => ({ id, role, text, mark })),
     };
   });
 }

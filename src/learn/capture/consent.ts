@@ -13,11 +13,14 @@ export type Consent = { capture?: Capture; doubt?: string };
 const NAME = "CWM_CAPTURE";
 /** In a settings file, with any value but a plain yes. */
 const OPT_OUT = /CWM_CAPTURE["']?\s*:(?!\s*(?:["']?(?:1|true|yes|on|null)\b|""))/i;
-const OFF_THE_RECORD = /^[ \t"'`“«]*cwm[:,]? +off[ -]the[ -]record\b/im;
+/** Whatever stands between its words, and wherever it stands in the message. */
+const OFF_THE_RECORD = /cwm[^a-z]{0,12}off[^a-z]{0,6}the[^a-z]{0,6}record/i;
+/** The one mention that leaves no doubt, as in "What does cwm: off the record do?" */
+const QUESTION = /\b(?:what|how) does\W+cwm\W+off\W+the\W+record\W+(?:do|mean|work)\?/gi;
 
 /** Whether a prompt makes its session private. It needs no variable, so it works in every agent. */
 export function isOffTheRecord(prompt: string): boolean {
-  return OFF_THE_RECORD.test(prompt);
+  return OFF_THE_RECORD.test(prompt.normalize("NFKC").replace(QUESTION, ""));
 }
 
 /** It reads the user's settings too: the client drops a file with any fault in it, and then passes on none of its values. */

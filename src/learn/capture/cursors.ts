@@ -14,8 +14,15 @@ import { groupBy } from "../../base/lists.ts";
 import { changeTo } from "../../project/journal.ts";
 import { listRecords, readRecords, recordPath, type Store, statePath } from "../../project/state.ts";
 
-/** `messages` counts those before the position. `queuedAt` is when an excerpt was last queued. */
-export type Cursor = Position & { transcript: string; messages: number; queuedAt?: number };
+export type Cursor = Position & {
+  transcript: string;
+  /** How many came before the position. */
+  messages: number;
+  /** When an excerpt was last queued. */
+  queuedAt?: number;
+  /** Whether a `<private>` span came before the position. */
+  hasSpans?: boolean;
+};
 
 const PACKS = 64;
 /** With no more records of marks than this, packing is not worth its writes. */
@@ -28,6 +35,11 @@ export function readCursor(store: Store, session: string): Cursor | undefined {
   if (start < 0) return undefined;
   const line = pack.toString("utf8", start + key.length, pack.indexOf("\n", start + 1));
   return (parseLine(line) as Cursor | null) ?? undefined;
+}
+
+/** The cursor, if a reading of this file can go on from it. */
+export function positionIn(transcript: string, cursor: Cursor | undefined): Cursor | undefined {
+  return cursor?.transcript === transcript && cursor.offset <= fs.statSync(transcript).size ? cursor : undefined;
 }
 
 export function moveCursor(store: Store, session: string, cursor: Cursor): void {

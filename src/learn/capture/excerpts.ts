@@ -1,19 +1,23 @@
 // Turns the messages of a transcript into excerpts: private spans out, secrets out, then cut to size.
 
 import path from "node:path";
-import type { Message } from "../../agents/transcript.ts";
+import { setBlocksAside } from "../../agents/own-words.ts";
+import type { Message, Said } from "../../agents/transcript.ts";
 import { isInside, relativePath } from "../../base/files.ts";
-import { chunkBySize } from "../../base/lists.ts";
+import { chunkBySize, tally } from "../../base/lists.ts";
 import { stripControls } from "../../base/text.ts";
 import { HOUR_MS, localDate } from "../../base/time.ts";
 import { dropPrivate } from "../../redact/private-spans.ts";
 import { redactAll } from "../../redact/redact.ts";
+import { echoRemover } from "./echoes.ts";
 
 const MAX_EXCERPT_CHARS = 60_000;
 /** What a message's frame adds to the request. */
 const FRAME_CHARS = 50;
 /** A pause this long, across midnight, starts a new excerpt, so that each day's work is filed under that day. */
 const NIGHT_MS = 4 * HOUR_MS;
+const MIN_BOILERPLATE_TIMES = 3;
+const MIN_BOILERPLATE_CHARS = 40;
 const BINARY = "[binary data]";
 
 /** A message that counts towards CWM_MIN_TURNS_*. */
@@ -21,24 +25,62 @@ export function isTurn({ role }: Pick<Message, "role">): boolean {
   return role === "user" || role === "program" || role === "assistant" || role === "plan";
 }
 
-/** `roots` are the folders that an edited file's path may be given from; edits outside them are left out. */
-export async function cleanMessages(messages: Message[], roots: string[]): Promise<Message[]> {
+/**
+ * `roots` are the folders that an edited file's path may be given from; edits outside them are left out. `spans` are the
+ * private spans of the whole session.
+ */
+export async function cleanMessages<T extends Message>(
+  messages: T[],
+  roots: string[],
+  spans: string[] = [],
+): Promise<T[]> {
+  const withoutEchoes = echoRemover(spans);
   const texts = messages.map(({ role, text, cwd }, index) => {
-    if (role !== "edit") return withoutBinary(dropPrivate(stripControls(text)));
+    if (role !== "edit") return withoutEchoes(withoutBinary(dropPrivate(stripControls(text))));
     const file = path.resolve(cwd || (roots[0] ?? ""), text);
     const root = roots.find((dir) => isInside(dir, file));
-    return root && text !== messages[index - 1]?.text ? relativePath(root, file) : "";
+    const shown = root && text !== messages[index - 1]?.text ? relativePath(root, file) : "";
+    return withoutEchoes(shown) === shown ? shown : "";
   });
   // Redaction comes before splitting, which could cut a secret in two.
   const redacted = await redactAll(texts);
+  const bySpeaker = speakerSplitter(redacted.filter((_, index) => messages[index]?.role === "user"));
   return messages.flatMap((message, index) =>
-    split(redacted[index]?.trim() ?? "").map((text, n) => ({
-      ...message,
-      id: n > 0 ? `${message.id}+${n}` : message.id,
-      role: message.headless && (message.role === "user" || message.role === "command") ? "program" : message.role,
-      text,
-    })),
+    bySpeaker({ ...message, text: redacted[index]?.trim() ?? "" })
+      .flatMap(({ role, text }) => split(text).map((piece) => ({ role, text: piece })))
+      .map((piece, n) => ({ ...message, ...piece, id: n > 0 ? `${message.id}+${n}` : message.id })),
   );
+}
+
+/** Gives the function that parts the person's words in a message from a program's. Each of those is given once. */
+function speakerSplitter(prompts: string[]): (message: Message) => Said[] {
+  const boilerplate = findBoilerplate(prompts);
+  const given = new Set<string>();
+  return ({ role, text, headless }) => {
+    if (headless && (role === "user" || role === "command")) return [{ role: "program", text }];
+    if (role !== "user") return [{ role, text }];
+    const { own, aside } = setBlocksAside(text);
+    const added = boilerplate.filter((paragraph) => own.includes(paragraph));
+    const others = [...aside, ...added].filter((each) => !given.has(each));
+    for (const each of others) given.add(each);
+    const words = added.reduce((rest, paragraph) => rest.replace(paragraph, ""), own).trim();
+    return [
+      { role: "program", text: others.join("\n\n") },
+      { role, text: words },
+    ];
+  };
+}
+
+/** A paragraph that comes with most of a session's prompts, beside other words, is a template's. */
+function findBoilerplate(prompts: string[]): string[] {
+  const paragraphs = [...new Set(prompts)].map((prompt) => [
+    ...new Set(setBlocksAside(prompt).own.split(/\r?\n\r?\n/)),
+  ]);
+  const counts = tally(paragraphs.filter((each) => each.length > 1).flat());
+  const isUsual = (times: number): boolean => times >= MIN_BOILERPLATE_TIMES && times > prompts.length / 2;
+  return [...counts]
+    .filter(([text, times]) => text.length >= MIN_BOILERPLATE_CHARS && isUsual(times))
+    .map(([text]) => text);
 }
 
 /** The id of the message that a piece was split from. */
@@ -64,7 +106,7 @@ function split(text: string): string[] {
   return rest === "" ? pieces : [...pieces, rest];
 }
 
-export function groupMessages(messages: Message[]): Message[][] {
+export function groupMessages<T extends Message>(messages: T[]): T[][] {
   const groups = chunkBySize(messages, {
     sizeOf: ({ text }) => text.length + FRAME_CHARS,
     maxSize: MAX_EXCERPT_CHARS,

@@ -6,23 +6,21 @@ import { fieldsOf } from "../../base/fields.ts";
 import { readIfThere, removeFile, writeWithoutFsync } from "../../base/files.ts";
 import { parseLine } from "../../base/json-lines.ts";
 import { ensureState, listRecords, recordPath, type Store, writeState } from "../../project/state.ts";
-import type { OpenSession } from "./session-records.ts";
+import { type OpenSession, readSession } from "./session-records.ts";
 
 export type PrivateSession = OpenSession & {
-  /** Known of a private fork, in epoch milliseconds: the messages before it are its parent's. */
-  forkedAt?: number;
   /** An opt-out could not be read. The session is kept out like a private one, until the user releases it. */
   held?: boolean;
 };
-/** The marks of a private session's messages, as of a size of its transcript. They keep its words out of its forks. */
-export type PrivateMessages = { size: number; marks: string[] };
+/** The marks of a private session's messages, as of one `stamp` of its transcript. They keep its words out of its forks. */
+export type PrivateMessages = { stamp: string; marks: string[] };
 
 const sharedStore = ({ stateDir }: Store): Store => ({ stateDir: path.join(path.dirname(stateDir), ".sessions") });
 
 export function markPrivate(store: Store, session: PrivateSession): void {
   const before = findPrivate(store, session.id);
   writeState(sharedStore(store), `private/${session.id}.json`, {
-    ...(before ?? session),
+    ...(before ?? { ...session, forkedAt: readSession(store, session.id)?.forkedAt ?? session.forkedAt }),
     transcript: session.transcript || before?.transcript || "",
     held: session.held,
   });

@@ -22,10 +22,15 @@ export type Excerpt = {
   agent?: string;
   /** Set where a program ran the agent, and no person was at the keyboard. */
   headless?: true;
-  messages: Pick<Message, "id" | "role" | "text">[];
+  /** `mark` is the message's `copyMark`. */
+  messages: (Pick<Message, "id" | "role" | "text"> & { mark?: string })[];
   /** What the model made of it, kept until the log has taken it. */
   entry?: NewEntry;
 };
+
+export function entryIdOf(excerpt: Excerpt): string {
+  return hash(`${excerpt.session} ${excerpt.messages[0]?.id}`, 8);
+}
 
 const HEADLESS = "-headless";
 

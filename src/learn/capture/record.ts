@@ -1,10 +1,12 @@
 // What the hooks write down for capture. Nothing here reads a transcript.
 import type { HookCall } from "../../agents/host.ts";
+import { withoutMachines } from "../../agents/own-words.ts";
 import { UserError } from "../../base/errors.ts";
 import { type Env, processSpace } from "../../base/process.ts";
 import type { Location } from "../../project/root.ts";
 import { startWorker } from "../launch.ts";
 import { isOffTheRecord, readConsent } from "./consent.ts";
+import { readCursor } from "./cursors.ts";
 import { findPrivate, markPrivate } from "./private-sessions.ts";
 import {
   addJob,
@@ -32,7 +34,7 @@ export function recordBoundary(location: Location, call: HookCall, event: Job["e
 
 /** Gives a sentence for the user where the prompt makes its session private. The worker withdraws what is queued. */
 export function recordPrompt(location: Location, call: HookCall, prompt: string, env: Env): string | undefined {
-  if (!call.session || !isOffTheRecord(prompt)) return undefined;
+  if (!call.session || !isOffTheRecord(withoutMachines(prompt))) return undefined;
   const session = sessionOf(location, call, env);
   markPrivate(location, session);
   addJob(location, { ...session, event: "request" });
@@ -40,12 +42,13 @@ export function recordPrompt(location: Location, call: HookCall, prompt: string,
   return "This session is now private. If any of it was already logged, the next start says how to forget it.";
 }
 
-function sessionOf({ root }: Location, { session, transcript, pid }: HookCall, env: Env): OpenSession {
+function sessionOf({ root }: Location, { session, transcript, pid, source }: HookCall, env: Env): OpenSession {
   return {
     id: safeId(session),
     transcript,
     root,
     at: Date.now(),
+    forkedAt: source === "fork" ? Date.now() : undefined,
     pid,
     space: processSpace(),
     ...lookAtHead({ root, env }),
@@ -61,7 +64,9 @@ function admit(location: Location, call: HookCall, env: Env): { session?: OpenSe
   if (!mark && !doubt && capture !== "none") return { session: { ...session, peopleOnly: capture === "interactive" } };
 
   const held = capture !== "none" && (!mark || mark.held);
-  markPrivate(location, { ...session, forkedAt: call.source === "fork" ? session.at : undefined, held });
+  markPrivate(location, { ...session, held });
+  // What was captured before the opt-out is withdrawn.
+  if (!held && !mark && readCursor(location, session.id)) addJob(location, { ...session, event: "request" });
   if (!held) dropSession(location, session.id);
   else if (doubt) recordSession(location, session, { kind: "held", doubt });
   return held ? { doubt } : {};

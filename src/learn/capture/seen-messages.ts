@@ -25,10 +25,24 @@ type Located = PrivateSession & { file?: string; stored?: PrivateMessages };
 
 export const markOf = (name: string): string => hash(name, 14);
 
-/** A plan is known by its text too, as the client repeats it under new ids and in new sessions. */
-export function marksOf({ id, role, text }: Message): string[] {
-  return role === "plan" ? [markOf(id), markOf(`plan ${text.trim()}`)] : [markOf(id)];
+/** An id is unique only within its session. */
+const ownMark = (session: string, id: string): string => markOf(`${session} ${id}`);
+
+/** By which a message is known in another session. A fork repeats its id and text; a plan comes again under new ids. */
+export function copyMark({ id, role, text }: Message): string {
+  return markOf(role === "plan" ? `plan ${text.trim()}` : `${id} ${text}`);
 }
+
+export const marksOf = (session: string, message: Message): string[] => [
+  copyMark(message),
+  ownMark(session, message.id),
+];
+
+/** With the mark of the id alone, which earlier releases stored. */
+export const anyMarksOf = (session: string, message: Message): string[] => [
+  ...marksOf(session, message),
+  markOf(message.id),
+];
 
 export function loadKnown(project: Project, dryRun = false): Known {
   const known = readLooseSeen(project);
@@ -53,10 +67,11 @@ function locate(project: Project, session: PrivateSession): Located {
 
 function readIfGrown({ file, stored, forkedAt = 0 }: Located): PrivateMessages | undefined {
   if (!file) return undefined;
-  const { size } = fs.statSync(file);
-  if (size === stored?.size) return undefined;
+  const { size, mtimeMs } = fs.statSync(file);
+  const stamp = `${size} ${mtimeMs}`;
+  if (stamp === stored?.stamp) return undefined;
   const own = readWhole(file).filter(({ at }) => Number.isNaN(at) || at >= forkedAt);
-  return { size, marks: [...new Set([...(stored?.marks ?? []), ...own.flatMap(marksOf)])] };
+  return { stamp, marks: [...new Set([...(stored?.marks ?? []), ...own.map(copyMark)])] };
 }
 
 export function readWhole(file: string): Message[] {
@@ -69,10 +84,20 @@ export function addPacked(project: Project, known: Known, marks: string[]): void
   for (const mark of findPackedSeen(project, unknown)) known.add(mark);
 }
 
-/**
- * The entry that holds each of these messages, where one does. This keeps anything from being written twice after the
- * state is lost. It reads only the logs of the messages' days, and of the days beside them for a change of time zone.
- */
+/** The messages that the logs hold though the state does not know it, so that a lost state repeats nothing. */
+export function findLoggedUnseen(
+  project: Project,
+  known: Known,
+  messages: Message[],
+  fallbackAt: number,
+): Set<Message> {
+  const logged = [...findLogged(project, messages, fallbackAt)];
+  const firstMark = ({ meta }: Entry): string => ownMark(meta?.session ?? "", wholeId(meta?.from ?? ""));
+  addPacked(project, known, [...new Set(logged.map(([, entry]) => entry))].map(firstMark));
+  return new Set(logged.filter(([, entry]) => !known.has(firstMark(entry))).map(([message]) => message));
+}
+
+/** The entry that holds each message. It reads the logs of their days, and of those beside them for other time zones. */
 export function findLogged(project: Project, messages: Message[], fallbackAt: number): Map<Message, Entry> {
   const moments = messages.map(({ at }) => (at && !isFuture(at) ? at : fallbackAt));
   const days = new Set(moments.flatMap((at) => [at - DAY_MS, at, at + DAY_MS].map((day) => localDate(new Date(day)))));

@@ -23,6 +23,8 @@ export type Session = {
   commit?: string;
   /** Whether CWM_CAPTURE was `interactive` for this session. */
   peopleOnly?: boolean;
+  /** Known of a fork: the messages before it are its parent's. */
+  forkedAt?: number;
 };
 /** `at` is the time of the hook. `pid` is the client's, and means something only in the process space `space`. */
 export type OpenSession = Session & { at: number; pid?: number; space?: string };
@@ -69,7 +71,7 @@ export function recordSession(store: Store, session: OpenSession, status: Sessio
   const branches = [...new Map(seen.map((each) => [each.since, each])).values()];
   const now = Date.now();
   const latest = before && ageOf(before.at, now) < ageOf(session.at, now) ? before : session;
-  const record = { ...latest, branches, status };
+  const record = { ...latest, forkedAt: before?.forkedAt ?? session.forkedAt, branches, status };
   write(store, RECORDS, session.id, record);
   return record;
 }
@@ -87,7 +89,7 @@ export function recordCapture(
   write(store, RECORDS, id, { ...record, ...tried, status });
 }
 
-function readSession(store: Store, id: string): SessionRecord | undefined {
+export function readSession(store: Store, id: string): SessionRecord | undefined {
   return readOrDiscard(recordPath(store, RECORDS, id));
 }
 

@@ -1,61 +1,92 @@
 // Words that a person takes back, by a rewind or by making the session private, after some have been captured.
+import { recognise } from "../../agents/table.ts";
 import type { Message } from "../../agents/transcript.ts";
 import type { Change } from "../../base/changes.ts";
+import { isFile } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
 import { addNotice } from "../../project/flush-log.ts";
 import { transact } from "../../project/journal.ts";
+import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
-import { entryIdOf } from "../flush/flush.ts";
+import { saveVerdicts } from "../../project/verdicts.ts";
+import { type Entry, entryKey, uncompiled } from "../../wiki/log.ts";
 import { removeRaw } from "../flush/raw.ts";
 import { addSeen } from "./cursors.ts";
 import { wholeId } from "./excerpts.ts";
-import { dequeue, type Excerpt, listQueue, readExcerpt, replaceExcerpt } from "./queue.ts";
-import { addPacked, findLogged, type Known, markOf, marksOf, readWhole } from "./seen-messages.ts";
-import { dropSession, type Session } from "./session-records.ts";
+import { findPrivate, markPrivate } from "./private-sessions.ts";
+import { dequeue, type Excerpt, entryIdOf, listQueue, readExcerpt, replaceExcerpt } from "./queue.ts";
+import { addPacked, anyMarksOf, copyMark, findLogged, type Known, markOf, readWhole } from "./seen-messages.ts";
+import { dropSession, type Session, safeId } from "./session-records.ts";
+
+type IsTakenBack = (message: Excerpt["messages"][number], session: string) => boolean;
 
 /** Each rewind is dealt with once. Words that were rewound before any capture need nothing. */
 export function withdrawRewound(project: Project, session: Session, messages: Message[], known: Known): void {
   const doneMark = ({ id }: Message): string => markOf(`withdrawn ${id}`);
-  const captured = messages.filter((message) => message.rewound && known.has(markOf(message.id)));
+  const captured = messages.filter(
+    (each) => each.rewound && anyMarksOf(session.id, each).some((mark) => known.has(mark)),
+  );
   addPacked(project, known, captured.map(doneMark));
   const open = captured.filter((message) => !known.has(doneMark(message)));
   if (open.length === 0) return;
   const ids = new Set(open.map(({ id }) => id));
-  withdraw(project, session, "You rewound a session past words that were already logged", (id) => ids.has(id));
+  unqueue(project, ({ id }, of) => of === session.id && ids.has(wholeId(id)));
+  const logged = [...findLogged(project, readWhole(session.transcript), Date.now())];
+  const entries = logged.filter(([{ id }]) => ids.has(id)).map(([, entry]) => entry);
+  tellOfLogged(project, "You rewound a session past words that were already logged", entries);
   transact(project, () => addSeen(project, session.id, open.map(doneMark)));
   for (const message of open) known.add(doneMark(message));
 }
 
-export function withdrawPrivate(project: Project, session: Session, known: Known): void {
-  withdraw(project, session, "A session is now private, but some of it was already logged", () => true);
-  dropSession(project, session.id);
-  for (const mark of readWhole(session.transcript).flatMap(marksOf)) known.add(mark);
-}
-
-/** Takes the messages out of the queue and the raw log. An entry is the user's to forget, so they are told of it. */
-function withdraw(project: Project, session: Session, what: string, isTakenBack: (id: string) => boolean): void {
-  for (const key of listQueue(project)) {
-    transact(project, () => {
-      const excerpt = readExcerpt(project, key);
-      return excerpt?.session === session.id ? changesToWithdraw(project, key, excerpt, isTakenBack) : [];
-    });
+/**
+ * Makes a session private, if no hook has, and takes its words out of the queue, a fork's copies too. Its entries that
+ * still wait are rejected. A copy is the session that it copies, so that one goes with it.
+ */
+export function withdrawPrivate(project: Project, session: Session, known: Known = new Set()): void {
+  const isThere = isFile(session.transcript);
+  const original = isThere ? recognise(session.transcript)?.original : undefined;
+  const isOfPrivate = original && findPrivate(project, safeId(original.session));
+  if (!findPrivate(project, session.id) && !isOfPrivate) {
+    addNotice(project, `Session ${session.id.slice(0, 8)} is private, as "cwm: off the record" was said in it.`);
   }
-  const logged = [...findLogged(project, readWhole(session.transcript), Date.now())];
-  const entries = logged.filter(([{ id }, entry]) => isTakenBack(id) && entry.result !== "forgotten");
-  const commands = [...new Set(entries.map(([, entry]) => `cwm forget ${entry.id}`))];
-  if (commands.length === 0) return;
-  const amount = count(commands.length, "entry", "entries");
-  addNotice(project, `${what}, in ${amount}. To take that back, run ${commands.join(" and ")}.`);
+  markPrivate(project, { ...session, at: Date.now() });
+  const { forkedAt = 0 } = findPrivate(project, session.id) ?? {};
+  const messages = (isThere ? readWhole(session.transcript) : []).filter(({ at }) => !(at < forkedAt));
+  const marks = new Set(messages.map(copyMark));
+  unqueue(project, ({ mark = "" }, of) => of === session.id || marks.has(mark));
+  for (const mark of marks) known.add(mark);
+
+  const own = readEntries(project).entries.filter(({ meta }) => meta?.session === session.id);
+  const waiting = uncompiled(own).map(entryKey);
+  if (waiting.length > 0) transact(project, () => saveVerdicts(project, waiting));
+  const holding = [...own, ...findLogged(project, messages, Date.now()).values()];
+  tellOfLogged(project, "A session is now private, but some of it was already logged", holding);
+  dropSession(project, session.id);
+  if (original && !isOfPrivate)
+    withdrawPrivate(
+      project,
+      { id: safeId(original.session), transcript: original.transcript, root: session.root },
+      known,
+    );
 }
 
-function changesToWithdraw(
-  project: Project,
-  key: string,
-  excerpt: Excerpt,
-  isTakenBack: (id: string) => boolean,
-): Change[] {
-  const messages = excerpt.messages.filter(({ id }) => !isTakenBack(wholeId(id)));
-  if (messages.length === excerpt.messages.length) return [];
+/** An entry is the user's to forget. */
+function tellOfLogged(project: Project, what: string, entries: Entry[]): void {
+  const commands = new Set(entries.filter(({ result }) => result !== "forgotten").map(({ id }) => `cwm forget ${id}`));
+  if (commands.size === 0) return;
+  const amount = count(commands.size, "entry", "entries");
+  addNotice(project, `${what}, in ${amount}. To take that back, run ${[...commands].join(" and ")}.`);
+}
+
+/** Takes the messages out of the queue and the raw log. */
+function unqueue(project: Project, isTakenBack: IsTakenBack): void {
+  for (const key of listQueue(project)) transact(project, () => changesToUnqueue(project, key, isTakenBack));
+}
+
+function changesToUnqueue(project: Project, key: string, isTakenBack: IsTakenBack): Change[] {
+  const excerpt = readExcerpt(project, key);
+  const messages = excerpt?.messages.filter((message) => !isTakenBack(message, excerpt.session)) ?? [];
+  if (!excerpt || messages.length === excerpt.messages.length) return [];
   const rest = { ...excerpt, messages, entry: undefined };
   const queued = messages.length > 0 ? replaceExcerpt(project, key, rest) : [dequeue(project, key)];
   return [...removeRaw(project, entryIdOf(excerpt)), ...queued];

@@ -26,6 +26,7 @@ import { displayPath } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
 import { hideRetracted } from "../../wiki/retraction.ts";
+import { withoutPrivate } from "../capture/privacy.ts";
 import type { CodeChecks } from "../code-checks.ts";
 import { confirmMerged, findUnmerged } from "./branch-labels.ts";
 import { type Decision, decide, findStored, repeatStored } from "./decision.ts";
@@ -67,7 +68,8 @@ const MAX_REDOS = 3;
 const DONE: Settled = { kind: "done" };
 const NO_EDITS: BatchOutcome = { plan: { edits: [], changes: [], written: [], oldWording: [] } };
 
-export async function compile(project: Project, entries: Entry[], options: CompileOptions): Promise<CompileReport> {
+export async function compile(project: Project, given: Entry[], options: CompileOptions): Promise<CompileReport> {
+  const entries = withoutPrivate(project, given);
   if (hasDrafts(project)) {
     throw new UserError("Drafts await review, and no compile runs until they are settled. Run cwm review.");
   }
@@ -153,6 +155,11 @@ async function askFor(run: Run, entries: Entry[]): Promise<Decision | undefined>
   const outcome = notesOf(batch).length > 0 ? await planBatch(negotiationFor(run, batch)) : NO_EDITS;
   if ("plan" in outcome) return decide(batch, outcome.plan);
 
+  const open = withoutPrivate(run.project, batch);
+  if (open.length < batch.length) {
+    run.waiting = run.waiting.filter((entry) => !batch.includes(entry) || open.includes(entry));
+    return undefined;
+  }
   const { kind, cause, timedOut } = outcome.failure;
   const ids = batch.map(({ id }) => id).join(" ");
   // An entry that has been parked for its timeouts must not hold up the others for ever.
@@ -186,7 +193,8 @@ function redo(run: Run, batch: Entry[], changedFile: string): void {
 function negotiationFor(run: Run, batch: Entry[]): Negotiation {
   const { report, model } = run;
   const project = withChanges(run.project, run.unwritten);
-  const ask: Negotiation["ask"] = (question) => model.ask(project, question);
+  const mayLeave = (): boolean => withoutPrivate(project, batch).length === batch.length;
+  const ask: Negotiation["ask"] = (question) => model.ask(project, { ...question, mayLeave });
   const refuse = (given: string): void => {
     if (!report.refused.includes(given)) report.refused.push(given);
     const detail = `The model named ${JSON.stringify(given)}, which is not an article. It was refused.`;

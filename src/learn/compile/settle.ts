@@ -1,4 +1,5 @@
 // What becomes of a batch's decision: it is written, or drafted, or held in the history until it may be.
+
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { changesToDraft } from "../../history/drafts.ts";
@@ -12,6 +13,7 @@ import { readVerdicts } from "../../project/verdicts.ts";
 import { isDated } from "../../wiki/layout.ts";
 import { type Entry, entryKey, uncompiled } from "../../wiki/log.ts";
 import { stripSources } from "../../wiki/sources.ts";
+import { withoutPrivate } from "../capture/privacy.ts";
 import type { Decision } from "./decision.ts";
 
 /** `drafted` are the changes of the run's earlier batches that went to drafts. `at` is when the run began. */
@@ -61,13 +63,15 @@ function isWorthHolding(project: Project, { entries, stored }: Decision, settled
     names.has(id) || notes.some(({ number }) => names.has(`${id}#${number}`));
   const editedByHand =
     settled.kind === "outdated" && project.store.name === "tree" && !isDated(path.basename(settled.file));
-  return !stored && !editedByHand && !entries.some(isForgotten);
+  return (
+    !stored && !editedByHand && !entries.some(isForgotten) && withoutPrivate(project, entries).length === entries.length
+  );
 }
 
-/** Those of the entries that nobody has compiled, edited or forgotten since they were read. */
+/** Those of the entries that nobody has compiled, edited, forgotten or made private since they were read. */
 export function stillWaiting(project: Project, entries: Entry[]): Entry[] {
   const days = entries.map(({ date }) => date);
   const keyOf = (entry: Entry): string => `${entryKey(entry)} ${entry.notes.length}`;
   const waiting = new Set(uncompiled(readDays(project, days)).map(keyOf));
-  return entries.filter((entry) => waiting.has(keyOf(entry)));
+  return withoutPrivate(project, entries).filter((entry) => waiting.has(keyOf(entry)));
 }

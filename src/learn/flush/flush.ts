@@ -1,6 +1,5 @@
 // Excerpt to entry. The excerpt leaves the queue in the same transaction that writes its entry.
 
-import { hash } from "../../base/hash.ts";
 import { modelRun } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
 import { isExcerptParked, recordAttempt } from "../../model/retry.ts";
@@ -8,7 +7,11 @@ import { type FlushRecord, logFlush } from "../../project/flush-log.ts";
 import { transact } from "../../project/journal.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
-import { dequeue, type Excerpt, readExcerpt, replaceExcerpt } from "../capture/queue.ts";
+import { readCursor } from "../capture/cursors.ts";
+import { isPrivate } from "../capture/privacy.ts";
+import { findPrivate } from "../capture/private-sessions.ts";
+import { dequeue, type Excerpt, entryIdOf, readExcerpt, replaceExcerpt } from "../capture/queue.ts";
+import { withdrawPrivate } from "../capture/withdraw.ts";
 import type { CodeChecks } from "../code-checks.ts";
 import { type Distilled, distil } from "./distil.ts";
 import { addEntry, isWritten } from "./entry.ts";
@@ -18,10 +21,6 @@ import { addRaw } from "./raw.ts";
 export type Flushed = FlushRecord & { root: string; stopsAll?: boolean };
 type FlushOptions = { caller: Caller; code: CodeChecks };
 type Result = Omit<Flushed, "session" | "root">;
-
-export function entryIdOf(excerpt: Excerpt): string {
-  return hash(`${excerpt.session} ${excerpt.messages[0]?.id}`, 8);
-}
 
 /** Undefined where there was nothing to do. */
 export async function flushExcerpt(project: Project, key: string, options: FlushOptions): Promise<Flushed | undefined> {
@@ -42,12 +41,15 @@ async function flushIn(
   options: FlushOptions,
 ): Promise<Result | undefined> {
   const id = entryIdOf(excerpt);
+  const mayLeave = (): boolean => !isPrivate(project, excerpt.session);
+  if (!mayLeave()) return keepPrivate(project, excerpt);
   if (excerpt.entry) return finishExcerpt(project, key, excerpt.entry);
   if (isWritten(project, { id, date: excerpt.date })) return { ...finishExcerpt(project, key), outcome: "DUPLICATE" };
-  const model = modelRun(options);
+  const model = modelRun({ ...options, mayLeave });
   const distilled = await distil(project, excerpt, { model, code: options.code });
   const { failure, badReplies, notes, dropped } = distilled;
   const { tokens, costUsd } = model.spent;
+  if (!mayLeave()) return keepPrivate(project, excerpt, { tokens, costUsd });
   if (failure?.kind === "absent") {
     const written = transact(project, () => (project.store.whyEntriesWait() ? [] : addRaw(project, id, excerpt)));
     return written.length > 0 ? { outcome: "RAW", detail: failure.cause } : undefined;
@@ -61,6 +63,17 @@ async function flushIn(
   // Kept first, so that a log that cannot be written costs no second call.
   if (entry) transact(project, () => replaceExcerpt(project, key, { ...excerpt, entry }));
   return { ...finishExcerpt(project, key, entry), dropped, tokens, costUsd };
+}
+
+/** The excerpts of a held session stay in the queue, as the user may release it. */
+function keepPrivate(
+  project: Project,
+  { session: id, root }: Excerpt,
+  spent: Partial<Result> = {},
+): Result | undefined {
+  if (findPrivate(project, id)?.held) return undefined;
+  withdrawPrivate(project, { id, root, transcript: readCursor(project, id)?.transcript ?? "" });
+  return { ...spent, outcome: "PRIVATE", detail: "the session is private, so its words are left out" };
 }
 
 function finishExcerpt(project: Project, key: string, entry?: NewEntry): Result {

@@ -1,13 +1,27 @@
 import fs from "node:fs";
 import path from "node:path";
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findPastSessions } from "../../../src/commands/import/sessions.ts";
 import { isOffTheRecord } from "../../../src/learn/capture/consent.ts";
+import { echoRemover } from "../../../src/learn/capture/echoes.ts";
 import { requestCapture } from "../../../src/learn/capture/jobs.ts";
+import { findPastSessions } from "../../../src/learn/capture/past-sessions.ts";
+import { listQueue } from "../../../src/learn/capture/queue.ts";
+import { dropSession } from "../../../src/learn/capture/session-records.ts";
 import { takeInSessions } from "../../../src/learn/migrate.ts";
+import { fileNotes, noteFacts } from "../../support/api.ts";
 import { createBench } from "../../support/capture.ts";
 import { useQuickClaude } from "../../support/quick.ts";
-import { createCodexSession, createGeminiSession, createSession } from "../../support/transcript.ts";
+import {
+  assistantLine,
+  codexPrompt,
+  codexReply,
+  createCodexSession,
+  createGeminiSession,
+  createSession,
+  geminiReply,
+  userLine,
+} from "../../support/transcript.ts";
 import { createWorld, readTree, writeFiles } from "../../support/world.ts";
 
 const OFF = { CWM_CAPTURE: "0" };
@@ -119,6 +133,14 @@ test.each([
   ["cwm: off the record", true],
   ["CWM off the record. What do we pay them?", true],
   ["One more thing.\r\n`cwm: off-the-record`", true],
+  ["cwm:off the record", true],
+  ["cwm:\u00a0off\u00a0the\u00a0record", true],
+  ["ｃｗｍ：off the record", true],
+  ["**cwm:** __off the record__", true],
+  ["1. cwm — off the\nrecord", true],
+  ["Thanks. Keep this one cwm: off the record, please", true],
+  ["[Image #1]cwm: off the record", true],
+  ["请cwm：off the record", true],
   ["What does cwm: off the record do?", false],
   ["Off the record, it is slow", false],
 ])("%j makes a session private: %s", (prompt, expected) => {
@@ -168,4 +190,131 @@ test("the phrase takes a session's words out of the raw log", async () => {
   expect(everything()).toContain("my salary");
   await world.end(session.say(PHRASE));
   expect(everything()).not.toContain("my salary");
+});
+
+const prompt = (world, session, text) => world.hook("UserPromptSubmit", { ...session.payload, prompt: text });
+const answer = (text) =>
+  userLine([{ type: "tool_result", content: "User has answered your questions" }], {
+    toolUseResult: { questions: [], answers: { "Go on?": text } },
+  });
+
+test.each([
+  ["a prompt", (world, session) => prompt(world, session, PHRASE)],
+  ["an answer that no hook sees", (_, session) => session.add(answer(PHRASE))],
+])("the phrase as %s, while the flush is under way, throws the reply away", async (_, goPrivate) => {
+  const world = await createWorld();
+  const session = createSession(world, ["FACT: my salary is small"]);
+  world.api.script.flush = async (request) => {
+    await goPrivate(world, session);
+    return noteFacts(request);
+  };
+  await world.end(session);
+  expect(world.api.of("flush")).toHaveLength(1);
+  expect(JSON.stringify([readTree(world.root), readTree(world.project().stateDir)])).not.toContain("salary");
+});
+
+test.each([
+  ["the phrase, with no prompt hook", (_, session) => session.say(PHRASE)],
+  ["a resume that opts out", (world, session) => world.start(session.payload, { env: OFF })],
+])("an excerpt that waits is not sent after %s", async (_, goPrivate) => {
+  const world = await createWorld({ env: { CWM_MAX_CALLS_PER_DAY: "0" } });
+  const session = createSession(world, ["FACT: my salary is small"]);
+  await world.end(session);
+  dropSession(world.project(), session.id);
+  await goPrivate(world, session);
+  await world.json(["flush"]);
+  expect(world.api.requests).toEqual([]);
+  expect(listQueue(world.project())).toEqual([]);
+});
+
+test("the user is told of a phrase that no hook saw", async () => {
+  const world = await createWorld();
+  const session = createSession(world, ["FACT: my salary is small"]).add(answer(PHRASE));
+  await world.end(session);
+  expect((await world.start()).message).toContain(`Session ${session.id.slice(0, 8)} is private`);
+});
+
+test("what was logged before the phrase is not compiled, nor given to a later session", async () => {
+  const world = await createWorld();
+  const session = createSession(world, ["FACT: my salary is small"]);
+  for (const each of [session, createSession(world, ["FACT: refunds never retry"])]) await world.end(each);
+  await prompt(world, session, PHRASE);
+  await world.waitForWorker();
+  expect((await world.start()).context).not.toContain("salary");
+  await world.json(["compile"]);
+  expect(world.api.of("compile").map(({ text }) => text.includes("salary"))).toEqual([false]);
+});
+
+test("the phrase while compile is under way costs that session its lines, and no other", async () => {
+  const world = await createWorld();
+  const session = createSession(world, ["FACT: my salary is small"]);
+  for (const each of [session, createSession(world, ["FACT: refunds never retry"])]) await world.end(each);
+  world.api.script.compile = (request) => {
+    session.say(PHRASE);
+    return fileNotes(request);
+  };
+  await world.json(["compile"]);
+  expect(world.read("knowledge/concepts/facts.md").match(/salary|refunds/g)).toEqual(["refunds"]);
+});
+
+test("a fork that was captured first loses its copy of words that are then made private", async () => {
+  const bench = createBench();
+  const session = createSession(bench, ["private"]);
+  await bench.end(forkOf(bench, session).say("open"));
+  await bench.end(session.say(PHRASE));
+  expect(bench.queued()).toEqual(["open"]);
+});
+
+test("a fork that goes off the record leaves its parent's words to the parent", async () => {
+  const bench = createBench();
+  const session = createSession(bench, ["open"], { at: new Date(Date.now() - 60_000).toISOString() });
+  const fork = forkOf(bench, session);
+  bench.start(fork, {}, "fork");
+  await bench.end(fork.say(PHRASE));
+  await bench.end(session);
+  expect(bench.queued()).toEqual(["open"]);
+});
+
+const SPAN = "The job failed. <private>Sam had switched off the alert. His code is 4471-B.</private>";
+const ECHO = "So **Sam had switched off\nthe alert**, and the job failed.";
+const said = (bench) => bench.excerpts().flatMap(({ messages }) => messages.map(({ text }) => text));
+
+test.each([
+  ["Claude Code", createSession, assistantLine],
+  ["Codex", createCodexSession, codexReply],
+  ["Gemini", createGeminiSession, geminiReply],
+])("in %s a private span stays out when the agent repeats it, two captures later", async (_, create, reply) => {
+  const bench = createBench();
+  const session = create(bench);
+  for (const text of [SPAN, "Go on"]) await bench.end(session.say(text));
+  await bench.end(session.add(reply(ECHO)));
+  expect(said(bench).at(-1)).toBe("So **[private]**, and the job failed.");
+});
+
+test("a fork that only points to its parent keeps the parent's spans out", async () => {
+  const bench = createBench();
+  const parent = createCodexSession(bench).say(SPAN);
+  await bench.end(createCodexSession(bench, { forked_from_id: parent.id }).add(codexPrompt("Who?"), codexReply(ECHO)));
+  expect(said(bench).join()).not.toContain("Sam");
+});
+
+test.each([
+  ["Sam had switched off the alert", "I hear that sam had switched off something", "I hear that [private] something"],
+  ["Call Ann. She is leaving us in May", "Shall I call Ann?", "Shall I [private]?"],
+  ["his code is 4471-B and no other", "Try `4471-B`.", "Try `[private]`."],
+  ["Acme", "Acme's order, not Acmeville's", "[private]'s order, not Acmeville's"],
+  ["张三关闭了警报", "原因是张三关闭了警报。", "原因是[private]。"],
+  ["no", "There is no limit", "There is no limit"],
+  ["Sam had switched off the alert", "The alert is off", "The alert is off"],
+])("after the span %j, %j is kept as %j", (span, text, kept) => {
+  expect(echoRemover([span])(text)).toBe(kept);
+});
+
+test("no span of two words or more survives, wherever it is repeated", () => {
+  const span = fc.array(fc.stringMatching(/^[a-zя]{1,6}$/), { minLength: 2 }).map((words) => words.join(" "));
+  fc.assert(
+    fc.property(span, fc.stringMatching(/^[0-9 .*]*$/), (words, around) => {
+      expect(echoRemover([words])(`${around} ${words} ${around}`)).toBe(`${around} [private] ${around}`);
+    }),
+  );
 });
