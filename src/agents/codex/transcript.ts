@@ -2,7 +2,7 @@ import path from "node:path";
 import { type Fields, fieldsOf, listOf, parseJson, stringOf } from "../../base/fields.ts";
 import { isFile, listNames, readIfThere } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { type JsonLine, readLines } from "../../base/json-lines.ts";
+import { readLines } from "../../base/json-lines.ts";
 import type { Env } from "../../base/process.ts";
 import { withoutMachines } from "../own-words.ts";
 import {
@@ -68,7 +68,7 @@ type CodexPosition = Position & { older?: boolean };
 function read(file: string, position: CodexPosition | undefined): Dialogue {
   const from = position?.older || isOlder(file) ? undefined : position;
   const files = from ? [] : filesOf(recognise(file)?.session ?? "", foldersAround(file));
-  const messages: (Message & { ordinal: number })[] = [];
+  const messages: RolloutMessage[] = [];
   let own: Dialogue | undefined;
   for (const each of files.includes(file) ? files : [file]) {
     const rollout = readRollout(each, from?.offset ?? 0);
@@ -112,12 +112,15 @@ function filesOf(session: string, folders: string[]): string[] {
 // `response_item` lines are what the model was sent, where AGENTS.md and our own hooks' text have the user's role.
 
 /** An ordinal counts a session's lines, across its files. */
-type Rollout = Omit<Dialogue, "messages"> & {
-  messages: (Message & { ordinal: number; opensTurn: boolean })[];
-  firstOrdinal: number;
-};
+type RolloutMessage = Message & { ordinal: number; opensTurn: boolean };
+type Rollout = Omit<Dialogue, "messages"> & { messages: RolloutMessage[]; firstOrdinal: number };
 
 type Reading = {
+  session: string;
+  cwd: string;
+  /** The session in which its first words were said: itself, unless it is a fork or a copy. */
+  family: string;
+  launchedByProgram: boolean;
   /** The questions that the agent has put, by their id. */
   questions: Map<string, string>;
   /** In a review, the prompt is the client's. */
@@ -141,10 +144,14 @@ const REQUEST_HEADING = /^#[\s\S]*^## My request for Codex:/m;
 const COPIED_TOOLS = /\[(external_agent_tool_(?:call|result))\b[\s\S]*?(?:\[\/\1\]|$)|<EXTERNAL SESSION IMPORTED>/g;
 
 function readRollout(file: string, offset: number): Rollout {
-  const { id, cwd, source, history_base } = fieldsOf(fieldsOf(firstLine(file)).payload);
-  const { parent, original } = recognise(file) ?? {};
+  const { source, history_base } = fieldsOf(fieldsOf(firstLine(file)).payload);
+  const { session = "", cwd = "", parent, original } = recognise(file) ?? {};
   const launchedByProgram = source === "exec" || source === "mcp";
   const reading: Reading = {
+    session,
+    cwd,
+    family: original?.session ?? parent ?? session,
+    launchedByProgram,
     questions: new Map(),
     inReview: false,
     turn: { id: "", byProgram: false },
@@ -155,37 +162,42 @@ function readRollout(file: string, offset: number): Rollout {
   };
   const firstOrdinal = Number(fieldsOf(history_base).end_ordinal_exclusive) || 0;
   const rollout: Rollout = { messages: [], position: { offset }, unreadable: 0, firstOrdinal };
-  let firstReply: JsonLine | undefined;
-  for (const line of readLines(file, offset)) {
-    if (line.value === undefined) rollout.unreadable++;
-    const { type, timestamp, ordinal, payload } = fieldsOf(line.value);
-    const fields = fieldsOf(payload);
-    const item = type === "event_msg" ? itemOf(fields) : {};
-    followTurns(reading, fields, item, launchedByProgram);
-    if (fields.type === "thread_rolled_back") rollBack(rollout.messages, Number(fields.num_turns));
-    if (fields.role === "assistant") firstReply ??= line;
-    const spoken = type === "response_item" ? fromQuestions(reading, fields) : fromItem(reading, item);
-    for (const [index, said] of spoken.filter(({ text }) => text.trim() !== "").entries()) {
-      // An assistant's item takes its id from the provider, which need not be unique.
-      const own = item.type === "UserMessage" ? item.id : undefined;
-      const byPlace = (): string => hash(`${stringOf(id)} ${stringOf(timestamp)} ${Number(ordinal)} ${said.text}`);
-      rollout.messages.push({
-        ...said,
-        id: reading.numbered
-          ? idByWording(reading, original?.session ?? parent ?? stringOf(id), said)
-          : messageId(own, byPlace, index),
-        at: Date.parse(stringOf(timestamp)),
-        cwd: stringOf(cwd),
-        headless: reading.headless,
-        copied: reading.turn.id.startsWith(COPIED_TURN),
-        ordinal: Number(ordinal),
-        opensTurn: item.type === "UserMessage",
-      });
-    }
-    rollout.position.offset = line.end;
+  let firstReply: unknown;
+  for (const { value, end } of readLines(file, offset)) {
+    if (value === undefined) rollout.unreadable++;
+    const { type, role, num_turns } = fieldsOf(fieldsOf(value).payload);
+    if (type === "thread_rolled_back") rollBack(rollout.messages, Number(num_turns));
+    if (role === "assistant") firstReply ??= value;
+    rollout.messages.push(...messagesIn(reading, fieldsOf(value)));
+    rollout.position.offset = end;
   }
   // A reply with no item beside it is in a form that this file does not read.
-  return reading.hasItems || !firstReply ? rollout : { ...rollout, position: { offset }, unknown: firstReply.value };
+  return reading.hasItems || !firstReply ? rollout : { ...rollout, position: { offset }, unknown: firstReply };
+}
+
+function messagesIn(reading: Reading, { type, timestamp, ordinal, payload }: Fields): RolloutMessage[] {
+  const item = type === "event_msg" ? itemOf(fieldsOf(payload)) : {};
+  followTurns(reading, fieldsOf(payload), item);
+  const spoken = type === "response_item" ? fromQuestions(reading, fieldsOf(payload)) : fromItem(reading, item);
+  const opensTurn = item.type === "UserMessage";
+  const idOf = (said: Said, index: number): string => {
+    if (reading.numbered) return idByWording(reading, said);
+    // An assistant's item takes its id from the provider, which need not be unique.
+    const byPlace = (): string => hash(`${reading.session} ${stringOf(timestamp)} ${Number(ordinal)} ${said.text}`);
+    return messageId(opensTurn ? item.id : undefined, byPlace, index);
+  };
+  return spoken
+    .filter(({ text }) => text.trim() !== "")
+    .map((said, index) => ({
+      ...said,
+      id: idOf(said, index),
+      at: Date.parse(stringOf(timestamp)),
+      cwd: reading.cwd,
+      headless: reading.headless,
+      copied: reading.turn.id.startsWith(COPIED_TURN),
+      ordinal: Number(ordinal),
+      opensTurn,
+    }));
 }
 
 /** An event of the older history, as the item that Codex's own migration makes of it. */
@@ -209,24 +221,24 @@ function itemOf(event: Fields): Fields {
   }
 }
 
-function followTurns(reading: Reading, event: Fields, item: Fields, launchedByProgram: boolean): void {
+function followTurns(reading: Reading, event: Fields, item: Fields): void {
   if (event.type === "task_started") {
     reading.turn = { id: stringOf(event.turn_id), byProgram: fieldsOf(event.turn_attribution).turn_trigger === "exec" };
   }
   if (item.type !== "UserMessage") return;
-  reading.headless = reading.turn.byProgram || (launchedByProgram && !item.client_id);
+  reading.headless = reading.turn.byProgram || (reading.launchedByProgram && !item.client_id);
   reading.numbered = /^(?:item-\d+)?$/.test(stringOf(item.id));
 }
 
 /** A fork gives its copies new times, and the migration gives them new numbers. Only a turn's id and the words last. */
-function idByWording({ turn, wordings }: Reading, family: string, { role, text }: Said): string {
+function idByWording({ turn, family, wordings }: Reading, { role, text }: Said): string {
   const wording = hash(`${turn.id.length === ID_CHARS ? turn.id : family} ${role} ${text}`);
   wordings.set(wording, (wordings.get(wording) ?? 0) + 1);
   return hash(`${wording} ${wordings.get(wording)}`);
 }
 
 /** How the older history records an edit of an earlier prompt. */
-function rollBack(messages: Rollout["messages"], turns: number): void {
+function rollBack(messages: RolloutMessage[], turns: number): void {
   let left = turns;
   for (const message of messages.toReversed().filter(({ rewound }) => !rewound)) {
     if (!(left > 0)) return;
