@@ -3,7 +3,7 @@ import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
 import { codeOf, explain } from "./base/errors.ts";
 import type { Env } from "./base/process.ts";
-import { UsageError } from "./commands/command.ts";
+import { type Terminal, UsageError } from "./commands/command.ts";
 import { createOutput, type Stream } from "./commands/output.ts";
 import { COMMANDS, type Declaration } from "./commands/table.ts";
 
@@ -13,6 +13,7 @@ export type Context = {
   env: Env;
   /** Opened only by a command that reads it. */
   stdin: () => AsyncIterable<Uint8Array>;
+  terminal?: () => Terminal | undefined;
   stdout: Stream;
   stderr: Stream;
 };
@@ -24,12 +25,12 @@ const EXAMPLES = ["cwm init", "cwm search webhook retries", "cwm compile --pendi
 
 /** Runs one command line, and gives its exit code. */
 export async function run(context: Context): Promise<number> {
-  const { cwd, env, stdin } = context;
+  const { cwd, env, stdin, terminal } = context;
   const { print, warn, progress } = createOutput(context);
   let exitCode = 0;
   const act: Act = async ({ load }, args, flags) => {
     const command = await load();
-    const result = await command({ args, flags: flags as never, cwd, env, stdin, warn, progress });
+    const result = await command({ args, flags: flags as never, cwd, env, stdin, terminal, print, warn, progress });
     if (result) print(flags.json ? [JSON.stringify(result.value, null, 2)] : result.lines);
     if (result?.failed) exitCode = FAILED;
   };
@@ -75,7 +76,11 @@ if (require.main === module) {
   stdout.on("error", (error) => {
     if (codeOf(error) !== "EPIPE") throw error;
   });
-  run({ args: argv.slice(2), cwd: process.cwd(), env, stdin: () => process.stdin, stdout, stderr }).then((code) => {
-    process.exitCode = code;
-  });
+  const terminal = (): Terminal | undefined =>
+    stdout.isTTY && process.stdin.isTTY ? { input: process.stdin, output: stdout } : undefined;
+  run({ args: argv.slice(2), cwd: process.cwd(), env, stdin: () => process.stdin, terminal, stdout, stderr }).then(
+    (code) => {
+      process.exitCode = code;
+    },
+  );
 }

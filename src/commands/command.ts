@@ -10,13 +10,17 @@ import type { Skipped } from "../wiki/layout.ts";
 import type { Line, Output } from "./output.ts";
 
 /** One use of a command. The table of commands has checked `args` and `flags`. */
-export type Call<Flags = unknown> = Pick<Output, "warn" | "progress"> & {
+export type Call<Flags = unknown> = Output & {
   args: string[];
   flags: Flags;
   cwd: string;
   env: Env;
   stdin: () => AsyncIterable<Uint8Array>;
+  terminal?: () => Terminal | undefined;
 };
+
+/** Where a person can be asked. */
+export type Terminal = { input: NodeJS.ReadableStream; output: NodeJS.WritableStream };
 
 /** `value` is printed under `--json`, else `lines`. With `failed`, the exit code is 1. */
 export type Result = { value: object; lines: Line[]; failed?: boolean };

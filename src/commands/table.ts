@@ -172,9 +172,9 @@ export const COMMANDS: Record<string, Declaration[]> = {
   ],
   "Have the last word:": [
     {
-      usage: "review",
-      description: "show the drafts as diffs, or settle them",
-      examples: ["cwm review", "cwm review --accept"],
+      usage: "review [notes...]",
+      description: "go through the drafts, or settle them: all, or the notes that you name",
+      examples: ["cwm review", "cwm review --accept", "cwm review --reject a1b2c3d4#2"],
       parameters: [
         new Option("--accept", "write the drafts, with any edits of yours, into the wiki").conflicts([
           "reject",
@@ -183,7 +183,13 @@ export const COMMANDS: Record<string, Declaration[]> = {
         new Option("--reject", "discard the drafts; their entries are never compiled again").conflicts("done"),
         new Option("--done", "discard the drafts, because you have merged them by hand"),
       ],
-      load: async () => (await import("./review.ts")).run,
+      load: async () => (await import("./review/command.ts")).run,
+    },
+    {
+      usage: "edit <article>",
+      description: "open an article in your editor, and record the result",
+      examples: ["cwm edit concepts/billing"],
+      load: async () => (await import("./edit.ts")).run,
     },
     {
       usage: "undo",

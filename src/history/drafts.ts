@@ -21,7 +21,7 @@ import type { Entry } from "../wiki/log.ts";
 import { entryKey } from "../wiki/log.ts";
 import type { Mark, Marks } from "../wiki/log-comments.ts";
 import type { Operation } from "./operations.ts";
-import { dropOperation, listOperations } from "./operations.ts";
+import { dropOperation, idOfKey, listOperations } from "./operations.ts";
 import { marksByKey, marksFor, record } from "./perform.ts";
 
 const manifestSchema = z.object({
@@ -96,14 +96,19 @@ function manifestChange(wiki: Wiki, manifest: Manifest): Change {
   return changeTo(manifestPath(wiki), `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
-/** Puts other drafts in the place of the present ones. Their entries stay. A draft of null is dropped. */
-export function changesToRedraft(wiki: WikiFiles, edit: (draft: Draft) => Change | Change[]): Change[] {
+/** Puts other drafts in the place of the present ones. Their entries stay, less the ids in `settled`. */
+export function changesToRedraft(
+  wiki: WikiFiles,
+  edit: (draft: Draft) => Change | Change[],
+  settled: string[] = [],
+): Change[] {
   const manifest = readManifest(wiki);
   if (!manifest) return [];
   const old = readDrafts(wiki)?.drafts ?? [];
   const edited = old
     .flatMap(edit)
     .map((draft) => ({ ...draft, relative: relativePath(wiki.knowledgeDir, draft.file) }));
+  for (const key of Object.keys(manifest.entries)) if (settled.includes(idOfKey(key))) delete manifest.entries[key];
   manifest.bases = Object.fromEntries(edited.map(({ relative, before }) => [relative, before]));
   return foldChanges([
     ...old.map(({ draftFile }) => changeTo(draftFile, null)),

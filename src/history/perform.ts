@@ -70,7 +70,10 @@ export const marksByKey = (marks: EntryMark[]): Marks => new Map(marks.map(({ ke
 export function marksFor(entries: Entry[], marks: Marks): EntryMark[] {
   return [...marks].map(([key, mark]) => {
     const copies = entries.filter(({ id }) => id === idOfKey(key));
-    const entry = copies.find((each) => recordFor(each, (name) => name === key || undefined));
+    // To forget one note changes an entry's key, and leaves true what was planned for the others.
+    const entry = copies.find(
+      (each) => each.withdrawn.length > 0 || recordFor(each, (name) => name === key || undefined),
+    );
     return { ...mark, key: entry ? entryKey(entry) : key, date: copies[0]?.date ?? "" };
   });
 }

@@ -1,0 +1,55 @@
+// `cwm review`: shows the drafts, settles those that are named, or on a terminal walks through them.
+
+import { clip, count } from "../../base/text.ts";
+import { listPutAside, readDrafts, switchDrafts } from "../../history/drafts.ts";
+import { completeJournal } from "../../project/journal.ts";
+import type { Project } from "../../project/project.ts";
+import { type Call, currentProject, type Result, UsageError, whenIdle } from "../command.ts";
+import { colourDiff, diffOf } from "../diffs.ts";
+import { readDraftedNotes } from "./notes.ts";
+import { settleDrafts, type Verdict } from "./settle.ts";
+import { walk } from "./walk.ts";
+
+type Flags = { [verdict in Verdict]?: boolean } & { json?: boolean };
+
+const MAX_NOTE_CHARS = 100;
+
+export async function run(call: Call<Flags>): Promise<Result> {
+  const verdict = (["accept", "reject", "done"] as const).find((name) => call.flags[name]);
+  if (call.args.length > 0 && verdict !== "accept" && verdict !== "reject") {
+    throw new UsageError("Say what to do with those notes, as in: cwm review --accept a1b2c3d4#2");
+  }
+  const project = currentProject(call);
+  switchDrafts(project);
+  for (const { branch } of listPutAside(project)) call.warn(`Drafts made on ${branch} wait for you on that branch.`);
+  completeJournal(project);
+  if (!verdict) {
+    const terminal = call.flags.json ? undefined : call.terminal?.();
+    const walked = terminal && (await walk(call, project, terminal));
+    return walked ? { value: {}, lines: [walked] } : showDrafts(project);
+  }
+  const settled = await whenIdle(call, project, async () => settleDrafts(project, verdict, call.args));
+  const verb = { accept: "accepted", reject: "rejected", done: "discarded" }[verdict];
+  const outcome =
+    call.args.length > 0
+      ? [...settled.notes.map((name) => `${verb} ${name}`), `${count(settled.waiting.length, "note")} left to review.`]
+      : [...settled.drafts.map((file) => `${verb} ${file}`), `${count(settled.entries, "entry", "entries")} marked.`];
+  return { value: { verdict, ...settled }, lines: outcome };
+}
+
+function showDrafts(project: Project): Result {
+  const set = readDrafts(project);
+  if (!set) return { value: { drafts: [], entries: 0, notes: [] }, lines: ["No drafts await review."] };
+  const drafts = set.drafts.map((draft) => diffOf(project.root, draft));
+  const notes = readDraftedNotes(project, set).waiting.map(({ name, text }) => ({ id: name, text }));
+  const entries = set.marks.size;
+  return {
+    value: { drafts, entries, notes },
+    lines: [
+      ...drafts.flatMap(({ diff }) => colourDiff(diff)),
+      ...notes.map(({ id, text }) => `${id}  ${clip(text, MAX_NOTE_CHARS)}`),
+      `${count(drafts.length, "draft")} from ${count(entries, "entry", "entries")}, which you may edit in _pending/. ` +
+        "Settle with cwm review --accept, --reject or --done. To settle single notes, name them as ID#N.",
+    ],
+  };
+}
