@@ -86,14 +86,14 @@ test("on a terminal, review shows each line with its quote, and takes a verdict 
   const [input, output] = [new PassThrough(), Object.assign(new PassThrough(), { isTTY: true })];
   const keys = ["r\r", "e\r", "\x15Refunds wait a week.\r", "a\r", "s\r"];
   let screen = "";
-  output.on("data", (text) => {
+  output.setEncoding("utf8").on("data", (text) => {
     screen += text;
     const awaited = keys[0]?.startsWith("\x15") ? "> " : "[q]uit? ";
     const typed = text.endsWith(awaited) && keys.shift();
     if (typed) setImmediate(() => input.write(typed));
   });
   const context = { cwd: world.root, env: { ...world.env, NO_COLOR: "1" }, stdout: output, stderr: output };
-  expect(await run({ ...context, args: ["review"], terminal: () => ({ input, output }) })).toBe(0);
+  expect(await run({ ...context, args: ["review"], terminal: () => ({ input, output }) }), screen).toBe(0);
   expect(screen).toContain(`Quote: "${FACTS[0]}"`);
   expect(world.read(ARTICLE)).toMatch(/## Known\n+- Refunds wait a week\. \(\[.*\n$/);
   expect((await world.json(["review"])).notes).toEqual([{ id: names[2], text: FACTS[2] }]);
