@@ -4,6 +4,7 @@ import { groupBy } from "../base/lists.ts";
 import { clip, count, oneLine } from "../base/text.ts";
 import { localDate } from "../base/time.ts";
 import { readDrafts } from "../history/drafts.ts";
+import { idOfKey } from "../history/operations.ts";
 import { readWiki } from "../project/articles.ts";
 import { readEntries, readOpenDays } from "../project/logs.ts";
 import { listLogs } from "../project/pages.ts";
@@ -11,7 +12,7 @@ import type { Project } from "../project/project.ts";
 import { articleOf } from "../wiki/article.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { dateOfLog, displayPath, type Page } from "../wiki/layout.ts";
-import { type Entry, entryKey, isRetracted, type LoggedNote, openTodos, recordFor } from "../wiki/log.ts";
+import { type Entry, entryKey, isRetracted, type LoggedNote, openTodos } from "../wiki/log.ts";
 import type { Note } from "../wiki/notes.ts";
 import { findSources } from "../wiki/sources.ts";
 import { type Call, currentProject, type Result } from "./command.ts";
@@ -28,6 +29,7 @@ type LoggedLine = {
   /** The articles that it went into, from the root. */
   articles: string[];
 };
+type Fate = Pick<LoggedLine, "state" | "articles">;
 type LoggedEntry = Pick<Entry, "id" | "date" | "title"> & {
   path: string;
   by?: string;
@@ -42,31 +44,34 @@ function readLog(project: Project, since: string, onlyTodos: boolean): LoggedEnt
   const entries = [
     ...new Map(all.filter((entry) => !isRetracted(entry)).map((entry) => [entryKey(entry), entry])).values(),
   ];
-  const pages = onlyTodos ? [] : readWiki(project).pages;
-  const citing = groupBy(
-    pages.flatMap((page) => findSources(page.text).map(({ id }) => ({ id, page }))),
-    ({ id }) => id,
-  );
-  const drafted = readDrafts(project)?.marks;
+  const fateOf = createFates(project, onlyTodos ? [] : readWiki(project).pages);
   const shown = entries.reverse().map((entry): LoggedEntry => {
     const { id, date, title, file, meta } = entry;
-    const own = [...new Set(citing.get(id)?.map(({ page }) => page))];
     const notes = (onlyTodos ? openTodos(entry) : entry.notes).map((note): LoggedLine => {
       const { number, kind, status, text } = note;
-      const articles = own
-        .filter((page) => holdsNote(page, entry, note))
-        .map((page) => displayPath(project, page.file));
-      const isDrafted = recordFor(entry, (key) => drafted?.get(key)) !== undefined;
-      return { id: `${id}#${number}`, kind, status, text, state: stateOf(entry, note, isDrafted), articles };
+      return { id: `${id}#${number}`, kind, status, text, ...fateOf(entry, note) };
     });
     return { id, date, title, path: displayPath(project, file), by: meta?.by, branch: meta?.branch, notes };
   });
   return shown.filter(({ notes }) => notes.length > 0);
 }
 
+/** What became of each note. `pages` are the wiki's. */
+export function createFates(project: Project, pages: Page[]): (entry: Entry, note: LoggedNote) => Fate {
+  const citations = pages.flatMap((page) => findSources(page.text).map(({ id }) => ({ id, page })));
+  const citing = groupBy(citations, ({ id }) => id);
+  const drafted = new Set([...(readDrafts(project)?.marks.keys() ?? [])].map(idOfKey));
+  return (entry, note) => {
+    const own = [...new Set(citing.get(entry.id)?.map(({ page }) => page))];
+    const articles = own.filter((page) => holdsNote(page, entry, note)).map((page) => displayPath(project, page.file));
+    return { state: stateOf(entry, note, drafted.has(entry.id) && articles.length === 0), articles };
+  };
+}
+
 function stateOf({ result, written }: Entry, note: LoggedNote, isDrafted: boolean): LoggedLine["state"] {
   if (note.kind === "todo") return note.done ? "done" : "open";
-  if (!result) return isDrafted ? "drafted" : "waiting";
+  if (isDrafted) return "drafted";
+  if (!result) return "waiting";
   const wasUsed = result === "used" && (written?.some(({ notes }) => notes.includes(note.number)) ?? true);
   return wasUsed ? "used" : "skipped";
 }
@@ -118,7 +123,7 @@ function showEntry({ date, title, by, branch, notes }: LoggedEntry): Line[] {
   ];
 }
 
-function whereItWent({ state, articles }: LoggedLine): string {
+export function whereItWent({ state, articles }: Fate): string {
   const places = {
     open: "open",
     done: "done",

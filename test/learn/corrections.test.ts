@@ -42,9 +42,12 @@ describe.each(Object.entries(WIKIS))("%s", (_, setUp) => {
     const world = await setUp();
     const id = await correct(world);
     expect(await found(world)).toContain(`${OLD} (corrected: ${NEW})`);
+    expect((await world.start()).context).toContain(`${OLD} (corrected: ${NEW})`);
+    const pushed = await world.cwm(["recall", "--prompt", "how many days do refunds wait before the payout?"]);
+    expect(pushed.stdout).toContain(`${OLD} (corrected: ${NEW})`);
     expect(world.read(ARTICLE)).not.toContain("corrected");
     await world.json(["forget", id]);
-    expect(await found(world)).not.toContain("corrected");
+    expect((await world.start()).context).not.toContain("corrected");
   });
 
   test("says that it is to be replaced, before and after the plan is compiled", async () => {
@@ -72,6 +75,7 @@ test("a note that is not compiled yet is shown to flush, and can be corrected", 
   const { id } = await world.json(["note", OLD]);
   await correct(world);
   expect(world.logs()).toContain(`corrects ${id} note 1`);
+  expect((await world.start()).context).toContain(`${OLD} (corrected: ${NEW})`);
 });
 
 test("only the user's words correct a rule", async () => {

@@ -13,14 +13,14 @@ import { previewStart } from "../../recall/start/preview.ts";
 import { articleOf } from "../../wiki/article.ts";
 import { describePage } from "../../wiki/frontmatter.ts";
 import { displayPath, isIndex, type Page, type Wiki } from "../../wiki/layout.ts";
-import { type Entry, entryKey, isRetracted, recordFor } from "../../wiki/log.ts";
-import type { Marks } from "../../wiki/log-comments.ts";
+import { type Entry, entryKey, isRetracted, type LoggedNote } from "../../wiki/log.ts";
 import type { NoteRef } from "../../wiki/notes.ts";
 import { findSources } from "../../wiki/sources.ts";
 import { diffOf } from "../diffs.ts";
+import { createFates, whereItWent } from "../log.ts";
 import type { ViewData, ViewDraft, ViewEntry, ViewPage } from "./data.ts";
 import { createFollow, type Follow } from "./follow.ts";
-import { render, renderLine } from "./render.ts";
+import { render, renderBadge, renderLine } from "./render.ts";
 
 export function collect(project: Project, now: Date): ViewData {
   const logs = readEntries(project);
@@ -28,7 +28,7 @@ export function collect(project: Project, now: Date): ViewData {
   const read = readWiki(project);
   const { pages, resolve } = linkPages(project, read);
   const { stale, incomplete } = findStale(project, pages);
-  const { drafts, marks } = readDrafts(project) ?? { drafts: [], marks: new Map() };
+  const drafts = readDrafts(project)?.drafts ?? [];
   const follow = createFollow(pages, entries, resolve);
   const places = new Map(pages.map((page, place) => [page, place]));
   const placesOf = (others: Set<LinkedPage>): number[] => [...others].flatMap((page) => places.get(page) ?? []);
@@ -52,7 +52,7 @@ export function collect(project: Project, now: Date): ViewData {
     made: `${localDate(now)} ${localTime(now)}`,
     pages: pages.map(showPage),
     index: pages.findIndex(isIndex),
-    entries: showEntries(entries, pages, marks, follow),
+    entries: showEntries(project, entries, pages, follow),
     drafts: drafts.map((draft) => showDraft(project, draft)),
     injection: previewStart(project),
     caveats: incomplete ? [...leftOut, incomplete] : leftOut,
@@ -64,8 +64,8 @@ export function collect(project: Project, now: Date): ViewData {
 /** The note that an entry shows to be wrong. */
 type Correction = NoteRef & { by: Entry };
 
-/** `drafted` are the marks that entries will get once the drafts are accepted. */
-function showEntries(entries: Entry[], pages: Page[], drafted: Marks, follow: Follow): ViewEntry[] {
+function showEntries(project: Project, entries: Entry[], pages: Page[], follow: Follow): ViewEntry[] {
+  const fateOf = createFates(project, pages);
   const citations = pages.flatMap((page, place) =>
     articleOf(page).links.map((link) => ({ place, cites: follow(page.file, link).cites })),
   );
@@ -76,39 +76,36 @@ function showEntries(entries: Entry[], pages: Page[], drafted: Marks, follow: Fo
   );
   const byCorrected = groupBy(corrections, ({ id }) => id);
   return entries.map((entry) => {
-    const { id, file, date } = entry;
+    const { id, file, date, result } = entry;
     const hidden = isRetracted(entry);
     const citedBy = citing(id);
     const setting = { address: { entry: id }, follow: follow.bind(null, file) };
+    const showNote = (note: LoggedNote): string => {
+      const fate = fateOf(entry, note);
+      const { html } = render({ text: markdownOf(entry, note, byCorrected.get(id)) }, setting);
+      return `<div class="note">${html}${renderBadge(`fate ${fate.state}`, whereItWent(fate))}</div>\n`;
+    };
     return {
       id,
       log: path.basename(file),
       date,
       title: hidden ? "" : entry.title,
       by: entry.meta?.by,
-      result: stateOf(entry, drafted),
-      html: hidden ? "" : render({ text: notesOf(entry, byCorrected.get(id)) }, setting).html,
+      retracted: result === "forgotten" || result === "rejected" ? result : undefined,
+      html: hidden ? "" : entry.notes.map(showNote).join(""),
       citedBy,
       logCitedBy: hidden ? [] : citing(file).filter((place) => !citedBy.includes(place)),
     };
   });
 }
 
-function stateOf(entry: Entry, drafted: Marks): ViewEntry["result"] {
-  const mark = recordFor(entry, (key) => drafted.get(key));
-  if (entry.result || !mark) return entry.result ?? "waiting";
-  return mark.result === "used" ? "drafted" : "skipping";
-}
-
-function notesOf({ meta, notes }: Entry, corrections: Correction[] = []): string {
-  const lines = notes.map(({ kind, status, byUser, text, number }) => {
-    const label = `**${kind.charAt(0).toUpperCase()}${kind.slice(1)}**${byUser ? " (user)" : ""}`;
-    const hedge = status === "confirmed" ? "" : ` (${status})`;
-    const by = corrections.find((each) => (each.number ?? number) === number)?.by;
-    const corrected = by ? ` **Corrected by a later note** [${by.date}](#${by.id})` : "";
-    return (meta ? `- ${label}: ${text}${hedge}` : text) + corrected;
-  });
-  return lines.join("\n");
+function markdownOf({ meta }: Entry, note: LoggedNote, corrections: Correction[] = []): string {
+  const { kind, status, byUser, text, number } = note;
+  const label = `**${kind.charAt(0).toUpperCase()}${kind.slice(1)}**${byUser ? " (user)" : ""}`;
+  const hedge = status === "confirmed" ? "" : ` (${status})`;
+  const by = corrections.find((each) => (each.number ?? number) === number)?.by;
+  const corrected = by ? ` **Corrected by a later note** [${by.date}](#${by.id})` : "";
+  return (meta ? `${label}: ${text}${hedge}` : text) + corrected;
 }
 
 function showDraft(wiki: Wiki, draft: Draft): ViewDraft {

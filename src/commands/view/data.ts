@@ -18,7 +18,8 @@ export type ViewEntry = {
   date: string;
   title: string;
   by?: string;
-  result: "waiting" | "drafted" | "skipping" | "used" | "skipped" | "rejected" | "forgotten";
+  /** Set where the entry was retracted, and has no `html`. */
+  retracted?: "rejected" | "forgotten";
   html: string;
   citedBy: number[];
   logCitedBy: number[];

@@ -1,13 +1,14 @@
 // Markdown as inert HTML: raw HTML is shown as text, no image is loaded, and a link leads within the page or to the web.
 import type { Token } from "markdown-it";
 import footnotes from "markdown-it-footnote";
-import { lettersOf } from "../../base/text.ts";
+import { lettersOf, oneLine } from "../../base/text.ts";
 import type { StaleLine } from "../../code/stale.ts";
 import { headingsOf } from "../../wiki/anchors.ts";
 import { articleOf } from "../../wiki/article.ts";
 import { splitFrontmatter } from "../../wiki/frontmatter.ts";
 import { createMarkdown, type Link, linkOf } from "../../wiki/markdown.ts";
-import { findLabels, findSources, type Labels } from "../../wiki/sources.ts";
+import { detailsOf } from "../../wiki/notes.ts";
+import { findLabels, findSources, type Labels, stripLabels, stripSources } from "../../wiki/sources.ts";
 import { route } from "./data.ts";
 import type { Destination } from "./follow.ts";
 
@@ -110,7 +111,9 @@ for (const [type, renderPart] of Object.entries(FOOTNOTE_PARTS)) {
 // The text of one paragraph, item, heading or cell, with its labels, its sources and the reason why it is stale.
 
 const HARMLESS = /^<(?:br\s*\/?|\/?(?:kbd|sub|sup))>$/i;
-const HEDGES = ["planned", "unverified", "doubted", "unmerged"];
+const HEDGES = ["planned", "unverified", "doubted", "unmerged", "corrected", "to be replaced"];
+/** The words that open a guard or a symptom, which a code span follows. */
+const DETAIL = /\b(?:(Symptoms?):|(?:Never|Before): (?:run|edit))(?= <code)/g;
 /** Text in brackets is group 1. Code and tags are matched so that the brackets in them are passed over. */
 const BRACKETED = /<code[^>]*>[^<]*<\/code>|<[^>]*>|\(((?:[^()<]|<code>[^<]*<\/code>)*)\)/g;
 const SOURCE = '<(?:a class="source"|span class="missing")[^<]*</(?:a|span)>';
@@ -128,7 +131,7 @@ function renderInline(
   const labels = findLabels(content);
   // The brackets around sources are not needed once they look like labels.
   const plain = renderTokens(children ?? [], setting, stale).replace(SOURCES, "$1");
-  const html = withBadges(plain, labels);
+  const html = withDetailBadges(withBadges(plain, labels), content);
   const unconfirmed = html.includes('<span class="badge unconfirmed">');
   const classes = [findSources(content).length > 0 && "sourced", stale.length > 0 && "stale", unconfirmed && "hedged"];
   const names = classes.filter(Boolean).join(" ");
@@ -171,6 +174,17 @@ function withBadges(html: string, labels: Labels): string {
     if (!name || !(name in labels)) return whole;
     return `<span class="badge ${HEDGES.includes(name) ? "unconfirmed" : name}">${words}</span>`;
   });
+}
+
+function withDetailBadges(html: string, content: string): string {
+  const { guards } = detailsOf(oneLine(stripLabels(stripSources(content))));
+  return html.replace(DETAIL, (words, symptom) =>
+    symptom || guards.length > 0 ? renderBadge(symptom ? "symptom" : "guard", words) : words,
+  );
+}
+
+export function renderBadge(classes: string, words: string): string {
+  return `<span class="badge ${classes}">${escapeHtml(words)}</span>`;
 }
 
 function tagsFor({ href, kind }: Destination, { target }: Link): [string, string] {

@@ -6,6 +6,7 @@ import { CHROMIUM, go, heading, soon, urlOf, useBrowser } from "./support.ts";
 
 const FILLER = "Nothing of note.\n\n".repeat(40);
 const LONG = "page=concepts/long.md";
+const RULES = "page=concepts/rules.md";
 const MARKS = "page=concepts/marks.md";
 const topic = (n) => {
   const links = [1, 7, 20].map((step) => `[[t${(n + step) % 90}]]`).join(" ");
@@ -30,6 +31,14 @@ const FILES = {
 See https://example.com/a, README.md and [[daily/2026-01-02]].[^1]
 
 [^1]: A footnote.\n`,
+  "knowledge/concepts/rules.md": `# Standing orders\n\n${FILLER}- Branches are shared. Never: run \`git push -f\`. (rule)
+- Set the URL. Symptom: \`Missing URL\`.
+- Payouts are daily. ${cite("dddddddd")}
+- The last standing orders use \`retryCharge\`, alpha<br>omega.
+
+| ${"Wide column | ".repeat(12)}Last |\n|${"---|".repeat(13)}\n| ${"cell | ".repeat(12)}farthest |\n\n${FILLER}`,
+  "daily/2026-01-04.md": entryText("dddddddd", "Payouts are daily.", "used"),
+  "daily/2026-01-05.md": entryText("eeeeeeee", "Payouts are weekly.").replace("**:", "** (corrects dddddddd):"),
   "daily/2026-01-01.md": entryText("aaaaaaaa", "The bank locks the card.", "used"),
   "daily/2026-01-02.md": entryText("bbbbbbbb", "Cited with its log.", "used"),
   "daily/2026-01-03.md": entryText("cccccccc", "It only warns.").replace("**:", "** (corrects aaaaaaaa note 1):"),
@@ -40,6 +49,8 @@ async function build() {
   const world = await createWorld({ files: FILES });
   world.write({ "src/retry.ts": "" });
   world.commit("Drop retries");
+  const { id } = await world.json(["note", "Rotate the keys.", "--kind", "todo"]);
+  await world.json(["done", `${id}#1`]);
   const text = "Invoices are monthly.";
   await world.json(["note", text]);
   world.api.script.compile = () => ({
@@ -48,7 +59,10 @@ async function build() {
       skipped: [],
     },
   });
+  const corrections = ["daily/2026-01-03.md", "daily/2026-01-05.md"];
+  world.write(Object.fromEntries(corrections.map((log) => [log, ""])));
   await world.json(["compile", "--pending"]);
+  world.write(Object.fromEntries(corrections.map((log) => [log, FILES[log]])));
   return urlOf(world);
 }
 
@@ -112,6 +126,42 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(await scrollOf(page)).toBe(500);
     });
 
+    test.each([
+      ["an entry's id", "dddddddd", /daily|2026-01-04/],
+      ["a stale reason", "removed", /Marks|Standing orders/],
+      ["a draft", "monthly", /Draft of concepts.marks/],
+      ["a word after a line break", "omega", /alpha omega/],
+    ])("%s is found", async (_, query, hit) => {
+      expect(await (await open(`q=${query}`)).textContent(".hits")).toMatch(hit);
+    });
+
+    test("a question finds the article before its entries, and marks no filler", async () => {
+      const page = await open("q=how are the payouts made");
+      expect(await page.textContent(".hits a")).toBe("Standing orders");
+      expect(await page.locator("mark").allTextContents()).not.toContain("the");
+    });
+
+    test("a title opens its article at the top", async () => {
+      const page = await open("q=standing orders");
+      await page.click(".hits a");
+      await heading(page).toBe("Standing orders");
+      expect(await scrollOf(page)).toBe(0);
+    });
+
+    test("the arrows and Escape work on a search that was opened by its address", async () => {
+      const page = await open("q=terminal");
+      await page.keyboard.press("ArrowDown");
+      expect(await page.textContent(".hits a:focus")).toBe("Long");
+      await page.keyboard.press("Escape");
+      await heading(page).toBe("shop");
+    });
+
+    test("on a phone, a match in a wide table is brought into sight", async () => {
+      const page = await open(`${RULES}&found=farthest`, { viewport: { width: 360, height: 640 } });
+      const { x, width } = await page.locator("mark").boundingBox();
+      expect(x + width).toBeLessThanOrEqual(360);
+    });
+
     test("a stale line says so among the hits", async () => {
       const page = await open("q=early");
       expect(await page.textContent(".hits p")).toMatch(/stops early.*stale: retryCharge was removed/);
@@ -162,7 +212,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       ];
       expect(Math.abs(words.y - word.y)).toBeLessThan(8);
       expect(await page.innerText(".prose li")).toMatch(/^retryCharge stops early.* stale: retryCharge was removed/);
-      expect(await page.locator(".prose .badge").allTextContents()).toEqual([
+      expect(await page.locator(".prose .badge", { hasNotText: "corrected" }).allTextContents()).toEqual([
         "rule",
         "doubted: lock is unused",
         "unmerged: spike",
@@ -208,7 +258,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     const page = await open(MARKS);
     await page.getByText("A draft of this article").click();
     await page.locator(".draft p a").last().click();
-    expect(await page.textContent(".entry .badge")).toBe("drafted, awaits review");
+    expect(await page.textContent(".entry .badge")).toBe("in a draft: run cwm review");
     await page.getByRole("link", { name: "concepts/marks.md" }).click();
     await page.locator(".draft").getByRole("link", { name: "Marks", exact: true }).click();
     await heading(page).toBe("Marks");
@@ -216,7 +266,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
 
   test("a link to a whole log counts as a citation of its entries", async () => {
     const page = await open("entry=bbbbbbbb");
-    expect(await page.innerText(".entry")).toMatch(/Cited by 1 page.*Marks/s);
+    expect(await page.innerText(".entry")).toMatch(/whole log is linked from 1 page.*Marks/s);
   });
 
   test("a note that a later one corrected says so, and links to it", async () => {
@@ -227,9 +277,58 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     expect(await page.textContent(".entry")).toContain("It only warns.");
   });
 
-  test("one stale line is counted in the singular", async () => {
+  test("the count of stale lines leads to each line, in sight and with its reason", async () => {
     const page = await open();
-    expect(await page.locator(".tile").allTextContents()).toContain("1stale line");
+    await page.locator(".tile", { hasText: "2stale lines" }).click();
+    const item = page.locator(".marked li", { hasText: "The last standing orders" });
+    expect(await item.textContent()).toContain("stale: retryCharge was removed");
+    await item.getByRole("link").click();
+    expect(await page.textContent(".sought")).toContain("The last standing orders");
+    expect(await isInSight(page.locator(".sought"))).toBe(true);
+  });
+
+  test("cited by leads to the line that cites the entry", async () => {
+    const page = await open("entry=dddddddd");
+    await page.locator(".entry").getByRole("link", { name: "Standing orders" }).click();
+    expect(await page.textContent(".sought")).toContain("Payouts are daily.");
+    expect(await isInSight(page.locator(".sought"))).toBe(true);
+  });
+
+  test("guards, symptoms and corrected lines are shown as such", async () => {
+    const page = await open(RULES);
+    const badges = await page.locator(".prose .badge").allTextContents();
+    expect(badges).toEqual(["Never: run", "rule", "Symptom:", "corrected: Payouts are weekly."]);
+  });
+
+  test.each([
+    ["Rotate the keys", "done"],
+    ["Payouts are weekly", "waits for compile"],
+    ["Payouts are daily", "in knowledge/concepts/rules.md"],
+  ])("the timeline says of %s what cwm log does", async (note, words) => {
+    const page = await open("show=timeline");
+    expect(await page.locator(".note", { hasText: note }).locator(".fate").textContent()).toBe(words);
+  });
+
+  test("a reload keeps the reading position", async () => {
+    const page = await open(LONG);
+    await page.evaluate(() => scrollTo(0, 700));
+    await page.reload();
+    await soon(() => scrollOf(page)).toBe(700);
+  });
+
+  test("a click on a line gives way to the next navigation", async () => {
+    const page = await open(MARKS);
+    await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 60_000);
+    await page.locator("code.gone").click();
+    await go(page, "Timeline", "Timeline");
+    await page.clock.runFor(2000);
+    expect(await page.textContent("main h1")).toBe("Timeline");
+  });
+
+  test("a wiki with no article says so in place of the graph", async () => {
+    const page = await openUrl(`${await urlOf(await createWorld())}#show=graph`);
+    expect(await page.textContent("main")).toContain("The wiki has no article yet.");
   });
 
   test("the theme outlasts a reload", async () => {
@@ -239,7 +338,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     expect(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme)).toBe("dark");
   });
 
-  describe("the graph of 92 articles", () => {
+  describe("the graph of 93 articles", () => {
     async function openGraph(options) {
       const page = await open("show=graph", options);
       await page.waitForSelector('[aria-busy="false"]');
@@ -266,7 +365,13 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(await page.locator(".graph title").allTextContents()).toEqual(
         expect.arrayContaining(labels.map((each) => each.trim())),
       );
-      expect(await page.locator(".graph a > title").count()).toBe(92);
+      expect(await page.locator(".graph a > title").count()).toBe(93);
+    });
+
+    test("at Fit the ten best-linked dots are named", async () => {
+      const page = await openGraph();
+      const named = await page.locator(".graph a").evaluateAll((all) => all.map((link) => link.matches(".named")));
+      expect(named.slice(0, 10)).toEqual(Array(10).fill(true));
     });
 
     test("a drag from a dot moves the graph, a click opens it, and going back keeps the zoom", async () => {
@@ -283,6 +388,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       await heading(page).toContain("How the topic");
       await page.goBack();
       expect(await dotsOf(page)).toEqual(dots);
+      expect(await page.locator(".faded").count()).toBe(0);
     });
 
     test("a pinch zooms, and it fits again on request and in a smaller window", async () => {

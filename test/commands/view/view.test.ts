@@ -85,10 +85,13 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await page.click("code.gone");
     await heading(page).toBe("Source entry");
     expect(await page.textContent(".entry")).toMatch(
-      /compiled.*The bank locks the card.*Dev One.*Cited by Billing retries/s,
+      /The bank locks the card.*in knowledge.concepts.retries.md.*Dev One.*Cited by Billing retries/s,
     );
     await go(page, "Timeline", "Timeline");
-    expect(await page.locator(".entry h3 .badge").allTextContents()).toEqual(["rejected", "compiled"]);
+    expect(await page.locator(".entry .badge").allTextContents()).toEqual([
+      "rejected",
+      expect.stringMatching(/^in knowledge/),
+    ]);
   });
 
   test("search and the graph work by keyboard", async () => {

@@ -26,8 +26,9 @@ export function button(label: string, act: () => void, attributes: Record<string
   return element;
 }
 
-export function pageLink(page: ViewPage): HTMLElement {
-  return el("a", page.title, { href: route({ page: page.path }) });
+/** `place` is what the address says of where to start: see `startAt`. */
+export function pageLink(page: ViewPage, place: Record<string, string> = {}): HTMLElement {
+  return el("a", page.title, { href: route({ page: page.path, ...place }) });
 }
 
 export function entryLink({ id, title }: ViewEntry): HTMLElement {
@@ -66,11 +67,15 @@ export function pagesAt(places: number[]): ViewPage[] {
   return places.flatMap((place) => data.pages[place] ?? []);
 }
 
-export function marksOf({ stale, unconfirmed }: ViewPage): Child[] {
-  return [
-    stale > 0 && el("span.badge.stale", `${stale} stale`),
-    unconfirmed > 0 && el("span.badge.unconfirmed", `${unconfirmed} unconfirmed`),
-  ];
+/** The lines of a rendered page that are stale or unconfirmed. */
+export function markedLines(body: Element): Element[] {
+  return [...body.querySelectorAll("span:is(.stale, .hedged):not(.badge)")];
+}
+
+export function marksOf({ path, stale, unconfirmed }: ViewPage): Child[] {
+  const badge = (kind: string, amount: number): Child =>
+    amount > 0 && el(`a.badge.${kind}`, `${amount} ${kind}`, { href: route({ page: path, marked: kind }) });
+  return [badge("stale", stale), badge("unconfirmed", unconfirmed)];
 }
 
 export function pageList(pages: ViewPage[]): HTMLElement {

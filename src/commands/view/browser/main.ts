@@ -31,8 +31,8 @@ export function switchTheme(): void {
 // The browser's history. A screen that was left is kept as it stood, so going back finds it with nothing to restore.
 
 type Visit = { nodes: Node[]; scroll: number; focused: Element | null };
-/** `pushed` says that the step before this one is a screen of this page. */
-type Step = { id: number; pushed: boolean };
+/** `pushed` says that the step before this one is a screen of this page. `scroll` outlasts a reload. */
+type Step = { id: number; pushed: boolean; scroll?: number };
 
 const KEPT_VISITS = 50;
 
@@ -51,11 +51,14 @@ export function startVisits(main: HTMLElement, onShow: () => void): (href: strin
     const visit = visits.get(shown);
     main.replaceChildren(...(visit?.nodes ?? screenFor(currentAddress())));
     onShow();
+    if (!visit) startAt(main, currentAddress());
+    const { scroll } = history.state as Step;
     if (visit) resume(visit, main);
-    else startAt(main, currentAddress());
+    else if (scroll !== undefined) scrollTo(0, scroll);
   };
   history.scrollRestoration = "manual";
   addEventListener("popstate", show);
+  addEventListener("beforeunload", () => history.replaceState({ ...history.state, scroll: scrollY }, ""));
   show();
   return (href, how) => {
     const step: Step = { id: Math.random(), pushed: how === "push" || canGoBack() };
@@ -124,6 +127,7 @@ function leaveSearch(): void {
   main.focus({ preventScroll: true });
   if (!isSearching()) box.value = "";
   else if (canGoBack()) history.back();
+  else go("#", "replace");
 }
 
 /** Returns whether the key meant something. */
@@ -131,7 +135,7 @@ function onKey({ key, target }: KeyboardEvent): boolean {
   const inBox = target === box;
   if (key === "/" && !inBox) box.select();
   else if (key === "Escape" && (inBox || isSearching())) leaveSearch();
-  else return moveAmongHits(key, target as HTMLElement);
+  else return moveAmongHits(key, target === main && isSearching() ? box : (target as HTMLElement));
   return true;
 }
 

@@ -1,7 +1,7 @@
 // The overview, and an article.
 import { count } from "../../../base/text.ts";
 import { route, type ViewPage } from "../data.ts";
-import { articles, data, draftLink, el, marksOf, pageList, pagesAt, prose } from "./dom.ts";
+import { articles, data, draftLink, el, markedLines, marksOf, pageLink, pageList, pagesAt, prose } from "./dom.ts";
 
 const DOUBLE_CLICK_MS = 500;
 
@@ -38,10 +38,20 @@ export function doubts(): Node[] {
     el("h1", "Stale and unconfirmed"),
     el(
       "p.dim",
-      "A stale line cites code that has gone. An unconfirmed one is planned, unverified, doubted or from an unmerged branch.",
+      "A stale line cites code that has gone. An unconfirmed one is planned, unverified, doubted, corrected or from an unmerged branch.",
     ),
-    pages.length > 0 ? pageList(pages) : el("p", "No line is marked."),
+    ...(pages.length > 0 ? pages.flatMap(markedIn) : [el("p", "No line is marked.")]),
   ];
+}
+
+function markedIn(page: ViewPage): Node[] {
+  const items = markedLines(prose(page.html)).map((line, place) => {
+    const causes = [...(line.parentElement?.querySelectorAll(":scope > .cause") ?? [])];
+    for (const source of line.querySelectorAll("a.source")) source.remove();
+    const link = el("a", line.textContent ?? "", { href: route({ page: page.path, marked: String(place) }) });
+    return el("li", [link, ...causes.flatMap((cause) => [" ", cause])]);
+  });
+  return [el("h2", pageLink(page)), el("ul.marked", items)];
 }
 
 export function notFound(what: string): Node[] {
@@ -73,7 +83,10 @@ function openSourcesOnClick(body: HTMLElement): void {
   body.addEventListener("click", ({ target, detail: clicks }) => {
     if (!(target instanceof Element) || clicks > 1 || target.closest("a") || getSelection()?.toString()) return;
     const source = target.closest(".sourced")?.querySelector<HTMLElement>("a.source");
-    waiting = window.setTimeout(() => source?.click(), DOUBLE_CLICK_MS);
+    // The reader may go elsewhere meanwhile, or begin a search.
+    const { state } = history;
+    const isUndisturbed = (): boolean => history.state?.id === state?.id && !document.activeElement?.matches("input");
+    waiting = window.setTimeout(() => isUndisturbed() && source?.click(), DOUBLE_CLICK_MS);
   });
 }
 

@@ -1,5 +1,5 @@
 // Which screen an address stands for, and where on it the reader is to start.
-import { data, el } from "./dom.ts";
+import { data, el, markedLines } from "./dom.ts";
 import { graph } from "./graph/graph.ts";
 import { allArticles, article, doubts, notFound, overview } from "./pages.ts";
 import { markFound, search } from "./search.ts";
@@ -39,12 +39,28 @@ export function screenFor(address: URLSearchParams): Node[] {
   return KINDS.get(kind)?.(value) ?? notFound(`${kind === "" || kind === "show" ? "screen" : kind} "${value}"`);
 }
 
-/** Scrolls a new screen to the heading that the address names, or to what a search found. */
+/** The line that cites an entry or a log, or a marked line: by its place among those, or the first of its kind. */
+function findLine(main: HTMLElement, address: URLSearchParams): Element | null | undefined {
+  const [cites, marked] = [address.get("cites"), address.get("marked")];
+  const leadsThere = (link: HTMLAnchorElement): boolean =>
+    [...new URLSearchParams(link.hash.slice(1)).values()].includes(cites ?? "");
+  const source = cites && [...main.querySelectorAll<HTMLAnchorElement>(".prose a.source")].find(leadsThere);
+  if (source) return source.closest(".sourced") ?? source;
+  const kind = marked === "stale" ? ".stale" : ".hedged";
+  return marked
+    ? (markedLines(main)[Number(marked)] ?? markedLines(main).find((line) => line.matches(kind)))
+    : undefined;
+}
+
+/** Scrolls a new screen to the heading or line that the address names, or to what a search found. */
 export function startAt(main: HTMLElement, address: URLSearchParams): void {
   const [at, found] = [address.get("at"), address.get("found")];
   scrollTo(0, 0);
-  const match = found ? markFound(main, found) : undefined;
-  if (match && match.getBoundingClientRect().bottom > innerHeight * 0.75) match.scrollIntoView({ block: "center" });
+  const line = findLine(main, address);
+  line?.classList.add("sought");
+  const match = line ?? (found ? markFound(main, found) : undefined);
+  const isLow = match && match.getBoundingClientRect().bottom > innerHeight * 0.75;
+  match?.scrollIntoView({ block: isLow ? "center" : "nearest", inline: "nearest" });
   if (!at || !main.querySelector(".prose")) return;
   const places = [...main.querySelectorAll<HTMLElement>("[data-at]")];
   // Earlier releases wrote an anchor with its letters alone.

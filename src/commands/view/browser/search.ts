@@ -1,60 +1,82 @@
 // The same ranking as `cwm search`, as you type.
 import { count, escapeRegExp } from "../../../base/text.ts";
 import { bestLines, countMatches, parseQuery, type Ranking, rank } from "../../../text/rank.ts";
-import { WORD } from "../../../text/words.ts";
+import { termsOf, WORD } from "../../../text/words.ts";
 import { route } from "../data.ts";
 import { data, el, inBatches } from "./dom.ts";
 
-/** `text` has the title as its first line. `causes` has an item for each line: why it is stale, or nothing. */
-type Target = { path: string; title: string; address: Record<string, string>; text: string; causes: string[] };
+/** `text` has the title as its first line. */
+type Target = { path: string; title: string; address: Record<string, string>; text: string };
 
 const BATCH = { size: 30, label: "Show more matches" };
 const LINES_PER_HIT = 2;
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", quot: '"', amp: "&" };
-const CAUSE = /<span class="cause">.*?<\/span>/g;
+/** Among this many best matches, articles come before the entries and drafts that they were made from. */
+const LEADING = 10;
 const BLOCKS = "p, li, td, th, pre, h2, h3, h4, h5, h6";
 
 let targets: Target[] | undefined;
 
 function textOf(html: string): string {
-  const bare = html.replace(/<a class="source"[^<]*<\/a>|<[^>]*>/g, "");
+  const spaced = html.replace(/<br\s*\/?>/gi, " ");
+  const bare = spaced.replace(/<a class="source"[^<]*<\/a>|<span class="badge fate[^<]*<\/span>|<[^>]*>/g, "");
   return bare.replace(/&(lt|gt|quot|amp);/g, (whole, name: string) => ENTITIES[name] ?? whole);
 }
 
-function toTarget(path: string, title: string, address: Target["address"], html: string): Target {
-  const causes = `\n${html}`.split("\n").map((line) => textOf(line.match(CAUSE)?.join(" ") ?? ""));
-  return { path, title, address, text: `${title}\n${textOf(html.replace(CAUSE, ""))}`, causes };
+function listTargets(): Target[] {
+  const targets = [
+    ...data.pages.map(({ path, title, summaryHtml = "", html }) => {
+      return { path, title, address: { page: path }, text: textOf(`${summaryHtml}\n${html}`) };
+    }),
+    ...data.entries.map(({ id, log, title, html }) => {
+      return { path: log, title: title || `Entry ${id}`, address: { entry: id }, text: `${textOf(html)}\n${id}` };
+    }),
+    ...data.drafts.map(({ path, diff }) => {
+      const added = diff.match(/(?<=^\+(?!\+\+)).*/gm) ?? [];
+      return {
+        path,
+        title: `Draft of ${path}`,
+        address: { draft: path },
+        text: added.join("\n").replace(/ \(\[\d{4}-.*\)\)$/gm, ""),
+      };
+    }),
+  ];
+  return targets.map((target) => ({ ...target, text: `${target.title}\n${target.text}` }) as Target);
+}
+
+/** Whether a title holds all of the query's words. */
+function isTitleOf(title: string, query: string): boolean {
+  const [own, sought] = [termsOf(title), termsOf(query)];
+  return sought.length > 0 && sought.every((term) => own.includes(term));
 }
 
 function rankFor(query: string): Ranking<Target> {
-  targets ??= [
-    ...data.pages.map(({ path, title, summaryHtml = "", html }) =>
-      toTarget(path, title, { page: path }, `${summaryHtml}\n${html}`),
-    ),
-    ...data.entries.map(({ id, log, title, html }) => toTarget(log, title || `Entry ${id}`, { entry: id }, html)),
-  ];
-  return rank(targets, query, lastWordOf(query));
+  targets ??= listTargets();
+  const { found, score } = rank(targets, query, lastWordOf(query));
+  const isArticle = ({ address }: Target): boolean => "page" in address;
+  const titled = found.filter((target) => isArticle(target) && isTitleOf(target.title, query));
+  const exact = titled.filter(({ title }) => isTitleOf(query, title));
+  return { found: [...new Set([...exact, ...titled, ...found.slice(0, LEADING).filter(isArticle), ...found])], score };
 }
 
 export function search(query: string): Node[] {
   if (!query.trim()) return [el("h1", "Search"), el("p.dim", "Type a word or a name. Escape takes you back.")];
   const { found, score } = rankFor(query);
   const list = el("ul.hits");
-  const more = inBatches(list, found, BATCH, ({ path, title, address, text, causes }) => {
+  const more = inBatches(list, found, BATCH, ({ path, title, address, text }) => {
     const link = el("a", title, { href: route({ ...address, found: query }) });
-    const lines = bestLines(text.slice(text.indexOf("\n")), score, LINES_PER_HIT).map((best) => {
-      const cause = causes[best.line - 1];
-      return el("p", [best.text, cause && " ", cause && el("span.cause", cause)]);
-    });
+    const lines = bestLines(text.slice(text.indexOf("\n")), score, LINES_PER_HIT).map((best) => el("p", best.text));
     for (const part of [link, ...lines]) markMatches(part, query);
     return [el("li", [link, el("span.dim.path", path), ...lines])];
   });
   return [el("h1", "Search"), el("p.dim", count(found.length, "match", "matches"), { role: "status" }), list, more];
 }
 
-/** Marks the matches on a screen that a search led to, and returns the first one in the block that matches best. */
+/** Marks the matches on a screen that a search led to, and returns the first one in the block that matches best. A match of the title needs no scrolling. */
 export function markFound(screen: Element, query: string): Element | undefined {
-  for (const part of screen.querySelectorAll(":scope > h1, .summary, .prose, .entry > h3")) markMatches(part, query);
+  for (const part of screen.querySelectorAll(":scope > h1, .summary, .prose, .entry > h3, .diff"))
+    markMatches(part, query);
+  if (isTitleOf(screen.querySelector("h1")?.textContent ?? "", query)) return undefined;
   const { score } = rankFor(query);
   const marks = [...screen.querySelectorAll("mark")].map((mark) => ({
     mark,

@@ -4,34 +4,31 @@ import { data, draftLink, el, entryLink, inBatches, pageLink, pagesAt, prose, wi
 
 const BATCH = { size: 100, label: "Show older entries" };
 const MAX_UNFOLDED_LINKS = 5;
-const RESULTS: Partial<Record<ViewEntry["result"], string>> = {
-  used: "compiled",
-  waiting: "not compiled",
-  drafted: "drafted, awaits review",
-  skipping: "skipped, awaits review",
-};
 
 function card(entry: ViewEntry): HTMLElement {
-  const { id, by, result, html, citedBy } = entry;
+  const { id, by, retracted, html, citedBy } = entry;
   const drafts = data.drafts.filter(({ entries }) => entries.includes(id)).map((draft) => draftLink(draft));
   const listed = (label: string, links: HTMLElement[]) =>
     links.length > 0 ? [` · ${label} `, ...withCommas(links)] : [];
   return el("article.entry", [
-    el("h3", [entryLink(entry), el(`span.badge.${result}`, RESULTS[result] ?? result)]),
+    el("h3", [entryLink(entry), retracted && el(`span.badge.${retracted}`, retracted)]),
     prose(html),
     el("p.dim", [
       el("code", id),
       by && ` by ${by}`,
-      ...listed("Cited by", pagesAt(citedBy).map(pageLink)),
+      ...listed(
+        "Cited by",
+        pagesAt(citedBy).map((page) => pageLink(page, { cites: id })),
+      ),
       ...listed("Drafted in", drafts),
     ]),
     entry.logCitedBy.length > 0 && logCitations(entry),
   ]);
 }
 
-function logCitations({ logCitedBy }: ViewEntry): HTMLElement {
-  const summary = el("summary", `Cited by ${count(logCitedBy.length, "page")}, through a link to the whole log`);
-  const links = withCommas(pagesAt(logCitedBy).map(pageLink));
+function logCitations({ log, logCitedBy }: ViewEntry): HTMLElement {
+  const summary = el("summary", `Its whole log is linked from ${count(logCitedBy.length, "page")}`);
+  const links = withCommas(pagesAt(logCitedBy).map((page) => pageLink(page, { cites: log })));
   return el("details.dim", [summary, ...links], logCitedBy.length > MAX_UNFOLDED_LINKS ? {} : { open: "" });
 }
 

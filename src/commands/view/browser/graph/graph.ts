@@ -58,7 +58,8 @@ function drawFigures(figures: Figure[], { scale, x, y }: Camera, size: DOMRect):
     if (!spot || !place) continue;
     set(circle, { cx: spot.x, cy: spot.y, r: spot.radius });
     set(text, { transform: `translate(${place.x} ${place.y})` });
-    link.classList.toggle("named", place.free);
+    link.classList.toggle("named", place.named);
+    link.classList.toggle("crowded", place.crowded);
   }
 }
 
@@ -100,9 +101,10 @@ function createCanvas(groups: string[]): { canvas: SVGElement; steer: Steer; ref
   };
 
   watchGestures(canvas, steer);
-  for (const type of ["pointerover", "pointerleave", "focusin"]) {
+  // A dot is chosen by what the reader does, and not by a pointer or focus that is still there after Back.
+  for (const type of ["pointermove", "keyup", "pointerleave", "click"]) {
     canvas.addEventListener(type, ({ target }) => {
-      chosenDot = figures.find(({ link }) => link.contains(target as Node))?.dot;
+      chosenDot = type === "click" ? undefined : figures.find(({ link }) => link.contains(target as Node))?.dot;
       light();
     });
   }
@@ -115,6 +117,7 @@ function createCanvas(groups: string[]): { canvas: SVGElement; steer: Steer; ref
 }
 
 export function graph(): Node[] {
+  if (articles.length === 0) return [el("h1", "Link graph"), el("p.dim", "The wiki has no article yet.")];
   const groups = [...groupBy(articles, groupOf)].sort((a, b) => b[1].length - a[1].length).map(([name]) => name);
   const { canvas, steer, refit } = createCanvas(groups);
   const zoom = (by: number): void => steer(by, { x: canvas.clientWidth / 2, y: canvas.clientHeight / 2 });

@@ -1,6 +1,7 @@
-// Titles beside the dots. A title is wrapped, and is shown only where it covers no dot and no other title.
+// Titles beside the dots. A title is wrapped, and never covers another. Only the best-linked may lie over dots.
 import { clip } from "../../../../base/text.ts";
 import type { Point } from "./camera.ts";
+import { HUBS } from "./layout.ts";
 
 export type Label = { lines: string[]; width: number; height: number };
 /** On the screen, in pixels. */
@@ -18,12 +19,16 @@ const GAP_PX = 3;
 const MARGIN_PX = 4;
 /** Only so many dots are tried, the best-linked first, so that a large graph still moves smoothly. */
 const MAX_TRIED = 150;
-/** Above, below, right and left of the dot. */
+/** Above, below, right and left of the dot, then its corners. */
 const SIDES = [
   { dx: 0, dy: -1 },
   { dx: 0, dy: 1 },
   { dx: 1, dy: 0 },
   { dx: -1, dy: 0 },
+  { dx: 1, dy: -1 },
+  { dx: -1, dy: -1 },
+  { dx: 1, dy: 1 },
+  { dx: -1, dy: 1 },
 ];
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -44,18 +49,22 @@ function boxesAround({ x, y, radius, label: { width, height } }: Spot): Box[] {
   return SIDES.map(({ dx, dy }) => ({ x: x + dx * across, y: y + dy * up, width, height }));
 }
 
-/** For each spot, the middle of its label, and whether that place is free. */
-export function placeLabels(spots: Spot[], canvas: DOMRect): (Point & { free: boolean })[] {
+/** For each spot, the middle of its label, whether it is shown, and whether it lies over dots. */
+export function placeLabels(spots: Spot[], canvas: DOMRect): (Point & { named: boolean; crowded: boolean })[] {
   const isInSight = ({ x, y, width, height }: Box): boolean =>
     x >= width / 2 && x <= canvas.width - width / 2 && y >= height / 2 && y <= canvas.height - height / 2;
-  const taken = spots.map(({ x, y, radius }) => ({ x, y, width: 2 * radius, height: 2 * radius })).filter(isInSight);
+  const dots = spots.map(({ x, y, radius }) => ({ x, y, width: 2 * radius, height: 2 * radius })).filter(isInSight);
+  const labels: Box[] = [];
+  const dotsUnder = (box: Box): number => dots.filter((dot) => touch(box, dot)).length;
   let tried = 0;
-  return spots.map((spot) => {
+  return spots.map((spot, rank) => {
     const boxes = boxesAround(spot).filter(isInSight);
     const mayTry = boxes.length > 0 && tried++ < MAX_TRIED;
-    const free = mayTry ? boxes.find((box) => !taken.some((other) => touch(box, other))) : undefined;
-    if (free) taken.push({ ...free, width: free.width + 2 * MARGIN_PX, height: free.height + 2 * MARGIN_PX });
-    const { x, y } = free ?? boxes[0] ?? spot;
-    return { x, y, free: free !== undefined };
+    const open = mayTry ? boxes.filter((box) => !labels.some((other) => touch(box, other))) : [];
+    const free = open.find((box) => !dots.some((dot) => touch(box, dot)));
+    const chosen = free ?? (rank < HUBS ? open.sort((a, b) => dotsUnder(a) - dotsUnder(b))[0] : undefined);
+    if (chosen) labels.push({ ...chosen, width: chosen.width + 2 * MARGIN_PX, height: chosen.height + 2 * MARGIN_PX });
+    const { x, y } = chosen ?? boxes[0] ?? spot;
+    return { x, y, named: chosen !== undefined, crowded: chosen !== free };
   });
 }

@@ -20,6 +20,9 @@ const FRAME_MS = 25;
 const MAX_FRAME_MS = 150;
 /** Around each dot. It keeps dots apart, and leaves room for labels. */
 const CLEARANCE = 22;
+/** This many of the best-linked dots are always named, and get more room for it. */
+export const HUBS = 10;
+const HUB_CLEARANCE = 70;
 
 /** The best-linked dots come first. */
 export function createGraph(): { dots: Dot[]; edges: Edge[] } {
@@ -46,7 +49,7 @@ export function layOut(dots: Dot[], edges: Edge[], onFrame: (settled: boolean) =
     .force("apart", forceManyBody().strength(-260).theta(1.2))
     .force(
       "clear",
-      forceCollide<Dot>(({ radius }) => radius + CLEARANCE),
+      forceCollide<Dot>(({ radius }, rank) => radius + (rank < HUBS ? HUB_CLEARANCE : CLEARANCE)),
     )
     .force("x", forceX<Dot>().strength(pull(0.05)))
     .force("y", forceY<Dot>().strength(pull(0.14)))
