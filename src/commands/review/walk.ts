@@ -15,12 +15,13 @@ import { stripSources } from "../../wiki/sources.ts";
 import { type Call, type Terminal, whenIdle } from "../command.ts";
 import { type Line, styled } from "../output.ts";
 import { type DraftedNote, readDraftedNotes, wordsOf } from "./notes.ts";
-import { settleDrafts } from "./settle.ts";
+import { settleDrafts, type Verdict } from "./settle.ts";
 
 /** `words` stand ready on the line, to be edited. */
 type Ask = (question: string, words?: string) => Promise<string>;
 type Step = { set: Drafts; note: DraftedNote; edits: BlockEdit[] };
 
+const VERDICTS: Record<string, Verdict> = { a: "accept", r: "reject" };
 const QUESTION = "[a]ccept, [r]eject, [e]dit, [s]kip or [q]uit? ";
 
 /** Gives a closing line, or nothing where no note waits. Each verdict is written at once. */
@@ -63,12 +64,12 @@ function readStep(project: Project, name: string): Step | undefined {
 async function decideOn(call: Call, project: Project, name: string, ask: Ask): Promise<"quit" | "next"> {
   for (let step = readStep(project, name); step; step = readStep(project, name)) {
     call.print(describe(project, step));
-    const answer = (await ask(QUESTION)).trim().toLowerCase()[0];
+    const answer = (await ask(QUESTION)).trim().toLowerCase().charAt(0);
     if (answer === "q") return "quit";
     if (answer === "s") break;
     try {
       if (answer === "e") await reword(project, step.edits, ask);
-      const verdict = answer === "a" ? "accept" : answer === "r" && "reject";
+      const verdict = VERDICTS[answer];
       if (verdict) await whenIdle(call, project, async () => settleDrafts(project, verdict, [name]));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
