@@ -2,6 +2,7 @@
 
 import { type Fields, fieldsOf, listOf, stringOf } from "../base/fields.ts";
 import { patchedFiles } from "./tool-calls.ts";
+import { resolveToolPath } from "./tool-path.ts";
 
 /** With no `from`, `to` is the file's whole text. */
 type Replacement = { from?: string; to: string };
@@ -18,12 +19,14 @@ export type Attempt = {
   scheduled?: string;
 };
 
-/** From the fields that the tools of Claude Code and Gemini CLI have in common. */
+/** From the fields that the agents' tools have in common. */
 export function attemptOf(input: Fields, cwd: string): Attempt {
   const edits = input.edits ? listOf(input.edits).map(fieldsOf) : [input];
   return {
     command: stringOf(input.command),
-    cwd,
+    // On Windows, the one shell tool of Codex and of Gemini is PowerShell.
+    powershell: process.platform === "win32",
+    cwd: resolveToolPath(cwd, stringOf(input.dir_path ?? input.workdir)),
     edited: [stringOf(input.file_path ?? input.notebook_path)].filter(Boolean),
     replacements: edits.map(({ old_string, new_string, content }) => ({
       from: stringOf(old_string) || undefined,

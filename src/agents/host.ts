@@ -1,6 +1,7 @@
 // Hosting hooks: which hooks an agent is given, and what their payloads say, in words that are the same for all.
 import { type Fields, stringOf } from "../base/fields.ts";
 import type { Env } from "../base/process.ts";
+import type { Attempt } from "./attempt.ts";
 import { resolveToolPath } from "./tool-path.ts";
 
 /** A moment at which a line of the wiki may help. A file's path is absolute. `output` shows no sign of a failure. */
@@ -34,6 +35,8 @@ export type HookFacts = {
   pid?: number;
   /** One tool call can make several: a command may name two files, and fail. */
   moments: Moment[];
+  /** Set in place of those before a tool call that may run a command or change a file. */
+  attempt?: Attempt;
 };
 
 export type HookCall = HookFacts & {
@@ -45,8 +48,8 @@ export type HookCall = HookFacts & {
   parts: number;
 };
 
-/** `context` goes to the model, and `message` to the user. */
-export type HookReply = { context?: string; message?: string };
+/** `context` goes to the model, and `message` to the user. `denial` stops a tool call, and tells the model why. */
+export type HookReply = { context?: string; message?: string; denial?: string };
 
 /** One hook in an agent's settings. */
 export type Hook = {
@@ -79,6 +82,8 @@ export type HookRunner = {
   loadedFiles?: (launchDir: string, checkout: { top: string; mainTop: string } | undefined, env: Env) => string[];
   /** Set for an agent that is given the start text with a prompt: what in its transcript shows that the text is gone. */
   lossSigns?: string[];
+  /** A variable that it sets for the commands of its model, and not for its hooks. */
+  shellVariable?: string;
   /** It names no transcript, so its sessions cannot be captured. */
   readsOnly?: boolean;
 };
@@ -150,7 +155,12 @@ export function readCommonFields(payload: Fields): HookFacts {
   };
 }
 
-export function writeCommonReply({ context, message }: HookReply, event: string): Fields {
+export function writeCommonReply({ context, message, denial }: HookReply, event: string): Fields {
+  if (denial) {
+    // Never "ask": with that, Codex runs the call.
+    const decision = { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason: denial };
+    return { systemMessage: message, hookSpecificOutput: decision };
+  }
   return {
     systemMessage: message,
     hookSpecificOutput: context === undefined ? undefined : { hookEventName: event, additionalContext: context },

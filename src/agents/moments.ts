@@ -1,7 +1,8 @@
-import path from "node:path";
 import { isFile } from "../base/files.ts";
 import { withoutPassedTests } from "../text/symptoms.ts";
 import type { Moment } from "./host.ts";
+import { readShell } from "./shell.ts";
+import type { Command } from "./shell-programs.ts";
 import { resolveToolPath } from "./tool-path.ts";
 
 const MAX_FILES = 8;
@@ -43,8 +44,8 @@ export function fileMoments(names: string[], cwd: string): Moment[] {
 }
 
 /** `failed` is what the agent reported. A pipe or a `|| true` hides a failure from it, so the output is read too. */
-export function shellMoments(run: { command: string; output: string; failed: boolean }, cwd: string): Moment[] {
-  const commands = splitCommands(run.command.slice(0, MAX_COMMAND_CHARS));
+export function shellMoments(run: { command: string; powershell?: boolean; output: string; failed: boolean }, cwd: string): Moment[] {
+  const commands = readShell({ ...run, command: run.command.slice(0, MAX_COMMAND_CHARS), cwd });
   const files = fileMoments(namedFiles(commands, cwd), cwd);
   const text = withoutPassedTests(bothEnds(run.output)).trim();
   if (!text || (!run.failed && commands.every(printsData))) return files;
@@ -57,40 +58,15 @@ function bothEnds(text: string): string {
   return `${text.slice(0, OUTPUT_END_CHARS)}\n${text.slice(-OUTPUT_END_CHARS)}`;
 }
 
-function printsData([program = "", ...args]: string[]): boolean {
+function printsData({ program, args, wraps }: Command): boolean {
   if (program === "git") return args.some((word) => GIT_DATA.has(word));
-  return FILE_PROGRAMS.has(program.toLowerCase()) || DATA_PROGRAMS.has(program);
+  return wraps || program === "" || FILE_PROGRAMS.has(program) || DATA_PROGRAMS.has(program);
 }
 
 /** A word that names no file is a flag or a pattern. `cwd` may be the folder before a `cd`, or the one after it. */
-function namedFiles(commands: string[][], cwd: string): string[] {
-  let dir = cwd;
-  return commands.flatMap(([program = "", ...args]) => {
-    if (program === "cd") dir = resolveToolPath(dir, args[0] ?? "");
-    const names = FILE_PROGRAMS.has(program.toLowerCase()) ? args : args.filter((_, index) => args[index - 1] === ">");
+function namedFiles(commands: Command[], cwd: string): string[] {
+  return commands.flatMap(({ program, args, outputs, dir }) => {
+    const names = [...(FILE_PROGRAMS.has(program) ? args : []), ...outputs];
     return names.flatMap((name) => [resolveToolPath(dir, name), resolveToolPath(cwd, name)].find(isFile) ?? []);
-  });
-}
-
-// Enough of the shell's grammar to tell which programs a command line runs, and on what. Nothing is expanded.
-
-const HEREDOC = /<<-?\s*(["']?)(\w+)\1([^\n]*)\n(?:[\s\S]*?\n)??[ \t]*\2(?=\n|$)/g;
-const TOKEN =
-  /(?<skip>#[^\n]*|\d*>&\d+|\\\n)|(?<write>&?>+)|(?<end>[|&;()\n`])|(?:[^\s|&;()<>`"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+/gs;
-const QUOTING = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/gs;
-/** Words that may stand before the program. */
-const PREFIX = /^(?:\w+=.*|sudo|env|time|command|if|then|else|do|done|fi|[!{}$])$/s;
-
-/** Each simple command as its words, the program's bare name first. Any redirection of output is the word `>`. */
-export function splitCommands(line: string): string[][] {
-  const commands: string[][] = [[]];
-  for (const token of line.replace(HEREDOC, "$3").matchAll(TOKEN)) {
-    const { skip, write, end } = token.groups ?? {};
-    if (end) commands.push([]);
-    else if (!skip) commands.at(-1)?.push(write ? ">" : token[0].replace(QUOTING, "$1$2$3"));
-  }
-  return commands.flatMap((words) => {
-    const start = words.findIndex((word) => !PREFIX.test(word));
-    return start < 0 ? [] : [[path.basename(words[start] ?? ""), ...words.slice(start + 1)]];
   });
 }

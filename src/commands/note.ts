@@ -1,3 +1,4 @@
+import { HOSTS } from "../agents/table.ts";
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
@@ -15,53 +16,75 @@ import { retractedHere } from "../project/verdicts.ts";
 import { dropPrivate } from "../redact/private-spans.ts";
 import { redactAll } from "../redact/redact.ts";
 import { readTeamRecord } from "../team/record.ts";
+import { findPatternFault, type Guard, mergeGuards, renderGuard, splitGuards, takeGuards } from "../wiki/guards.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
 import type { Note } from "../wiki/notes.ts";
 import { retractionsOf } from "../wiki/retraction.ts";
-import { type Call, currentProject, type Result, textOf } from "./command.ts";
+import { type Call, currentProject, type Result, textOf, UsageError } from "./command.ts";
 
 const NOTE = { name: "A note", chars: 4000, cure: "Split it, or write an article by hand." };
 const MAX_TITLE_CHARS = 60;
 
-export async function run(call: Call<{ kind: Note["kind"] }>): Promise<Result> {
+type Flags = { kind: Note["kind"]; before?: string[]; never?: string[] };
+
+export async function run(call: Call<Flags>): Promise<Result> {
   const project = currentProject(call);
-  const text = await textOf(call, call.args, NOTE);
-  const { id, file, waits, hadPrivate } = await addNote(project, text, call.flags.kind, new Date());
-  if (hadPrivate) call.warn("What followed <private>, up to </private> or the end, was left out.");
+  const whole = toLf(await textOf(call, call.args, NOTE));
+  const open = dropPrivate(whole);
+  const { id, file, waits } = await addNote(project, noteOf(call, open), new Date());
+  if (open !== whole) call.warn("What followed <private>, up to </private> or the end, was left out.");
   const path = file ? relativePath(project.root, file) : null;
   const where = project.store.name === "branch" ? ` on ${readTeamRecord(project).branch || "your branch"}` : "";
   const unwritten = waits ? `Entry ${id} is kept, and waits: ${waits}.` : `Entry ${id} already says that.`;
   return { value: { id, path }, lines: [path ? `Added entry ${id} to ${path}${where}` : unwritten] };
 }
 
+/** Under an agent, as with /learn, the wording is the agent's. */
+function noteOf({ flags, env, warn }: Call<Flags>, text: string): Note {
+  const byUser = !env.CLAUDECODE && !HOSTS.some(({ shellVariable }) => shellVariable && env[shellVariable]);
+  const { rest, guards: inText } = byUser ? { rest: text, guards: [] } : takeGuards(text);
+  const given = (["before", "never"] as const).flatMap((strength) => (flags[strength] ?? []).map((each) => guardOf(strength, each)));
+  const wanted = [...inText, ...given];
+  if (!lettersOf(rest)) throw new UserError('The note is empty. Give its text: cwm note "Refunds never retry."');
+  if (given.length > 0 && flags.kind === "todo") throw new UsageError("A todo takes no guard. Give --kind rule.");
+  if (!byUser && wanted.some(({ strength }) => strength === "never")) {
+    warn("Only a person makes a Never, so this is a Before. For a Never, run the command in a terminal of your own.");
+  }
+  const guards = mergeGuards([], byUser ? wanted : wanted.map((guard) => ({ ...guard, strength: "before" })));
+  const kind = given.length > 0 && flags.kind === "fact" ? "rule" : flags.kind;
+  return { kind, status: "confirmed", byUser, text: [rest, ...guards.map(renderGuard)].join(" ") };
+}
+
+/** From `run git push -f`, or `edit schema/, *.lock`. Backticks keep a pattern's own commas. */
+function guardOf(strength: Guard["strength"], given: string): Guard {
+  const [, action, list = ""] = /^(run|edit) (.+)/.exec(oneLine(given)) ?? [];
+  const example = `--${strength} 'run git push -f' or --${strength} 'edit schema/'`;
+  if (action !== "run" && action !== "edit") throw new UsageError(`"${given}" is no guard. Write ${example}.`);
+  const patterns = (list.match(/(?<=(?:^|\s)`)[^`]+(?=`)/g) ?? list.split(", ")).map((pattern) => pattern.trim());
+  const [fault] = patterns.flatMap((pattern) => findPatternFault(action, pattern) ?? []);
+  if (fault) throw new UsageError(`"${given}" is no guard: ${fault}. Write ${example}.`);
+  return { strength, action, patterns };
+}
+
 /** Adds an entry by hand. `file` is undefined where the same note was already added that day. */
-async function addNote(
-  project: Project,
-  given: string,
-  kind: Note["kind"],
-  now: Date,
-): Promise<{ id: string; file?: string; waits?: string; hadPrivate: boolean }> {
-  const whole = toLf(given);
-  const open = dropPrivate(whole);
-  const [redacted = ""] = await redactAll([open]);
+async function addNote(project: Project, note: Note, now: Date): Promise<{ id: string; file?: string; waits?: string }> {
+  const [redacted = ""] = await redactAll([note.text]);
   const [text = ""] = await redactAll([oneLine(redacted)]);
-  if (!lettersOf(text)) throw new UserError('The note is empty. Give its text: cwm note "Refunds never retry."');
   const date = localDate(now);
   const by = authorName(project);
   let id = hash(`note ${date} ${by} ${text}`, 8);
   // A person may say again what they once forgot or rejected.
   const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(project, [date])).keys()]);
   while (retracted.has(id)) id = hash(id, 8);
-  // Under Claude Code, as with /learn, the wording is the agent's.
   const entry = {
     id,
     date,
     time: localTime(now),
-    title: clip(text.replace(/[`*_[\]<>]/g, ""), MAX_TITLE_CHARS),
+    title: clip(splitGuards(text).rest.replace(/[`*_[\]<>]/g, ""), MAX_TITLE_CHARS),
     meta: { session: "note", by, commit: shortCommit(project), branch: currentBranch(project) },
-    notes: [{ kind, status: "confirmed" as const, byUser: !project.env.CLAUDECODE, text }],
+    notes: [{ ...note, text }],
   };
-  return { id, ...writeOrQueue(project, entry), hadPrivate: open !== whole };
+  return { id, ...writeOrQueue(project, entry) };
 }
 
 /** An entry that cannot be written just now waits in the queue, like one from a session. */

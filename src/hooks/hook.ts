@@ -8,6 +8,8 @@ import { stringOf } from "../base/fields.ts";
 import type { Env } from "../base/process.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../learn/capture/record.ts";
 import { findLocation, type Location } from "../project/root.ts";
+import { recordCompaction } from "../recall/guard/stops.ts";
+import { answerAllow, answerAttempt } from "./guard.ts";
 import type { Invocation } from "./invocation.ts";
 import { START_JOBS } from "./invocation.ts";
 import { markLost, takeLoss } from "./lost-start.ts";
@@ -38,7 +40,7 @@ export function runHook(invocation: Invocation, env: Env): void {
 
 function dispatch(invocation: Invocation, host: HookRunner, facts: HookFacts, env: Env): HookReply {
   const { job, part = "1", plugin = false } = invocation;
-  if (job === "moment" && facts.moments.length === 0) return {};
+  if ((job === "moment" && facts.moments.length === 0) || (job === "guard" && !facts.attempt)) return {};
   const location = findLocation(facts.launchDir, env);
   if (!isWanted(location, env)) return {};
   const isStart = START_JOBS.includes(job);
@@ -47,6 +49,8 @@ function dispatch(invocation: Invocation, host: HookRunner, facts: HookFacts, en
   const { withIndex, ...parts } = facts.subagent ? ALONE : share;
   const call = { ...facts, ...parts, agent: host.name, cap: host.cap, part: Number(part) };
   const run = { host, location, call, env, withIndex };
+  if (job === "guard" && call.attempt) return answerAttempt(location, call, call.attempt, env);
+  if (job === "pre-compact" || (call.part === 1 && isFresh(call.source))) attempt(() => forgetStops(run));
   if (isStart) return call.part <= call.parts ? onStart(run) : {};
   if (job === "session-end" || job === "pre-compact") return onBoundary(run, job);
   return job === "moment" ? onMoment(run) : {};
@@ -77,9 +81,11 @@ function onPrompt({ host, location, call, env }: Run, prompt: string): HookReply
   const privacy = attempt(() => ({ message: prefixed(recordPrompt(location, call, prompt, env)) }));
   const lostStart = attempt(() => {
     const source = host.lossSigns && takeLoss(location, call, host.lossSigns);
+    if (source && isFresh(source)) recordCompaction(location, call);
     return source ? answerStart(location, { ...call, source }, env, true) : {};
   });
-  return [privacy, lostStart];
+  const isNested = host.shellVariable !== undefined && env[host.shellVariable] !== undefined;
+  return [privacy, lostStart, attempt(() => answerAllow(location, call, prompt, isNested, env))];
 }
 
 function onBoundary({ host, location, call, env }: Run, job: "session-end" | "pre-compact"): HookReply {
@@ -88,8 +94,14 @@ function onBoundary({ host, location, call, env }: Run, job: "session-end" | "pr
   return {};
 }
 
+function forgetStops({ location, call }: Run): HookReply {
+  recordCompaction(location, call);
+  return {};
+}
+
 const isFirstStart = ({ job, part }: Invocation): boolean =>
   job === "session-start" || (job === "start" && part === "1");
+const isFresh = (source: string): boolean => source === "compact" || source === "clear";
 const isCaptured = (host: HookRunner, call: HookCall): boolean => !host.readsOnly && !call.subagent;
 const prefixed = (sentence: string | undefined): string | undefined => sentence && `cwm: ${sentence}`;
 

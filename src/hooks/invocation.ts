@@ -3,7 +3,7 @@
  * under the names that the plugin and the commands of earlier releases use.
  */
 export const START_JOBS = ["start", "session-start", "start-part", "subagent-start"];
-export const HOOK_JOBS = [...START_JOBS, "moment", "session-end", "pre-compact"];
+export const HOOK_JOBS = [...START_JOBS, "moment", "guard", "session-end", "pre-compact"];
 
 /** A hook's command line. */
 export type Invocation = { job: string; agent?: string; part?: string; plugin?: boolean };

@@ -2,9 +2,8 @@
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { shellMoments, splitCommands } from "../../src/agents/moments.ts";
+import { shellMoments } from "../../src/agents/moments.ts";
 import { HOSTS } from "../../src/agents/table.ts";
-import { shellQuote } from "../../src/project/command.ts";
 import { scratchDir, writeFiles } from "../support/world.ts";
 
 const cwd = scratchDir();
@@ -60,14 +59,6 @@ describe("a shell command", () => {
   test("an output with no sign of a failure may still hold a symptom, unless it is data", () => {
     expect(ran("npm test | tail", "Missing DB_URL")).toEqual(["output Missing DB_URL"]);
     expect(ran("grep -r DB_URL . | tail", "Missing DB_URL")).toEqual([]);
-  });
-
-  test("quoted words come back as they were", () => {
-    fc.assert(
-      fc.property(fc.array(fc.string({ minLength: 1 })), (words) => {
-        expect(splitCommands(["cat", ...words.map(shellQuote)].join(" "))).toEqual([["cat", ...words]]);
-      }),
-    );
   });
 });
 

@@ -16,7 +16,7 @@ import { createWorld, DIST, run } from "../support/world.ts";
 
 const SHARED = ".claude/settings.json";
 const LOCAL = ".claude/settings.local.json";
-const OLD_EVENTS = ["PostToolUse", "PreCompact", "SessionEnd", "SessionStart", "UserPromptSubmit"];
+const OLD_EVENTS = ["PostToolUse", "PreCompact", "PreToolUse", "SessionEnd", "SessionStart", "UserPromptSubmit"];
 const INDEX = { "knowledge/index.md": "INDEX-MARK" };
 
 const eventsIn = (text) => Object.keys(JSON.parse(text).hooks).sort();

@@ -2,6 +2,7 @@
 
 import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
+import { type Attempt, attemptOf } from "../attempt.ts";
 import {
   type Hook,
   type HookRunner,
@@ -19,6 +20,8 @@ import { configDir, LOCAL_SETTINGS, SHARED_SETTINGS, userSettingsFile } from "./
 const PARTS = [1, 2, 3, 4, 5, 6, 7];
 /** On Windows without Git Bash, it has only the second. */
 const SHELL_TOOLS = ["Bash", "PowerShell"];
+/** `Monitor` runs a command too. With the last two, the agent writes a later prompt of its own. */
+const GUARDED_TOOLS = [...SHELL_TOOLS, "Edit", "MultiEdit", "Write", "NotebookEdit", "Monitor", "CronCreate", "ScheduleWakeup"];
 /** 2.0.30 lacks these events, and ignores a whole settings file that names one. */
 const NEWER_CLIENT = "2.0.76";
 
@@ -41,6 +44,7 @@ const CLAUDE_HOOKS: Hook[] = [
   { event: "SessionEnd", ...launch("session-end") },
   { event: "PreCompact", ...launch("pre-compact") },
   { event: "UserPromptSubmit", ...launch("moment") },
+  { event: "PreToolUse", ...launch("guard"), matcher: GUARDED_TOOLS.join("|") },
   { event: "PostToolUse", ...launch("moment"), matcher: "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell" },
   { event: "PostToolUseFailure", ...launch("moment"), matcher: "Bash|PowerShell", since: NEWER_CLIENT },
   { event: "SubagentStart", ...launch("subagent-start"), since: NEWER_CLIENT },
@@ -68,7 +72,9 @@ export const claudeHost: Host = {
       ...facts,
       launchDir: env.CLAUDE_PROJECT_DIR || facts.cwd,
       pid: Number(env.CLAUDE_PID) > 0 ? Number(env.CLAUDE_PID) : undefined,
-      moments: momentsOf(payload, facts.cwd),
+      ...(payload.hook_event_name === "PreToolUse"
+        ? { attempt: readAttempt(payload, facts.cwd) }
+        : { moments: momentsOf(payload, facts.cwd) }),
     };
   },
   writeReply: writeCommonReply,
@@ -76,6 +82,11 @@ export const claudeHost: Host = {
   commandPrefix: "/",
   findGuest,
 };
+
+function readAttempt({ tool_name: tool, tool_input: input }: Fields, cwd: string): Attempt | undefined {
+  if (!GUARDED_TOOLS.includes(stringOf(tool))) return undefined;
+  return { ...attemptOf(fieldsOf(input), cwd), powershell: tool === "PowerShell" };
+}
 
 function momentsOf(payload: Fields, cwd: string): Moment[] {
   const prompt = stringOf(payload.prompt);
@@ -87,7 +98,8 @@ function momentsOf(payload: Fields, cwd: string): Moment[] {
   const { stdout, stderr } = fieldsOf(payload.tool_response);
   const error = stringOf(payload.error);
   const output = error ? error.replace(/^Exit code \d+/, "") : `${stringOf(stdout)}\n${stringOf(stderr)}`;
-  return shellMoments({ command: stringOf(input.command), output, failed: error !== "" }, cwd);
+  const powershell = payload.tool_name === "PowerShell";
+  return shellMoments({ command: stringOf(input.command), powershell, output, failed: error !== "" }, cwd);
 }
 
 // Cursor and Copilot CLI run the hooks in Claude Code's settings. They get one part of the start text, and no pushes.

@@ -2,6 +2,7 @@ import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { readTextIfThere } from "../../base/files.ts";
 import { type Env, homeDir } from "../../base/process.ts";
+import { type Attempt, attemptOf, attemptOfPatch } from "../attempt.ts";
 import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
 import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
 import { patchedFiles } from "../tool-calls.ts";
@@ -25,6 +26,7 @@ export const codexHost: Host = {
     hook("SessionStart", "session-start", { additionalContextLimit: LIMIT_TOKENS }),
     hook("SubagentStart", "subagent-start", { additionalContextLimit: LIMIT_TOKENS }),
     hook("UserPromptSubmit", "moment"),
+    { ...hook("PreToolUse", "guard"), matcher: "Bash|apply_patch" },
     { ...hook("PostToolUse", "moment"), matcher: "Bash|apply_patch" },
     hook("PreCompact", "pre-compact"),
     hook("SessionEnd", "session-end", { timeout: 3 }),
@@ -32,9 +34,11 @@ export const codexHost: Host = {
   settingsFiles: [path.join(".codex", "hooks.json")],
   readPayload(payload) {
     const facts = readCommonFields(payload);
+    if (payload.hook_event_name === "PreToolUse") return { ...facts, attempt: readAttempt(payload, facts.cwd) };
     return { ...facts, moments: momentsOf(payload, facts.cwd) };
   },
   writeReply: writeCommonReply,
+  shellVariable: "CODEX_THREAD_ID",
   commandFiles({ name, description, prose }, env) {
     const dir = path.join(codexHome(env), "skills", name);
     const skill = `---\nname: ${name}\ndescription: ${JSON.stringify(description)}\n---\n${prose}`;
@@ -53,6 +57,12 @@ export const codexHost: Host = {
     return config.includes(JSON.stringify(key)) || config.includes(`'${key}'`);
   },
 };
+
+function readAttempt({ tool_name: tool, tool_input }: Fields, cwd: string): Attempt | undefined {
+  const input = fieldsOf(tool_input);
+  if (tool === "apply_patch") return attemptOfPatch(stringOf(input.command), cwd);
+  return tool === "Bash" ? attemptOf(input, cwd) : undefined;
+}
 
 function momentsOf(payload: Fields, cwd: string): Moment[] {
   const command = stringOf(fieldsOf(payload.tool_input).command);

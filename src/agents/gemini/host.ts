@@ -1,11 +1,13 @@
 import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { type Env, homeDir } from "../../base/process.ts";
+import { attemptOf } from "../attempt.ts";
 import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
 import { fileMoments, promptMoments, shellMoments } from "../moments.ts";
 import { readShellReport } from "./calls.ts";
 
 const TIMEOUT_MS = 10_000;
+const GUARDED_TOOL = /^(replace|write_file|run_shell_command)$/;
 
 export const geminiHome = (env: Env): string => path.join(env.GEMINI_CLI_HOME || homeDir(env), ".gemini");
 
@@ -21,6 +23,7 @@ export const geminiHost: Host = {
   hooks: [
     hook("SessionStart", "session-start"),
     hook("BeforeAgent", "moment"),
+    hook("BeforeTool", "guard", GUARDED_TOOL.source),
     hook("AfterTool", "moment", "^(read_file|replace|write_file|run_shell_command)$"),
     // With the trigger "auto" it fires before every request, whether anything is compacted or not.
     hook("PreCompress", "pre-compact", "manual"),
@@ -30,9 +33,13 @@ export const geminiHost: Host = {
   comments: true,
   readPayload(payload) {
     const facts = readCommonFields(payload);
-    return { ...facts, moments: momentsOf(payload, facts.cwd) };
+    if (payload.hook_event_name !== "BeforeTool") return { ...facts, moments: momentsOf(payload, facts.cwd) };
+    const isGuarded = GUARDED_TOOL.test(stringOf(payload.tool_name));
+    return isGuarded ? { ...facts, attempt: attemptOf(fieldsOf(payload.tool_input), facts.cwd) } : facts;
   },
-  writeReply: writeCommonReply,
+  writeReply: ({ denial, ...reply }, event) =>
+    denial ? { decision: "deny", reason: denial, systemMessage: reply.message } : writeCommonReply(reply, event),
+  shellVariable: "GEMINI_CLI",
   // What SessionStart gives is lost on a resume and on /clear, and under -p it keeps any slash command from running.
   // The signs are of a compaction and a rewind. With their quotes bare, none can stand inside a message's text.
   lossSigns: ['"text":"<state_snapshot>', '"removeIds":[', '{"$rewindTo"'],
