@@ -44,7 +44,10 @@ export function fileMoments(names: string[], cwd: string): Moment[] {
 }
 
 /** `failed` is what the agent reported. A pipe or a `|| true` hides a failure from it, so the output is read too. */
-export function shellMoments(run: { command: string; powershell?: boolean; output: string; failed: boolean }, cwd: string): Moment[] {
+export function shellMoments(
+  run: { command: string; powershell?: boolean; output: string; failed: boolean },
+  cwd: string,
+): Moment[] {
   const commands = readShell({ ...run, command: run.command.slice(0, MAX_COMMAND_CHARS), cwd });
   const files = fileMoments(namedFiles(commands, cwd), cwd);
   const text = withoutPassedTests(bothEnds(run.output)).trim();

@@ -43,7 +43,9 @@ export async function run(call: Call<Flags>): Promise<Result> {
 function noteOf({ flags, env, warn }: Call<Flags>, text: string): Note {
   const byUser = !env.CLAUDECODE && !HOSTS.some(({ shellVariable }) => shellVariable && env[shellVariable]);
   const { rest, guards: inText } = byUser ? { rest: text, guards: [] } : takeGuards(text);
-  const given = (["before", "never"] as const).flatMap((strength) => (flags[strength] ?? []).map((each) => guardOf(strength, each)));
+  const given = (["before", "never"] as const).flatMap((strength) =>
+    (flags[strength] ?? []).map((each) => guardOf(strength, each)),
+  );
   const wanted = [...inText, ...given];
   if (!lettersOf(rest)) throw new UserError('The note is empty. Give its text: cwm note "Refunds never retry."');
   if (given.length > 0 && flags.kind === "todo") throw new UsageError("A todo takes no guard. Give --kind rule.");
@@ -67,7 +69,11 @@ function guardOf(strength: Guard["strength"], given: string): Guard {
 }
 
 /** Adds an entry by hand. `file` is undefined where the same note was already added that day. */
-async function addNote(project: Project, note: Note, now: Date): Promise<{ id: string; file?: string; waits?: string }> {
+async function addNote(
+  project: Project,
+  note: Note,
+  now: Date,
+): Promise<{ id: string; file?: string; waits?: string }> {
   const [redacted = ""] = await redactAll([note.text]);
   const [text = ""] = await redactAll([oneLine(redacted)]);
   const date = localDate(now);

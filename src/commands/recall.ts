@@ -17,7 +17,9 @@ export async function run(call: Call<Flags>): Promise<Result> {
     ...((prompt ?? file ?? error) === undefined ? [] : [await showPush(call)]),
   ];
   if (parts.length === 0) {
-    throw new UsageError("Say what to recall for: give --prompt TEXT, --file PATH, --error TEXT, --command TEXT or --edit PATH.");
+    throw new UsageError(
+      "Say what to recall for: give --prompt TEXT, --file PATH, --error TEXT, --command TEXT or --edit PATH.",
+    );
   }
   return { value: { lines: parts.flatMap(({ found }) => found) }, lines: parts.flatMap(({ lines }) => lines) };
 }
@@ -31,7 +33,10 @@ async function showStops(call: Call<Flags>): Promise<Part> {
   if (!project.config.guards) call.warn("CWM_GUARDS is 0, so guards are turned off.");
   const found = showGuards(project, findGuards(project, { command, cwd: call.cwd, edited }));
   const how = { never: "each time", before: "once" };
-  const lines = found.flatMap(({ path, line, text, guard }) => [`Stopped ${how[guard]} by ${path}:${line}`, `- ${text}`]);
+  const lines = found.flatMap(({ path, line, text, guard }) => [
+    `Stopped ${how[guard]} by ${path}:${line}`,
+    `- ${text}`,
+  ]);
   return { found, lines: lines.length > 0 ? lines : ["Nothing would be stopped."] };
 }
 

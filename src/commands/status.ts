@@ -14,8 +14,13 @@ import { isLocked } from "../project/lock.ts";
 import { readOpenDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import { readStateLines, statePath } from "../project/state.ts";
+import { isInForce, listGuards } from "../recall/guard/guarded-lines.ts";
+import { readCounts } from "../recall/guard/stops.ts";
+import { withLookups } from "../recall/lookup/lookup.ts";
 import { countPushes } from "../recall/push/given.ts";
+import { agentPath } from "../recall/shown.ts";
 import { describeUnshared } from "../team/record.ts";
+import { renderGuard } from "../wiki/guards.ts";
 import { uncompiled } from "../wiki/log.ts";
 import { type Call, currentProject, type Result } from "./command.ts";
 import { type Line, styled } from "./output.ts";
@@ -84,8 +89,27 @@ export function readStatus(project: Project, now: Date): Status {
   };
 }
 
+/** `wentOn` counts the stops after which the agent made such a call anyway. */
+function readGuards(project: Project) {
+  const countsOf = readCounts(project);
+  return withLookups(project, listGuards).map((each) => ({
+    guard: each.guard.strength,
+    text: renderGuard(each.guard),
+    path: agentPath(project.root, each.lookup.project, each.path),
+    line: each.passage.line,
+    inForce: project.config.guards && isInForce(each),
+    ...countsOf(each.guard),
+  }));
+}
+
+function describeGuard({ text, path, line, inForce, stops, wentOn }: ReturnType<typeof readGuards>[number]): string {
+  const counts = stops > 0 ? `${count(stops, "stop")}; the agent went on ${count(wentOn, "time")}` : "No stop yet";
+  return `${text} ${counts}${inForce ? "" : "; not in force"} (${path}:${line})`;
+}
+
 export function run(call: Call): Result {
-  const status = readStatus(currentProject(call), new Date());
+  const project = currentProject(call);
+  const status = { ...readStatus(project, new Date()), guards: readGuards(project) };
   const { calls, backgroundCalls, cap, tokens, costUsd } = status.today;
   const section = (title: string, lines: string[]): Line[] =>
     lines.length > 0 ? ["", [styled("bold", title)], ...lines.map((line) => `  ${line}`)] : [];
@@ -94,6 +118,7 @@ export function run(call: Call): Result {
       `The worker is ${status.workerRunning ? "running" : "not running"}.`,
     `Today: ${count(calls, "model call")} (${backgroundCalls} of ${cap} in the background), ${tokens} tokens, $${costUsd.toFixed(4)}.`,
     `The wiki has pushed lines into sessions ${count(status.pushes, "time")}. cwm log shows what was learnt.`,
+    ...section("Guards", status.guards.map(describeGuard)),
     ...section("Waiting", status.waiting),
     ...section(`Recent (${status.flushLog})`, status.recent),
   ];

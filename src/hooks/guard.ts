@@ -21,7 +21,8 @@ const WORDING: Record<Language, Record<"before" | "never" | "lifting" | "ask" | 
   en: {
     before: "This call was not run. The project's wiki has a rule to read before it:",
     never: "This call was not run. The team has a rule against it:",
-    lifting: "This call was not run, as it could switch off a rule of the team's. Its page's other lines may be edited:",
+    lifting:
+      "This call was not run, as it could switch off a rule of the team's. Its page's other lines may be edited:",
     again: "If the call keeps to the rule, make it again, and it will run. If not, change it.",
     ask: 'Do not try another way to the same end. Ask the person. Only they can lift the rule, with the prompt "cwm: allow".',
     lifted: "For this session, the person has lifted the rules that stopped a call.",
@@ -75,12 +76,20 @@ function settle<T extends GuardedLine>(project: Project, call: HookCall, found: 
 }
 
 /** `isNested`: the prompt's client was started by an agent's shell, and so the prompt may be that agent's. */
-export function answerAllow(location: Location, call: HookCall, prompt: string, isNested: boolean, env: Env): HookReply {
+export function answerAllow(
+  location: Location,
+  call: HookCall,
+  prompt: string,
+  isNested: boolean,
+  env: Env,
+): HookReply {
   if (!mentionsAllow(prompt)) return {};
   const { stopped, lifted } = readStanding(location, call);
   const waiting = [...stopped].filter(([key]) => !lifted.has(key));
   if (!isAllow(prompt)) {
-    return waiting.length > 0 ? { message: 'cwm: Nothing is lifted. To lift a guard, start a prompt with "cwm: allow".' } : {};
+    return waiting.length > 0
+      ? { message: 'cwm: Nothing is lifted. To lift a guard, start a prompt with "cwm: allow".' }
+      : {};
   }
   if (waiting.length === 0) return { message: "cwm: Nothing is lifted: no guard is stopping a call in this session." };
   const runsElsewhere = waiting.some(([, { pid }]) => pid && call.pid && pid !== call.pid && isRunning(pid));

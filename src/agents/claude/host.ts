@@ -21,7 +21,16 @@ const PARTS = [1, 2, 3, 4, 5, 6, 7];
 /** On Windows without Git Bash, it has only the second. */
 const SHELL_TOOLS = ["Bash", "PowerShell"];
 /** `Monitor` runs a command too. With the last two, the agent writes a later prompt of its own. */
-const GUARDED_TOOLS = [...SHELL_TOOLS, "Edit", "MultiEdit", "Write", "NotebookEdit", "Monitor", "CronCreate", "ScheduleWakeup"];
+const GUARDED_TOOLS = [
+  ...SHELL_TOOLS,
+  "Edit",
+  "MultiEdit",
+  "Write",
+  "NotebookEdit",
+  "Monitor",
+  "CronCreate",
+  "ScheduleWakeup",
+];
 /** 2.0.30 lacks these events, and ignores a whole settings file that names one. */
 const NEWER_CLIENT = "2.0.76";
 

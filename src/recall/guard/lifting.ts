@@ -20,12 +20,15 @@ export const mentionsAllow = (text: string): boolean => ALLOW.test(text);
  * block it must follow the last closing tag, or else the block's text could have closed the block early.
  */
 export function isAllow(prompt: string): boolean {
-  const afterBlocks = STARTS_WITH_ALLOW.test(prompt) ? prompt : prompt.slice(prompt.lastIndexOf("</")).replace(/.*?>/, "");
+  const afterBlocks = STARTS_WITH_ALLOW.test(prompt)
+    ? prompt
+    : prompt.slice(prompt.lastIndexOf("</")).replace(/.*?>/, "");
   return STARTS_WITH_ALLOW.test(afterBlocks) && STARTS_WITH_ALLOW.test(ownWords(prompt));
 }
 
 /** What holds the hooks, the settings, and the prompts that an agent has scheduled. */
-const SETTINGS = /[\\/]\.(?:claude|codex|gemini)[\\/](?:settings[\w.]*|hooks\.json|config\.toml|hooks[\\/]cwm-.*|scheduled_tasks\.json)$/;
+const SETTINGS =
+  /[\\/]\.(?:claude|codex|gemini)[\\/](?:settings[\w.]*|hooks\.json|config\.toml|hooks[\\/]cwm-.*|scheduled_tasks\.json)$/;
 const SWITCHES = /CWM_GUARDS|disableAllHooks/;
 const CWM = /^(?:cwm(?:-hook|\.cjs)?|claude-wiki-memory)$/;
 const UNDOING = /^(?:forget|undo|edit|uninstall|verify|hook)$/;
@@ -69,6 +72,10 @@ function dropsLine({ lookup, path: page, passage }: GuardedLine, { replacements 
     before,
   );
   // From the line's start to its block's end, as a formatter may have wrapped it.
-  const [block = ""] = before.split("\n").slice(passage.line - 1).join("\n").split(/\n(?=\s*(?:[-*+#]|\d+[.)]|\n|$))/, 1);
+  const [block = ""] = before
+    .split("\n")
+    .slice(passage.line - 1)
+    .join("\n")
+    .split(/\n(?=\s*(?:[-*+#]|\d+[.)]|\n|$))/, 1);
   return !`\n${after}\n`.includes(`\n${block}\n`);
 }
