@@ -43,16 +43,20 @@ function dispatch(invocation: Invocation, host: HookRunner, facts: HookFacts, en
   if ((job === "moment" && facts.moments.length === 0) || (job === "guard" && !facts.attempt)) return {};
   const location = findLocation(facts.launchDir, env);
   if (!isWanted(location, env)) return {};
-  const isStart = START_JOBS.includes(job);
-  const share = isStart || plugin ? findShare(host, { ...facts, root: location.root, job, plugin }, env) : ALONE;
+  const share =
+    START_JOBS.includes(job) || plugin ? findShare(host, { ...facts, root: location.root, job, plugin }, env) : ALONE;
   if (!share) return {};
   const { withIndex, ...parts } = facts.subagent ? ALONE : share;
   const call = { ...facts, ...parts, agent: host.name, cap: host.cap, part: Number(part) };
-  const run = { host, location, call, env, withIndex };
-  if (job === "guard" && call.attempt) return answerAttempt(location, call, call.attempt, env);
+  return doJob({ host, location, call, env, withIndex }, job);
+}
+
+function doJob(run: Run, job: string): HookReply {
+  const { location, call, env } = run;
   if (job === "pre-compact" || (call.part === 1 && isFresh(call.source))) attempt(() => forgetStops(run));
-  if (isStart) return call.part <= call.parts ? onStart(run) : {};
+  if (START_JOBS.includes(job)) return call.part <= call.parts ? onStart(run) : {};
   if (job === "session-end" || job === "pre-compact") return onBoundary(run, job);
+  if (job === "guard" && call.attempt) return answerAttempt(location, call, call.attempt, env);
   return job === "moment" ? onMoment(run) : {};
 }
 

@@ -31,9 +31,9 @@ export function findShare(host: HookRunner, { launchDir, root, job, plugin }: Pl
   const isInstalled = (launcher: string): boolean => fs.existsSync(launcherPath(env, launcher));
   const further = host.hooks.flatMap(({ part = 1 }) => (part > 1 ? part : []));
   const [hasCurrent, hasReleased] = [runs(" start --part 1"), runs("hooks/cwm-session-start")];
+  // Settings from before there were guards leave them to the plugin.
+  if (job === "guard" && !runs(" guard;")) return ALONE;
   if (plugin) {
-    // Settings from before there were guards leave them to the plugin.
-    if (job === "guard") return runs(" guard;") && isInstalled("hook") ? undefined : ALONE;
     if ((hasCurrent && isInstalled("hook.cmd")) || (hasReleased && isInstalled("session-start"))) return undefined;
     // With no launcher, the released command prints the index that it finds in the launch folder.
     return { parts: 1 + further.length, withIndex: !hasReleased || realPath(launchDir) !== root };
