@@ -19,7 +19,7 @@ import { findAbsent } from "./work-tree.ts";
 const MAX_REASON_CHARS = 120;
 
 export const CODE_CHECKS: CodeChecks = {
-  findStale: (project, pages) => findStale(project, pages).stale,
+  findStale: (project, pages) => findStale(project, pages).stale.filter(({ differs }) => !differs),
   findAbsent,
   refreshMarks: refreshStaleMarks,
 };

@@ -82,12 +82,11 @@ export function partsOfCommands(text: string, before = "", after = ""): string[]
 
 /** The word beside it says what a lone word is: "the `lint` script", or "project `shop`" for `--project shop`. */
 function partsOfWord(word: string, before: string, after: string): string[] {
-  const beside = [/([a-z]+) $/i.exec(before), /^ ([a-z]+)/i.exec(after)].flatMap(
-    (match) => match?.[1]?.toLowerCase() ?? [],
-  );
-  if (/\w:\w/.test(word) || beside.some((each) => /^(?:script|task|target|recipe)$/.test(each)))
-    return [`${ANY} ${word}`];
-  return beside.filter((each) => !COMMON_WORDS.has(each)).map((each) => `--${each}=${word}`);
+  const [, previous = ""] = /([a-z]+) $/.exec(before.toLowerCase()) ?? [];
+  const [, next = ""] = /^ ([a-z]+)/.exec(after) ?? [];
+  const isTaskName = /\w:\w/.test(word) || previous === "script" || /^(?:script|task|target|recipe)$/.test(next);
+  if (isTaskName) return [`${ANY} ${word}`];
+  return [previous, next].filter((each) => each && !COMMON_WORDS.has(each)).map((each) => `--${each}=${word}`);
 }
 
 function tasksRunBy(command: string): string[] {

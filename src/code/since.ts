@@ -15,12 +15,12 @@ import { idsOfPath } from "./work-tree.ts";
 
 type TouchedLine = { file: string; line: number; message: string };
 
-/** The lines that the change made stale, the other lines that cite a file which it touched, and with git, those files. */
+/** The lines that the change made stale, the other lines that cite a file which it touched, and with git, those files and its merge base. */
 export function findStaleSince(
   project: Project,
   pages: Page[],
   ref: string,
-): Staleness & { touched: TouchedLine[]; changed?: Set<string> } {
+): Staleness & { touched: TouchedLine[]; changed?: Set<string>; base?: string } {
   const repository = openRepository(project);
   // Whatever the reason, the check that was asked for has not been made.
   if (!("head" in repository)) return { stale: [], touched: [], ...repository, failed: true };
@@ -35,7 +35,7 @@ export function findStaleSince(
   const touched = findTouched(repository, pages, files).filter(
     ({ file, line }) => !stale.some((each) => each.file === file && each.line === line),
   );
-  return { stale, touched, changed, incomplete: all.incomplete, failed: all.failed };
+  return { stale, touched, changed, base, incomplete: all.incomplete, failed: all.failed };
 }
 
 function findBase({ project, head, shallow }: Repository, ref: string): string {

@@ -8,6 +8,7 @@ import { listLogs, readArticles, readLogs } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { describePages } from "../recall/context.ts";
 import { readMemoryPages } from "../recall/memory.ts";
+import { markOf } from "../recall/shown.ts";
 import { readStaleMarks } from "../recall/stale-marks.ts";
 import { bestLines, type Ranking, rank } from "../text/rank.ts";
 import { articleOf, everyBlock } from "../wiki/article.ts";
@@ -49,7 +50,7 @@ export function showHits(hits: Hit[]): Line[] {
       ({ line, text, stale, corrected, unmerged }): Line => [
         styled("dim", `  ${line}: `),
         text,
-        styled("yellow", stale ? ` [stale: ${stale}]` : ""),
+        styled("yellow", stale ? ` [${markOf(stale)}]` : ""),
         styled("yellow", corrected ? ` [corrected by a note of ${corrected}]` : ""),
         styled("yellow", unmerged ? ` [unmerged: ${unmerged}]` : ""),
       ],

@@ -120,7 +120,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
       examples: [
         "cwm import --dry-run",
         "cwm import --git --since 2026-01-01",
-        "cwm import docs/adr/0007-queue.md",
+        "cwm import CONTRIBUTING.md docs/adr",
         "cwm import ~/old-laptop/session.jsonl",
       ],
       parameters: [
@@ -226,8 +226,15 @@ export const COMMANDS: Record<string, Declaration[]> = {
     {
       usage: "verify [article...]",
       description: "have the model check lines against the code; corrections become drafts",
-      examples: ["cwm verify --dry-run", "cwm verify concepts/billing.md && cwm review"],
-      parameters: [new Option("--dry-run", "say what would be checked and what it would cost, with no model call")],
+      examples: [
+        "cwm verify --dry-run",
+        "cwm verify concepts/billing.md && cwm review",
+        "cwm verify --since origin/main",
+      ],
+      parameters: [
+        new Option("--since <ref>", "only the lines whose files or names have changed since a git ref"),
+        new Option("--dry-run", "say what would be checked and what it would cost, with no model call"),
+      ],
       load: async () => (await import("./verify/command.ts")).run,
     },
     {

@@ -132,10 +132,10 @@ export function listRenames(top: GitPlace, commit?: string): { from: string; to:
   return [...listed.matchAll(/R\d*\0([^\0]*)\0([^\0]*)/g)].map(([, from = "", to = ""]) => ({ from, to }));
 }
 
-/** The hunks of what a commit did to one file. */
-export function readCommitDiff(top: GitPlace, commit: string, file: string): string[] {
-  const lines = run(top, ["diff-tree", "-p", "--text", commit, "--", `:(literal)${file}`]).split("\n");
-  return lines.slice(lines.findIndex((line) => line.startsWith("@@")));
+/** The lines with a word that each commit added to each file. Here `place` may be below the top: paths are from it. */
+export function listAddedLines(place: GitPlace, commits: string[]): LineChange[] {
+  const options = ["--stdin", "--root", "-r", "-p", "-U0", "--diff-filter=AM", "--relative"];
+  return commits.length > 0 ? parsePatches(run(place, ["diff-tree", ...options], commits), /\w{4}/) : [];
 }
 
 /** Those of `names` that git has, each an object's id or `commit:path`. `size` is in bytes. */

@@ -146,6 +146,7 @@ test("a user's decision that the code does not follow is not stale: the code dif
   const world = await createWorld({ init: false, files });
   const { findings } = await world.json(["lint", "--structural-only"]);
   expect(findings.filter(({ path }) => path === ARTICLE).map(({ rule }) => rule)).toEqual(["code-differs", "stale"]);
+  expect((await world.cwm(["search", "payments"])).stdout).toContain("[the code differs: `chargeOnce` is not on main]");
 });
 
 test("the quick reading of a page misses no part of a command", () => {

@@ -24,6 +24,7 @@ test.each([
   ["fix: send UTC\n\nThe bank's API rejects local times.", true],
   ["Pin Node 18, because 20 breaks the signer", true],
   ["Исправить повтор, иначе банк блокирует карту", true],
+  ["feat: queue refunds\n\nWe chose a queue rather than cron, because the bank limits us.", true],
   ["fix: send UTC", false],
   ["fix: send UTC\n\nFixes #12\nSigned-off-by: A Long Name <a.long.name@example.com>", false],
   ["fix typo in the guide, because it was wrong", false],
@@ -116,4 +117,47 @@ test("what cannot be imported is refused, with the cause", async () => {
   };
   for (const [file, cause] of Object.entries(causes))
     expect((await world.cwm(["import", file])).stderr).toContain(cause);
+});
+
+test("a folder gives its documents, less those that are ignored, and names one that it cannot read", async () => {
+  const world = await createHistory();
+  world.write({
+    ".gitignore": "docs/built/\n",
+    "docs/built/api.md": "Built.\n",
+    "docs/Release.MD": "Tag first.\n",
+    "docs/empty.md": "",
+    "docs/data.jsonl": '{"a":1}\n',
+  });
+  const { stdout, stderr } = await world.cwm(["import", "docs/", "--dry-run", "--json"]);
+  expect(JSON.parse(stdout).documents.sort()).toEqual(["docs/Release.MD", ADR]);
+  expect(stderr).toContain("docs/empty.md cannot be imported: it is empty");
+  expect((await world.json(["import", ".", "--dry-run"])).documents).not.toContain("knowledge/index.md");
+  expect((await world.cwm(["import", "docs/built"])).stderr).toContain("git ignores its documents");
+});
+
+test("init offers the guides to releasing and contributing first, beside any other source", async () => {
+  const files = { [ADR]: "A.\n", "RELEASE.md": "B.\n", ".github/CONTRIBUTING.md": "C.\n", "CHANGELOG.md": "D.\n" };
+  const world = await createWorld({ init: false, files });
+  commit(world, "fix: send UTC, because the bank needs it");
+  expect((await world.cwm(["init"])).stdout).toContain(`cwm import .github/CONTRIBUTING.md RELEASE.md ${ADR}\n`);
+});
+
+test("commits with no body give way to those that explain", async () => {
+  const explained = Array.from({ length: 10 }, (_, n) => `fix: trap ${n}\n\nIt hangs, because the bank is slow.`);
+  const world = await createHistory(...explained, 'Revert "Cache the rates"', "Use UTC instead of local time");
+  expect(await world.json(["import", "--git", "--dry-run"])).toMatchObject({ commits: { length: 10 }, passedOver: 2 });
+});
+
+test("a commit whose lines have all been rewritten gives way to one whose lines stand", async () => {
+  const world = await createHistory();
+  const fix = (file, message) => {
+    world.write({ [file]: `mend("${message.length}");\n` });
+    return world.commit(`fix: a trap\n\n${message}`).slice(0, 10);
+  };
+  const standing = fix("a.ts", "The bank is slow to answer at night.");
+  const rewritten = fix("b.ts", "It hangs silently, because the bank is slow to answer.");
+  world.write({ "b.ts": "other();\n" });
+  for (let n = 0; n < 39; n++) commit(world, `fix: trap ${n}\n\nIt broke silently, because the bank is slow.`);
+  const { commits } = await world.json(["import", "--git", "--dry-run"]);
+  expect([standing, rewritten].filter((id) => commits.includes(id))).toEqual([standing]);
 });

@@ -152,14 +152,12 @@ test("init ends with what there is to start from, and the command for it", async
   const record = "# Use Postgres\n\nWe chose Postgres, because refunds need transactions across two tables.\n";
   const world = await createWorld({ init: false, files: { "docs/adr/0001 postgres.md": record } });
   const ending = async () => (await world.cwm(["init"])).stdout.split("\n\n").at(-1);
-  expect(await ending()).toMatch(
-    /^Found\n {2}1 design document .*\n.*\n {4}cwm import 'docs\/adr\/0001 postgres\.md'\n$/,
-  );
+  expect(await ending()).toMatch(/^Found\n {2}1 document .*\n.*\n {4}cwm import 'docs\/adr\/0001 postgres\.md'\n$/);
   world.write({ "src/refund.ts": "export const retries = 0;\n" });
   world.commit(
     "Fix double refunds\n\nNever retry a refund, because the bank pays twice when the first request times out.",
   );
-  expect(await ending()).toMatch(/ 1 commit .*, 1 design document .*\n.*\n {4}cwm import --git\n$/);
+  expect(await ending()).toMatch(/ 1 commit .*, 1 document .*\n.*\n {4}cwm import --git\n.*postgres.*\n$/);
   createSession(world, ["FACT: there was a session"]);
-  expect(await ending()).toMatch(/ 1 past session, .*\n.*\n {4}cwm import\n$/);
+  expect(await ending()).toMatch(/ 1 past session, .*\n.*\n {4}cwm import\n/);
 });

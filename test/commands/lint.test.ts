@@ -258,3 +258,13 @@ test.skipIf(!HAS_DATA).each([
   expect(stdout).toContain(`\n${errors} errors, `);
   expect(stdout.split("\n").length).toBeLessThan(65);
 });
+
+test("lint is silent on articles that compile has just written, however short and unlinked", async () => {
+  const source = cite("aaaaaaaa", "2026-01-01");
+  const files = {
+    "daily/2026-01-01.md": entryText("aaaaaaaa", "Banks are slow.", "used"),
+    "knowledge/concepts/a.md": `# A\n\n- Banks are slow. ${source}\n\n## Related\n\n- [B](b.md)\n`,
+    "knowledge/concepts/b.md": `# B\n\n- Cards lock. ${source}\n`,
+  };
+  expect(await findingsOf(await createWorld({ files }))).toEqual([]);
+});

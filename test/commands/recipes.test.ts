@@ -38,6 +38,7 @@ async function runRecipe(world, name, variables = {}) {
   for (const step of job.steps.filter((each) => each.run)) {
     if (failures.length > 0 && !step.if?.includes("!cancelled()")) continue;
     if (step.if?.includes("count == '0'") && !world.read(GITHUB_OUTPUT).includes("count=0")) continue;
+    if (step.if?.includes("vars.CWM_VERIFY") && !env.CWM_VERIFY) continue;
     const result = await run("bash", ["-eo", "pipefail", "-c", step.run], { cwd: world.checkout, env });
     if (result.code !== 0) failures.push(`${step.name}: ${result.stdout}${result.stderr}`);
   }
@@ -71,4 +72,15 @@ test("lint passes a sound change, and fails one that breaks a link", async () =>
   world.write({ "knowledge/concepts/a.md": "# A\n\nSee [[nowhere]].\n" }, world.checkout);
   world.commit("Link", { cwd: world.checkout });
   expect(await runRecipe(world, "wiki-lint.yml")).toEqual([expect.stringContaining("nowhere")]);
+});
+
+test("lint has the model check a line whose file has changed, but only where that is turned on", async () => {
+  const files = { "pay.ts": "tries(3);\n", "knowledge/concepts/a.md": "# A\n\n`pay.ts` tries 3 times.\n" };
+  const world = await createRunner({ files });
+  world.api.script.other = () => ({ output: { verdicts: [] } });
+  world.write({ "pay.ts": "tries(5);\n" }, world.checkout);
+  await runRecipe(world, "wiki-lint.yml");
+  expect(world.api.requests).toEqual([]);
+  expect(await runRecipe(world, "wiki-lint.yml", { CWM_VERIFY: "1" })).toEqual([]);
+  expect(world.api.requests[0].text).toContain("+tries(5);");
 });

@@ -103,6 +103,63 @@ test("a curated line is reported and left; an outage fails and drafts nothing", 
   expect(draftsOf(world)).toEqual([]);
 });
 
+const FILLER = Array.from({ length: 200 }, (_, n) => `step(${n});\n`).join("");
+const sinceLines = async (world, ref) =>
+  (await world.json(["verify", "--since", ref, "--dry-run"])).lines.map(({ line }) => line);
+
+test("--since takes the lines whose files or names have changed, and no other", async () => {
+  const lines = [
+    "- Jobs run at night. File: `jobs.ts`.",
+    "- `refundAll` waits.",
+    "- The `slow` mode is on.",
+    "- `sendMail` is in `mail.ts`.",
+    "- `goneBefore` is old.",
+  ];
+  const refund = (seconds) => `export function refundAll() {\n  wait(${seconds});\n}\n`;
+  const files = { "jobs.ts": "at(1);\n", "refund.ts": refund(1), "a.yml": "mode: slow\n", "mail.ts": "sendMail();\n" };
+  const world = await createWorld({
+    init: false,
+    files: { ...files, "old.ts": "goneBefore();\n", [BILLING]: `${lines.join("\n")}\n` },
+  });
+  world.write({ "old.ts": "" });
+  world.commit();
+  expect(await sinceLines(world, "HEAD")).toEqual([]);
+  world.write({ "jobs.ts": "at(2);\n", "refund.ts": refund(2) });
+  world.commit();
+  world.write({ "a.yml": "mode: fast\n" });
+  expect(await sinceLines(world, "HEAD~1")).toEqual([1, 2, 3]);
+  expect((await world.cwm(["verify", "--since", "nowhere"])).stderr).toContain("is not a branch, tag or commit");
+});
+
+test("--since gives the diff, redacted and with no secret file's, and annotates a wrong line under Actions", async () => {
+  const world = await shop({ ".env": "MAX_TRIES=old-env-value\n" });
+  world.write({ ".env": "MAX_TRIES=new-env-value\n" });
+  answer(world, { MAX_TRIES: { verdict: "wrong", quote: "MAX_TRIES = 5", reason: "It is 5." } });
+  const { stdout } = await world.cwm(["verify", "--since", "HEAD~1"], { env: { GITHUB_ACTIONS: "true" } });
+  const [{ text }] = world.api.requests;
+  expect(text).toMatch(/^-export const MAX_TRIES = 3;\n(?:-.*\n)*\+export const MAX_TRIES = 5; \/\/ \[REDACTED\]/m);
+  expect(text).not.toContain("env-value");
+  expect(stdout).toContain(`::warning file=${BILLING},line=3,title=cwm verify::`);
+});
+
+test("the evidence holds the line's own file, however many others say more of its names", async () => {
+  const others = Array.from({ length: 9 }, (_, n) => [`m${n}.ts`, `function payOut() {} // payouts wait\n${FILLER}`]);
+  const world = await createWorld({
+    init: false,
+    files: { ...Object.fromEntries(others), "own.ts": "other();\n", [BILLING]: "- `payOut` waits. File: `own.ts`.\n" },
+  });
+  answer(world, {});
+  await world.json(["verify"]);
+  expect(world.api.requests[0].text).toContain("File own.ts:1\nother();");
+});
+
+test("a user's decision is never retired: the code is said to differ", async () => {
+  const world = await shop({ [BILLING]: `- \`logRetry\` logs each try. (rule) ${SOURCE}\n` });
+  answer(world, { logRetry: { verdict: "wrong", quote: "with no log", reason: "Nothing logs.", obsolete: true } });
+  await world.json(["verify", "billing"]);
+  expect(draftsOf(world)).toEqual([expect.stringContaining("(doubted: the code differs: Nothing logs.)")]);
+});
+
 const EVIDENCE = "File src/retry.ts:1\nconst MAX_TRIES = 5;\nfunction chargeAgain() {}";
 const STALE = [{ span: "retryCharge()" }];
 const wrong = (more) => ({ id: 1, verdict: "wrong", quote: "MAX_TRIES  =\n5", reason: "It is 5.", ...more });

@@ -13,17 +13,15 @@ import type { Line } from "../output.ts";
 import { showCompile, showWork } from "../reports.ts";
 import { withoutRead } from "./candidates.ts";
 import { pickCommits } from "./commits.ts";
-import { pickDocuments } from "./documents.ts";
+import { holdsDocuments, pickDocuments } from "./documents.ts";
 import { captureAll, type Imported } from "./sessions.ts";
 import { type ImportPlan, type ImportReport, planImport, runImport } from "./written.ts";
 
 type Flags = { git?: boolean; all?: boolean; since?: number; dryRun?: boolean; again?: boolean };
 
-const DOCUMENT = /\.(?:md|mdx|markdown)$/i;
-
 export function run(call: Call<Flags>): Promise<Result> {
   const { args: files, flags } = call;
-  const documents = files.filter((file) => DOCUMENT.test(file));
+  const documents = files.filter((file) => holdsDocuments(currentProject(call), path.resolve(call.cwd, file)));
   const kinds = [flags.git, documents.length > 0, documents.length < files.length].filter(Boolean);
   if (kinds.length > 1) throw new UsageError("Import one kind at a time: --git, Markdown documents, or transcripts.");
   if (flags.all && !flags.git) throw new UsageError("--all goes with --git.");
@@ -109,15 +107,16 @@ async function importWritten(call: Call<Flags>): Promise<Result> {
   });
 }
 
-async function find({ args, flags, cwd }: Call<Flags>, project: Project): Promise<Found> {
+async function find(call: Call<Flags>, project: Project): Promise<Found> {
+  const { flags } = call;
   const { picked, passedOver } = flags.git
     ? pickCommits(project, flags)
-    : { picked: pickDocuments(project, cwd, args, new Date()), passedOver: 0 };
+    : { picked: pickDocuments(project, call), passedOver: 0 };
   const unread = withoutRead(project, picked);
   const noun = flags.git ? "commit" : "document";
   const known = picked.length - unread.length;
   const lines = [
-    picked.length === 0
+    picked.length === 0 && flags.git
       ? "Nothing to import: no commit here is a revert, or a fix whose message says why."
       : `${count(unread.length, `new ${noun}`)} to read${known > 0 ? `; ${known} read before` : ""}.`,
     ...(passedOver > 0 ? [`${count(passedOver, "less likely commit")} left out; --all takes those too.`] : []),

@@ -3,10 +3,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
+import { groupBy, remembering } from "../../base/lists.ts";
 import { toLf } from "../../base/text.ts";
+import { readCode } from "../../code/work-tree.ts";
 import { defaultBranch } from "../../git/branches.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import { currentBranch } from "../../git/head.ts";
+import { listAddedLines, readCloneLimits } from "../../git/history.ts";
 import { listChangedFiles, listMessages } from "../../git/log.ts";
 import { hasGit } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
@@ -20,6 +23,12 @@ const MAX_COMMITS = 40;
 /** How far back a run looks with neither `since` nor `all`. */
 const NEWEST_COMMITS = 2000;
 const MAX_FILES = 10;
+/** A message with no body seldom gives a note, so such commits only make up a run that would have fewer than this. */
+const MIN_COMMITS = 10;
+/** The patch of a larger commit is not read. */
+const MAX_FILES_COMPARED = 50;
+/** What a commit is still worth once all the lines that it added have changed. */
+const REWRITTEN_SHARE = 0.25;
 const SHORT_ID = 10;
 
 /**
@@ -29,7 +38,7 @@ const SHORT_ID = 10;
 export function pickCommits(project: Project, choice: Choice): { picked: Candidate[]; passedOver: number } {
   const worthy = readCommits(project, choice).filter(({ worth }) => worth > 0);
   const limit = choice.all ? worthy.length : MAX_COMMITS;
-  const best = worthy.toSorted((a, b) => b.worth - a.worth).slice(0, limit * 2);
+  const best = worthy.toSorted((a, b) => b.worth - a.worth).slice(0, limit * 3);
   const filesOf = listChangedFiles(
     project,
     best.map(({ full }) => full),
@@ -37,12 +46,34 @@ export function pickCommits(project: Project, choice: Choice): { picked: Candida
   const exists = (file: string): boolean => fs.existsSync(path.join(project.root, file));
   // A fix to files that have all gone has nothing left to explain.
   const living = best.filter(({ full, message }) => isRevert(message) || (filesOf.get(full)?.some(exists) ?? true));
-  const chosen = new Set(living.slice(0, limit));
+  const compared = living.filter(
+    ({ full, message }) => !isRevert(message) && (filesOf.get(full)?.length ?? 0) <= MAX_FILES_COMPARED,
+  );
+  const standing = measureStanding(project, compared);
+  const worthNow = ({ full, worth }: Commit): number => worth * Math.max(REWRITTEN_SHARE, standing.get(full) ?? 1);
+  const ranked = living.toSorted((a, b) => Number(hasBody(b)) - Number(hasBody(a)) || worthNow(b) - worthNow(a));
+  const chosen = new Set(
+    ranked.slice(0, limit).filter((commit, at) => choice.all || hasBody(commit) || at < MIN_COMMITS),
+  );
   const picked = worthy.filter((commit) => chosen.has(commit)).reverse();
   return {
     picked: picked.map((commit) => toCandidate(commit, filesOf.get(commit.full)?.filter(exists) ?? [])),
     passedOver: worthy.length - picked.length - (best.length - living.length),
   };
+}
+
+const hasBody = ({ message }: Commit): boolean => message.includes("\n");
+
+/** For each commit, the share of the lines that it added which their files still hold. */
+function measureStanding(project: Project, commits: Commit[]): Map<string | undefined, number> {
+  // In a partial clone git would fetch each old file.
+  const ids = readCloneLimits(project).partial ? [] : commits.map(({ full }) => full);
+  const linesOf = remembering((file) => new Set(readCode(path.join(project.root, file)).map((line) => line.trim())));
+  const added = listAddedLines(project, ids).flatMap(({ commit, file, added }) =>
+    added.map((line) => ({ commit, stands: linesOf(file).has(line.trim()) })),
+  );
+  const byCommit = [...groupBy(added, ({ commit }) => commit)];
+  return new Map(byCommit.map(([commit, own]) => [commit, own.filter(({ stands }) => stands).length / own.length]));
 }
 
 /** Newest first. Only the default branch counts: work on another may yet be abandoned. */
@@ -86,7 +117,7 @@ const ROUTINE =
   /^(?:\w+ ?\()?(?:docs?|examples?|tests?|style|release|bump|merge|wip)(?:\b|_)|\b(?:typos?|spelling|lint|changelog|readme|jsdoc|review (?:comments|feedback))\b/i;
 const FEATURE = /^(?:feat|add|chore|refactor|ci|build)\b/i;
 const CAUSE =
-  /\b(?:because|otherwise|due to|root cause|turn(?:s|ed) out|so that|caus(?:e[sd]|ing)|broke|breaks|silently|since|instead of|on purpose|deliberately)\b|потому|иначе|из-за|так как|оказалось|чтобы|причин/gi;
+  /\b(?:because|otherwise|due to|root cause|turn(?:s|ed) out|so that|caus(?:e[sd]|ing)|broke|breaks|silently|since|instead of|on purpose|deliberately|intentionally|rather than|trade-?off|decided|chose|to avoid|cannot|can't)\b|потому|иначе|из-за|так как|оказалось|чтобы|причин/gi;
 /** Trailers, ticket references, check lists and git's own words. */
 const BOILERPLATE =
   /^(?:\w+(?:-\w+)+: .*|(?:fix(?:es)?|close[sd]?|resolves?|refs?|see):? +\S*(?:#|https?:)\S+|\s*[-*] \[.\].*|This reverts commit \w+\.?|\(cherry picked from.*|.*Generated with .*)$/gim;
@@ -106,7 +137,7 @@ export function withoutBoilerplate(message: string): string {
 
 const isRevert = (message: string): boolean => REVERT.test(message);
 
-/** 0 for a message that is neither a revert nor says why it mends something. */
+/** 0 for a message that is neither a revert nor says why it mends or chooses something. */
 export function worthOf(message: string): number {
   const [subject = "", ...body] = message.split("\n");
   // A list tells what was done, and seldom why.
@@ -117,5 +148,6 @@ export function worthOf(message: string): number {
   if (isRevert(subject)) return explains ? 4 + depth : 1;
   if (!explains || ROUTINE.test(subject)) return 0;
   if (FIX.test(subject)) return 1 + depth;
-  return causes > 0 && !FEATURE.test(subject) ? depth : 0;
+  // A feature's message tells what it does. It takes more than one such word to show that it weighs a choice.
+  return causes > (FEATURE.test(subject) ? 1 : 0) ? depth : 0;
 }

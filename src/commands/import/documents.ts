@@ -1,29 +1,48 @@
-// Decision records and design documents, as candidates for import.
+// Guides, decision records and design documents, as candidates for import.
 
 import fs from "node:fs";
 import path from "node:path";
+import { recognise } from "../../agents/table.ts";
 import { UserError } from "../../base/errors.ts";
 import { diskTree } from "../../base/file-tree.ts";
 import { isInside, realPath, relativePath } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { localDate, localTime } from "../../base/time.ts";
+import { listUntracked } from "../../git/history.ts";
 import { lastChanged } from "../../git/log.ts";
-import { refusesToAdd } from "../../git/work-tree.ts";
-import { readPage } from "../../project/pages.ts";
+import { hasGit } from "../../git/run.ts";
+import { listTracked, refusesToAdd } from "../../git/work-tree.ts";
+import { listFilesBelow, readPage } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
+import type { Call } from "../command.ts";
 import type { Candidate } from "./candidates.ts";
 
+type Document = Omit<Candidate, "date" | "time">;
+
 const MAX_DOCUMENT_BYTES = 120_000;
+const MAX_IN_A_FOLDER = 200;
+const OUTSIDE = "it is outside the project, so no article could link to it. Copy it in";
+const DOCUMENT = /\.(?:md|mdx|markdown|rst|adoc)$/i;
+
+const isFolder = (file: string): boolean => fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
+const filesIn = (project: Project, dir: string): string[] =>
+  listFilesBelow({ ...project, root: dir, files: diskTree(dir) }, dir);
+
+/** A document, or a folder of them. An agent keeps notes beside its transcripts, so a folder with one of those is not. */
+export function holdsDocuments(project: Project, file: string): boolean {
+  if (!isFolder(file)) return DOCUMENT.test(file);
+  const files = filesIn(project, file);
+  return files.some((each) => DOCUMENT.test(each)) && !files.some((each) => each.endsWith(".jsonl") && recognise(each));
+}
 
 /** Its id follows its words, so a document is read again only after a real edit. */
-export function readDocument(project: Project, cwd: string, given: string): Omit<Candidate, "date" | "time"> {
+function readDocument(project: Project, cwd: string, given: string): Document {
   const file = realPath(path.resolve(cwd, given));
   const name = relativePath(project.root, file);
   const refuse = (why: string): UserError => new UserError(`${given} cannot be imported: ${why}.`);
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw refuse("there is no such file");
-  if (!isInside(project.root, file))
-    throw refuse("it is outside the project, so no article could link to it. Copy it in");
+  if (!isInside(project.root, file)) throw refuse(OUTSIDE);
   if (isMemory(project, file)) throw refuse("it is part of the wiki or the logs already");
   if (/["<>]|\s\s|[^\S ]/.test(name)) throw refuse("a log cannot record its name. Rename it");
   const page = readPage({ ...project, files: diskTree(project.root) }, project.root, name, MAX_DOCUMENT_BYTES);
@@ -37,15 +56,46 @@ function isMemory(project: Project, file: string): boolean {
   return [project.knowledgeDir, project.dailyDir].some((dir) => isInside(dir, file));
 }
 
-/** Oldest first. A document is dated by its last commit, so that an old one corrects no newer line. */
-export function pickDocuments(project: Project, cwd: string, paths: string[], now: Date): Candidate[] {
-  const documents = paths.map((given) => {
-    const document = readDocument(project, cwd, given);
-    if (refusesToAdd(project, document.name)) {
-      throw new UserError(`git ignores ${given}, so what it says should not reach the team's wiki. Use cwm note.`);
+/** Those of `files` that can be imported. `onRefusal` hears of each other one. */
+export function readDocuments(project: Project, files: string[], onRefusal: (why: string) => void): Document[] {
+  return files.flatMap((file) => {
+    try {
+      return readDocument(project, project.root, file);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      onRefusal(error.message);
+      return [];
     }
+  });
+}
+
+/** Oldest first. A document is dated by its last commit, so that an old one corrects no newer line. */
+export function pickDocuments(project: Project, { args, cwd, warn }: Pick<Call, "args" | "cwd" | "warn">): Candidate[] {
+  const read = args.flatMap((given) => {
+    const file = realPath(path.resolve(cwd, given));
+    if (isFolder(file)) return readDocuments(project, listFolder(project, file, given), warn);
+    const document = readDocument(project, cwd, given);
+    if (!refusesToAdd(project, document.name)) return document;
+    throw new UserError(`git ignores ${given}, so what it says should not reach the team's wiki. Use cwm note.`);
+  });
+  const now = new Date();
+  const documents = [...new Map(read.map((each) => [each.id, each])).values()].map((document) => {
     const stamp = lastChanged(project, document.name) ?? `${localDate(now)}T${localTime(now)}`;
     return { ...document, date: stamp.slice(0, 10), time: stamp.slice(11, 16) };
   });
-  return [...new Map(documents.map((each) => [each.id, each])).values()].sort((a, b) => a.date.localeCompare(b.date));
+  return documents.sort((a, b) => a.date.localeCompare(b.date));
+}
+
+/** From the root. It leaves out hidden files, those that git ignores, the wiki and the logs. */
+function listFolder(project: Project, dir: string, given: string): string[] {
+  const refuse = (why: string): UserError => new UserError(`${given} cannot be imported: ${why}.`);
+  if (!isInside(project.root, dir)) throw refuse(OUTSIDE);
+  const known = hasGit(project) ? new Set([...listTracked(project), ...listUntracked(project)]) : undefined;
+  const names = filesIn(project, dir)
+    .filter((file) => DOCUMENT.test(file) && !isMemory(project, file))
+    .map((file) => relativePath(project.root, file))
+    .filter((name) => known?.has(name) ?? true);
+  if (names.length === 0) throw refuse("git ignores its documents, or they are part of the wiki or the logs already");
+  if (names.length <= MAX_IN_A_FOLDER) return names.sort();
+  throw refuse(`it has ${names.length} documents, and the limit is ${MAX_IN_A_FOLDER}. Name its subfolders in turn`);
 }

@@ -1,13 +1,11 @@
-import path from "node:path";
-import { relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { count } from "../../base/text.ts";
-import { findCheckout } from "../../git/checkout.ts";
 import { withWorkTreeStore } from "../../history/work-tree-store.ts";
 import type { Project } from "../../project/project.ts";
 import { type Call, currentProject, type Result, requireWiki, UsageError } from "../command.ts";
 import { type Line, styled } from "../output.ts";
 import { carryOut, UNDO_HINT } from "../rewrite-wiki.ts";
+import { annotate } from "./annotations.ts";
 import { type Fix, planFixes } from "./fix.ts";
 import { type Finding, lint } from "./lint.ts";
 
@@ -25,9 +23,7 @@ export async function run(call: Call<Flags>): Promise<Result> {
   for (const message of incomplete) call.warn(message);
   const lines: Line[] = [
     ...(fixing ? [...fixing.lines, ""] : []),
-    ...(call.env.GITHUB_ACTIONS === "true"
-      ? annotate(findings, relativePath(findCheckout(project.root)?.top ?? project.root, project.root))
-      : showFindings(findings, flags.all ?? false)),
+    ...(annotate(call, project, findings) ?? showFindings(findings, flags.all ?? false)),
     summarise(findings, incomplete.length > 0),
   ];
   const hasErrors = findings.some(({ severity }) => severity === "error");
@@ -49,7 +45,7 @@ async function runFix(call: Call<Flags>, project: Project): Promise<{ fixes: Fix
   };
 }
 
-// Lint's findings for a five-minute triage, and as annotations for GitHub Actions.
+// Lint's findings for a five-minute triage.
 
 const COLOURS = { error: "red", warning: "yellow", notice: "dim" } as const;
 const SHOWN = { error: 30, warning: 15, notice: 3 };
@@ -86,14 +82,4 @@ function summarise(findings: Finding[], incomplete: boolean): string {
     count(findings.filter(({ severity }) => severity === name).length, name),
   );
   return `${amounts.join(", ")}.${caveat}`;
-}
-
-/** `prefix` leads from the repository's top to the root. The log shows only an annotation's text, so that names the place. */
-function annotate(findings: Finding[], prefix: string): Line[] {
-  const encode = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
-  return findings.map((finding) => {
-    const file = encode(path.posix.join(prefix, finding.path), /[%\r\n:,]/g);
-    const text = encode(`${placeOf(finding)} ${finding.message}`, /[%\r\n]/g);
-    return `::${finding.severity} file=${file},line=${finding.line},title=cwm ${finding.rule}::${text}`;
-  });
 }

@@ -175,23 +175,26 @@ function nextSteps(project: Project, { agents, toCommit, held }: Installed & Pro
   return steps.filter((step) => typeof step === "string");
 }
 
+const MAX_NAMED_DOCUMENTS = 5;
+
 function describeFound(project: Project, { importable, commits, documents }: ProjectSurvey, cwd: string): string[] {
   const isThere = isInside(project.root, cwd);
-  const firstDocument = relativePath(isThere ? cwd : project.root, `${project.root}/${documents[0]}`);
+  const named = documents
+    .slice(0, MAX_NAMED_DOCUMENTS)
+    .map((name) => shellQuote(relativePath(isThere ? cwd : project.root, `${project.root}/${name}`)));
   const sources = [
     { size: importable, what: count(importable, "past session"), command: "cwm import" },
     { size: commits, what: `${count(commits, "commit")} with a reason in the message`, command: "cwm import --git" },
     {
       size: documents.length,
-      what: count(documents.length, "design document"),
-      command: `cwm import ${shellQuote(firstDocument)}`,
+      what: count(documents.length, "document"),
+      command: `cwm import ${named.join(" ")}`,
     },
   ].filter(({ size }) => size > 0);
-  const [best] = sources;
-  if (!best) return ["There are no past sessions, reasons in the history or design documents to start from."];
+  if (sources.length === 0) return ["There are no past sessions, reasons in the history or documents to start from."];
   return [
     `${sources.map(({ what }) => what).join(", ")} could be imported.`,
-    `To start from that, run this${isThere ? "" : " in the project"}. With --dry-run it only says what it would cost.`,
-    `  ${best.command}`,
+    `To start from that, run ${sources.length > 1 ? "any of these" : "this"}${isThere ? "" : " in the project"}. With --dry-run it only says what it would cost.`,
+    ...sources.map(({ command }) => `  ${command}`),
   ];
 }

@@ -1,5 +1,7 @@
 import { clip, count } from "../../base/text.ts";
 import { type Call, currentProject, type Result, requireWiki, whenIdle } from "../command.ts";
+import { annotate } from "../lint/annotations.ts";
+import type { Finding } from "../lint/lint.ts";
 import { type Line, styled } from "../output.ts";
 import type { LineReport, Report } from "./verify.ts";
 import { verify } from "./verify.ts";
@@ -7,14 +9,19 @@ import { verify } from "./verify.ts";
 const MAX_TEXT_CHARS = 100;
 const EDITS = { doubt: "labelled as doubted", retire: "removed", rename: "the name is changed" };
 
-export async function run(call: Call<{ dryRun?: boolean }>): Promise<Result> {
-  const { dryRun = false } = call.flags;
+export async function run(call: Call<{ dryRun?: boolean; since?: string }>): Promise<Result> {
+  const { dryRun = false, since } = call.flags;
   const project = requireWiki(currentProject(call));
   const check = (): Promise<Report> =>
-    verify(project, { articles: call.args, cwd: call.cwd, dryRun, onProgress: call.progress });
+    verify(project, { articles: call.args, cwd: call.cwd, since, dryRun, onProgress: call.progress });
   const report = await (dryRun ? check() : whenIdle(call, project, check));
   if (report.failure) call.warn(report.failure);
-  const lines = [...(dryRun ? showEstimate(report) : showVerdicts(report)), ...showRest(report)];
+  const wrong = report.lines.filter(({ verdict }) => verdict === "wrong");
+  const lines = [
+    ...(annotate(call, project, wrong.map(toFinding)) ?? wrong.flatMap(showWrong)),
+    ...(dryRun ? showEstimate(report) : showVerdicts(report)),
+    ...showRest(report),
+  ];
   return { value: report, lines, failed: Boolean(report.failure) };
 }
 
@@ -28,10 +35,13 @@ function showVerdicts({ lines, calls, tokens }: Report): Line[] {
   const amountOf = (wanted: LineReport["verdict"]): number => lines.filter(({ verdict }) => verdict === wanted).length;
   const tally = `${amountOf("holds")} borne out, ${amountOf("wrong")} wrong, ${amountOf("unknown")} undecided`;
   return [
-    ...lines.filter(({ verdict }) => verdict === "wrong").flatMap(showWrong),
     `Checked ${count(lines.length, "line")} with ${count(calls, "model call")} (${count(tokens, "token")}): ${tally}.`,
     ...(lines.some(({ edit }) => edit) ? ["The corrections are drafts. Run cwm review to see them."] : []),
   ];
+}
+
+function toFinding({ path, line, reason, quote }: LineReport): Finding {
+  return { rule: "verify", severity: "warning", path, line, message: `${reason} Evidence: ${quote}` };
 }
 
 function showWrong({ path, line, text, reason, quote, edit, left }: LineReport): Line[] {

@@ -36,8 +36,15 @@ function lineOf(page: Page, block: Block, stale: StaleLine[]): WikiLine {
     block,
     key: hash(`${page.path} ${block.words}`),
     names: [...new Set(spans.filter((text) => text.length <= MAX_NAME_CHARS && /\p{L}.*\p{L}/u.test(text)))],
-    stale: stale.filter(({ line }) => line > block.start && line <= block.end),
+    stale: stale.filter((place) => isAt({ page, block }, place)),
   };
+}
+
+export function isAt(
+  { page, block }: Pick<WikiLine, "page" | "block">,
+  place: { file: string; line: number },
+): boolean {
+  return place.file === page.file && place.line > block.start && place.line <= block.end;
 }
 
 /** Today's code cannot refute a plan, another branch's work or a rule, and a doubted line is marked already. */

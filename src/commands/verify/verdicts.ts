@@ -4,12 +4,14 @@ import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { escapeTags, frame } from "../../base/template.ts";
 import { clip, oneLine } from "../../base/text.ts";
+import { createDecisionTest } from "../../code/decisions.ts";
 import type { StaleLine } from "../../code/stale.ts";
 import { findAbsent, holdsWord } from "../../code/work-tree.ts";
 import { changesToDraft, readDrafts } from "../../history/drafts.ts";
 import { transact } from "../../project/journal.ts";
 import { editFile, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
+import { CODE_DIFFERS } from "../../recall/shown.ts";
 import { citationsIn } from "../../text/citations.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { isIndex } from "../../wiki/layout.ts";
@@ -90,6 +92,16 @@ function chooseCorrection({ line, evidence }: Case, { obsolete, rename }: Answer
     holdsWord(evidence, rename.to);
   if (isRenamed) return { kind: "rename", ...rename };
   return { kind: obsolete && gone.length > 0 ? "retire" : "doubt" };
+}
+
+/** A user's decision keeps its words, as it may be the code that has gone wrong. */
+export function sparingDecisions(project: Project, verdicts: Verdict[]): Verdict[] {
+  const isDecision = createDecisionTest(project);
+  return verdicts.map((verdict) => {
+    const { correction, line, reason } = verdict;
+    const isSpared = correction && correction.kind !== "rename" && isDecision(line.block);
+    return isSpared ? { ...verdict, reason: CODE_DIFFERS + reason, correction: { kind: "doubt" } } : verdict;
+  });
 }
 
 // Verdicts become drafts, on top of those that wait already.

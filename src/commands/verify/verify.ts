@@ -5,6 +5,7 @@ import { hash } from "../../base/hash.ts";
 import { chunkBySize } from "../../base/lists.ts";
 import { count } from "../../base/text.ts";
 import { openRepository, type Repository } from "../../code/repository.ts";
+import { findStaleSince } from "../../code/since.ts";
 import { findStale, type StaleLine } from "../../code/stale.ts";
 import { switchDrafts } from "../../history/drafts.ts";
 import { modelRun } from "../../model/ask.ts";
@@ -16,7 +17,9 @@ import { ENVELOPE_CHARS, MAX_REQUEST_CHARS } from "../../recall/context.ts";
 import { displayPath, isIndex, type Page } from "../../wiki/layout.ts";
 import { findArticle } from "../mv/request.ts";
 import { gatherEvidence, surveyCode } from "./evidence.ts";
-import { type Checked, chooseLines, type WikiLine } from "./lines.ts";
+import { type Checked, chooseLines, isAt, type WikiLine } from "./lines.ts";
+import { changesNames, readRange } from "./range.ts";
+import { openSource } from "./source.ts";
 import {
   buildPrompt,
   type Case,
@@ -26,12 +29,19 @@ import {
   type Outcome,
   replySchema,
   showCase,
+  sparingDecisions,
   type Verdict,
   withDrafts,
 } from "./verdicts.ts";
 
-/** `articles` are as the user typed them, in the folder `cwd`. None stands for all. */
-export type Options = { articles: string[]; cwd: string; dryRun: boolean; onProgress: (message: string) => void };
+/** `articles` are as the user typed them, in the folder `cwd`. None stands for all. `since` is a git ref. */
+export type Options = {
+  articles: string[];
+  cwd: string;
+  since?: string;
+  dryRun: boolean;
+  onProgress: (message: string) => void;
+};
 /** In a dry run a line has no verdict. `edit` is what was drafted for a wrong line, and `left` why nothing was. */
 export type LineReport = { path: string; line: number; text: string; stale: boolean } & Partial<
   Pick<Verdict, "verdict" | "reason" | "quote"> & { edit: Correction["kind"]; left: string }
@@ -60,12 +70,8 @@ export async function verify(project: Project, options: Options): Promise<Report
   if (!("head" in repository)) throw new UserError(`cwm verify reads the code through git. ${repository.incomplete}`);
   if (!options.dryRun) switchDrafts(project);
   options.onProgress("Gathering evidence");
-  const pages = choosePages(withDrafts(project), options);
-  const { stale, incomplete, failed } = findStale(project, pages);
-  if (failed) throw new UserError(incomplete);
   const checked = readCache<Checked>(project, CHECKED) ?? {};
-  const lines = chooseLines(pages, stale, checked);
-  const cases = await gatherCases(repository, lines.slice(0, MAX_CALLS * MAX_LINES_A_CALL));
+  const { lines, cases } = await gatherCases(repository, options, checked);
   // To name an article is to ask again.
   const isUnchanged = ({ line, evidence }: Case): boolean =>
     options.articles.length === 0 && checked[line.key]?.evidence === hash(evidence);
@@ -95,11 +101,27 @@ function choosePages(project: Project, { articles, cwd }: Options): Page[] {
   return [...new Set(named)];
 }
 
-async function gatherCases(repository: Repository, lines: WikiLine[]): Promise<Case[]> {
-  const survey = surveyCode(repository, lines);
+/** All the lines that are due, and the evidence for as many as one run can check. */
+async function gatherCases(
+  repository: Repository,
+  options: Options,
+  checked: Checked,
+): Promise<{ lines: WikiLine[]; cases: Case[] }> {
+  const { project } = repository;
+  const pages = choosePages(withDrafts(project), options);
+  const change = options.since === undefined ? undefined : findStaleSince(project, pages, options.since);
+  const { stale, incomplete, failed } = change ?? findStale(project, pages);
+  if (failed) throw new UserError(incomplete);
+  const source = openSource(repository);
+  const range = change?.base ? await readRange(repository, source, change.base) : undefined;
+  const isDue = (line: WikiLine): boolean =>
+    !range || line.stale.length > 0 || change?.touched.some((place) => isAt(line, place)) || changesNames(range, line);
+  const lines = chooseLines(pages, stale, checked).filter(isDue);
+  const first = lines.slice(0, MAX_CALLS * MAX_LINES_A_CALL);
+  const survey = surveyCode(repository, source, first, range);
   const cases: Case[] = [];
-  for (const line of lines) cases.push({ line, evidence: await gatherEvidence(repository, survey, line) });
-  return cases;
+  for (const line of first) cases.push({ line, evidence: await gatherEvidence(survey, line) });
+  return { lines, cases };
 }
 
 function toBatches(cases: Case[], room: number): Case[][] {
@@ -134,7 +156,7 @@ async function ask(
     onProgress(`Checking ${count(batch.length, "line")}: request ${model.spent.calls + 1} of ${batches.length}`);
     const reply = await model.ask(project, { system, prompt: buildPrompt(batch), schema: replySchema });
     if (reply.kind !== "ok") return { ...run, ...model.spent, failure: reply.cause };
-    const verdicts = checkReply(batch, reply.value);
+    const verdicts = sparingDecisions(project, checkReply(batch, reply.value));
     const outcomes = draftCorrections(project, stale, verdicts);
     run.lines.push(...verdicts.map((verdict) => reportOfVerdict(project, verdict, outcomes.get(verdict))));
     run.settled.push(...batch.filter((_, index) => verdicts[index]?.verdict !== "wrong" && !verdicts[index]?.refused));

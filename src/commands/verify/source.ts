@@ -1,0 +1,95 @@
+// The project's code as the model may see it: tracked files and what changed in them, redacted and cut into passages.
+
+import path from "node:path";
+import { structuredPatch } from "diff";
+import { realPath } from "../../base/files.ts";
+import { remembering } from "../../base/lists.ts";
+import { clip, type LineRange, toLf } from "../../base/text.ts";
+import { isMemory, type Repository } from "../../code/repository.ts";
+import { declaredIn, readCode } from "../../code/work-tree.ts";
+import { listTrackedDeep, readVersions } from "../../git/history.ts";
+import { redactAll } from "../../redact/redact.ts";
+import { isSecretFile } from "../../redact/secret-files.ts";
+
+/** `head` tells the model what it is. The range is within the file or its diff. It opens with what it `declares`. */
+export type Passage = LineRange & { path: string; isDiff: boolean; head: string; text: string; declares?: string };
+/** A version is a commit. With none, it is the work tree. */
+export type Source = {
+  files: string[];
+  /** Not redacted, so only for searching. */
+  textOf: (file: string) => string;
+  passagesOf: (file: string) => Promise<Passage[]>;
+  changesTo: (file: string, from: string, to?: string) => Promise<Passage[]>;
+};
+
+const MAX_FILE_CHARS = 500_000;
+const MAX_LINE_CHARS = 160;
+const MAX_EDITED_LINES = 3000;
+const PASSAGE_LINES = 14;
+const DECLARATION_LINES = 26;
+const COMMENT_LINES_ABOVE = 3;
+
+export function openSource(repository: Repository): Source {
+  const mayBeShown = (file: string): boolean => !isSecretFile(file) && !isMemory(repository, file);
+  const textOf = (file: string, commit?: string): string => {
+    if (!mayBeShown(file)) return "";
+    const text = commit ? readOld(repository, file, commit) : readToday(path.join(repository.root, file));
+    return text.includes("\0") ? "" : text.slice(0, MAX_FILE_CHARS);
+  };
+  // Whole files are redacted, and only then compared or cut: the middle of a key has nothing to know it by.
+  const redacted = async (file: string, commit?: string): Promise<string> =>
+    (await redactAll([textOf(file, commit)])).join();
+  const changesBetween = remembering(async (key) => {
+    const [file = "", from, to] = key.split("\0");
+    return cutDiff(file, await redacted(file, from), await redacted(file, to));
+  });
+  return {
+    files: listTrackedDeep(repository).filter((file) => !isMemory(repository, file)),
+    textOf,
+    passagesOf: remembering(async (file) => cutFile(file, (await redacted(file)).split("\n"))),
+    changesTo: (file, from, to = "") => changesBetween([file, from, to].join("\0")),
+  };
+}
+
+/** A path through a symlink may lead anywhere. */
+const readToday = (file: string): string => (realPath(file) === file ? readCode(file).join("\n") : "");
+
+function readOld(repository: Repository, file: string, commit: string): string {
+  const [text = ""] = readVersions(repository, [`${commit}:${file}`]).values();
+  return toLf(text);
+}
+
+function cutFile(file: string, lines: string[]): Passage[] {
+  const cut = (start: number, size: number, declares?: string): Passage => {
+    const head = `File ${file}:${start + 1}`;
+    return { path: file, isDiff: false, head, start, end: start + size, text: show(lines, start, size), declares };
+  };
+  const declarations = lines.flatMap((line, at) =>
+    declaredIn([line]).map((name) => cut(Math.max(0, at - COMMENT_LINES_ABOVE), DECLARATION_LINES, name)),
+  );
+  return [...startsIn(lines).map((start) => cut(start, PASSAGE_LINES)), ...declarations].filter(({ text }) => text);
+}
+
+function cutDiff(file: string, before: string, after: string): Passage[] {
+  const options = { context: 2, ignoreWhitespace: true, maxEditLength: MAX_EDITED_LINES };
+  const hunks = structuredPatch(file, file, before, after, "", "", options)?.hunks ?? [];
+  const head = `Diff of ${file}${after ? "" : ", which was deleted"}`;
+  return hunks.flatMap(({ lines, oldStart, newStart }) =>
+    startsIn(lines).map((at) => {
+      const start = oldStart + newStart + at;
+      const end = start + Math.min(PASSAGE_LINES, lines.length - at);
+      return { path: file, isDiff: true, head, start, end, text: show(lines, at, PASSAGE_LINES) };
+    }),
+  );
+}
+
+/** Passages overlap by half, so that each place is in the middle of one. */
+function startsIn(lines: string[]): number[] {
+  const step = PASSAGE_LINES / 2;
+  return [...lines.keys()].filter((at) => at % step === 0 && (at === 0 || at + step < lines.length));
+}
+
+function show(lines: string[], start: number, size: number): string {
+  const shown = lines.slice(start, start + size).map((line) => clip(line, MAX_LINE_CHARS));
+  return shown.join("\n").trimEnd();
+}
