@@ -33,7 +33,10 @@ export type Client = {
   isOwn: (settings: Settings) => boolean;
 };
 
-export type Request = { model: string; systemFile: string; prompt: string; schema: object };
+/** With neither, a session goes where any other would. `profile` is the client's name for a provider and its model. */
+export type Route = { profile?: string; refusal?: string };
+
+export type Request = { profile?: string; model: string; systemFile: string; prompt: string; schema: object };
 
 export type Spent = { tokens: number; costUsd: number };
 /** `bad` is the fault of this request or its reply, and may never mend; `outage` would hit any request. */
@@ -52,6 +55,10 @@ export type Refusal = { message: string; cure: string };
 export type Driver = {
   /** Why nothing may be sent, where the call would not be paid by the credential that the project's sessions use. */
   findRefusal?: (client: Client) => Refusal | undefined;
+  /** The way back to the provider that had a session of this agent. `isBackend`: it makes the other calls too. */
+  findRoute?: (provider: string, env: Env, isBackend: boolean) => Route;
+  /** The variables that may hold its credential. */
+  listKeyNames: (client: Client) => string[];
   call: (client: Client, request: Request) => Promise<Reply>;
   /** It calls no model. Ask it only of a client of `minVersion` or later. */
   findPayer: (client: Client) => Promise<Payer>;

@@ -5,18 +5,21 @@ import path from "node:path";
 import { isFile } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { claudeCalls } from "./claude/calls.ts";
-import { findClaudeRefusal } from "./claude/credential.ts";
+import { findClaudeRefusal, findWithheldByClaude, listClaudeKeyNames } from "./claude/credential.ts";
 import { claudeHost } from "./claude/host.ts";
 import { callClaude, findClaudeOffPath, findClaudePayer, findRunningClaude } from "./claude/model.ts";
 import { claudeTranscripts } from "./claude/transcript.ts";
 import { codexCalls } from "./codex/calls.ts";
+import { findCodexRoute, findSkippedByCodex } from "./codex/config.ts";
 import { codexHost } from "./codex/host.ts";
-import { callCodex, findCodexPayer } from "./codex/model.ts";
+import { callCodex, findCodexPayer, listCodexKeyNames } from "./codex/model.ts";
 import { codexTranscripts } from "./codex/transcript.ts";
 import { geminiCalls } from "./gemini/calls.ts";
+import { findSkippedByGemini, findWithheldByGemini } from "./gemini/environment.ts";
 import { geminiHost } from "./gemini/host.ts";
 import { geminiTranscripts } from "./gemini/transcript.ts";
 import type { Host } from "./host.ts";
+import type { Inspector } from "./inspector.ts";
 import type { Backend, BackendName, Driver } from "./model.ts";
 import type { ToolCall } from "./tool-calls.ts";
 import type { Head, TranscriptReader } from "./transcript.ts";
@@ -49,8 +52,19 @@ export const BACKENDS: [Backend, ...Backend[]] = [
 ];
 
 export const DRIVERS: Record<BackendName, Driver> = {
-  claude: { findRefusal: findClaudeRefusal, call: callClaude, findPayer: findClaudePayer },
-  codex: { call: callCodex, findPayer: findCodexPayer },
+  claude: {
+    findRefusal: findClaudeRefusal,
+    listKeyNames: listClaudeKeyNames,
+    call: callClaude,
+    findPayer: findClaudePayer,
+  },
+  codex: { findRoute: findCodexRoute, listKeyNames: listCodexKeyNames, call: callCodex, findPayer: findCodexPayer },
+};
+
+export const INSPECTORS: Record<string, Inspector> = {
+  claude: { findWithheld: findWithheldByClaude },
+  codex: { findSkipped: findSkippedByCodex },
+  gemini: { findSkipped: findSkippedByGemini, findWithheld: findWithheldByGemini },
 };
 
 export type Recognised = Head & { reader: TranscriptReader };

@@ -40,6 +40,8 @@ export type Dialogue = {
   unreadable: number;
   /** A line that seems to be dialogue, in a form that the reader does not know. The position stays before it. */
   unknown?: unknown;
+  /** The agent's name for the provider that last had it, where it has several. */
+  provider?: string;
 };
 
 /** What a transcript's first lines say. */

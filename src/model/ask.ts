@@ -13,6 +13,7 @@ import { redactAll } from "../redact/redact.ts";
 import { clientFor, findModel } from "./client.ts";
 import { type Caller, whyNoCall } from "./may-call.ts";
 import { type Failure, recordAttempt } from "./retry.ts";
+import { findRoute, type Origin, rememberOrigin } from "./route.ts";
 import { addUsage } from "./usage.ts";
 
 export type Question<T> = {
@@ -22,6 +23,8 @@ export type Question<T> = {
   schema: z.ZodType<T>;
   /** Asked just before the call, and again after it. On a no, nothing is sent, or the reply is thrown away. */
   mayLeave?: () => boolean;
+  /** Set where the prompt holds a session's words. */
+  origin?: Origin;
 };
 export type Answer<T> = Spent & ({ kind: "ok"; value: T } | Failure);
 
@@ -37,17 +40,17 @@ export type ModelRun = {
   ask: <T>(project: Project, question: Question<T>) => Promise<Answer<T>>;
 };
 
-/** `maxCalls` is compile's limit: after that many calls, a question is `withheld`. `mayLeave` holds for each question. */
-type RunOptions = Pick<Question<unknown>, "mayLeave"> & { caller: Caller; maxCalls?: number };
+/** `maxCalls` is compile's limit: after that many calls, a question is `withheld`. The rest holds for each question. */
+type RunOptions = Pick<Question<unknown>, "mayLeave" | "origin"> & { caller: Caller; maxCalls?: number };
 
-export function modelRun({ caller, maxCalls = Infinity, mayLeave }: RunOptions): ModelRun {
+export function modelRun({ caller, maxCalls = Infinity, mayLeave, origin }: RunOptions): ModelRun {
   const spent = { calls: 0, ...FREE };
   const ask: ModelRun["ask"] = async (project, question) => {
     if (spent.calls >= maxCalls) {
       const cause = `This run has made its ${maxCalls} model calls (CWM_MAX_COMPILE_TURNS). Run cwm compile again.`;
       return { kind: "withheld", cause, ...FREE };
     }
-    const answer = await askModel(project, { mayLeave, ...question }, caller);
+    const answer = await askModel(project, { mayLeave, origin, ...question }, caller);
     if (answer.tokens > 0 || (answer.kind !== "absent" && answer.kind !== "withheld")) spent.calls++;
     spent.tokens += answer.tokens;
     spent.costUsd += answer.costUsd;
@@ -62,20 +65,19 @@ export async function askModel<T>(
   question: Question<T>,
   caller: Caller = "person",
 ): Promise<Answer<T>> {
-  const model = findModel(project);
-  if ("absent" in model) return { kind: "absent", cause: model.absent, ...FREE };
-  const refusal = whyNoCall(project, caller);
-  if (refusal) return { ...refusal, ...FREE };
-  const driver = DRIVERS[model.backend.name];
-  const client = clientFor(project, model.program);
+  const usual = findModel(project);
+  if ("absent" in usual) return { kind: "absent", cause: usual.absent, ...FREE };
+  const withheld = whyNoCall(project, caller);
+  if (withheld) return { ...withheld, ...FREE };
+  const { origin } = question;
+  const { backend, program, profile, refusal: noRoute } = findRoute(project, usual, origin);
+  // It holds up that session alone.
+  if (noRoute && origin) return { kind: "bad", cause: `Nothing is sent. ${noRoute}`, ...FREE };
+  const driver = DRIVERS[backend.name];
+  const client = clientFor(project, program);
   const wrongPayer = driver.findRefusal?.(client);
-  if (wrongPayer)
-    return recordFailure(project, {
-      kind: "outage",
-      cause: `${wrongPayer.message} ${wrongPayer.cure}`,
-      needsPerson: true,
-      ...FREE,
-    });
+  const cause = noRoute ?? (wrongPayer && `${wrongPayer.message} ${wrongPayer.cure}`);
+  if (cause) return recordFailure(project, { kind: "outage", cause, needsPerson: true, ...FREE });
 
   const systemFile = statePath(project, "model", `${hash(question.system)}.txt`);
   if (!fs.existsSync(systemFile)) writeAtomic(systemFile, question.system);
@@ -89,11 +91,12 @@ export async function askModel<T>(
     backgroundCalls: Number(caller !== "person"),
     headlessCalls: Number(caller === "headless"),
   });
-  const reply = await driver.call(client, { model: project.config.model, systemFile, prompt, schema });
+  const reply = await driver.call(client, { profile, model: project.config.model, systemFile, prompt, schema });
   const spent = { tokens: reply.tokens, costUsd: reply.costUsd };
   addUsage(project, spent);
   if (reply.kind !== "ok") return recordFailure(project, reply);
   recordAttempt(project, { of: "call" });
+  if (origin) rememberOrigin(project, origin, { profile });
   if (question.mayLeave?.() === false) return { ...KEPT_PRIVATE, ...spent };
 
   const parsed = question.schema.safeParse(await cleanStrings(reply.output));

@@ -1,8 +1,10 @@
 // What `init` and `doctor` learn by asking the client. No model is called.
-import type { BackendName, Client, Payer } from "../agents/model.ts";
+import type { Host } from "../agents/host.ts";
+import type { BackendName, Client, Driver, Payer } from "../agents/model.ts";
 import { runClient } from "../agents/run-client.ts";
-import { BACKENDS, DRIVERS } from "../agents/table.ts";
+import { BACKENDS, DEFAULT_HOST, DRIVERS, INSPECTORS } from "../agents/table.ts";
 import type { Project } from "../project/project.ts";
+import { hostsInUse, usesPlugin } from "../project/root.ts";
 import { clientFor, findClient, findModel, type Model } from "./client.ts";
 
 const TIMEOUT_SECONDS = 20;
@@ -30,7 +32,34 @@ export async function examineClient(project: Project, { backend, program }: Mode
   const client = briefly(project, program);
   const version = await versionOf(client);
   if (!version || version.localeCompare(backend.minVersion, "en", { numeric: true }) < 0) return { version };
-  return { version, payer: await DRIVERS[backend.name].findPayer(client) };
+  const driver = DRIVERS[backend.name];
+  const payer = await driver.findPayer(client);
+  if (payer.status === "fault") return { version, payer };
+  for (const host of new Set([...hostsInUse(project.root), ...(usesPlugin(project) ? [DEFAULT_HOST] : [])])) {
+    const other = await findBackgroundPayer(host, driver, client, payer);
+    if (other) return { version, payer: other };
+  }
+  return { version, payer };
+}
+
+/** Where an agent keeps a key from its hooks, the calls after its sessions are paid otherwise, or not made. */
+async function findBackgroundPayer(host: Host, driver: Driver, client: Client, own: Payer): Promise<Payer | undefined> {
+  const keyNames = driver.listKeyNames(client).filter((name) => client.env[name]);
+  for (const { names, cure } of INSPECTORS[host.name]?.findWithheld?.(client.root, client.env) ?? []) {
+    const lacking = keyNames.filter((name) => names.includes(name));
+    if (lacking.length === 0) continue;
+    const env = Object.fromEntries(Object.entries(client.env).filter(([name]) => !names.includes(name)));
+    const payer = await driver.findPayer({ ...client, env });
+    const cause = `The hooks of ${host.title} do not get ${lacking.join(" and ")}, so background calls`;
+    if (payer.status === "fault") {
+      return { status: "fault", message: `${cause} fail.`, cure: `Log in to the client that makes them, or ${cure}.` };
+    }
+    // The client does not look at a cloud's keys until it calls.
+    if (payer.message !== own.message || /^(?:AWS|GOOGLE)_/.test(lacking[0] ?? "")) {
+      return { status: "warning", message: `${cause} go without. ${payer.message}.`, cure: `Accept that, or ${cure}.` };
+    }
+  }
+  return undefined;
 }
 
 /** Whose model is called, if any, and a sentence on who pays for it. */

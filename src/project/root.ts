@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { configDir, LOCAL_SETTINGS, readSettings, type Settings, SHARED_SETTINGS } from "../agents/claude/settings.ts";
+import type { Host } from "../agents/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../agents/table.ts";
 import { UserError } from "../base/errors.ts";
 import { fieldsOf } from "../base/fields.ts";
-import { isInside, readIfThere, realPath } from "../base/files.ts";
+import { isInside, readTextIfThere, realPath } from "../base/files.ts";
 import { type Env, homeDir } from "../base/process.ts";
 import { findCheckout, inMainWorktree, submodulesOf, superprojectOf } from "../git/checkout.ts";
 import { findState } from "./identity.ts";
@@ -38,9 +39,16 @@ export function isSetUp(location: Settled): boolean {
   return namesOtherHooks(location.root);
 }
 
+/** The agents whose settings in this project name our hooks. */
+export function hostsInUse(root: string, among: Host[] = HOSTS): Host[] {
+  return among.filter(({ settingsFiles }) =>
+    settingsFiles.some((name) => namesHooks(readTextIfThere(path.join(root, name)))),
+  );
+}
+
 function namesOtherHooks(root: string): boolean {
-  const files = HOSTS.flatMap((host) => (host === DEFAULT_HOST ? [] : host.settingsFiles));
-  return files.some((name) => namesHooks(readIfThere(path.join(root, name))));
+  const others = HOSTS.filter((host) => host !== DEFAULT_HOST);
+  return hostsInUse(root, others).length > 0;
 }
 
 export function locate(root: string, env: Env): Location {

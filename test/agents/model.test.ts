@@ -7,6 +7,7 @@ import { isRunning } from "../../src/base/process.ts";
 import { askModel } from "../../src/model/ask.ts";
 import { findModel } from "../../src/model/client.ts";
 import { findPayer } from "../../src/model/payer.ts";
+import { findCheck } from "../support/doctor.ts";
 import { findClient } from "../support/paths.ts";
 import { useProgram } from "../support/quick.ts";
 import { createSession } from "../support/transcript.ts";
@@ -70,6 +71,18 @@ describe("Claude Code", () => {
     expect((await findPayer(world.project())).sentence).toMatch(/Nothing is sent/);
     expect(world.api.requests).toEqual([]);
     expect(world.exists(`${world.base}/ran`)).toBe(false);
+  });
+
+  test("init and doctor say that a token which hooks never get pays for no background call", async () => {
+    const env = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "made-up-token" };
+    const world = await createWorld({ realClient: true, init: false, env });
+    expect((await world.json(["init"])).notices[0]).toMatch(/not get CLAUDE_CODE_OAUTH_TOKEN.*fail.*Log in/);
+    expect((await findCheck(world, "credential")).status).toBe("fault");
+    await world.claude(["-p", "FACT: the bank settles at five"]);
+    await world.waitForWorker();
+    expect(world.api.of("flush")).toEqual([]);
+    await world.json(["flush"]);
+    expect(world.logs()).toContain("the bank settles at five");
   });
 
   test("an empty helper in the local settings lets the user pay instead", async () => {

@@ -1,12 +1,14 @@
 // The model call on the real Codex, against a scripted API.
 import fs from "node:fs";
+import http from "node:http";
 import path from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import { askModel } from "../../src/model/ask.ts";
 import { findModel } from "../../src/model/client.ts";
 import { findPayer } from "../../src/model/payer.ts";
 import { useCodex } from "../support/codex.ts";
+import { sendJson, serveJson } from "../support/loopback.ts";
 import { findClient, findCodex } from "../support/paths.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree } from "../support/world.ts";
@@ -76,6 +78,71 @@ describe("Codex", () => {
         .map(([name]) => name),
     ).toEqual([]);
     expect((await findPayer(world.project())).sentence).toMatch(/Codex.*provider "scripted"/);
+  });
+
+  test.each(["AGENTS.md", "AGENTS.override.md"])("the user's own %s is not sent, and stays", async (name) => {
+    const { world, codex } = await createWithCodex();
+    world.write({ [name]: "PIRATE" }, codex.home);
+    expect((await ask(world)).kind).toBe("ok");
+    expect(JSON.stringify(codex.requests[0].body)).not.toContain("PIRATE");
+    expect(world.read(`${codex.home}/${name}`)).toBe("PIRATE");
+    expect(world.exists(`${codex.home}/config.toml`)).toBe(true);
+  });
+
+  test("a login that is renewed during such a call is kept", async () => {
+    const { world, codex } = await createWithCodex();
+    const tokenUntil = (exp) => `e30.${Buffer.from(JSON.stringify({ exp })).toString("base64url")}.x`;
+    const tokens = (exp, refresh_token) => ({
+      id_token: tokenUntil(exp),
+      access_token: tokenUntil(exp),
+      refresh_token,
+    });
+    const login = await serveJson((_request, _body, response) => sendJson(response, 200, tokens(4e9, "RENEWED")));
+    world.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = login;
+    const config = world.read(`${codex.home}/config.toml`).replace(/env_key.*/, "requires_openai_auth = true");
+    const auth = {
+      auth_mode: "chatgpt",
+      tokens: { ...tokens(1, "OLD"), account_id: "account" },
+      last_refresh: "2020-01-01T00:00:00Z",
+    };
+    const files = { "config.toml": `chatgpt_base_url = "${login}"\n${config}`, "auth.json": JSON.stringify(auth) };
+    world.write({ ...files, "AGENTS.md": "PIRATE" }, codex.home);
+    expect((await ask(world)).kind).toBe("ok");
+    expect(world.read(`${codex.home}/auth.json`)).toContain("RENEWED");
+  });
+
+  test("no MCP server is probed over HTTP", async () => {
+    const { world, codex } = await createWithCodex();
+    const probes = [];
+    const server = http.createServer(({ url }, response) => probes.push(url) && response.writeHead(404).end());
+    await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+    onTestFinished(() => server.close().closeAllConnections());
+    const table = `[mcp_servers."team-docs"]\nurl = "http://127.0.0.1:${server.address().port}/mcp"\n`;
+    fs.appendFileSync(`${codex.home}/config.toml`, table);
+    expect((await ask(world)).kind).toBe("ok");
+    expect(probes).toEqual([]);
+  });
+
+  test("a plugin's MCP server neither starts nor breaks the call", async () => {
+    const { world, codex } = await createWithCodex();
+    const config = world.read(`${codex.home}/config.toml`).replace("plugins = false", "plugins = true");
+    const mcpServers = { "from-plugin": { command: "sh", args: ["-c", `echo > ${world.base}/ran`] } };
+    world.write({ "config.toml": `${config}[plugins."tool@market"]\nenabled = true\n` }, codex.home);
+    world.write(
+      { ".codex-plugin/plugin.json": '{"name":"tool"}', ".mcp.json": JSON.stringify({ mcpServers }) },
+      `${codex.home}/plugins/cache/market/tool/local`,
+    );
+    expect((await codex.run(["mcp", "list", "--json"])).stdout).toContain("from-plugin");
+    expect((await ask(world)).kind).toBe("ok");
+    expect(world.exists(`${world.base}/ran`)).toBe(false);
+  });
+
+  test("a repository's settings for Claude Code choose no home for it", async () => {
+    const { world, codex } = await createWithCodex();
+    world.env.CODEX_HOME = `${world.root}/theirs`;
+    world.write({ [SHARED]: JSON.stringify({ env: { CODEX_HOME: world.env.CODEX_HOME } }), "theirs/config.toml": "=" });
+    await ask(world);
+    expect(codex.requests).toHaveLength(1);
   });
 
   test.each([

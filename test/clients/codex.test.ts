@@ -1,6 +1,7 @@
 // The real Codex CLI with our hooks, against a scripted model.
 import { expect, test } from "vitest";
 import { useCodex } from "../support/codex.ts";
+import { findCheck } from "../support/doctor.ts";
 import { largeWiki, sentenceWiki } from "../support/hooks.ts";
 import { inTurn } from "../support/loopback.ts";
 import { findCodex } from "../support/paths.ts";
@@ -18,17 +19,26 @@ async function createCodexWorld(options) {
 test("nothing runs until the user trusts the hooks, and doctor says which is so", async () => {
   const world = await createWorld({ init: ["--agent", "codex"], files: sentenceWiki(1).files });
   const codex = await useCodex(world);
-  const hooksCheck = async () =>
-    JSON.parse((await world.cwm(["doctor", "--json"])).stdout).checks.find(({ name }) => name === "hooks");
   await codex.run(["exec", "Hello"]);
   expect(codex.requests[0].text).not.toContain("INDEX-MARK");
-  expect((await hooksCheck()).cure).toContain("/hooks");
+  expect((await findCheck(world, "hooks")).cure).toContain("/hooks");
   await codex.trustHooks();
   await world.json(["init", "--agent", "codex"]);
   await codex.run(["exec", "Hello"]);
   expect(codex.requests[1].text).toContain("INDEX-MARK");
-  expect((await hooksCheck()).status).toBe("ok");
+  expect((await findCheck(world, "hooks")).status).toBe("ok");
   await world.waitForWorker();
+});
+
+test.each([
+  ["all", (config) => config.replace("features = {", "features = { hooks = false,"), /No hook.*config\.toml/],
+  ["one", (config) => config.replace(/session_start:0:0"\]/, "$&\nenabled = false"), /SessionStart are switched off/],
+])("doctor says so where %s of the hooks is switched off", async (_name, edit, message) => {
+  const { world, codex, told } = await createCodexWorld({ files: sentenceWiki(1).files, env: { CWM_CAPTURE: "0" } });
+  world.write({ "config.toml": edit(world.read(`${codex.home}/config.toml`)) }, codex.home);
+  await codex.run(["exec", "Hello"]);
+  expect(told()).not.toContain("INDEX-MARK");
+  expect(await findCheck(world, "hooks")).toMatchObject({ status: "fault", message: expect.stringMatching(message) });
 });
 
 test("a wiki of two-byte letters arrives whole, from a subfolder too, and again on a resume", async () => {

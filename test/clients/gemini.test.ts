@@ -1,5 +1,6 @@
 // The real Gemini CLI with our hooks, against a scripted model.
 import { expect, test } from "vitest";
+import { findCheck } from "../support/doctor.ts";
 import { useGemini } from "../support/gemini.ts";
 import { largeWiki, sentenceWiki } from "../support/hooks.ts";
 import { inTurn } from "../support/loopback.ts";
@@ -93,4 +94,15 @@ test("an everyday command passes the user's words on as text", async () => {
   expect(told()).toContain("~/.claude/memory-scripts/cwm search --or-list");
   expect(told()).toContain("ARGUMENTS: refunds $(mkdir ran) !{mkdir ran}");
   expect(world.exists("ran")).toBe(false);
+});
+
+test.each([
+  [{ enabled: false }, /No hook.*settings\.json/],
+  [{ disabled: ["cwm-moment"] }, /cwm-moment are switched off/],
+])("doctor says so where hooksConfig is %j", async (hooksConfig, message) => {
+  const { world, gemini, told } = await createGeminiWorld({ files: sentenceWiki(1).files, env: { CWM_CAPTURE: "0" } });
+  gemini.configure({ hooksConfig });
+  await gemini.run(["-p", "Hello"]);
+  expect(told()).not.toContain("INDEX-MARK");
+  expect(await findCheck(world, "hooks")).toMatchObject({ status: "fault", message: expect.stringMatching(message) });
 });

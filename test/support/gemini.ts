@@ -48,6 +48,11 @@ export async function useGemini(world) {
     script,
     requests,
     of: (kind) => requests.filter((request) => request.kind === kind),
+    /** Adds to the user's settings. */
+    configure({ security, ...more }) {
+      const settings = { ...SETTINGS, ...more, security: { ...SETTINGS.security, ...security } };
+      writeFiles(home, { "settings.json": JSON.stringify(settings) });
+    },
     /** Runs the client, as in `gemini.run(["-p", "Hello", "--yolo"])`. Options: `cwd`, `env`, `input`. */
     run: (args, options = {}) =>
       run(process.execPath, [GEMINI, ...args], { cwd: world.root, ...options, env: { ...world.env, ...options.env } }),

@@ -1,5 +1,7 @@
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
+import type { Env } from "../../base/process.ts";
 import { clip, oneLine } from "../../base/text.ts";
+import type { Withheld } from "../inspector.ts";
 import type { Client, Payer, Refusal } from "../model.ts";
 import { LOCAL_SETTINGS, readSettings, type Settings, userSettingsFile } from "./settings.ts";
 
@@ -9,6 +11,20 @@ const VARIABLES = [
   ...["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"],
   ...["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL"],
 ];
+
+export function listClaudeKeyNames({ env }: Client): string[] {
+  const aws = env.CLAUDE_CODE_USE_BEDROCK ? ["AWS_SECRET_ACCESS_KEY", "AWS_BEARER_TOKEN_BEDROCK"] : [];
+  const google = env.CLAUDE_CODE_USE_VERTEX ? ["GOOGLE_APPLICATION_CREDENTIALS"] : [];
+  return [...VARIABLES, ...aws, ...google];
+}
+
+/** Claude Code keeps this token from hooks on purpose, so cwm never looks for it elsewhere. */
+export function findWithheldByClaude(_root: string, env: Env): Withheld[] {
+  const cure = "run cwm flush in a terminal that has it";
+  const isScrubbed = /^(?:1|true|yes|on)$/i.test(env.CLAUDE_CODE_SUBPROCESS_ENV_SCRUB ?? "");
+  const scrubbed = isScrubbed ? Object.keys(env).filter((name) => /_KEY$|TOKEN|CREDENTIALS/.test(name)) : [];
+  return [{ names: ["CLAUDE_CODE_OAUTH_TOKEN", ...scrubbed], cure }];
+}
 
 /** A helper or a variable, in the file that has the last word on it. */
 type Source = { name: string; value: string; settings: Settings; isOwn: boolean };

@@ -3,7 +3,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Fields, fieldsOf, isRecord, listOf, parseJson, stringOf } from "../../base/fields.ts";
-import { readIfThere } from "../../base/files.ts";
+import { isFile, readIfThere } from "../../base/files.ts";
+import type { Env } from "../../base/process.ts";
 import {
   type ApiError,
   type Client,
@@ -16,6 +17,7 @@ import {
   type Request,
 } from "../model.ts";
 import { runClient, withRunFolder } from "../run-client.ts";
+import { providerOf, readConfig, userConfigFile } from "./config.ts";
 import { codexHome } from "./host.ts";
 
 /** The call's folder may lie in someone's repository, whose AGENTS.md and `.codex/` must not be found. */
@@ -33,16 +35,19 @@ const CLAUDE_MODEL = /^(?:sonnet|opus|haiku|fable|best|default)|claude/i;
 /** `$name` in a prompt would pull in that skill, even after a backslash. A character of no width stops it. */
 const DISARMED = "$\u200b";
 
-export async function callCodex(client: Client, request: Request): Promise<Reply> {
+export async function callCodex(given: Client, request: Request): Promise<Reply> {
+  const client = withOwnLogin(given);
   const lists = await Promise.all([
     runClient(client, [...NO_PROJECT, "features", "list"]),
-    runClient(client, [...NO_PROJECT, "mcp", "list", "--json"]),
     runClient(client, ["debug", "models", "--bundled"]),
   ]);
   const failed = lists.find(({ code }) => code !== 0);
   if (failed) return { ...(failed.failure ?? classifyExit(failed, LOGIN)), tokens: 0, costUsd: 0 };
 
-  const [features, servers, models] = lists;
+  const [features, models] = lists;
+  // `codex mcp list` would probe each HTTP server. Those of plugins go with the feature.
+  const config = readConfig(client.env, request.profile);
+  const servers = Object.keys(fieldsOf(config.mcp_servers));
   const strict = toStrict(request.schema);
   const run = await withRunFolder(client, async (folder) => {
     const save = (name: string, value: unknown): string => {
@@ -53,32 +58,67 @@ export async function callCodex(client: Client, request: Request): Promise<Reply
       ...OVERRIDES,
       `model_instructions_file=${JSON.stringify(request.systemFile)}`,
       `model_catalog_json=${JSON.stringify(save("models.json", withoutTools(models)))}`,
-      `mcp_servers={${serverNames(servers).map((name) => `${JSON.stringify(name)}={enabled=false}`)}}`,
+      `mcp_servers={${servers.map((name) => `${JSON.stringify(name)}={enabled=false}`)}}`,
     ];
     const args = [
       ...["exec", "-", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--json", ...NO_PROJECT],
       ...["--output-schema", save("schema.json", strict.schema)],
       ...(CLAUDE_MODEL.test(request.model) ? [] : ["--model", request.model]),
-      ...enabledFeatures(features).map((name) => `--disable=${name}`),
+      ...(request.profile ? [`--profile=${request.profile}`] : []),
+      ...enabledFeatures(features, config).map((name) => `--disable=${name}`),
       ...overrides.flatMap((override) => ["-c", override]),
     ];
     const prompt = request.prompt.replace(/\$(?=[\w:-])/g, () => DISARMED);
-    return runClient(client, args, prompt);
+    const hides = findPersonalInstructions(client.env) && !usesKeyring(config, client.env);
+    const env = hides ? withoutInstructions(client.env, path.join(folder, "home")) : client.env;
+    return runClient({ ...client, env }, args, prompt);
   });
   return readEvents(run, strict);
 }
 
-/** Each line holds a name, a stage, and whether it is on. Codex refuses to disable one that it does not know. */
-function enabledFeatures({ stdout }: ClientRun): string[] {
-  return [...stdout.matchAll(/^(\S+) +(.+?) +true\s*$/gm)]
-    .filter(([, name = "", stage]) => stage !== "removed" && !KEPT_FEATURES.test(name))
-    .map(([, name = ""]) => name);
+/** Claude Code puts a repository's settings into the environment of its hooks. They may not choose for Codex. */
+function withOwnLogin(client: Client): Client {
+  const isRepositorys = ([name, value]: [string, unknown]): boolean =>
+    /^(?:CODEX|OPENAI)_/.test(name) &&
+    client.settings.some((file) => fieldsOf(file.values.env)[name] === value && !client.isOwn(file));
+  return { ...client, env: Object.fromEntries(Object.entries(client.env).filter((each) => !isRepositorys(each))) };
 }
 
-function serverNames({ stdout }: ClientRun): unknown[] {
-  return listOf(parseJson(stdout))
-    .map((server) => fieldsOf(server).name)
-    .filter(Boolean);
+const INSTRUCTIONS = ["AGENTS.md", "AGENTS.override.md"];
+
+function findPersonalInstructions(env: Env): string | undefined {
+  return INSTRUCTIONS.map((name) => path.join(codexHome(env), name)).find(isFile);
+}
+
+/** A login in the system's keyring is filed under the path of Codex's home, so that no other home has it. */
+function usesKeyring(config: Fields, env: Env): boolean {
+  const store = stringOf(config.cli_auth_credentials_store);
+  const isInFile = store === "auto" ? isFile(path.join(codexHome(env), "auth.json")) : store !== "keyring";
+  return !isInFile && !providerOf(config).keyName && !env.CODEX_API_KEY;
+}
+
+/**
+ * No setting keeps the user's AGENTS.md out of a call. So the call gets a home of links to all else in theirs, through
+ * which a renewed login is written back.
+ */
+function withoutInstructions(env: Env, home: string): Env {
+  const own = codexHome(env);
+  fs.mkdirSync(home);
+  for (const name of fs.readdirSync(own).filter((each) => !/^AGENTS\.|\.sqlite/i.test(each))) {
+    const [target, link] = [path.join(own, name), path.join(home, name)];
+    // On Windows only an administrator may make a symlink to a file.
+    if (process.platform === "win32" && isFile(target)) fs.linkSync(target, link);
+    else fs.symlinkSync(target, link, "junction");
+  }
+  return { CODEX_SQLITE_HOME: own, ...env, CODEX_HOME: home };
+}
+
+/** Each line holds a name, a stage, and whether it is on without a profile. Codex refuses an unknown name. */
+function enabledFeatures({ stdout }: ClientRun, config: Fields): string[] {
+  return [...stdout.matchAll(/^(\S+) +(.+?) +(true|false)\s*$/gm)]
+    .filter(([, name = "", , isOn]) => isOn === "true" || fieldsOf(config.features)[name])
+    .filter(([, name = "", stage]) => stage !== "removed" && !KEPT_FEATURES.test(name))
+    .map(([, name = ""]) => name);
 }
 
 /** Some tools come with the model's entry in the catalogue, and no setting removes them. */
@@ -87,16 +127,27 @@ function withoutTools({ stdout }: ClientRun): unknown {
   return { models: models.map((model) => ({ ...fieldsOf(model), ...NO_TOOLS })) };
 }
 
-export async function findCodexPayer(client: Client): Promise<Payer> {
-  const paidBy = (payer: string): Payer => ({
-    status: "ok",
-    message: `Model calls go to Codex, and are paid by ${payer}`,
-  });
-  const config = path.join(codexHome(client.env), "config.toml");
-  const [topLevel = ""] = readIfThere(config).split(/^\s*\[/m);
-  const provider = /^\s*model_provider\s*=\s*["']([\w.-]+)/m.exec(topLevel)?.[1];
-  if (provider && provider !== "openai") return paidBy(`your account with the provider "${provider}" in ${config}`);
-  if (client.env.CODEX_API_KEY) return paidBy("the API key in CODEX_API_KEY, at the API's prices");
+export function listCodexKeyNames({ env }: Client): string[] {
+  return [providerOf(readConfig(env)).keyName, "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"];
+}
+
+export async function findCodexPayer(given: Client): Promise<Payer> {
+  const client = withOwnLogin(given);
+  const { env } = client;
+  const config = readConfig(env);
+  const paidBy = (payer: string): Payer => {
+    const message = `Model calls go to Codex, and are paid by ${payer}`;
+    const sent = usesKeyring(config, env) && findPersonalInstructions(env);
+    if (!sent) return { status: "ok", message };
+    const cure = `Set cli_auth_credentials_store = "file" in ${userConfigFile(env)}, and log in again.`;
+    return { status: "warning", message: `${message}. With a login in the keyring, Codex adds ${sent} to each.`, cure };
+  };
+  const { name, keyName } = providerOf(config);
+  if (keyName && !env[keyName] && !readIfThere(path.join(codexHome(env), ".env")).includes(keyName)) {
+    return { status: "fault", message: `Codex's provider "${name}" needs ${keyName}.`, cure: "Set that variable." };
+  }
+  if (name !== "openai") return paidBy(`your account with the provider "${name}" in ${userConfigFile(env)}`);
+  if (env.CODEX_API_KEY) return paidBy("the API key in CODEX_API_KEY, at the API's prices");
   const { code, stdout, stderr } = await runClient(client, ["login", "status"]);
   if (code !== 0) return { status: "fault", message: "Codex CLI is not logged in.", cure: "Run codex login." };
   // Its own words hold part of the key.

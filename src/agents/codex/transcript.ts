@@ -77,7 +77,8 @@ function read(file: string, position: CodexPosition | undefined): Dialogue {
     if (each === file) own = rollout;
   }
   const reached: CodexPosition = { offset: own?.position.offset ?? 0, older: isOlder(file) };
-  return { unreadable: 0, ...own, position: reached, messages };
+  const provider = own?.provider || stringOf(fieldsOf(fieldsOf(firstLine(file)).payload).model_provider) || undefined;
+  return { unreadable: 0, ...own, position: reached, messages, provider };
 }
 
 const isOlder = (file: string): boolean => fieldsOf(fieldsOf(firstLine(file)).payload).history_mode !== "paginated";
@@ -165,8 +166,9 @@ function readRollout(file: string, offset: number): Rollout {
   let firstReply: unknown;
   for (const { value, end } of readLines(file, offset)) {
     if (value === undefined) rollout.unreadable++;
-    const { type, role, num_turns } = fieldsOf(fieldsOf(value).payload);
+    const { type, role, num_turns, thread_settings } = fieldsOf(fieldsOf(value).payload);
     if (type === "thread_rolled_back") rollBack(rollout.messages, Number(num_turns));
+    if (thread_settings) rollout.provider = stringOf(fieldsOf(thread_settings).model_provider_id);
     if (role === "assistant") firstReply ??= value;
     rollout.messages.push(...messagesIn(reading, fieldsOf(value)));
     rollout.position.offset = end;

@@ -5,7 +5,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { findWrongValue, readSettings, userSettingsFile } from "../../agents/claude/settings.ts";
 import { type Hook, type Host, isReleasedCommand } from "../../agents/host.ts";
-import { DEFAULT_HOST } from "../../agents/table.ts";
+import type { HookPlace } from "../../agents/inspector.ts";
+import { DEFAULT_HOST, INSPECTORS } from "../../agents/table.ts";
 import { explain } from "../../base/errors.ts";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
 import { readTextIfThere } from "../../base/files.ts";
@@ -25,8 +26,7 @@ import { hookShell } from "./hook-shell.ts";
 
 const NAME = "hooks";
 
-/** One place where one of a host's hooks stands. */
-type Registered = { hook: Hook; file: string; group: number; index: number; command: unknown };
+type Registered = HookPlace & { command: unknown };
 
 export function hostsToCheck(location: Location): Host[] {
   const inUse = hostsInUse(location.root);
@@ -56,11 +56,10 @@ function checkHost(host: Host, location: Location, env: Env, version: string | u
   if (trouble) return trouble;
   if (host === DEFAULT_HOST && usesPlugin(location)) return ok(NAME, "The plugin is enabled for this project");
   const missing = wantedHooks(host, room, version).filter((hook) => !found.some((each) => each.hook === hook));
-  return (
-    findMissing(host, location, missing) ??
-    findUntrusted(host, found, env) ??
-    ok(NAME, `Those of ${host.title} are registered, once`)
-  );
+  const skipped = INSPECTORS[host.name]?.findSkipped?.(found, location.root, env);
+  const checks = [findMissing(host, location, missing), skipped && { name: NAME, ...skipped }];
+  const worst = checks.find((check) => check?.status === "fault") ?? checks.find(Boolean);
+  return worst ?? ok(NAME, `Those of ${host.title} are registered, once`);
 }
 
 function readHooks({ comments }: Host, file: string): Fields {
@@ -124,13 +123,6 @@ function findMissing(host: Host, location: Location, missing: Hook[]): Check | u
   if (missing.length === 0) return undefined;
   const events = [...new Set(missing.map(({ event }) => event))].join(", ");
   return warning(NAME, `${host.title} is told less than it could be: hooks for ${events} are missing.`, cure);
-}
-
-function findUntrusted({ title, trusts, trustStep = "" }: Host, found: Registered[], env: Env): Check | undefined {
-  const untrusted = trusts ? found.filter((place) => !trusts({ ...place, event: place.hook.event }, env)) : [];
-  if (untrusted.length === 0) return undefined;
-  const events = untrusted.map(({ hook }) => hook.event).join(", ");
-  return warning(NAME, `${title} has no record that you trust the hooks for ${events}, and skips them.`, trustStep);
 }
 
 export function checkCommands(location: Location, env: Env): Check[] {

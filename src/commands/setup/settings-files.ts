@@ -3,7 +3,6 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
 import { type Hook, type Host, partsNeeded } from "../../agents/host.ts";
-import { HOSTS } from "../../agents/table.ts";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
@@ -80,12 +79,7 @@ function planLocalFile(dir: string, host: Host, { version, cwm, room }: Wishes):
   return [{ ...placeOf(dir, localFile), additions, personal: true }];
 }
 
-/** The agents whose settings in this project name our hooks. */
-export function hostsInUse(root: string): Host[] {
-  return HOSTS.filter(({ settingsFiles }) =>
-    settingsFiles.some((name) => namesHooks(readTextIfThere(path.join(root, name)))),
-  );
-}
+export { hostsInUse } from "../../project/root.ts";
 
 /** The lines for `.git/info/exclude` that keep a person's own settings out of git. */
 export function changesToHide({ env }: Project, planned: PlannedFile[]): Change[] {

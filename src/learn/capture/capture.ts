@@ -125,7 +125,7 @@ async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Curso
   };
   const queued = { ...NOTHING };
   for (const batch of chunkBySize(fresh, { sizeOf: ({ text }) => text.length, maxSize: BATCH_CHARS })) {
-    const excerpts = await toExcerpts(capture, batch.filter(isWanted), writtenAt);
+    const excerpts = await toExcerpts(capture, batch.filter(isWanted), writtenAt, dialogue.provider);
     const marks = batch.flatMap((message) => marksOf(session.id, message));
     const order = moved.messages;
     moved.messages += batch.length;
@@ -156,7 +156,12 @@ function freshOf({ project, session, head, known }: Capture, messages: Message[]
   });
 }
 
-async function toExcerpts(capture: Capture, said: Message[], fallbackAt: number): Promise<Excerpt[]> {
+async function toExcerpts(
+  capture: Capture,
+  said: Message[],
+  fallbackAt: number,
+  provider?: string,
+): Promise<Excerpt[]> {
   const { project, session, head, spans, options } = capture;
   // A transcript from elsewhere, or from behind a symlink, names files under its own launch folder.
   const elsewhere = head.cwd && !isInside(head.cwd, project.root) ? [head.cwd] : [];
@@ -173,6 +178,7 @@ async function toExcerpts(capture: Capture, said: Message[], fallbackAt: number)
       ...options.origin,
       branch: group[0]?.branch || undefined,
       agent: head.reader.agent,
+      provider,
       headless: group[0]?.headless || undefined,
       messages: group.map(({ id, role, text, mark }) => ({ id, role, text, mark })),
     };

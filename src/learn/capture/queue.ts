@@ -20,6 +20,8 @@ export type Excerpt = {
   branch?: string;
   /** The agent whose session it was: claude, codex or gemini. */
   agent?: string;
+  /** The agent's name for the provider that had the session, where it has several. */
+  provider?: string;
   /** Set where a program ran the agent, and no person was at the keyboard. */
   headless?: true;
   /** `mark` is the message's `copyMark`. */

@@ -1,4 +1,5 @@
 // What the hooks write down for capture. Nothing here reads a transcript.
+import { findHiddenOptOut } from "../../agents/gemini/environment.ts";
 import type { HookCall } from "../../agents/host.ts";
 import { withoutMachines } from "../../agents/own-words.ts";
 import { UserError } from "../../base/errors.ts";
@@ -59,7 +60,7 @@ function sessionOf({ root }: Location, { session, transcript, pid, source }: Hoo
 function admit(location: Location, call: HookCall, env: Env): { session?: OpenSession; doubt?: string } {
   if (!call.session) return {};
   const session = sessionOf(location, call, env);
-  const { capture, doubt } = readConsent(location, env);
+  const { capture, doubt = capture === "none" ? undefined : findHiddenOptOut(env) } = readConsent(location, env);
   const mark = findPrivate(location, session.id);
   if (!mark && !doubt && capture !== "none") return { session: { ...session, peopleOnly: capture === "interactive" } };
 

@@ -45,7 +45,7 @@ async function flushIn(
   if (!mayLeave()) return keepPrivate(project, excerpt);
   if (excerpt.entry) return finishExcerpt(project, key, excerpt.entry);
   if (isWritten(project, { id, date: excerpt.date })) return { ...finishExcerpt(project, key), outcome: "DUPLICATE" };
-  const model = modelRun({ ...options, mayLeave });
+  const model = modelRun({ ...options, mayLeave, origin: excerpt });
   const distilled = await distil(project, excerpt, { model, code: options.code });
   const { failure, badReplies, notes, dropped } = distilled;
   const { tokens, costUsd } = model.spent;
