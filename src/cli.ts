@@ -1,6 +1,7 @@
 // The entry of the command line. No code below it knows the process's arguments, folder, environment or streams.
 import { Command, CommanderError } from "commander";
 import { version } from "../package.json";
+import { ownEnvironment } from "./agents/gemini/environment.ts";
 import { codeOf, explain } from "./base/errors.ts";
 import type { Env } from "./base/process.ts";
 import { type Terminal, UsageError } from "./commands/command.ts";
@@ -25,7 +26,8 @@ const EXAMPLES = ["cwm init", "cwm search webhook retries", "cwm compile --pendi
 
 /** Runs one command line, and gives its exit code. */
 export async function run(context: Context): Promise<number> {
-  const { cwd, env, stdin, terminal } = context;
+  const { cwd, stdin, terminal } = context;
+  const env = ownEnvironment(context.env, cwd);
   const { print, warn, progress } = createOutput(context);
   let exitCode = 0;
   const act: Act = async ({ load }, args, flags) => {

@@ -107,8 +107,6 @@ export type Host = HookRunner & {
   commandPrefix: string;
   /** What the user must do before the hooks run. cwm never does it for them. */
   trustStep?: string;
-  /** Whether the agent has a record of trusting the hook that stands at this place of this file. */
-  trusts?: (hook: { file: string; event: string; group: number; index: number }, env: Env) => boolean;
   /** Another agent that runs this one's hooks, if the payload is one of theirs. */
   findGuest?: (payload: Fields) => HookRunner | undefined;
 };

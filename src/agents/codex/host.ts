@@ -1,6 +1,5 @@
 import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
-import { readTextIfThere } from "../../base/files.ts";
 import { type Env, homeDir } from "../../base/process.ts";
 import { type Attempt, attemptOf, attemptOfPatch } from "../attempt.ts";
 import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";
@@ -51,11 +50,6 @@ export const codexHost: Host = {
   commandPrefix: "$",
   trustStep:
     "Start codex here, trust the folder, then type /hooks and trust each of cwm's hooks. Until then none runs.",
-  trusts({ file, event, group, index }, env) {
-    const config = readTextIfThere(path.join(codexHome(env), "config.toml"));
-    const key = `${file}:${event.replace(/\B[A-Z]/g, "_$&").toLowerCase()}:${group}:${index}`;
-    return config.includes(JSON.stringify(key)) || config.includes(`'${key}'`);
-  },
 };
 
 function readAttempt({ tool_name: tool, tool_input }: Fields, cwd: string): Attempt | undefined {

@@ -77,8 +77,7 @@ function read(file: string, position: CodexPosition | undefined): Dialogue {
     if (each === file) own = rollout;
   }
   const reached: CodexPosition = { offset: own?.position.offset ?? 0, older: isOlder(file) };
-  const provider = own?.provider || stringOf(fieldsOf(fieldsOf(firstLine(file)).payload).model_provider) || undefined;
-  return { unreadable: 0, ...own, position: reached, messages, provider };
+  return { unreadable: 0, ...own, position: reached, messages };
 }
 
 const isOlder = (file: string): boolean => fieldsOf(fieldsOf(firstLine(file)).payload).history_mode !== "paginated";
@@ -145,7 +144,7 @@ const REQUEST_HEADING = /^#[\s\S]*^## My request for Codex:/m;
 const COPIED_TOOLS = /\[(external_agent_tool_(?:call|result))\b[\s\S]*?(?:\[\/\1\]|$)|<EXTERNAL SESSION IMPORTED>/g;
 
 function readRollout(file: string, offset: number): Rollout {
-  const { source, history_base } = fieldsOf(fieldsOf(firstLine(file)).payload);
+  const { source, history_base, model_provider } = fieldsOf(fieldsOf(firstLine(file)).payload);
   const { session = "", cwd = "", parent, original } = recognise(file) ?? {};
   const launchedByProgram = source === "exec" || source === "mcp";
   const reading: Reading = {
@@ -162,7 +161,8 @@ function readRollout(file: string, offset: number): Rollout {
     hasItems: false,
   };
   const firstOrdinal = Number(fieldsOf(history_base).end_ordinal_exclusive) || 0;
-  const rollout: Rollout = { messages: [], position: { offset }, unreadable: 0, firstOrdinal };
+  const provider = stringOf(model_provider);
+  const rollout: Rollout = { messages: [], position: { offset }, unreadable: 0, firstOrdinal, provider };
   let firstReply: unknown;
   for (const { value, end } of readLines(file, offset)) {
     if (value === undefined) rollout.unreadable++;

@@ -8,7 +8,7 @@ import { realPath } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
 import { openProject } from "../../open-project.ts";
 import { transact } from "../../project/journal.ts";
-import { findLocation, type Location, locate, submodulesUsing } from "../../project/root.ts";
+import { findLocation, hostsInUse, type Location, locate, submodulesUsing } from "../../project/root.ts";
 import type { Call, Result } from "../command.ts";
 import type { Line } from "../output.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
@@ -17,7 +17,7 @@ import { removeCommands, removeEmptyFolders } from "./everyday-commands.ts";
 import { changesToGreeting } from "./greeting.ts";
 import { init } from "./init.ts";
 import { describeInit, surveyProject } from "./init-report.ts";
-import { changesToUninstall, hostsInUse } from "./settings-files.ts";
+import { changesToUninstall } from "./settings-files.ts";
 import type { SettingsFile } from "./settings-text.ts";
 
 /** A folder that is named is the root; otherwise it is found as for any command. */

@@ -11,12 +11,13 @@ import { listTranscripts } from "../../learn/capture/past-sessions.ts";
 import { findPayer } from "../../model/payer.ts";
 import { commandFor, shellQuote } from "../../project/command.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
+import { hostsInUse } from "../../project/root.ts";
 import { findImportable } from "../import/importable.ts";
 import { type Line, styled } from "../output.ts";
 import { AGENTS_MD } from "./agents-md.ts";
 import { listCommands } from "./everyday-commands.ts";
 import { EXAMPLES_DIR, hostsNamed, type Installed } from "./init.ts";
-import { hostsInUse, knows, LAYOUT, WRITE_TO } from "./settings-files.ts";
+import { knows, LAYOUT, WRITE_TO } from "./settings-files.ts";
 
 type ProjectSurvey = {
   /** Past sessions that could be imported. */

@@ -23,7 +23,7 @@ import { transact } from "../../project/journal.ts";
 import { readEntries } from "../../project/logs.ts";
 import { readIndex } from "../../project/pages.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
-import { settingsValue, submodulesUsing } from "../../project/root.ts";
+import { hostsInUse, settingsValue, submodulesUsing } from "../../project/root.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { installEngine } from "./engine.ts";
 import { installCommands } from "./everyday-commands.ts";
@@ -31,7 +31,6 @@ import { changesToGreeting } from "./greeting.ts";
 import {
   changesToHide,
   changesToInstall,
-  hostsInUse,
   LAYOUT,
   planSettings,
   type Wishes,

@@ -79,8 +79,6 @@ function planLocalFile(dir: string, host: Host, { version, cwm, room }: Wishes):
   return [{ ...placeOf(dir, localFile), additions, personal: true }];
 }
 
-export { hostsInUse } from "../../project/root.ts";
-
 /** The lines for `.git/info/exclude` that keep a person's own settings out of git. */
 export function changesToHide({ env }: Project, planned: PlannedFile[]): Change[] {
   const rules = new Map<string, string[]>();
