@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-/** Codex CLI and Gemini CLI are large and slow, so their tests have a command of their own: npm run test:agents. */
+/** The CLIs of Codex, Gemini and Copilot are large and slow, so their tests have a command of their own: npm run test:agents. */
 const AGENTS = "test/clients/**/*.test.ts";
 
 export default defineConfig(({ mode }) => ({

@@ -3,11 +3,11 @@ import { execFileSync, execSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { CLIENT_DIR, findClient, findCodex, GEMINI, OLD_CLIENT, REPO } from "./paths.ts";
+import { CLIENT_DIR, findClient, findCodex, findCopilot, GEMINI, OLD_CLIENT, REPO } from "./paths.ts";
 
 export default function setup({ config }) {
   const withOtherAgents = config.mode === "agents";
-  const wanted = [findClient(), OLD_CLIENT, ...(withOtherAgents ? [findCodex(), GEMINI] : [])];
+  const wanted = [findClient(), OLD_CLIENT, ...(withOtherAgents ? [findCodex(), findCopilot(), GEMINI] : [])];
   if (!wanted.every((file) => file && fs.existsSync(file))) {
     const flag = withOtherAgents ? "--include=dev" : "--omit=dev";
     execSync(`npm ci --ignore-scripts ${flag}`, { cwd: CLIENT_DIR, stdio: "inherit" });

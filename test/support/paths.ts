@@ -30,3 +30,11 @@ export function findCodex() {
   const [target] = fs.existsSync(vendor) ? fs.readdirSync(vendor) : [];
   return target && path.join(vendor, target, "bin", process.platform === "win32" ? "codex.exe" : "codex");
 }
+
+/** The pinned Copilot CLI's binary, in its platform package. */
+export function findCopilot() {
+  const program = process.platform === "win32" ? "copilot.exe" : "copilot";
+  return [process.platform, `${process.platform}musl`]
+    .map((system) => installed(`@github/copilot-${system}-${process.arch}/${program}`))
+    .find((file) => fs.existsSync(file));
+}
