@@ -78,6 +78,25 @@ export function wordsOfPattern(pattern: string): string[] {
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 }
 
+/** The path that an `edit` pattern starts with: `db/schema` for `/db/schema/*.sql`, and nothing for `*.lock`. */
+export function literalPathOf(pattern: string): string {
+  const segments = pattern.replace(/^!?(?:\.?\/)?|\/$/g, "").split("/");
+  const end = segments.findIndex((segment) => /[*?[\\]/.test(segment));
+  return segments.slice(0, end < 0 ? undefined : end).join("/");
+}
+
+/** For a reviewer, a sentence on each pattern that comes or goes between the lines `old` and `now`. */
+export function describeGuardChanges(old: string[], now: string[]): string[] {
+  const [before, after] = [old.flatMap(guardsOf), now.flatMap(guardsOf)];
+  const often = { never: "each time, until a person allows it", before: "once for each agent" };
+  return [
+    ...mergeGuards([], lackedBy(before, after)).map(
+      (guard) => `New guard, which stops such a call ${often[guard.strength]}. ${renderGuard(guard)}`,
+    ),
+    ...lackedBy(after, before).map((guard) => `Guard removed. ${renderGuard(guard)}`),
+  ];
+}
+
 /** Why no call can match a pattern, if its form tells. */
 export function findPatternFault(action: Guard["action"], pattern: string): string | undefined {
   if (pattern === "" || pattern.includes("`")) return "a pattern may not be empty or hold a backtick";

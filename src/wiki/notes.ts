@@ -24,6 +24,8 @@ export type Note = {
   wouldStop?: string;
   /** The words of the dialogue that bear it out. No log holds them. */
   quote?: string;
+  /** The user's message says "never", so they may want a firmer guard. No log holds this either. */
+  saidNever?: boolean;
 };
 
 /**

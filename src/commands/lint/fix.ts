@@ -1,7 +1,9 @@
 // The plan of `cwm lint --fix`: it mends only what has one right answer, and nothing that is curated.
 
+import fs from "node:fs";
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
+import { relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { escapeRegExp, overlaps } from "../../base/text.ts";
 import { findRenames } from "../../code/removals.ts";
@@ -13,9 +15,11 @@ import type { Project } from "../../project/project.ts";
 import { citationsIn } from "../../text/citations.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { replaceStretches } from "../../wiki/article-edit.ts";
+import { literalPathOf } from "../../wiki/guards.ts";
 import { displayPath, pageKey } from "../../wiki/layout.ts";
 import { createResolver, nameKey, placesFor } from "../../wiki/links.ts";
 import type { Link } from "../../wiki/markdown.ts";
+import { followGuards, listEditPatterns } from "../mv/guards.ts";
 import { findLinks, isBare, type Names, type Replacement, readNames, respell, spell } from "../mv/links.ts";
 import { changesToKeepCompiled } from "../mv/move.ts";
 import type { Text } from "../mv/rewrite.ts";
@@ -29,7 +33,11 @@ export function planFixes(project: Project): { changes: Change[]; fixes: Fix[] }
   );
   const texts = pages.map(({ file, exact = "" }) => ({ file, article: parseArticle(exact) }));
   const { stale } = findStale(project, pages);
-  const all = [...mendLinks(project, texts), ...texts.flatMap((text) => mendPaths(text, stale))];
+  const inGuards = mendGuards(project, texts);
+  const isFree = ({ file, line, from }: Mend): boolean =>
+    !inGuards.some((other) => other.file === file && other.line === line && other.from === from);
+  const inClaims = texts.flatMap((text) => mendPaths(text, stale)).filter(isFree);
+  const all = [...mendLinks(project, texts), ...inGuards, ...inClaims];
   const mended = texts.flatMap((text) => {
     const mends = all.filter((mend) => mend.file === text.file && mayTouch(text, mend));
     return mends.length > 0 ? { ...text, mends: mends.sort((a, b) => a.line - b.line || a.from - b.from) } : [];
@@ -47,6 +55,18 @@ export function planFixes(project: Project): { changes: Change[]; fixes: Fix[] }
 
 function mayTouch({ article: { curated, conflict } }: Text, { line }: Mend): boolean {
   return !curated.fault && conflict === undefined && !overlaps(curated.ranges, { start: line, end: line + 1 });
+}
+
+function mendGuards(project: Project, texts: Text[]): Mend[] {
+  const { root } = project;
+  const named = texts.flatMap(({ article }) => listEditPatterns(article).map(({ pattern }) => literalPathOf(pattern)));
+  const gone = named.map((name) => path.join(root, name)).filter((file) => !fs.existsSync(file));
+  const renames = findRenames(project, gone);
+  const movedTo = (name: string): string | undefined => {
+    const now = renames.get(path.join(root, name));
+    return now && relativePath(root, now);
+  };
+  return texts.flatMap(({ file, article }) => followGuards(article, movedTo).map((mend) => ({ ...mend, file })));
 }
 
 /** What follows the path in its code span, such as `:12`, stays. */

@@ -10,6 +10,7 @@ import type { Project } from "../../project/project.ts";
 import { displayPath, isIndex } from "../../wiki/layout.ts";
 import type { Fault, LintInput, Rule, Severity } from "./rule.ts";
 import { conflictMarker, curatedMarker, frontmatter, secret, unreadable } from "./rules/form.ts";
+import { guard } from "./rules/guards.ts";
 import { brokenLink, missingBacklink, orphan } from "./rules/links.ts";
 import { nearDuplicate } from "./rules/near-duplicate.ts";
 import { indexOverLimit, memoryIndex, oversize, sparse } from "./rules/size.ts";
@@ -25,6 +26,7 @@ const WARNINGS = [
   retractedSource,
   indexOverLimit,
   frontmatter,
+  guard,
   oversize,
   unreadable,
   uncited,
@@ -110,7 +112,7 @@ async function lintSince(input: LintInput, ref: string): Promise<Report> {
   return {
     findings: [
       ...staleFindings(input, stale),
-      ...(await apply(input, [...ERRORS, indexOverLimit, frontmatter, oversize], isNew)),
+      ...(await apply(input, [...ERRORS, indexOverLimit, frontmatter, guard, oversize], isNew)),
       ...toFindings(input, "touched", "notice", touched),
     ],
     incomplete: incomplete ? [incomplete] : [],

@@ -18,15 +18,17 @@ import {
   withChanges,
 } from "../../project/pages.ts";
 import { articleOf, parseArticle } from "../../wiki/article.ts";
+import { replaceStretches } from "../../wiki/article-edit.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { displayPath, pageKey } from "../../wiki/layout.ts";
 import { type Entry, parseLog } from "../../wiki/log.ts";
 import { renderComment, renderWritten } from "../../wiki/log-comments.ts";
 import { insertMarks } from "../../wiki/log-edit.ts";
+import { followGuards } from "./guards.ts";
 import { type Relinked, type Relocation, readNames, relink } from "./links.ts";
 import { rearrange } from "./rearrange.ts";
 import type { Move } from "./request.ts";
-import { rewrite } from "./rewrite.ts";
+import { rewrite, type Text } from "./rewrite.ts";
 import { checkDefinitions } from "./sections.ts";
 
 /** `links` counts those that were rewritten. `notes` say what the user should look at. */
@@ -67,7 +69,9 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
   return {
     changes: [
       ...removals,
-      ...[...own, ...inPages].map(({ file, exact }) => editFile(free, file, () => exact)),
+      ...withGuardsMoved(wiki, gone, move.to, [...own, ...inPages], pages).map(({ file, exact }) =>
+        editFile(free, file, () => exact),
+      ),
       ...inLogs.map(({ file, exact }) => editFile(wiki, file, (log) => keepEntries(file, log ?? "", exact))),
     ],
     links: outcomes.reduce((sum, { changed }) => sum + changed, 0),
@@ -78,6 +82,23 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
       ...unread.map(({ file, reason }) => `${displayPath(wiki, file)} was not checked for links: ${reason}`),
     ],
   };
+}
+
+type Exact = { file: string; exact: string };
+
+/** The `changed` pages, and any other in which a guard names an article that is `gone`. */
+function withGuardsMoved(wiki: WikiFiles, gone: Text[], heir: string, changed: Exact[], { pages }: ReadPages): Exact[] {
+  const names = gone.map(({ file }) => treePath(wiki, file));
+  const movedTo = (name: string): string | undefined => (names.includes(name) ? treePath(wiki, heir) : undefined);
+  const follow = ({ file, exact }: Exact): Exact => {
+    const article = names.some((name) => exact.includes(name)) ? parseArticle(exact) : undefined;
+    return { file, exact: article ? replaceStretches(article, followGuards(article, movedTo)) : exact };
+  };
+  const others = pages.flatMap(({ file, exact = "" }) => {
+    const followed = follow({ file, exact });
+    return followed.exact === exact || changed.some((each) => each.file === file) ? [] : followed;
+  });
+  return [...changed.map(follow), ...others];
 }
 
 /** With the index and a `log.md`. A symlink is left to the page that it leads to. */

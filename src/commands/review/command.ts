@@ -2,11 +2,15 @@
 
 import { clip, count } from "../../base/text.ts";
 import { listPutAside, readDrafts, switchDrafts } from "../../history/drafts.ts";
+import { blockEdits } from "../../history/rebase.ts";
 import { completeJournal } from "../../project/journal.ts";
+import { readOpenDays } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
+import { uncompiled } from "../../wiki/log.ts";
 import { type Call, currentProject, type Result, UsageError, whenIdle } from "../command.ts";
 import { colourDiff, diffOf } from "../diffs.ts";
-import { readDraftedNotes } from "./notes.ts";
+import { type Line, styled } from "../output.ts";
+import { describeGuards, readDraftedNotes } from "./notes.ts";
 import { settleDrafts, type Verdict } from "./settle.ts";
 import { walk } from "./walk.ts";
 
@@ -39,15 +43,25 @@ export async function run(call: Call<Flags>): Promise<Result> {
 
 function showDrafts(project: Project): Result {
   const set = readDrafts(project);
-  if (!set) return { value: { drafts: [], entries: 0, notes: [] }, lines: ["No drafts await review."] };
+  const uncompiledNotes = uncompiled(readOpenDays(project).entries).flatMap(({ notes }) => notes);
+  const guards = describeGuards(blockEdits(set?.drafts ?? []), uncompiledNotes);
+  const marked = guards.map((text): Line => [styled("yellow", `! ${text}`)]);
+  if (!set) {
+    const cure = guards.length > 0 ? " To make drafts of these guards, run cwm compile." : "";
+    return {
+      value: { drafts: [], entries: 0, notes: [], guards },
+      lines: [...marked, `No drafts await review.${cure}`],
+    };
+  }
   const drafts = set.drafts.map((draft) => diffOf(project.root, draft));
   const notes = readDraftedNotes(project, set).waiting.map(({ name, text }) => ({ id: name, text }));
   const entries = set.marks.size;
   return {
-    value: { drafts, entries, notes },
+    value: { drafts, entries, notes, guards },
     lines: [
       ...drafts.flatMap(({ diff }) => colourDiff(diff)),
       ...notes.map(({ id, text }) => `${id}  ${clip(text, MAX_NOTE_CHARS)}`),
+      ...marked,
       `${count(drafts.length, "draft")} from ${count(entries, "entry", "entries")}, which you may edit in _pending/. ` +
         "Settle with cwm review --accept, --reject or --done. To settle single notes, name them as ID#N.",
     ],

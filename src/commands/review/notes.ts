@@ -11,6 +11,7 @@ import type { Project } from "../../project/project.ts";
 import { overlap } from "../../text/negation.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
+import { describeGuardChanges, guardsOf, renderGuard } from "../../wiki/guards.ts";
 import type { Entry, LoggedNote } from "../../wiki/log.ts";
 
 /** `name` is as in `a1b2c3d4#2`. `prints` are those of the lines that compile drafted from it. */
@@ -61,4 +62,18 @@ export function withEdits(draft: Change, keep: (edit: BlockEdit) => boolean): st
   const onto = { read: () => draft.before, articles: () => [] };
   const [made] = rebase([draft], onto, { keep }).changes;
   return made ? made.after : draft.before;
+}
+
+/** What the edits do to guards, and why a note's guard waits. A reviewer must not miss these. */
+export function describeGuards(edits: BlockEdit[], notes: LoggedNote[]): string[] {
+  const inForce = (block = ""): string => (block.includes("(doubted:") ? "" : wordsOf(block));
+  const changes = describeGuardChanges(
+    edits.map(({ old }) => inForce(old)),
+    edits.map(({ text }) => inForce(text)),
+  );
+  const broad = notes.filter(({ wouldStop }) => wouldStop);
+  const reasons = broad.map(
+    ({ text, wouldStop }) => `Broad guard, which would stop ${wouldStop}. ${guardsOf(text).map(renderGuard).join(" ")}`,
+  );
+  return [...changes, ...reasons];
 }

@@ -14,7 +14,7 @@ import { displayPath } from "../../wiki/layout.ts";
 import { stripSources } from "../../wiki/sources.ts";
 import { type Call, type Terminal, whenIdle } from "../command.ts";
 import { type Line, styled } from "../output.ts";
-import { type DraftedNote, readDraftedNotes, wordsOf } from "./notes.ts";
+import { type DraftedNote, describeGuards, readDraftedNotes, wordsOf } from "./notes.ts";
 import { settleDrafts, type Verdict } from "./settle.ts";
 
 /** `words` stand ready on the line, to be edited. */
@@ -92,6 +92,7 @@ function describe(project: Project, { set, note, edits }: Step): Line[] {
     "",
     [styled("bold", note.name), `  ${note.kind}, ${note.entry.date}`],
     ...lines,
+    ...describeGuards(edits, [note]).map((text): Line => [styled("yellow", `  ! ${text}`)]),
     ...(quote ? [`  Quote: "${oneLine(quote)}"`] : []),
     `  Code: ${findStaleness(project, set, edits).join("; ") || "nothing that it names has gone"}`,
   ];

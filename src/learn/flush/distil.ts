@@ -11,6 +11,7 @@ import { missingFrom, namesIn } from "../../text/identifiers.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import type { Note } from "../../wiki/notes.ts";
 import type { CodeChecks } from "../code-checks.ts";
+import { addGuards } from "./proposed-guards.ts";
 import { type Passage, type Proposal, proposalSchema, toNote, whoSaid } from "./prove.ts";
 import { findRelated, type Related, type RelatedLine, referTo } from "./related.ts";
 
@@ -35,7 +36,7 @@ export type DistilOptions = { model: ModelRun; code: CodeChecks; addendum?: stri
 
 export async function distil(
   project: Project,
-  excerpt: { date: string; messages: Passage[] },
+  excerpt: { date: string; session?: string; messages: Passage[] },
   { model, code, addendum = "" }: DistilOptions,
 ): Promise<Distilled> {
   const { messages, date } = excerpt;
@@ -87,7 +88,7 @@ function toNotes(
   project: Project,
   code: CodeChecks,
   proposals: Proposal[],
-  { messages, date }: { date: string; messages: Passage[] },
+  { messages, date, session }: { date: string; session?: string; messages: Passage[] },
   related: Related,
 ): Note[] {
   const correctedBy = ({ corrects }: Proposal): RelatedLine[] =>
@@ -105,6 +106,7 @@ function toNotes(
       messages,
       unsaidIn(proposal).some((name) => absent.has(name)),
     );
-    return { ...note, ...referTo(project, correctedBy(proposal), date) };
+    const guarded = addGuards(project, note, proposal, { session, messages });
+    return { ...guarded, ...referTo(project, correctedBy(proposal), date) };
   });
 }

@@ -2,13 +2,14 @@
 
 import * as z from "zod";
 import type { Role } from "../../agents/transcript.ts";
-import { oneLine } from "../../base/text.ts";
+import { lettersOf, oneLine } from "../../base/text.ts";
 import { mayBeAbout } from "../../text/negation.ts";
 import { findQuote, provesQuote } from "../../text/quotes.ts";
+import { takeGuards } from "../../wiki/guards.ts";
 import { NOTE_KINDS, NOTE_STATUSES, type Note, withDetails } from "../../wiki/notes.ts";
 
 /** A message of a conversation, or a part of an imported document. */
-export type Passage = { role: Role | "document"; text: string };
+export type Passage = { role: Role | "document"; text: string; id?: string };
 
 const MAX_FILES = 3;
 const MAX_SYMPTOM_CHARS = 200;
@@ -21,6 +22,8 @@ export const proposalSchema = z.object({
   files: z.array(z.string()).default([]),
   symptom: z.string().default(""),
   corrects: z.array(z.number()).default([]),
+  run: z.array(z.string()).default([]),
+  edit: z.array(z.string()).default([]),
 });
 export type Proposal = z.infer<typeof proposalSchema>;
 
@@ -39,9 +42,15 @@ export function toNote(proposal: Proposal, messages: Passage[], invented: boolea
     kind: kind === "rule" && !statedByUser ? "decision" : kind,
     status: invented ? "unverified" : status,
     byUser,
-    text: withDetails({ claim: oneLine(text), ...details }),
+    text: takeGuards(withDetails({ claim: claimOf(text), ...details })).rest,
     quote,
   };
+}
+
+/** Where all that the model wrote is a guard, its words stay as prose: "Never run `make clean`." */
+function claimOf(text: string): string {
+  const { rest } = takeGuards(oneLine(text));
+  return lettersOf(rest) ? rest.trim() : oneLine(text).replace(":", "");
 }
 
 function findSymptom(symptom: string, messages: Passage[]): string[] {

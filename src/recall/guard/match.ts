@@ -1,11 +1,11 @@
-// Whether a guard names what a tool call would do. A hook loads this from a bundle of its own.
+// Whether a guard names what a tool call would do.
 
 import fs from "node:fs";
 import path from "node:path";
 import ignore from "ignore";
 import type { Attempt } from "../../agents/attempt.ts";
 import { readShell } from "../../agents/shell.ts";
-import { type Command, programOf, readGit, resolveIn } from "../../agents/shell-programs.ts";
+import { type Command, programOf, readGit, resolveIn, UNKNOWN } from "../../agents/shell-programs.ts";
 import { isDirectory, type Write, writesOf } from "../../agents/shell-writes.ts";
 import { isInside, readIfThere, realPath, relativePath } from "../../base/files.ts";
 import { type Env, homeDir } from "../../base/process.ts";
@@ -33,6 +33,12 @@ export function readAttempt({ edited, ...line }: Attempt, env: Env): Deed {
 export function isGuarded({ action, patterns }: Guard, { commands, writes }: Deed, root: string): boolean {
   if (action === "run") return patterns.some((pattern) => commands.some((command) => isRun(pattern, command)));
   return writes.length > 0 && writes.flatMap((write) => pathsOf(write, root)).some(pathMatcher(patterns));
+}
+
+/** Whether it would stop a program, or a file, of any name. */
+export function matchesEverything({ action, patterns }: Guard): boolean {
+  if (action === "edit") return [UNKNOWN, `${UNKNOWN}.${UNKNOWN}`, `${UNKNOWN}/${UNKNOWN}`].some(pathMatcher(patterns));
+  return patterns.some((pattern) => /^[*\s"']+$/.test(pattern));
 }
 
 // Commands.
@@ -121,7 +127,7 @@ function rootInWorktreeOf(file: string, root: string): string {
 }
 
 /** What git ignores is left out: `rm -r dist` is no edit of `dist/schema/`. */
-function walk(root: string, folder: string): string[] {
+export function walk(root: string, folder: string): string[] {
   const isIgnored = pathMatcher([
     ".git/",
     "node_modules/",

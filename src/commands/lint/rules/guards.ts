@@ -1,0 +1,66 @@
+// A guard that stops nothing is worse than none, as the team counts on it.
+
+import fs from "node:fs";
+import path from "node:path";
+import { findCheckout } from "../../../git/checkout.ts";
+import { isIgnored } from "../../../git/ignored.ts";
+import { listTracked } from "../../../git/work-tree.ts";
+import type { Project } from "../../../project/project.ts";
+import { pathMatcher, walk } from "../../../recall/guard/match.ts";
+import { articleOf, statementsOf } from "../../../wiki/article.ts";
+import type { Block } from "../../../wiki/blocks.ts";
+import {
+  findPatternFault,
+  GUARD_EXAMPLE,
+  type Guard,
+  guardsOf,
+  hasUnreadGuard,
+  literalPathOf,
+} from "../../../wiki/guards.ts";
+import type { Rule } from "../rule.ts";
+
+const UNREAD = `This guard cannot be read, and stops nothing. End a list item or a paragraph with it, as in: ${GUARD_EXAMPLE}`;
+
+export const guard: Rule = {
+  name: "guard",
+  severity: "warning",
+  check({ project, pages }) {
+    let files: string[] | undefined;
+    const listFiles = (): string[] => {
+      files ??= [...(findCheckout(project.root) ? listTracked(project) : []), ...walk(project.root, "")];
+      return files;
+    };
+    const faultsOf = ({ kind, words, labels }: Block): string[] => {
+      if (kind === "code") return [];
+      const patternFaults = guardsOf(words).flatMap((each) => findFaults(project, each, listFiles));
+      return hasUnreadGuard(words, "rule" in labels) ? [UNREAD, ...patternFaults] : patternFaults;
+    };
+    return pages
+      .filter(({ text }) => /(?:before|never)[*_]*:/i.test(text))
+      .flatMap((page) =>
+        statementsOf(articleOf(page)).flatMap((block) =>
+          faultsOf(block).map((message) => ({ file: page.file, line: block.start + 1, message })),
+        ),
+      );
+  },
+};
+
+function findFaults(project: Project, { action, patterns }: Guard, listFiles: () => string[]): string[] {
+  const onlyExcepts = action === "edit" && patterns.every((pattern) => pattern.startsWith("!"));
+  if (onlyExcepts) return ["This guard has only exceptions, and so can match no path. Name what it guards first."];
+  return patterns.flatMap((pattern) => {
+    const fault = findPatternFault(action, pattern);
+    if (fault) return `The guard \`${pattern}\` stops nothing: ${fault}.`;
+    if (action === "run" || namesPath(project, pattern, listFiles)) return [];
+    return `The guard \`${pattern}\` matches no path of the project. Correct it or remove it; after a rename, run cwm lint --fix.`;
+  });
+}
+
+/** Its wildcards may be for files that are still to come, and what git ignores may be on other machines only. */
+function namesPath({ root, env }: Project, pattern: string, listFiles: () => string[]): boolean {
+  const literal = literalPathOf(pattern);
+  if (literal === "") return true;
+  const place = path.join(root, literal);
+  if (fs.existsSync(place) || listFiles().some(pathMatcher([pattern.replace(/^!/, "")]))) return true;
+  return isIgnored(path.join(place, "file"), env);
+}
