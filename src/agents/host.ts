@@ -16,7 +16,7 @@ const FULLNESS = 6 / 7;
 
 /** How many hooks it takes to carry a start text with this much room. */
 export function partsNeeded(room: number, cap: Cap): number {
-  return room <= cap.size || cap.counts === "bytes" ? 1 : Math.ceil(room / cap.size / FULLNESS);
+  return room <= cap.size ? 1 : Math.ceil(room / cap.size / FULLNESS);
 }
 
 /** What a payload says. */
@@ -86,6 +86,8 @@ export type HookRunner = {
   shellVariable?: string;
   /** It names no transcript, so its sessions cannot be captured. */
   readsOnly?: boolean;
+  /** Whether a payload tells of nothing that has happened. */
+  ignores?: (payload: Fields) => boolean;
 };
 
 export type Host = HookRunner & {
@@ -107,8 +109,6 @@ export type Host = HookRunner & {
   commandPrefix: string;
   /** What the user must do before the hooks run. cwm never does it for them. */
   trustStep?: string;
-  /** Another agent that runs this one's hooks, if the payload is one of theirs. */
-  findGuest?: (payload: Fields) => HookRunner | undefined;
 };
 
 // Hook commands are committed in users' repositories, so they hold no machine's path. A change to one costs every

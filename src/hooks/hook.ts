@@ -1,10 +1,11 @@
 // What every hook does first and last. No hook calls a model, waits or fails: each answers and leaves.
 
 import fs from "node:fs";
-import type { HookCall, HookFacts, HookReply, HookRunner } from "../agents/host.ts";
+import { findGuest } from "../agents/guests.ts";
+import type { HookCall, HookReply, HookRunner } from "../agents/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../agents/table.ts";
 import { explain } from "../base/errors.ts";
-import { stringOf } from "../base/fields.ts";
+import { type Fields, stringOf } from "../base/fields.ts";
 import type { Env } from "../base/process.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../learn/capture/record.ts";
 import { findLocation, type Location } from "../project/root.ts";
@@ -16,7 +17,7 @@ import { markLost, takeLoss } from "./lost-start.ts";
 import { answerMoment } from "./moment.ts";
 import { readPayload } from "./payload.ts";
 import { answerStart } from "./session-start.ts";
-import { ALONE, findShare, isWanted } from "./share.ts";
+import { ALONE, findShare, isRepeat, isWanted } from "./share.ts";
 
 type Run = { host: HookRunner; location: Location; call: HookCall; env: Env; withIndex: boolean };
 
@@ -25,10 +26,11 @@ export function runHook(invocation: Invocation, env: Env): void {
   const owner = invocation.agent ? HOSTS.find(({ name }) => name === invocation.agent) : DEFAULT_HOST;
   if (!owner || env.CWM_IN_MODEL_CALL) return;
   const payload = readPayload();
-  const host = owner.findGuest?.(payload) ?? owner;
+  const host = (invocation.agent ? undefined : findGuest(payload, env)) ?? owner;
+  if (host.ignores?.(payload)) return;
   let reply: HookReply = {};
   try {
-    reply = dispatch(invocation, host, host.readPayload(payload, env), env);
+    reply = dispatch(invocation, host, payload, env);
   } catch (error) {
     // The user is told once, at the start, and not again at each tool call.
     if (isFirstStart(invocation)) reply = { message: prefixed(explain(error)) };
@@ -38,8 +40,9 @@ export function runHook(invocation: Invocation, env: Env): void {
   fs.writeFileSync(1, JSON.stringify(host.writeReply(reply, stringOf(payload.hook_event_name) || "SessionStart")));
 }
 
-function dispatch(invocation: Invocation, host: HookRunner, facts: HookFacts, env: Env): HookReply {
+function dispatch(invocation: Invocation, host: HookRunner, payload: Fields, env: Env): HookReply {
   const { job, part = "1", plugin = false } = invocation;
+  const facts = host.readPayload(payload, env);
   if ((job === "moment" && facts.moments.length === 0) || (job === "guard" && !facts.attempt)) return {};
   const location = findLocation(facts.launchDir, env);
   if (!isWanted(location, env)) return {};
@@ -48,6 +51,8 @@ function dispatch(invocation: Invocation, host: HookRunner, facts: HookFacts, en
   if (!share) return {};
   const { withIndex, ...parts } = facts.subagent ? ALONE : share;
   const call = { ...facts, ...parts, agent: host.name, cap: host.cap, part: Number(part) };
+  const isGuest = !HOSTS.some((each) => each === host);
+  if (isGuest && call.part <= call.parts && isRepeat(location, call, payload)) return {};
   return doJob({ host, location, call, env, withIndex }, job);
 }
 

@@ -1,12 +1,19 @@
 // Hooks come from several settings files and from the plugin, and cannot ask each other who runs. Each works it out.
 import fs from "node:fs";
+import path from "node:path";
 import { readSettings } from "../agents/claude/settings.ts";
-import type { HookRunner } from "../agents/host.ts";
-import { isInside, realPath } from "../base/files.ts";
+import type { HookCall, HookRunner } from "../agents/host.ts";
+import { HOSTS } from "../agents/table.ts";
+import { codeOf } from "../base/errors.ts";
+import type { Fields } from "../base/fields.ts";
+import { isInside, listNames, makeFolder, readTextIfThere, realPath, removeFile } from "../base/files.ts";
+import { hash } from "../base/hash.ts";
 import type { Env } from "../base/process.ts";
+import { ageOf, MINUTE_MS } from "../base/time.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { launcherPath } from "../project/command.ts";
 import { foldersUp, isRootBySettings, isSetUp, type Location } from "../project/root.ts";
+import { ensureState, statePath } from "../project/state.ts";
 
 /** How many hooks give a part of the start text, and whether the index is theirs to give. */
 export type Share = { parts: number; withIndex: boolean };
@@ -42,4 +49,31 @@ export function findShare(host: HookRunner, { launchDir, root, job, plugin }: Pl
   if (hasCurrent && hasReleased && job !== "start" && job !== "subagent-start") return undefined;
   const missing = further.findIndex((part) => !runs(` ${hasCurrent ? "start" : "start-part"} --part ${part}`));
   return { parts: 1 + (missing < 0 ? further.length : missing), withIndex: true };
+}
+
+/**
+ * Claude Code runs equal commands once. Its guests run each, and may have hooks of their own too, which come first.
+ * Among equal ones, the first to leave a file for the event answers it.
+ */
+export function isRepeat(location: Location, { agent, part, transcript }: HookCall, payload: Fields): boolean {
+  const ownFiles = HOSTS.find(({ name }) => name === agent)?.settingsFiles ?? [];
+  if (ownFiles.some((name) => readTextIfThere(path.join(location.root, name)).includes(` --agent ${agent}`)))
+    return true;
+
+  const statOf = (file: string): fs.Stats | undefined => fs.statSync(file, { throwIfNoEntry: false });
+  const folder = statePath(location, "answered");
+  try {
+    // Codex's payload has no time, and is the same at each resume and compaction.
+    const event = hash(JSON.stringify([payload, part, payload.timestamp ?? statOf(transcript)?.size]));
+    for (const file of listNames(folder).map((name) => path.join(folder, name))) {
+      if (ageOf(statOf(file)?.mtimeMs ?? 0) > MINUTE_MS) removeFile(file);
+    }
+    ensureState(location);
+    makeFolder(folder);
+    fs.writeFileSync(path.join(folder, event), "", { flag: "wx" });
+    return false;
+  } catch (error) {
+    // Twice is better than not at all.
+    return codeOf(error) === "EEXIST";
+  }
 }

@@ -246,12 +246,13 @@ test("two homes share ~/.claude, as a host and its devcontainer do", async () =>
 });
 
 describe("other agents that run Claude Code's hooks", () => {
-  test("Copilot CLI gets one part in its own field, and leaves no missed session", async () => {
+  test("Copilot CLI gets the text once, in its own field, and leaves no missed session", async () => {
     const world = await createWorld({ files: sentenceWiki(200).files });
     const payload = { timestamp: "2026-01-05T10:00:00Z" };
     const output = JSON.parse(outputOf(await runHooks(world, "SessionStart", payload)));
     expect(output.additionalContext).toContain("INDEX-MARK");
     expect(output.systemMessage).toBeUndefined();
+    expect(outputOf(await runHooks(world, "SessionStart", payload, { file: SHARED }))).toBe("");
     await world.end({ payload: { ...payload, session_id: "s1" } });
     expect((await world.cwm(["status"])).stdout).not.toContain("MISSED");
   });

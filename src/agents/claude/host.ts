@@ -5,7 +5,6 @@ import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { type Attempt, attemptOf } from "../attempt.ts";
 import {
   type Hook,
-  type HookRunner,
   type Host,
   inEitherShell,
   launch,
@@ -89,7 +88,6 @@ export const claudeHost: Host = {
   writeReply: writeCommonReply,
   commandFiles: ({ name, source }, env) => [[path.join(configDir(env), "commands", `${name}.md`), source]],
   commandPrefix: "/",
-  findGuest,
 };
 
 function readAttempt({ tool_name: tool, tool_input: input }: Fields, cwd: string): Attempt | undefined {
@@ -109,31 +107,4 @@ function momentsOf(payload: Fields, cwd: string): Moment[] {
   const output = error ? error.replace(/^Exit code \d+/, "") : `${stringOf(stdout)}\n${stringOf(stderr)}`;
   const powershell = payload.tool_name === "PowerShell";
   return shellMoments({ command: stringOf(input.command), powershell, output, failed: error !== "" }, cwd);
-}
-
-// Cursor and Copilot CLI run the hooks in Claude Code's settings. They get one part of the start text, and no pushes.
-
-const guest: Omit<HookRunner, "name"> = {
-  cap: { size: 10_000, counts: "units" },
-  hooks: [],
-  readPayload(payload, env) {
-    const facts = readCommonFields(payload);
-    return { ...facts, launchDir: env.CLAUDE_PROJECT_DIR || facts.cwd };
-  },
-  writeReply: (reply) => writeCommonReply(reply, "SessionStart"),
-};
-
-const cursor: HookRunner = { ...guest, name: "cursor" };
-
-const copilot: HookRunner = {
-  ...guest,
-  name: "copilot",
-  readsOnly: true,
-  writeReply: (reply, event) => ({ ...guest.writeReply(reply, event), additionalContext: reply.context }),
-};
-
-function findGuest(payload: Fields): HookRunner | undefined {
-  if ("cursor_version" in payload || "conversation_id" in payload) return cursor;
-  // Claude Code's payloads never have a time.
-  return "timestamp" in payload ? copilot : undefined;
 }

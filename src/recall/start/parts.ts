@@ -30,10 +30,10 @@ export class Parts {
   private free: number;
 
   constructor({ room, cap, hooks }: Limits, wording: Wording) {
-    const isOne = room <= cap.size || hooks === 1 || cap.counts === "bytes";
+    const isOne = room <= cap.size || hooks === 1;
     const amount = isOne ? 1 : Math.min(hooks, Math.ceil(room / cap.size / FULLNESS));
     this.room = Math.min(room, isOne ? cap.size : Math.round(amount * cap.size * FULLNESS));
-    this.charsPerByte = cap.counts === "bytes" ? this.room / cap.size : 0;
+    this.charsPerByte = cap.counts === "bytes" ? Math.min(1, this.room / cap.size) : 0;
     this.wording = wording;
     this.frameSize = this.sizeOf(this.framed([], amount, amount, true));
     this.parts = Array.from({ length: amount }, () => ({ free: cap.size - this.frameSize, sections: [] }));
