@@ -100,6 +100,13 @@ export const COMMANDS: Record<string, Declaration[]> = {
       load: async () => (await import("./recall.ts")).run,
     },
     {
+      usage: "repeats [transcripts...]",
+      description: "show the failures that came back in several sessions, and what mended each; no model call",
+      examples: ["cwm repeats", "cwm repeats --since 30d", "cwm repeats ~/old-laptop/sessions"],
+      parameters: [sinceOption("only since a date (2026-11-01) or for so many days (14d)")],
+      load: async () => (await import("./repeats.ts")).run,
+    },
+    {
       usage: "view",
       description: "write the wiki as one HTML file that works offline",
       examples: ["cwm view", "cwm view --out wiki.html"],

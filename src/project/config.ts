@@ -59,6 +59,8 @@ export function readCapture(lookup: Lookup): Capture {
   });
 }
 
+export const readCaptureFailures = (lookup: Lookup): boolean => readSwitch(lookup, "CWM_CAPTURE_FAILURES", true);
+
 export function readConfig(lookup: Lookup): Config {
   const whole = (name: string, fallback: number, min: number, max = Number.MAX_SAFE_INTEGER): number => {
     const wanted = `a whole number ${max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`}`;

@@ -117,7 +117,7 @@ test("wrong usage exits with 2, and every command's help has examples", async ()
     .split("Every day:")[1]
     .split("Examples:")[0]
     .match(/(?<=^ {2})(?!help)[a-z]+/gm);
-  expect(commands).toHaveLength(24);
+  expect(commands).toHaveLength(26);
   for (const command of commands)
     expect(await world.cwm([command, "--help"])).toMatchObject({
       code: 0,

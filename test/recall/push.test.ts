@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { countPushes, wasPushedAt } from "../../src/recall/push/given.ts";
+import { countPushes, readPushedSymptoms } from "../../src/recall/push/given.ts";
 import { runHooks } from "../support/hooks.ts";
 import { times } from "../support/quick.ts";
 import { createWiki, logOf, manyArticles } from "../support/recall.ts";
@@ -103,8 +103,8 @@ describe("a symptom", () => {
   test("is recorded with its session", () => {
     const wiki = wikiWith(`- ${CURE}`);
     wiki.fail(OUTPUT);
-    expect(wasPushedAt(wiki.project(), "s", "missing DB_URL")).toBe(true);
-    expect(wasPushedAt(wiki.project(), "other", "missing DB_URL")).toBe(false);
+    expect(readPushedSymptoms(wiki.project())("missing DB_URL")).toBe(1);
+    expect(readPushedSymptoms(wiki.project())("another failure")).toBe(0);
   });
 
   test("gets its line when other pushes have used up the room", () => {

@@ -8,6 +8,7 @@ import { dropOperation, editArchive, listOperations, updateOperation } from "../
 import type { BlockPlace } from "../../history/retract.ts";
 import { dequeue, entryIdOf, listQueue, readExcerpt } from "../../learn/capture/queue.ts";
 import { ERRORS_LOG } from "../../learn/compile/refusals.ts";
+import { forgetFailures } from "../../learn/failures/ledger.ts";
 import { removeRaw } from "../../learn/flush/raw.ts";
 import { readRetryState, retryPath } from "../../model/retry.ts";
 import { changeTo } from "../../project/journal.ts";
@@ -41,12 +42,18 @@ export function changesToPurge(project: Project, target: Target, eraser: Eraser)
     ...removeRaw(project, id),
     ...queuedAs(project, id).map((key) => dequeue(project, key)),
     ...eraseFromHistory(project, target, eraser),
+    ...forgetFailures(project, target.said, target.note === undefined ? sessionsOf(project, target) : []),
     ...lineFiles.map((file) => {
       const before = readNoSymlink(file);
       return { file, before, after: before?.replace(/.*\n/g, (line) => (isTainted(line) ? "" : line)) ?? null };
     }),
     changeTo(retryPath(project), JSON.stringify({ ...retry, entries: Object.fromEntries(entries) })),
   ];
+}
+
+function sessionsOf(project: Project, { id, entries }: Target): string[] {
+  const queued = queuedAs(project, id).map((key) => readExcerpt(project, key));
+  return [...entries.map(({ meta }) => meta), ...queued].flatMap((each) => each?.session ?? []);
 }
 
 function eraseFromHistory(project: Project, target: Target, eraser: Eraser): Change[] {

@@ -9,6 +9,8 @@ import { isFuture, localDate, localTime } from "../../base/time.ts";
 import { transact } from "../../project/journal.ts";
 import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
+import { countSession } from "../failures/ledger.ts";
+import { readConsent } from "./consent.ts";
 import { addSeen, type Cursor, moveCursor, positionIn, readCursor } from "./cursors.ts";
 import { spansIn } from "./echoes.ts";
 import { cleanMessages, groupMessages, isTurn } from "./excerpts.ts";
@@ -124,8 +126,12 @@ async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Curso
     hasSpans: spans.length > 0,
   };
   const queued = { ...NOTHING };
-  for (const batch of chunkBySize(fresh, { sizeOf: ({ text }) => text.length, maxSize: BATCH_CHARS })) {
+  const batches = chunkBySize(fresh, { sizeOf: ({ text }) => text.length, maxSize: BATCH_CHARS });
+  const countsFailures = !options.dryRun && session.failures !== false && readConsent(project, project.env).failures;
+  const counting = { session, spans, read: dialogue.messages, captured: fresh.filter(isWanted) };
+  for (const batch of batches) {
     const excerpts = await toExcerpts(capture, batch.filter(isWanted), writtenAt, dialogue.provider);
+    const counted = countsFailures && batch === batches.at(-1) && (await countSession(project, counting, excerpts));
     const marks = batch.flatMap((message) => marksOf(session.id, message));
     const order = moved.messages;
     moved.messages += batch.length;
@@ -134,6 +140,7 @@ async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Curso
       transact(project, () => [
         ...excerpts.map((excerpt, index) => enqueue(project, excerpt, order + index)),
         ...addSeen(project, session.id, marks),
+        ...(counted ? counted() : []),
       ]);
     }
     for (const mark of marks) known.add(mark);

@@ -3,16 +3,19 @@ import path from "node:path";
 import { configDir, readSettings, type Settings } from "../../agents/claude/settings.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Env } from "../../base/process.ts";
-import { type Capture, readCapture } from "../../project/config.ts";
+import { type Capture, readCapture, readCaptureFailures } from "../../project/config.ts";
 import { lookupIn } from "../../project/project.ts";
 import { type Location, settingsValue } from "../../project/root.ts";
 
-/** It has one or the other. `doubt` is a sentence that says what could not be read. */
-export type Consent = { capture?: Capture; doubt?: string };
+/**
+ * It has `capture` or `doubt`, a sentence that says what could not be read. `failures` says that the failed commands may
+ * be captured too.
+ */
+export type Consent = { capture?: Capture; failures?: boolean; doubt?: string };
 
 const NAME = "CWM_CAPTURE";
-/** In a settings file, with any value but a plain yes. */
-const OPT_OUT = /CWM_CAPTURE["']?\s*:(?!\s*(?:["']?(?:1|true|yes|on|null)\b|""))/i;
+/** After a name in a settings file: any value but a plain yes. */
+const OPT_OUT = String.raw`["']?\s*:(?!\s*(?:["']?(?:1|true|yes|on|null)\b|""))`;
 /** Whatever stands between its words, and wherever it stands in the message. */
 const OFF_THE_RECORD = /cwm[^a-z]{0,12}off[^a-z]{0,6}the[^a-z]{0,6}record/i;
 /** The one mention that leaves no doubt, as in "What does cwm: off the record do?" */
@@ -28,9 +31,12 @@ export function readConsent(location: Location, env: Env): Consent {
   const user = readSettings(path.join(configDir(env), "settings.json"));
   const settings: Location["settings"] = [user, ...location.settings];
   try {
-    const capture = readCapture(lookupIn({ ...location, settings }, env));
-    const unread = capture === "none" ? undefined : settings.find(hasUnreadOptOut);
-    if (!unread) return { capture };
+    const lookup = lookupIn({ ...location, settings }, env);
+    const capture = readCapture(lookup);
+    if (capture === "none") return { capture };
+    const unread = findUnreadOptOut(settings, NAME);
+    const failures = readCaptureFailures(lookup) && !findUnreadOptOut(settings, `${NAME}_FAILURES`);
+    if (!unread) return { capture, failures };
     return { doubt: `${unread.file} names ${NAME}, but ${unread.fault ?? 'not in its "env" block'}.` };
   } catch (error) {
     if (error instanceof UserError) return { doubt: error.message };
@@ -38,6 +44,7 @@ export function readConsent(location: Location, env: Env): Consent {
   }
 }
 
-function hasUnreadOptOut(settings: Settings): boolean {
-  return OPT_OUT.test(settings.text) && settingsValue(settings, NAME) === undefined;
+function findUnreadOptOut(settings: Settings[], name: string): Settings | undefined {
+  const optOut = new RegExp(name + OPT_OUT, "i");
+  return settings.find((file) => optOut.test(file.text) && settingsValue(file, name) === undefined);
 }

@@ -36,7 +36,7 @@ export async function cleanMessages<T extends Message>(
 ): Promise<T[]> {
   const withoutEchoes = echoRemover(spans);
   const texts = messages.map(({ role, text, cwd }, index) => {
-    if (role !== "edit") return withoutEchoes(withoutBinary(dropPrivate(stripControls(text))));
+    if (role !== "edit") return withoutEchoes(openText(text));
     const file = path.resolve(cwd || (roots[0] ?? ""), text);
     const root = roots.find((dir) => isInside(dir, file));
     const shown = root && text !== messages[index - 1]?.text ? relativePath(root, file) : "";
@@ -51,6 +51,13 @@ export async function cleanMessages<T extends Message>(
       .map((piece, n) => ({ ...message, ...piece, id: n > 0 ? `${message.id}+${n}` : message.id })),
   );
 }
+
+/** As `cleanMessages` cleans what is said. */
+export function cleanTexts(texts: string[], spans: string[]): Promise<string[]> {
+  return redactAll(texts.map(openText).map(echoRemover(spans)));
+}
+
+const openText = (text: string): string => withoutBinary(dropPrivate(stripControls(text)));
 
 /** Gives the function that parts the person's words in a message from a program's. Each of those is given once. */
 function speakerSplitter(prompts: string[]): (message: Message) => Said[] {

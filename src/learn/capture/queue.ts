@@ -26,6 +26,8 @@ export type Excerpt = {
   headless?: true;
   /** `mark` is the message's `copyMark`. */
   messages: (Pick<Message, "id" | "role" | "text"> & { mark?: string })[];
+  /** The failures to show with it. Their words stay in the ledger. `sessions` counts those that have met one. */
+  failures?: { key: string; sessions: number }[];
   /** What the model made of it, kept until the log has taken it. */
   entry?: NewEntry;
 };

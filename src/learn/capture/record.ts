@@ -60,9 +60,14 @@ function sessionOf({ root }: Location, { session, transcript, pid, source }: Hoo
 function admit(location: Location, call: HookCall, env: Env): { session?: OpenSession; doubt?: string } {
   if (!call.session) return {};
   const session = sessionOf(location, call, env);
-  const { capture, doubt = capture === "none" ? undefined : findHiddenOptOut(env) } = readConsent(location, env);
+  const {
+    capture,
+    failures,
+    doubt = capture === "none" ? undefined : findHiddenOptOut(env),
+  } = readConsent(location, env);
   const mark = findPrivate(location, session.id);
-  if (!mark && !doubt && capture !== "none") return { session: { ...session, peopleOnly: capture === "interactive" } };
+  if (!mark && !doubt && capture !== "none")
+    return { session: { ...session, peopleOnly: capture === "interactive", failures } };
 
   const held = capture !== "none" && (!mark || mark.held);
   markPrivate(location, { ...session, held });

@@ -23,6 +23,8 @@ export type Session = {
   commit?: string;
   /** Whether CWM_CAPTURE was `interactive` for this session. */
   peopleOnly?: boolean;
+  /** What CWM_CAPTURE_FAILURES was for this session. */
+  failures?: boolean;
   /** Known of a fork: the messages before it are its parent's. */
   forkedAt?: number;
 };

@@ -10,6 +10,7 @@ import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { saveVerdicts } from "../../project/verdicts.ts";
 import { type Entry, entryKey, uncompiled } from "../../wiki/log.ts";
+import { dropCounted } from "../failures/ledger.ts";
 import { removeRaw } from "../flush/raw.ts";
 import { addSeen } from "./cursors.ts";
 import { wholeId } from "./excerpts.ts";
@@ -55,6 +56,7 @@ export function withdrawPrivate(project: Project, session: Session, known: Known
   const marks = new Set(messages.map(copyMark));
   unqueue(project, ({ mark = "" }, of) => of === session.id || marks.has(mark));
   for (const mark of marks) known.add(mark);
+  transact(project, () => dropCounted(project, { ...session, forkedAt }));
 
   const own = readEntries(project).entries.filter(({ meta }) => meta?.session === session.id);
   const waiting = uncompiled(own).map(entryKey);

@@ -11,8 +11,10 @@ import { missingFrom, namesIn } from "../../text/identifiers.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import type { Note } from "../../wiki/notes.ts";
 import type { CodeChecks } from "../code-checks.ts";
+import type { ShownFailure } from "../failures/ledger.ts";
+import { gatherEvidence, withinEvidence } from "./failures.ts";
 import { addGuards } from "./proposed-guards.ts";
-import { type Passage, type Proposal, proposalSchema, toNote, whoSaid } from "./prove.ts";
+import { type Passage, type Proposal, proposalSchema, toNote } from "./prove.ts";
 import { findRelated, type Related, type RelatedLine, referTo } from "./related.ts";
 
 const MAX_TITLE_CHARS = 80;
@@ -32,19 +34,22 @@ export type Distilled = {
 };
 
 /** `addendum` ends the system prompt, for material that is not a conversation. */
-export type DistilOptions = { model: ModelRun; code: CodeChecks; addendum?: string };
+export type DistilOptions = { model: ModelRun; code: CodeChecks; addendum?: string; failures?: ShownFailure[] };
 
 export async function distil(
   project: Project,
   excerpt: { date: string; session?: string; messages: Passage[] },
-  { model, code, addendum = "" }: DistilOptions,
+  { model, code, addendum = "", failures = [] }: DistilOptions,
 ): Promise<Distilled> {
   const { messages, date } = excerpt;
   const related = findRelated(project, messages, date);
-  const system = prompt("flush", project.config.language) + addendum;
+  const evidence = gatherEvidence(project, failures);
+  const onFailures = evidence.failures.length > 0 ? `\n${prompt("failures", project.config.language)}` : "";
+  const system = prompt("flush", project.config.language) + addendum + onFailures;
   const request = [
     `Excerpt of ${date}:`,
     ...messages.map(({ role, text }) => frame("message", text, { from: role })),
+    ...evidence.text,
     ...(related.text ? [frame("wiki", related.text)] : []),
   ];
   const result: Distilled = { title: "", notes: [], dropped: 0, badReplies: 0 };
@@ -56,7 +61,7 @@ export async function distil(
     const answer = await model.ask(project, question);
     if (answer.kind === "ok") {
       const kept = proven.size;
-      const unproven = keepProven(answer.value.notes, messages, proven);
+      const unproven = keepProven(answer.value.notes, (each) => withinEvidence(each, messages, evidence), proven);
       result.dropped = Math.max(unproven.length, result.dropped - (proven.size - kept));
       result.title ||= clip(oneLine(answer.value.title), MAX_TITLE_CHARS);
       result.failure = undefined;
@@ -71,15 +76,22 @@ export async function distil(
     result.failure = answer;
     repair = [frame("fault", answer.cause)];
   }
-  return { ...result, notes: toNotes(project, code, [...proven.values()], excerpt, related) };
+  const grounds = { ...excerpt, messages: [...messages, ...evidence.passages] };
+  return { ...result, notes: toNotes(project, code, [...proven.values()], grounds, related) };
 }
 
-/** Adds those whose quote is found to `proven`, once each, and returns the others. */
-function keepProven(proposals: Proposal[], messages: Passage[], proven: Map<string, Proposal>): Proposal[] {
-  const unproven = proposals.filter(({ quote }) => whoSaid(quote, messages).length === 0);
-  for (const proposal of proposals) {
-    const wording = wordingOf(proposal.text).replace(/\.$/, "");
-    if (!unproven.includes(proposal) && lettersOf(wording) && !proven.has(wording)) proven.set(wording, proposal);
+/** Adds those that are borne out to `proven`, once each, and returns the others. */
+function keepProven(
+  proposals: Proposal[],
+  prove: (proposal: Proposal) => Proposal | undefined,
+  proven: Map<string, Proposal>,
+): Proposal[] {
+  const unproven: Proposal[] = [];
+  for (const given of proposals) {
+    const proposal = prove(given);
+    const wording = wordingOf(given.text).replace(/\.$/, "");
+    if (!proposal) unproven.push(given);
+    else if (lettersOf(wording) && !proven.has(wording)) proven.set(wording, proposal);
   }
   return unproven;
 }

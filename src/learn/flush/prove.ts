@@ -8,8 +8,8 @@ import { findQuote, provesQuote } from "../../text/quotes.ts";
 import { takeGuards } from "../../wiki/guards.ts";
 import { NOTE_KINDS, NOTE_STATUSES, type Note, withDetails } from "../../wiki/notes.ts";
 
-/** A message of a conversation, or a part of an imported document. */
-export type Passage = { role: Role | "document"; text: string; id?: string };
+/** A message of a conversation, a part of an imported document, or what flush was shown of a failure. */
+export type Passage = { role: Role | "document" | "failure"; text: string; id?: string };
 
 const MAX_FILES = 3;
 const MAX_SYMPTOM_CHARS = 200;

@@ -4,6 +4,8 @@
 import fs from "node:fs";
 import { listNames, removeFile } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
+import { tally } from "../../base/lists.ts";
+import { ageOf, DAY_MS } from "../../base/time.ts";
 import { appendStateLine, readStateLines, type Store, statePath } from "../../project/state.ts";
 import { symptomKey } from "../../text/symptoms.ts";
 
@@ -16,6 +18,9 @@ export type Given = { prints: Set<string>; pushedChars: number };
 type Gift = { to: string; prints: string[]; fresh?: boolean; chars?: number; id?: string };
 
 export const MAX_PUSHED_CHARS = 10_000;
+/** A failure whose line was pushed in this many sessions keeps coming back in spite of it. */
+export const STUBBORN_SESSIONS = 3;
+const RECENT_MS = 30 * DAY_MS;
 const FOLDER = "given";
 const KEPT_SESSIONS = 100;
 /** One byte for each push. */
@@ -28,10 +33,15 @@ export const printAtSymptom = (print: string, symptom: string): string => `${pri
 export const isAtSymptom = (print: string): boolean => print.includes("!");
 export const linePrint = (print: string): string => print.replace(/!.*/, "");
 
-/** Whether a line was pushed into the session for this symptom. Only the last hundred sessions are known. */
-export function wasPushedAt(store: Store, session: string, symptom: string): boolean {
-  const ending = printAtSymptom("", symptom);
-  return readStateLines(store, recordOf({ session, subagent: "" })).some((line) => line.includes(ending));
+/** Gives the number of last month's sessions into which a line was pushed for a symptom. */
+export function readPushedSymptoms(store: Store): (symptom: string) => number {
+  const endings = listNames(statePath(store, FOLDER)).flatMap((name) => {
+    const changed = fs.statSync(statePath(store, FOLDER, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const record = ageOf(changed) < RECENT_MS ? readStateLines(store, `${FOLDER}/${name}`).join() : "";
+    return [...new Set(record.match(/!\w+/g))];
+  });
+  const sessions = tally(endings);
+  return (symptom) => sessions.get(printAtSymptom("", symptom)) ?? 0;
 }
 
 export function recordStartText(store: Store, reader: Reader, prints: string[], fresh: boolean): void {

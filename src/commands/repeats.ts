@@ -1,0 +1,172 @@
+// The failures that came back in several sessions, with what made each go away. It calls no model, and stores nothing.
+
+import fs from "node:fs";
+import path from "node:path";
+import { readToolCalls } from "../agents/table.ts";
+import type { ToolCall } from "../agents/tool-calls.ts";
+import { isFile } from "../base/files.ts";
+import { tally } from "../base/lists.ts";
+import { clip, count, oneLine } from "../base/text.ts";
+import { localDate, MINUTE_MS } from "../base/time.ts";
+import { listTranscripts, type PastSession } from "../learn/capture/past-sessions.ts";
+import { isPrivate } from "../learn/capture/privacy.ts";
+import { listPrivate } from "../learn/capture/private-sessions.ts";
+import { dateByHand } from "../learn/compile/line-dates.ts";
+import { type Episode, findFailures } from "../learn/failures/episodes.ts";
+import { type KnownLine, readKnownLines, symptomShown } from "../learn/failures/known.ts";
+import { callsOf, countFailures, isRepeat, type Repeat } from "../learn/failures/repeats.ts";
+import { readDays } from "../project/logs.ts";
+import type { Project } from "../project/project.ts";
+import { readPushedSymptoms, STUBBORN_SESSIONS } from "../recall/push/given.ts";
+import { redactAll } from "../redact/redact.ts";
+import { showsSymptom } from "../text/symptoms.ts";
+import { displayPath } from "../wiki/layout.ts";
+import { type Call, currentProject, type Result, warnSkipped } from "./command.ts";
+import { type Line, styled } from "./output.ts";
+
+type Row = {
+  symptom: string;
+  sessions: number;
+  calls: number;
+  command: string;
+  fix: string | null;
+  line: { path: string; line: number } | null;
+  /** The day on which the line was learnt, and the sessions that met the failure after that. */
+  since: string | null;
+  sessionsSince: number | null;
+  /** The sessions into which the line was pushed for it. */
+  pushes: number;
+};
+type Met = Episode & { session: string };
+
+const MAX_TEXT_CHARS = 200;
+const SHOWN_ROWS = 20;
+
+export async function run(call: Call<{ since?: number }>): Promise<Result> {
+  const project = currentProject(call);
+  const { since = 0 } = call.flags;
+  const paths = call.args.map((given) => path.resolve(call.cwd, given));
+  const listed = listTranscripts(project, paths).filter(({ lastAt }) => lastAt >= since);
+  const unread = listed.filter(({ agent }) => !agent);
+  warnSkipped(
+    call,
+    unread.map(({ transcript }) => ({ file: transcript, reason: "cwm cannot read it as a transcript" })),
+  );
+  const sessions = listed.filter(({ agent }) => agent);
+  const found = findRepeats(project, sessions, since, call.progress);
+  const known = readKnownLines(
+    project,
+    found.slice(0, SHOWN_ROWS).map(([{ symptom }]) => symptom),
+  );
+  const pushesOf = readPushedSymptoms(project);
+  const repeats = await Promise.all(found.map((repeat) => toRow(project, repeat, known, pushesOf)));
+  const more = repeats.length - SHOWN_ROWS;
+  const lines = [
+    ...repeats.slice(0, SHOWN_ROWS).flatMap(showRow),
+    ...(more > 0 ? [`… and ${more} more, which --json shows.`] : []),
+    conclude(repeats, sessions.length),
+  ];
+  return { value: { repeats }, lines };
+}
+
+/** `sessions` are oldest first. Calls before `since`, in epoch milliseconds, are left out. */
+export function findRepeats(
+  project: Project,
+  sessions: PastSession[],
+  since = 0,
+  onProgress = (_: string): void => {},
+): Repeat<Met>[] {
+  const hidden = privateCalls(project);
+  function* callsOfSession({ transcript }: PastSession): Generator<ToolCall> {
+    for (const call of readToolCalls(transcript)) if (!(call.at < since) && !hidden.has(call.id)) yield call;
+  }
+  const read = sessions.flatMap((session, index) => {
+    onProgress(`Reading session ${index + 1} of ${sessions.length}`);
+    const { episodes, harmless } = findFailures(callsOfSession(session));
+    if (episodes.length > 0 && isPrivate(project, session.id, session.transcript)) return [];
+    return { harmless, episodes: episodes.map((episode) => ({ ...episode, session: session.id })) };
+  });
+  return countFailures(read).filter(isRepeat);
+}
+
+/** A fork of a private session has a copy of them. */
+function privateCalls(project: Project): Set<string> {
+  const ids = new Set<string>();
+  for (const { root, transcript, forkedAt = 0 } of listPrivate(project)) {
+    const calls = root === project.root && isFile(transcript) ? readToolCalls(transcript) : [];
+    for (const { id, at } of calls) if (!(at < forkedAt)) ids.add(id);
+  }
+  return ids;
+}
+
+/** Of equals, the latest. */
+function commonest(texts: string[]): string | undefined {
+  return [...tally(texts.toReversed())].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
+
+async function toRow(
+  project: Project,
+  repeat: Repeat<Met>,
+  known: KnownLine[],
+  pushesOf: (symptom: string) => number,
+): Promise<Row> {
+  const usualFix = commonest(repeat.flatMap(({ steps }) => steps.slice(-1)));
+  const usualSymptom = commonest(repeat.map(({ symptom }) => symptom)) ?? "";
+  const commands = repeat.filter(({ steps }) => steps.at(-1) === usualFix).map(({ command }) => command);
+  const texts = await redactAll([usualSymptom, commonest(commands) ?? "", usualFix ?? ""]);
+  const [symptom = "", command = "", fix] = texts.map((text) => clip(oneLine(text), MAX_TEXT_CHARS));
+  const output = repeat.map(({ line }) => line).join("\n");
+  const line =
+    known.find((each) => symptomShown(each, output)) ?? known.find(({ text }) => showsSymptom(text, symptom));
+  return {
+    symptom,
+    sessions: repeat.length,
+    calls: callsOf(repeat),
+    command,
+    fix: fix || null,
+    line: line ? { path: displayPath(project, line.file), line: line.line } : null,
+    ...(line ? countSince(project, line, repeat) : { since: null, sessionsSince: null }),
+    pushes: line ? pushesOf(symptomShown(line, output) ?? "") : 0,
+  };
+}
+
+/** A line that no entry dates, and that git does not, counts from its file's last change. */
+function countSince(
+  project: Project,
+  { sources, block, file }: KnownLine,
+  repeat: Repeat<Met>,
+): Pick<Row, "since" | "sessionsSince"> {
+  const [first] = sources.toSorted((a, b) => a.date.localeCompare(b.date));
+  const since = first?.date || (block && dateByHand(project, file, block)) || localDate(fs.statSync(file).mtime);
+  const entry = first && readDays(project, [since]).find(({ id }) => id === first.id);
+  const learntAt = Date.parse(`${since}T${/^\d\d:\d\d/.exec(entry?.title ?? "")?.[0] ?? "23:59"}`) + MINUTE_MS;
+  const source = repeat.findIndex(({ session }) => session === entry?.meta?.session);
+  return {
+    since,
+    sessionsSince: repeat.filter(({ at }, index) => (source < 0 ? at >= learntAt : index > source)).length,
+  };
+}
+
+function showRow({ symptom, sessions, calls, command, fix, line, since, sessionsSince, pushes }: Row): Line[] {
+  const place =
+    line && `in the wiki since ${since} (${line.path}:${line.line}); ${count(sessionsSince ?? 0, "session")} since`;
+  const stubborn = `    it keeps coming back, although the line was pushed in ${pushes} sessions: mend the cause, or the line`;
+  return [
+    [`${count(sessions, "session")}, ${count(calls, "call")}   `, styled("bold", symptom)],
+    [
+      "    after  ",
+      styled("cyan", command),
+      ...(fix ? ["      mended by  ", styled("green", fix)] : ["      no fix was seen"]),
+    ],
+    [styled("dim", `    ${place ?? "not in the wiki"}`)],
+    ...(pushes >= STUBBORN_SESSIONS ? [[styled("yellow", stubborn)]] : []),
+    "",
+  ];
+}
+
+function conclude(rows: Row[], sessions: number): string {
+  if (sessions === 0) return "There are no past sessions to read. To read some from elsewhere, give their transcripts.";
+  if (rows.length === 0) return `No failure came back in ${count(sessions, "session")}.`;
+  const how = rows.some(({ line }) => !line) ? " cwm import learns from those that it has not read yet." : "";
+  return `${count(rows.length, "failure")} came back in ${count(sessions, "session")}.${how}`;
+}

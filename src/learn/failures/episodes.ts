@@ -1,0 +1,153 @@
+// The failures of one session, and what became of each.
+
+import type { ToolCall } from "../../agents/tool-calls.ts";
+import { groupBy } from "../../base/lists.ts";
+import type { Cause } from "./causes.ts";
+import { type Run, type Task, toRun } from "./runs.ts";
+
+/** One cause, as often as one session met it. */
+export type Episode = Pick<Cause, "key" | "kind" | "symptom" | "line"> & {
+  /** The ids of the calls that printed it. */
+  calls: string[];
+  at: number;
+  command: string;
+  /** The agent's own edit caused it, and another mended it. */
+  ordinary: boolean;
+  /** The commands that were run after it, the last of which is the fix. Empty where there was no fix. */
+  steps: string[];
+};
+
+/** `harmless` has the keys that a run printed although it passed, as a test's own log does. */
+export type Failures = { episodes: Episode[]; harmless: string[] };
+
+const MAX_STEPS = 4;
+/** A run that comes later than this many calls after a failure says nothing of it. */
+const MAX_CALLS_TO_FIX = 60;
+const SETS_UP =
+  /^(?:install|i|ci|sync|up|start|login|trust|activate|download|tidy|fetch|pull)$|migrat|generate|codegen|setup|bootstrap|seed|^(?:export|source|chmod|kill|pkill)$/;
+const ONLY_CHECKS =
+  /^(?:\w+:)?(?:test|lint|typecheck|check|vet|verify|tsc|pytest|vitest|jest|ls|list|view|info|why|-[ce])(?::(?!fix)\w+)?$|^git$|^gh$/;
+/** A flag that leaves tests out makes no failure go away. */
+const NARROWS =
+  /^--?(?:filter|run|grep|[gkmt]|test-?name\S*|testPath\S*|exclude|ignore\S*|skip\S*|deselect|short|no-verify)(?:=|$)/i;
+
+export function findFailures(calls: Iterable<ToolCall>): Failures {
+  const met = new Map<string, Run>();
+  for (const call of calls) met.set(call.id, toRun(call));
+  // A subagent's calls come after the session's own.
+  const runs = [...met.values()].sort((a, b) => a.at - b.at || 0);
+  const sightings = runs.flatMap((run, place) => run.causes.map((cause) => ({ run, place, cause })));
+  const failed = sightings.filter(({ run }) => run.result === "failed");
+  const passed = sightings.filter(({ run }) => run.result === "passed");
+  return {
+    episodes: [...groupBy(failed, ({ cause }) => cause.key).values()].map((own) => toEpisode(runs, own)),
+    harmless: [...new Set(passed.map(({ cause }) => cause.key))],
+  };
+}
+
+type Sighting = { run: Run; place: number; cause: Cause };
+
+function toEpisode(runs: Run[], sightings: [Sighting, ...Sighting[]]): Episode {
+  const [first] = sightings;
+  const failures = sightings.map(({ run }) => run);
+  const stretches = sightings.map(({ place, cause }, index) => ({
+    cause,
+    later: runs.slice(place + 1, Math.min(place + 1 + MAX_CALLS_TO_FIX, sightings[index + 1]?.place ?? Infinity)),
+    failed: failures.slice(0, index + 1),
+  }));
+  const isOwn = isOwnDoing(first.cause, runs.slice(0, first.place), stretches.at(-1)?.later ?? [], failures);
+  const steps =
+    stretches.map(({ failed, later }) => findSteps(failed, later, isOwn)).find((each) => each.length > 0) ?? [];
+  const { key, kind, symptom, line } = first.cause;
+  const calls = failures.map(({ id }) => id);
+  const command = first.run.tasks.map(show).join(" && ");
+  return { key, kind, symptom, line, calls, at: first.run.at, command, ordinary: isOwn && steps.length === 0, steps };
+}
+
+/** Whether an edit came before the failure, and after another it was gone. */
+function isOwnDoing({ file, kind }: Cause, earlier: Run[], later: Run[], failures: Run[]): boolean {
+  const edited = earlier.flatMap((run) => run.edited.map((each) => each.replaceAll("\\", "/")));
+  if (edited.length === 0) return false;
+  const mended = later.findIndex((run) => run.edited.length > 0);
+  if (file && edited.some((each) => each.endsWith(file.replace(/^.*[/\\]/, "")))) return true;
+  if (mended < 0) return false;
+  const rerun = later.findIndex((run) => run.result !== "unknown" && failures.some((failed) => isSame(failed, run)));
+  return rerun >= mended || (rerun < 0 && (kind === "test" || file !== undefined));
+}
+
+/** The commands up to the fix, if the next try of a failed run worked. */
+function findSteps(failed: Run[], later: Run[], isOwn: boolean): string[] {
+  const works = ({ result }: Run): boolean => result === "passed" || result === "quiet";
+  const variantIn = (run: Run): Task | undefined =>
+    works(run) ? failed.map((each) => findVariant(each, run)).find(Boolean) : undefined;
+  const repeatedBy = (run: Run): Run | undefined =>
+    failed.findLast((each) => run.result !== "unknown" && isSame(each, run));
+  const place = later.findIndex((run) => repeatedBy(run) ?? variantIn(run));
+  const retry = later[place];
+  if (!retry || !works(retry)) return [];
+
+  const edit = later.slice(0, place + 1).findIndex(({ edited }) => edited.length > 0);
+  const done = later
+    .slice(0, edit < 0 ? place : edit)
+    .filter(works)
+    .flatMap(({ tasks }) => tasks);
+  const again = repeatedBy(retry);
+  if (!again) {
+    const variant = variantIn(retry) ?? [];
+    return edit >= 0 && isOwn ? [] : stepsUpTo([...done, variant], variant);
+  }
+  done.push(
+    ...retry.tasks.slice(
+      0,
+      retry.tasks.findIndex((task) => isEqual(task, again.tasks[0])),
+    ),
+  );
+  return again.dir === retry.dir ? stepsUpTo(done, pickFix(done, edit >= 0)) : [];
+}
+
+/** Where an edit came too, only a command that sets something up is likelier to be the fix than the edit is. */
+function pickFix(done: Task[], mustSetUp: boolean): Task | undefined {
+  const setUp = done.findLast((task) => task.slice(0, 4).some((word) => SETS_UP.test(word)));
+  if (mustSetUp) return setUp;
+  return done.findLast((task) => !task.slice(0, 3).some((word) => ONLY_CHECKS.test(word))) ?? setUp;
+}
+
+function stepsUpTo(done: Task[], fix: Task | undefined): string[] {
+  return fix ? [...new Set(done.slice(0, done.indexOf(fix) + 1).map(show))].slice(-MAX_STEPS) : [];
+}
+
+const isEqual = (a: Task, b: Task | undefined): boolean =>
+  a.length === b?.length && a.every((word, index) => word === b[index]);
+
+function isSame(failed: Run, run: Run): boolean {
+  return failed.tasks.length > 0 && failed.tasks.every((task) => run.tasks.some((other) => isEqual(task, other)));
+}
+
+/** The task of `run` that does what the failed one was to do, in another way. */
+function findVariant(failed: Run, run: Run): Task | undefined {
+  if (failed.script && run.script && isWrapped(failed.script, run.script)) return run.tasks.at(-1);
+  const changed = failed.tasks.filter((task) => !run.tasks.some((other) => isEqual(task, other)));
+  return run.tasks.find((task) => changed.some((old) => isVariant(old, task)));
+}
+
+/** As `doppler run -- npm test` is, `npm test -- --timeout 9000` and `pnpm test`, and `npm test` of `rtk npm test`. */
+function isVariant(old: Task, task: Task): boolean {
+  if (task.some((word) => NARROWS.test(word) && !old.includes(word))) return false;
+  if (isWrapped(old, task) || (task.length > 1 && isEqual(task, old.slice(-task.length)))) return true;
+  if (old.length > 1 && isEqual(old.slice(1), task.slice(1))) return true;
+  const added = task.flatMap((word, index) => (old.includes(word) ? [] : [{ word, after: task[index - 1] ?? "" }]));
+  return (
+    holdsInOrder(task, old) &&
+    added.length > 0 &&
+    added.every(({ word, after }) => word.startsWith("-") || /^-.*[^-]/.test(after))
+  );
+}
+
+const isWrapped = (old: Task, task: Task): boolean => task[0] !== old[0] && holdsInOrder(task, old);
+
+function holdsInOrder(task: Task, words: string[]): boolean {
+  return task.reduce((found, word) => (word === words[found] ? found + 1 : found), 0) === words.length;
+}
+
+/** A word of several lines is a script or a file's text, and is never shown. */
+const show = (task: Task): string => task.map((word) => (word.includes("\n") ? "…" : word)).join(" ");
