@@ -136,7 +136,7 @@ if (wanted("hooks")) {
 }
 
 if (wanted("recall")) {
-  if (fs.existsSync(path.join(data, "recall"))) measureRecall(data, scratch, cwm);
+  if (fs.existsSync(path.join(data, "recall"))) await measureRecall(data, scratch, env);
   else report("Pushes", "not measured: set BENCH_DATA to a folder with recall/ and wikis/", "");
 }
 

@@ -2,6 +2,7 @@
 
 import { groupBy } from "../base/lists.ts";
 import { AMENDED, findSources } from "../wiki/sources.ts";
+import { editTriggers, triggersOf } from "../wiki/triggers.ts";
 import type { Moves, Outcome } from "./arrange.ts";
 import { isCited, isHeading, type Piece, pieceOf, type Track, tracksOf, type Versions } from "./pieces.ts";
 import { mergePiece, textIn, withSources } from "./three-way.ts";
@@ -42,6 +43,7 @@ export function decide(
   }
   addHeadings(versions.mine, moves, outcome);
   removeHeadings(versions, moves, outcome);
+  mergeTriggers(outcome, incomplete);
   return { outcome, conflicts };
 }
 
@@ -59,8 +61,33 @@ function settle({ base, mine, theirs }: Track, file: string): Result {
     return mine && [base.key, theirs.key].includes(mine.key) ? textIn(theirs, file) : CONFLICT;
   }
   if (!mine) return remove(base, theirs);
+  return (base.level === 0 ? mergeFrontmatter : mergePiece)(base, theirs, mine, file) ?? CONFLICT;
+}
+
+/** Where both have changed it, my triggers are left to `mergeTriggers`. */
+function mergeFrontmatter(base: Piece, theirs: Piece, mine: Piece, file: string): string {
+  const bare = (piece: Piece): Piece => ({
+    ...piece,
+    text: editTriggers(`${piece.text}\n`, triggersOf(piece.text)).trimEnd() || "---\n---",
+  });
+  const [old, own] = theirs.text === base.text ? [base, mine] : [bare(base), bare(mine)];
   // Of two new summaries theirs stands.
-  return mergePiece(base, theirs, mine, file) ?? (base.level === 0 ? theirs.text : CONFLICT);
+  return mergePiece(old, theirs, own, file) ?? theirs.text;
+}
+
+/** Triggers are merged as a set. Where an edit of mine is left out of a file, so are my new ones, which may tell of it. */
+function mergeTriggers(outcome: Outcome, incomplete: Set<string>): void {
+  for (const [track, { file, text }] of outcome) {
+    if (pieceOf(track).level !== 0) continue;
+    const [old = [], own = [], other = []] = [track.base, track.mine, track.theirs].map((piece) =>
+      triggersOf(piece?.text ?? ""),
+    );
+    const added = own.filter((phrase) => !old.includes(phrase) && !other.includes(phrase));
+    const removed = old.filter((phrase) => !own.includes(phrase));
+    const merged = incomplete.has(file) ? editTriggers(`${text}\n`, added) : editTriggers(`${text}\n`, removed, added);
+    if (merged) outcome.set(track, { file, text: merged.slice(0, -1) });
+    else outcome.delete(track);
+  }
 }
 
 /** Two people may learn the same thing. It then stands once, with the sources of both. */

@@ -10,6 +10,7 @@ import type { Page } from "./layout.ts";
 import type { Entry } from "./log.ts";
 import { isCompiled, type Provenance, printOfHead, provenanceOf } from "./provenance.ts";
 import { findSources } from "./sources.ts";
+import { editTriggers, printOfTrigger, triggersOf } from "./triggers.ts";
 
 /**
  * By entry id. Unless `whole`, only some notes were forgotten, and `prints` names the blocks that came from those.
@@ -22,7 +23,7 @@ export type Retracted = {
   removed: Block[];
   /** They cite a retracted entry, but are curated, or hold other sources or a person's words. */
   kept: Block[];
-  /** Nothing is left but a title and summary that compile wrote, which would still tell the fact. */
+  /** Nothing is left but a title, summary and triggers that compile wrote, which would still tell the fact. */
   emptied: boolean;
 };
 
@@ -79,7 +80,14 @@ export function findRetracted(article: Article, retractions: Retractions): Retra
 
 function holdsOnlyHead(article: Article, removed: Block[]): boolean {
   const { yaml = "", body } = splitFrontmatter(toLf(removeRanges(article, removed.map(rangeOf))));
-  return !/^(?!title:|summary:)\S/m.test(yaml) && body.replace(/^# .*/m, "").trim() === "";
+  return !/^(?!title:|summary:|triggers:|- )\S/m.test(yaml) && body.replace(/^# .*/m, "").trim() === "";
+}
+
+/** The text without the triggers that compile wrote from what was retracted. */
+export function retractTriggers(text: string, retractions: Retractions): string {
+  const isRetracted = (print: string): boolean => [...retractions.values()].some(({ prints }) => prints?.has(print));
+  const removed = triggersOf(text).filter((phrase) => isRetracted(printOfTrigger(phrase)));
+  return editTriggers(text, removed);
 }
 
 /** The exact text without what was retracted; null where the page goes too. */
@@ -87,7 +95,7 @@ export function retractFrom(exact: string | null, retractions: Retractions): str
   if (exact === null || !citesRetracted(exact, retractions)) return exact;
   const article = parseArticle(exact);
   const { removed, emptied } = findRetracted(article, retractions);
-  return emptied ? null : removeRanges(article, removed.map(rangeOf));
+  return emptied ? null : retractTriggers(removeRanges(article, removed.map(rangeOf)), retractions);
 }
 
 /** The page for reading: retracted lines are blank, so line numbers stay true. Undefined where the page goes too. */
@@ -97,5 +105,8 @@ export function hideRetracted(page: Page, retractions: Retractions): Page | unde
   const { removed, emptied } = findRetracted(article, retractions);
   const lines = [...article.lines];
   for (const { start, end } of removed.map(rangeOf)) lines.fill("", start, end);
-  return emptied ? undefined : { ...page, text: lines.join("\n") };
+  if (emptied) return undefined;
+  const shown = retractTriggers(lines.join("\n"), retractions).split("\n");
+  const blanks = Array<string>(Math.max(0, lines.length - shown.length)).fill("");
+  return { ...page, text: shown.toSpliced(splitFrontmatter(shown.join("\n")).bodyLine, 0, ...blanks).join("\n") };
 }

@@ -16,7 +16,7 @@ import { isDated, type Page } from "../../wiki/layout.ts";
 import type { Written } from "../../wiki/log-comments.ts";
 import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
 import { printOfHead } from "../../wiki/provenance.ts";
-import { type Retractions, retractFrom } from "../../wiki/retraction.ts";
+import { type Retractions, retractFrom, retractTriggers } from "../../wiki/retraction.ts";
 import { quotes, type Target } from "./target.ts";
 
 export type Eraser = {
@@ -56,11 +56,12 @@ export function createEraser(project: Project, forgetting: Forgetting, pages: Pa
 
   const remove = (text: string | null): string | null => {
     const rest = retractFrom(text, retractions);
-    return rest && withoutTellingSummary(rest, target);
+    // A trigger outlives the line that it came with, where that was moved or retired.
+    return rest && withoutTellingSummary(retractTriggers(rest, retractions), target);
   };
   return {
     erase(file, text) {
-      if (!text?.includes(target.id)) return text;
+      if (!text?.includes(target.id)) return text && retractTriggers(text, retractions);
       if (isDated(path.basename(file))) return eraseFromLog(file, text, forgetting);
       return remove(compiles.reduce((current, changes) => putBack(file, current, changes, forgetting), text));
     },

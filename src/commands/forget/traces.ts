@@ -57,7 +57,11 @@ function sessionsOf(project: Project, { id, entries }: Target): string[] {
 }
 
 function eraseFromHistory(project: Project, target: Target, eraser: Eraser): Change[] {
-  const citing = listOperations(project).filter((operation) => JSON.stringify(operation).includes(target.id));
+  const hasTrace = ({ file, before, after }: Change): boolean =>
+    [before, after].some((text) => eraser.erase(file, text) !== text);
+  const citing = listOperations(project).filter(
+    (operation) => JSON.stringify(operation).includes(target.id) || operation.changes.some(hasTrace),
+  );
   const newKeys = findNewKeys(project, target, eraser);
   const edits = citing.flatMap((operation) => {
     if (operation.entry) {

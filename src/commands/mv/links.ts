@@ -22,7 +22,7 @@ const VALUE = /[^\s"',:[\]|-][^"',:[\]|]*(?<!\s)/;
 const WIKILINK_OR_VALUE = new RegExp(`${WIKILINK.source}|${VALUE.source}`, "g");
 const LOOKS_LIKE_PATH = /\/|\.md$/i;
 const ATTRIBUTE = /(?<=\s(?:href|src)=["'])[^"']+/gi;
-const NAMING_FIELDS = ["title", "summary", "description", "aliases", "tags"];
+const NAMING_FIELDS = ["title", "summary", "description", "aliases", "tags", "triggers"];
 
 export function findLinks(article: Article): Link[] {
   const definitions = article.definitions.filter(({ line }) => !isFootnote(article.lines[line - 1] ?? ""));

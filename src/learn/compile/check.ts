@@ -13,13 +13,14 @@ import { EditFault } from "../../wiki/line-edits.ts";
 import { isImported } from "../../wiki/log.ts";
 import type { Written } from "../../wiki/log-comments.ts";
 import { isCompiled, type Provenance, printsAdded } from "../../wiki/provenance.ts";
+import { editTriggers, printOfTrigger } from "../../wiki/triggers.ts";
 import type { StaleReason } from "../code-checks.ts";
 import { addsGuard, findTwin, isFirmer } from "./duplicate-lines.ts";
 import { applyEdit, type Editing } from "./edit.ts";
 import { type Effect, effectOf, findHold } from "./effect.ts";
 import { findGuardHold, unplacedGuards } from "./guard-checks.ts";
 import { findFault } from "./judge.ts";
-import { isCrossLink } from "./model-text.ts";
+import { isCrossLink, newTriggers } from "./model-text.ts";
 import type { BatchNote, Edit } from "./plan.ts";
 import { findTargets, type Target } from "./targets.ts";
 
@@ -108,9 +109,15 @@ function tryEdit(context: Context, { edit, change }: Target, checked: Checked): 
   // A title and summary come from all the notes that go into their article.
   const from =
     "notes" in edit ? [edit] : context.targets.flatMap((other) => (other.change === change ? other.edit : []));
-  checked.written.push(...printsAdded(change.after, after).map((print) => ({ print, notes: notesNamedBy(from) })));
+  const notes = notesNamedBy(from);
+  const triggers = notes.length > 0 ? newTriggers(edit, after) : [];
+  checked.written.push(
+    ...printsAdded(change.after, after).map((print) => ({ print, notes })),
+    // A trigger may tell of any one of its notes, so it goes when any is forgotten.
+    ...triggers.flatMap((phrase) => notes.map((n) => ({ print: printOfTrigger(phrase), notes: [n] }))),
+  );
   checked.effects.push(effect);
-  change.after = after;
+  change.after = editTriggers(after, [], triggers);
 }
 
 /** With no note, a plan may only link to an article, and doubt or retire a line that is stale. */

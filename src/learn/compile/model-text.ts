@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { isInside } from "../../base/files.ts";
-import { toLf } from "../../base/text.ts";
+import { oneLine, toLf } from "../../base/text.ts";
 import { missingFrom, namesIn } from "../../text/identifiers.ts";
 import { overlap } from "../../text/negation.ts";
 import { parseArticle } from "../../wiki/article.ts";
@@ -13,7 +13,12 @@ import { isExternal, type Resolver } from "../../wiki/links.ts";
 import type { Link } from "../../wiki/markdown.ts";
 import { escapeMarks } from "../../wiki/notes.ts";
 import { AMENDED, findSources, hrefTo, stripSources } from "../../wiki/sources.ts";
+import { triggersOf } from "../../wiki/triggers.ts";
+import type { Edit } from "./plan.ts";
 
+const MAX_TRIGGERS = 12;
+/** A few words, with no link, markup or control character. */
+const TRIGGER = /^[^\p{C}<>[\]]{2,100}$/u;
 const MAX_CROSS_LINK_CHARS = 300;
 const MIN_LINK_SHARE = 0.5;
 const POINTING_WORDS = /\b(?:see|related|details|about|more|covers)\b|см\.|смотри\S*|также|подробн\S*|связан\S*/gi;
@@ -59,4 +64,14 @@ export function isCrossLink(blocks: Block[], textAt: (link: Link) => string): bo
   const { all, shared } = overlap(words, linked);
   const isKnown = missingFrom(linked, [...namesIn(words), ...(words.match(/\d+/g) ?? [])]).length === 0;
   return isKnown && shared >= all * MIN_LINK_SHARE && !STATES.test(words.replace(/\[[^\]]*\]/g, ""));
+}
+
+/** Those of an edit's triggers that the article lacks and has room for. An unfit one is dropped: it is worth no call. */
+export function newTriggers(edit: Edit, article: string): string[] {
+  const given = ("triggers" in edit && edit.triggers) || [];
+  const present = triggersOf(article);
+  const keyOf = (phrase: string): string => phrase.toLowerCase();
+  const fit = given.map((phrase) => oneLine(phrase.replaceAll("`", ""))).filter((phrase) => TRIGGER.test(phrase));
+  const fresh = fit.filter((phrase, at) => ![...present, ...fit.slice(0, at)].map(keyOf).includes(keyOf(phrase)));
+  return fresh.slice(0, Math.max(0, MAX_TRIGGERS - present.length));
 }

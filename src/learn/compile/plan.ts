@@ -10,12 +10,13 @@ const path = z.string().max(300);
 const line = z.string().max(300);
 const text = z.string().max(6000);
 const notes = z.array(z.number()).default([]);
+const triggers = z.array(z.string()).optional();
 const reason = z.string().default("");
 
 const editSchema = z.discriminatedUnion("op", [
-  z.object({ op: z.literal("create"), path, title: line, summary: line }),
-  z.object({ op: z.literal("describe"), path, summary: line }),
-  z.object({ op: z.literal("add"), path, heading: line, text, notes }),
+  z.object({ op: z.literal("create"), path, title: line, summary: line, triggers }),
+  z.object({ op: z.literal("describe"), path, summary: line, triggers }),
+  z.object({ op: z.literal("add"), path, heading: line, text, notes, triggers }),
   z.object({ op: z.literal("replace"), path, old: text, text, notes, reason }),
   z.object({ op: z.literal("doubt"), path, old: text, notes, reason: line }),
   z.object({ op: z.literal("symptom"), path, old: text, notes }),

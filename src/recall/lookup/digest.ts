@@ -12,6 +12,7 @@ import { type Guard, guardsOf } from "../../wiki/guards.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import { renderLabels } from "../../wiki/sources.ts";
+import { triggersOf } from "../../wiki/triggers.ts";
 import { compact } from "../shown.ts";
 
 /** One statement: a paragraph, a list item, a table's row or a piece of code. */
@@ -38,8 +39,18 @@ export type Passage = {
   print: string;
 };
 
-/** `rows` are the article as it is shown: each statement is one row, and so is each other line. */
-export type Digest = { title: string; summary?: string; rows: string[]; passages: Passage[] };
+/**
+ * `rows` are the article as it is shown: each statement is one row, and so is each other line. `triggers` has
+ * the terms of each trigger, and `asks` those of all; where there is none, those of its name, title, summary and tags.
+ */
+export type Digest = {
+  title: string;
+  summary?: string;
+  triggers: string[];
+  asks: string;
+  rows: string[];
+  passages: Passage[];
+};
 
 /** What is known of an article without opening its digest. `shares` go with `terms`: see `Holders`. */
 export type Card = { path: string; about: string; chars: number; worth: number; terms: string[]; shares: number[] };
@@ -47,7 +58,7 @@ export type Card = { path: string; about: string; chars: number; worth: number; 
 const MAX_ABOUT_CHARS = 140;
 const MAX_COLUMNS_CHARS = 160;
 const MAX_FOLLOWERS = 4;
-/** A word of the title, the summary or the tags counts as this many in the text. */
+/** A word of the title, the summary, the tags or the triggers counts as this many in the text. */
 const HEAD_WEIGHT = 3;
 /** In an article of this many terms, one that comes `HALF_SHARE_COUNT` times has half of the full share. */
 const USUAL_TERMS = 300;
@@ -89,13 +100,12 @@ export function digestOf(page: Page): { card: Card; digest: Digest } {
     if (block.words === "" || onlyPoints) return [];
     return passageOf(block, rowAt.get(block.start) ?? 0, neededBy(block, statements, index));
   });
-  const head = [
-    page.path.replace(/^.*\/|\.md$/gi, ""),
-    title,
-    summary,
-    fieldOf(yaml, "aliases"),
-    fieldOf(yaml, "tags"),
-  ];
+  const name = page.path.replace(/^.*\/|\.md$/gi, "");
+  const head = termsOf([name, title, summary, fieldOf(yaml, "aliases"), fieldOf(yaml, "tags")].join(" "));
+  const triggers = triggersOf(page.text)
+    .map((phrase) => termsOf(phrase).join(" "))
+    .filter(Boolean);
+  const asks = triggers.length > 0 ? triggers.join(" ").split(" ") : head;
   const headings = article.blocks.flatMap(({ heading }) => (heading && heading.level > 1 ? termsOf(heading.text) : []));
   const terms = passages.flatMap((passage) => passage.terms.trim().split(" "));
   const chars = rows.join("\n").length;
@@ -104,9 +114,19 @@ export function digestOf(page: Page): { card: Card; digest: Digest } {
     about: compact(clip(summary ?? title, MAX_ABOUT_CHARS)),
     chars,
     worth: Math.ceil((1e6 * passages.reduce((sum, { kind }) => sum + WORTH[kind], 1)) / (chars + SMALLEST_CHARS)),
-    ...sharesOf(new Set([...termsOf(head.join(" ")), ...terms.flatMap(foldersOf)]), [...headings, ...terms]),
+    ...sharesOf(new Set([...head, ...asks, ...terms.flatMap(foldersOf)]), [...headings, ...terms]),
   };
-  return { card, digest: { title: compact(title), summary: summary && card.about, rows, passages } };
+  return {
+    card,
+    digest: {
+      title: compact(title),
+      summary: summary && card.about,
+      triggers,
+      asks: ` ${asks.join(" ")} `,
+      rows,
+      passages,
+    },
+  };
 }
 
 function rowsOf({ lines }: Article, statements: Block[], bodyLine: number, title: string) {

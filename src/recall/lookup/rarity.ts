@@ -19,6 +19,7 @@ set setting short side simple single size slow small sort source split src start
 structure success support switch system task test text time today top total true turn type undefined update user
 valid value variable version view wait warning week window word write
 agree ahead approach carry merge proceed ship skip undo
+agent branch CI Claude CLI context entire git HEAD hook id PR prompt session tool worktree CLAUDE.md AGENTS.md
 env var ms stdout stderr Node.js JavaScript TypeScript GitHub package.json README.md Object.is JSON.parse console.log
 AssertionError AttributeError FileNotFoundError ImportError KeyError ModuleNotFoundError NameError NullPointerException
 ReferenceError RuntimeError SyntaxError TimeoutError TypeError ValueError ENOENT ELIFECYCLE

@@ -2,8 +2,8 @@
 // taken alone, and one line of the wiki must hold that message's rare names or its very words.
 
 import { groupBy } from "../../base/lists.ts";
-import { holdsSymptom, outputKey, withoutPassedTests } from "../../text/symptoms.ts";
-import { quoteTerms } from "../../text/words.ts";
+import { holdsSymptom, outputKey, symptomKey, withoutPassedTests } from "../../text/symptoms.ts";
+import { quoteTerms, termsOf } from "../../text/words.ts";
 import type { Passage } from "../lookup/digest.ts";
 import type { Lookup } from "../lookup/lookup.ts";
 import { printAtSymptom } from "./given.ts";
@@ -15,6 +15,9 @@ const TASK_PREFIX = /^[^\s:]+(?::[^\s:]+)+(?<!\d): /;
 const NO_MESSAGE = /^\s*(?:at |File "|❯ |\$ |> |\d+ ?[│|]|goroutine |-->)/;
 /** Where a fault is says little of what it is. */
 const PLACE = /[/\\]|\.\w+[:(]\d/;
+const FAILED_TEST = /(?:^|\s)(?:\(fail\)|[✗✘×●]|FAIL(?:ED)?:?|not ok)\s+\S/;
+/** Where more tests fail, they share a cause, and their names say nothing of it. */
+const MAX_FAILED_TESTS = 2;
 const ALARM =
   /err|fail|fatal|panic|exception|warn|cannot|can't|unable|denied|refused|invalid|unauthori|forbidden|timed? ?out|unknown|\b[45]\d\d [a-z]|not |ошибк/i;
 /** Above that of any guess. A longer symptom says more, and adds to it. */
@@ -68,10 +71,14 @@ export function matchError(lookup: Lookup, output: string): Match[] {
   return findBest(lookup, { weights, line, article: (best, { topic }) => best + TOPIC_SHARE * topic });
 }
 
-function evidenceOf(passage: Passage, { weights, pairs, exact }: Message): number {
-  const held = heldBy(passage, weights);
-  const together = held > 0 ? heldBy(passage, pairs) : 0;
-  return together > 0 || heldBy(passage, exact) > 0 ? held + together : held * SCATTERED_SHARE;
+/** A line that has a symptom says when it matters, so plain words count only in a message that is like that symptom. */
+function evidenceOf({ terms, symptoms }: Passage, { weights, pairs, exact }: Message): number {
+  const held = heldBy(terms, weights);
+  if (held === 0) return 0;
+  const together = heldBy(terms, pairs);
+  if (heldBy(terms, exact) > 0) return held + together;
+  if (symptoms.length > 0 && heldBy(` ${symptoms.flatMap(termsOf).join(" ")} `, pairs) === 0) return 0;
+  return together > 0 ? held + together : held * SCATTERED_SHARE;
 }
 
 function messageOf(lookup: Lookup, text: string, doubt: number): Message {
@@ -86,10 +93,12 @@ function messageOf(lookup: Lookup, text: string, doubt: number): Message {
 
 /** `alarms` are the messages that sound like a fault, and `places` the names of the files that they point at. */
 function readOutput(output: string): { alarms: string[]; others: string[]; places: string } {
-  const lines = withoutPassedTests(output)
+  const all = withoutPassedTests(output)
     .split("\n")
     .map((line) => line.slice(0, MAX_MESSAGE_CHARS).replace(TASK_PREFIX, ""))
     .filter((line) => line.trim() && !NO_MESSAGE.test(line));
+  const failedTests = new Set(all.filter((line) => FAILED_TEST.test(line)).map(symptomKey));
+  const lines = failedTests.size > MAX_FAILED_TESTS ? all.filter((line) => !FAILED_TEST.test(line)) : all;
   const loud = lines.filter((line) => ALARM.test(line));
   const withoutPlaces = (line: string): string => line.replace(/\S+/g, (word) => (PLACE.test(word) ? "" : word));
   const messagesOf = (some: string[]): string[] => {

@@ -25,6 +25,10 @@ const VAGUE = new Set(
   utils views web`.split(/\s+/),
 );
 
+/** An agent opens these for any reason, so only a rule is worth pushing for one. */
+const BUSY =
+  /^(?:package\.json|tsconfig\.json|cargo\.toml|pyproject\.toml|go\.mod|pom\.xml|gemfile|composer\.json|build\.gradle.*|requirements.*\.txt|.*[.-]lock(?:\.\w+)?|\.gitignore|(?:readme|changelog|claude|agents|gemini)\.md)$/i;
+
 const stemOfFile = (name: string): string => name.replace(/(?<=.)\..*/, "");
 const isVague = (segment: string): boolean => VAGUE.has(stemOfFile(segment).toLowerCase());
 
@@ -35,12 +39,12 @@ export function matchFile(lookup: Lookup, given: string): Match[] {
   const segments = relativePath(root, file).normalize("NFC").split("/");
   const clues = [...pathClues(segments), ...folderClues(lookup, segments), ...nameClues(lookup, file)];
   const weights = new Map(clues.filter(([term]) => lookup.term(term).places.length > 0));
+  const isBusy = BUSY.test(path.basename(file));
   return findBest(lookup, {
     weights,
-    line: (passage) => heldBy(passage, weights) * FACTORS[passage.kind],
+    line: ({ terms, kind }) => (isBusy && kind !== "rule" ? 0 : heldBy(terms, weights) * FACTORS[kind]),
     article: (line, { held }) => line + OTHER_LINES_SHARE * Math.max(0, held - line),
     enough: 1,
-    most: ({ held }) => held * FACTORS.rule,
   });
 }
 

@@ -1,6 +1,6 @@
 // What the matchers of files, errors and prompts have in common.
 
-import { isName, type Token, tokensOf } from "../../text/words.ts";
+import { isName, isUnspaced, type Token, tokensOf } from "../../text/words.ts";
 import type { Digest, Passage } from "../lookup/digest.ts";
 import type { Lookup } from "../lookup/lookup.ts";
 
@@ -50,30 +50,29 @@ function findCandidates(lookup: Lookup, weights: Weights): Candidate[] {
 export type Scoring = {
   weights: Weights;
   line: (passage: Passage) => number;
-  article: (line: number, candidate: Candidate) => number;
+  article: (line: number, candidate: Candidate, digest: Digest) => number;
   /** A line with this score is taken, however much better another is. */
   enough?: number;
-  /** The most that any line of a candidate can score, where that is known. It spares opening the hopeless ones. */
-  most?: (candidate: Candidate) => number;
 };
 
 /** The articles that score enough to be pushed. */
-export function findBest(lookup: Lookup, { weights, line, article, most, enough = Infinity }: Scoring): Match[] {
+export function findBest(lookup: Lookup, { weights, line, article, enough = Infinity }: Scoring): Match[] {
   return findCandidates(lookup, weights).flatMap((candidate) => {
     const path = lookup.pathAt(candidate.place);
-    const digest = !most || article(most(candidate), candidate) >= 1 ? lookup.digest(path) : undefined;
+    const digest = lookup.digest(path);
     const scored = (digest?.passages ?? []).map((passage) => ({ passage, score: line(passage) }));
     const best = scored.sort((a, b) => b.score - a.score)[0]?.score;
-    if (!digest || !best || article(best, candidate) < 1) return [];
+    const score = digest && best ? article(best, candidate, digest) : 0;
+    if (!digest || !best || score < 1) return [];
     const passages = scored
-      .filter(({ score }) => score >= Math.min(enough, CLOSE_SHARE * best))
+      .filter((each) => each.score >= Math.min(enough, CLOSE_SHARE * best))
       .map(({ passage }) => passage);
-    return { lookup, path, digest, passages, score: article(best, candidate), sought: weights };
+    return { lookup, path, digest, passages, score, sought: weights };
   });
 }
 
-/** The worth of the terms that a line holds. */
-export function heldBy({ terms }: Passage, weights: Weights): number {
+/** The worth of the terms that a text holds. `terms` has a space before and after each. */
+export function heldBy(terms: string, weights: Weights): number {
   let sum = 0;
   weights.forEach((weight, term) => {
     if (terms.includes(` ${term} `)) sum += weight;
@@ -97,7 +96,7 @@ export function cluesOf(lookup: Lookup, text: string): Clues {
   const clues: Clues = { weights: new Map(), pairs: new Map(), mass: 0 };
   const counted = new Set<string>();
   let before = "";
-  for (const token of tokensOf(text)) {
+  for (const token of tokensOf(text).flatMap(wordByWord)) {
     const [term] = token.terms;
     if (!term) continue;
     if (!counted.has(term)) clues.mass += lookup.term(term).rarity;
@@ -109,6 +108,10 @@ export function cluesOf(lookup: Lookup, text: string): Clues {
   }
   return clues;
 }
+
+/** In Chinese, Japanese and Korean one token is a whole phrase. */
+const wordByWord = (token: Token): Token[] =>
+  isUnspaced(token.text) ? token.terms.map((term) => ({ text: term, terms: [term] })) : [token];
 
 /** A name that the wiki knows stands for itself, and its words do not count again. */
 function addWeights(lookup: Lookup, { text, terms }: Token, weights: Weights): void {

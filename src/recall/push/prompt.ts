@@ -1,6 +1,8 @@
-// The lines about a prompt. A chance word in common is not enough. Two things count, and count alike: how much of the
-// prompt one line holds, and how much the whole article is about it.
+// The lines about a prompt. One of an article's triggers, word for word, is enough. Short of that, three things add up:
+// the words that the prompt shares with the triggers, with one line, and with the whole article.
 
+import { termsOf } from "../../text/words.ts";
+import type { Digest } from "../lookup/digest.ts";
 import type { Lookup } from "../lookup/lookup.ts";
 import { bothEnds, type Clues, cluesOf, findBest, heldBy, type Match } from "./match.ts";
 
@@ -12,29 +14,42 @@ const LONG_MASS = 7;
 const SHORT_MASS = 1.5;
 const MAX_SENTENCES = 12;
 /** Many sentences are many chances to match by accident. */
-const SENTENCE_FACTOR = 0.8;
+const SENTENCE_FACTOR = 0.7;
 /** A piece of code holds many words by chance. */
 const CODE_SHARE = 0.7;
+const TRIGGER_FACTOR = 2;
+/** A name is rarely shared by chance. */
+const NAME_FACTOR = 1.5;
+/** Where only a trigger matches, every line has this score, so the article's first lines are given. */
+const LEAST_SCORE = 0.01;
+/** A trigger of one word counts only if that word is rarer than any everyday one. */
+const MIN_RARITY = 0.45;
 
 /** The more a prompt says, the more of it must be found. */
-const enoughFor = (mass: number): number => 0.5 + 0.72 * Math.max(mass, SHORT_MASS) ** 0.6;
+const enoughFor = (mass: number): number => 1.2 + 1.7 * Math.max(mass, SHORT_MASS) ** 0.4;
 
 export function matchPrompt(lookup: Lookup, prompt: string): Match[] {
   const text = prompt.length > 2 * END_CHARS ? `${prompt.slice(0, END_CHARS)}\n${prompt.slice(-END_CHARS)}` : prompt;
+  const said = ` ${termsOf(text).join(" ")} `;
+  const isTriggered = ({ triggers }: Digest): boolean =>
+    triggers.some(
+      (terms) => said.includes(` ${terms} `) && (terms.includes(" ") || lookup.term(terms).rarity > MIN_RARITY),
+    );
+  const match = ({ weights, pairs, mass }: Clues, factor: number): Match[] => {
+    const forLines = new Map([...weights].map(([term, weight]) => [term, weight > 1 ? weight * NAME_FACTOR : weight]));
+    return findBest(lookup, {
+      weights,
+      line: (passage) =>
+        LEAST_SCORE +
+        (heldBy(passage.terms, forLines) + heldBy(passage.terms, pairs)) * (passage.kind === "code" ? CODE_SHARE : 1),
+      article(line, { topic }, digest) {
+        const score = (factor * (line + topic + TRIGGER_FACTOR * heldBy(digest.asks, weights))) / enoughFor(mass);
+        return isTriggered(digest) ? score + 1 : score;
+      },
+    });
+  };
   const whole = cluesOf(lookup, text);
   const sentences = whole.mass > LONG_MASS ? text.split(/[.!?;]\s+|\n+|, (?:and|also) /) : [];
   const pieces = bothEnds([...new Set(sentences)], MAX_SENTENCES);
-  return [
-    ...matchClues(lookup, whole, 1),
-    ...pieces.flatMap((piece) => matchClues(lookup, cluesOf(lookup, piece), SENTENCE_FACTOR)),
-  ];
-}
-
-function matchClues(lookup: Lookup, { weights, mass }: Clues, factor: number): Match[] {
-  return findBest(lookup, {
-    weights,
-    line: (passage) => heldBy(passage, weights) * (passage.kind === "code" ? CODE_SHARE : 1),
-    article: (line, { topic }) => (factor * (line + topic)) / enoughFor(mass),
-    most: ({ held }) => held,
-  });
+  return [...match(whole, 1), ...pieces.flatMap((piece) => match(cluesOf(lookup, piece), SENTENCE_FACTOR))];
 }
