@@ -4,17 +4,19 @@ import fs from "node:fs";
 import path from "node:path";
 import { readToolCalls } from "../agents/table.ts";
 import type { ToolCall } from "../agents/tool-calls.ts";
-import { isFile } from "../base/files.ts";
 import { tally } from "../base/lists.ts";
 import { clip, count, oneLine } from "../base/text.ts";
 import { localDate, MINUTE_MS } from "../base/time.ts";
 import { listTranscripts, type PastSession } from "../learn/capture/past-sessions.ts";
 import { isPrivate } from "../learn/capture/privacy.ts";
 import { listPrivate } from "../learn/capture/private-sessions.ts";
+import { sizeOf } from "../learn/capture/session-records.ts";
 import { dateByHand } from "../learn/compile/line-dates.ts";
 import { type Episode, findFailures } from "../learn/failures/episodes.ts";
 import { type KnownLine, readKnownLines, symptomShown } from "../learn/failures/known.ts";
+import { marksOfOwnCalls } from "../learn/failures/ledger.ts";
 import { callsOf, countFailures, isRepeat, type Repeat } from "../learn/failures/repeats.ts";
+import { markOfCall } from "../learn/failures/runs.ts";
 import { readDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import { readPushedSymptoms, STUBBORN_SESSIONS } from "../recall/push/given.ts";
@@ -41,6 +43,8 @@ type Met = Episode & { session: string };
 
 const MAX_TEXT_CHARS = 200;
 const SHOWN_ROWS = 20;
+/** About two seconds of reading. */
+const QUICK_BYTES = 80_000_000;
 
 export async function run(call: Call<{ since?: number }>): Promise<Result> {
   const project = currentProject(call);
@@ -69,16 +73,29 @@ export async function run(call: Call<{ since?: number }>): Promise<Result> {
   return { value: { repeats }, lines };
 }
 
+/** For `init`, which has little time: how many failures came back in the latest of these sessions. */
+export function countLatestRepeats(project: Project, sessions: PastSession[]): number {
+  let bytes = 0;
+  const latest = sessions.toReversed().filter(({ agent, transcript }) => {
+    const fits = agent && bytes + sizeOf(transcript) <= QUICK_BYTES;
+    if (fits) bytes += sizeOf(transcript);
+    return fits;
+  });
+  return latest.length > 1 ? findRepeats(project, latest.reverse()).length : 0;
+}
+
 /** `sessions` are oldest first. Calls before `since`, in epoch milliseconds, are left out. */
-export function findRepeats(
+function findRepeats(
   project: Project,
   sessions: PastSession[],
   since = 0,
   onProgress = (_: string): void => {},
 ): Repeat<Met>[] {
-  const hidden = privateCalls(project);
+  // A fork of a private session has a copy of its calls.
+  const closed = listPrivate(project).filter(({ root }) => root === project.root || root === project.mainRoot);
+  const hidden = new Set(closed.flatMap((session) => [...marksOfOwnCalls(session)]));
   function* callsOfSession({ transcript }: PastSession): Generator<ToolCall> {
-    for (const call of readToolCalls(transcript)) if (!(call.at < since) && !hidden.has(call.id)) yield call;
+    for (const call of readToolCalls(transcript)) if (!(call.at < since) && !hidden.has(markOfCall(call))) yield call;
   }
   const read = sessions.flatMap((session, index) => {
     onProgress(`Reading session ${index + 1} of ${sessions.length}`);
@@ -87,16 +104,6 @@ export function findRepeats(
     return { harmless, episodes: episodes.map((episode) => ({ ...episode, session: session.id })) };
   });
   return countFailures(read).filter(isRepeat);
-}
-
-/** A fork of a private session has a copy of them. */
-function privateCalls(project: Project): Set<string> {
-  const ids = new Set<string>();
-  for (const { root, transcript, forkedAt = 0 } of listPrivate(project)) {
-    const calls = root === project.root && isFile(transcript) ? readToolCalls(transcript) : [];
-    for (const { id, at } of calls) if (!(at < forkedAt)) ids.add(id);
-  }
-  return ids;
 }
 
 /** Of equals, the latest. */

@@ -6,6 +6,7 @@ import { isInside, relativePath } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
 import { isIgnored } from "../../git/ignored.ts";
 import { isUncommitted } from "../../git/work-tree.ts";
+import { readConsent } from "../../learn/capture/consent.ts";
 import { readCursor } from "../../learn/capture/cursors.ts";
 import { listTranscripts } from "../../learn/capture/past-sessions.ts";
 import { findPayer } from "../../model/payer.ts";
@@ -14,6 +15,7 @@ import { lookupIn, type Project } from "../../project/project.ts";
 import { hostsInUse } from "../../project/root.ts";
 import { findImportable } from "../import/importable.ts";
 import { type Line, styled } from "../output.ts";
+import { countLatestRepeats } from "../repeats.ts";
 import { AGENTS_MD } from "./agents-md.ts";
 import { listCommands } from "./everyday-commands.ts";
 import { EXAMPLES_DIR, hostsNamed, type Installed } from "./init.ts";
@@ -22,6 +24,8 @@ import { knows, LAYOUT, WRITE_TO } from "./settings-files.ts";
 type ProjectSurvey = {
   /** Past sessions that could be imported. */
   importable: number;
+  /** The failures that came back in the latest of the past sessions. */
+  repeats: number;
   /** The commits that an import of the history would take, and the documents, from the root, that are worth one. */
   commits: number;
   documents: string[];
@@ -37,8 +41,10 @@ export async function surveyProject(
   installed: Installed,
   journalDir?: string,
 ): Promise<ProjectSurvey> {
+  const sessions = listTranscripts(project, []);
   return {
-    importable: listTranscripts(project, []).filter(({ id }) => !readCursor(project, id)).length,
+    importable: sessions.filter(({ id }) => !readCursor(project, id)).length,
+    repeats: countLatestRepeats(project, sessions),
     ...findImportable(project),
     notices: [...(await modelNotices(project)), ...setupNotices(project, installed, journalDir)],
     toCommit: filesToCommit(project, installed),
@@ -74,6 +80,11 @@ function setupNotices(
   const greeting = path.join(project.root, GREETING_DIR, "greet.sh");
   if (written.includes(greeting) && isIgnored(greeting, project.env)) {
     notices.push(`Git ignores ${GREETING_DIR}, which gives the wiki to teammates without cwm. Add it with git add -f.`);
+  }
+  if (hostsNamed(agents).length > 0 && project.config.model !== "none" && readConsent(project, project.env).failures) {
+    notices.push(
+      "cwm also learns from failed commands. When one comes back or is talked about, the model is sent the command, the line of its output that names the cause, and the commands up to the fix, all redacted. No other tool output is sent. CWM_CAPTURE_FAILURES=0 turns that off.",
+    );
   }
   for (const { title, hooks } of hostsNamed(agents)) {
     const left = hooks.find((hook) => !knows(clientVersion, hook));
@@ -126,7 +137,7 @@ export function describeInit(project: Project, report: Installed & ProjectSurvey
     ...nextSteps(project, report).map((step, index) => `  ${index + 1}. ${step}`),
     "",
     [styled("bold", "Found")],
-    ...describeFound(project, report, cwd).map((line) => `  ${line}`),
+    ...[...describeRepeats(report), ...describeFound(project, report, cwd)].map((line) => `  ${line}`),
   ];
 }
 
@@ -174,6 +185,14 @@ function nextSteps(project: Project, { agents, toCommit, held }: Installed & Pro
       `Older logs hold ${count(held, "section")}, which wait for you: cwm compile works them in, and cwm compile --mark-done leaves them be.`,
   ];
   return steps.filter((step) => typeof step === "string");
+}
+
+function describeRepeats({ repeats }: ProjectSurvey): string[] {
+  if (repeats === 0) return [];
+  return [
+    `${count(repeats, "failure")} came back in your latest sessions. To see what mended each, with no model call:`,
+    "  cwm repeats",
+  ];
 }
 
 const MAX_NAMED_DOCUMENTS = 5;

@@ -7,7 +7,7 @@ import { type Run, type Task, toRun } from "./runs.ts";
 
 /** One cause, as often as one session met it. */
 export type Episode = Pick<Cause, "key" | "kind" | "symptom" | "line"> & {
-  /** The ids of the calls that printed it. */
+  /** The `markOfCall` of each call that printed it. */
   calls: string[];
   at: number;
   command: string;
@@ -23,6 +23,8 @@ export type Failures = { episodes: Episode[]; harmless: string[] };
 const MAX_STEPS = 4;
 /** A run that comes later than this many calls after a failure says nothing of it. */
 const MAX_CALLS_TO_FIX = 60;
+/** A later run is compared with so many of the runs that failed. */
+const MAX_TRIES = 8;
 const SETS_UP =
   /^(?:install|i|ci|sync|up|start|login|trust|activate|download|tidy|fetch|pull)$|migrat|generate|codegen|setup|bootstrap|seed|^(?:export|source|chmod|kill|pkill)$/;
 const ONLY_CHECKS =
@@ -36,7 +38,15 @@ export function findFailures(calls: Iterable<ToolCall>): Failures {
   for (const call of calls) met.set(call.id, toRun(call));
   // A subagent's calls come after the session's own.
   const runs = [...met.values()].sort((a, b) => a.at - b.at || 0);
-  const sightings = runs.flatMap((run, place) => run.causes.map((cause) => ({ run, place, cause })));
+  const edited = new Set<string>();
+  const sightings = runs.flatMap((run, place) => {
+    const seen = run.causes.map((cause): Sighting => {
+      const inEdited = cause.file !== undefined && edited.has(nameOf(cause.file));
+      return { run, place, cause, afterEdit: edited.size > 0, inEdited };
+    });
+    for (const file of run.edited) edited.add(nameOf(file));
+    return seen;
+  });
   const failed = sightings.filter(({ run }) => run.result === "failed");
   const passed = sightings.filter(({ run }) => run.result === "passed");
   return {
@@ -45,38 +55,37 @@ export function findFailures(calls: Iterable<ToolCall>): Failures {
   };
 }
 
-type Sighting = { run: Run; place: number; cause: Cause };
+/** `inEdited` says that the cause points at a file that the agent had edited. */
+type Sighting = { run: Run; place: number; cause: Cause; afterEdit: boolean; inEdited: boolean };
+/** The latest runs that `failed` in one way, and those that came `later`, before it failed again. */
+type Stretch = { failed: Run[]; later: Run[] };
+
+const nameOf = (file: string): string => file.replace(/^.*[/\\]/, "");
 
 function toEpisode(runs: Run[], sightings: [Sighting, ...Sighting[]]): Episode {
   const [first] = sightings;
-  const failures = sightings.map(({ run }) => run);
-  const stretches = sightings.map(({ place, cause }, index) => ({
-    cause,
+  const stretches = sightings.map(({ place }, index) => ({
+    failed: sightings.slice(Math.max(0, index - MAX_TRIES), index + 1).map(({ run }) => run),
     later: runs.slice(place + 1, Math.min(place + 1 + MAX_CALLS_TO_FIX, sightings[index + 1]?.place ?? Infinity)),
-    failed: failures.slice(0, index + 1),
   }));
-  const isOwn = isOwnDoing(first.cause, runs.slice(0, first.place), stretches.at(-1)?.later ?? [], failures);
-  const steps =
-    stretches.map(({ failed, later }) => findSteps(failed, later, isOwn)).find((each) => each.length > 0) ?? [];
+  const isOwn = stretches.slice(-1).some((last) => isOwnDoing(first, last));
+  const steps = stretches.map((stretch) => findSteps(stretch, isOwn)).find((each) => each.length > 0) ?? [];
   const { key, kind, symptom, line } = first.cause;
-  const calls = failures.map(({ id }) => id);
+  const calls = sightings.map(({ run }) => run.id);
   const command = first.run.tasks.map(show).join(" && ");
   return { key, kind, symptom, line, calls, at: first.run.at, command, ordinary: isOwn && steps.length === 0, steps };
 }
 
 /** Whether an edit came before the failure, and after another it was gone. */
-function isOwnDoing({ file, kind }: Cause, earlier: Run[], later: Run[], failures: Run[]): boolean {
-  const edited = earlier.flatMap((run) => run.edited.map((each) => each.replaceAll("\\", "/")));
-  if (edited.length === 0) return false;
+function isOwnDoing({ cause, afterEdit, inEdited }: Sighting, { failed, later }: Stretch): boolean {
   const mended = later.findIndex((run) => run.edited.length > 0);
-  if (file && edited.some((each) => each.endsWith(file.replace(/^.*[/\\]/, "")))) return true;
-  if (mended < 0) return false;
-  const rerun = later.findIndex((run) => run.result !== "unknown" && failures.some((failed) => isSame(failed, run)));
-  return rerun >= mended || (rerun < 0 && (kind === "test" || file !== undefined));
+  if (inEdited || !afterEdit || mended < 0) return inEdited;
+  const rerun = later.findIndex((run) => run.result !== "unknown" && failed.some((each) => isSame(each, run)));
+  return rerun >= mended || (rerun < 0 && (cause.kind === "test" || cause.file !== undefined));
 }
 
 /** The commands up to the fix, if the next try of a failed run worked. */
-function findSteps(failed: Run[], later: Run[], isOwn: boolean): string[] {
+function findSteps({ failed, later }: Stretch, isOwn: boolean): string[] {
   const works = ({ result }: Run): boolean => result === "passed" || result === "quiet";
   const variantIn = (run: Run): Task | undefined =>
     works(run) ? failed.map((each) => findVariant(each, run)).find(Boolean) : undefined;
@@ -106,7 +115,8 @@ function findSteps(failed: Run[], later: Run[], isOwn: boolean): string[] {
 }
 
 /** Where an edit came too, only a command that sets something up is likelier to be the fix than the edit is. */
-function pickFix(done: Task[], mustSetUp: boolean): Task | undefined {
+function pickFix(all: Task[], mustSetUp: boolean): Task | undefined {
+  const done = all.filter((task) => !task.some((word) => /^--(?:check|dry-?run)$/.test(word)));
   const setUp = done.findLast((task) => task.slice(0, 4).some((word) => SETS_UP.test(word)));
   if (mustSetUp) return setUp;
   return done.findLast((task) => !task.slice(0, 3).some((word) => ONLY_CHECKS.test(word))) ?? setUp;

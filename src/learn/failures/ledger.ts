@@ -22,6 +22,7 @@ import type { Session } from "../capture/session-records.ts";
 import { type Episode, findFailures } from "./episodes.ts";
 import { symptomShown } from "./known.ts";
 import { type Counted, countFailures, isRepeat, type Repeat } from "./repeats.ts";
+import { markOfCall } from "./runs.ts";
 
 /** All that ever leaves of a failure: cleaned, and cut to size. */
 export type Words = Pick<Episode, "command" | "line" | "symptom" | "steps">;
@@ -49,7 +50,6 @@ const writeRecord = (store: Store, record: SessionRecord): Change =>
   changeTo(recordPath(store, FOLDER, record.session), JSON.stringify(record));
 const dropRecord = (store: Store, session: string): Change => changeTo(recordPath(store, FOLDER, session), null);
 const readForgotten = (store: Store): string[] => readJson<string[]>(statePath(store, FORGOTTEN)) ?? [];
-const markOfCall = (id: string): string => hash(id, 10);
 const hasFix = ({ words }: Tally): boolean => Boolean(words?.steps.length);
 
 /** Oldest first. */
@@ -73,7 +73,7 @@ export async function countSession(store: Store, counting: Counting, excerpts: E
     const key = hash(episode.key);
     const { shown } = before?.episodes.find((each) => each.key === key) ?? {};
     const words = shown || steps.length > 0 ? await wordsOf(episode, spans) : undefined;
-    own.set(key, { episode, tally: { session, key, kind, ordinary, calls: calls.map(markOfCall), shown, words } });
+    own.set(key, { episode, tally: { session, key, kind, ordinary, calls, shown, words } });
   }
   const episodes = [...own.values()].map(({ tally }) => tally);
   const { provider } = excerpts.at(-1) ?? before ?? {};
@@ -169,16 +169,20 @@ export function readShown(store: Store, { session, provider, failures = [] }: Ex
   });
 }
 
+/** Less those that a fork copied from its parent. */
+export function* marksOfOwnCalls({ transcript, forkedAt = 0 }: Session): Generator<string> {
+  for (const call of isFile(transcript) ? readToolCalls(transcript) : [])
+    if (!(call.at < forkedAt)) yield markOfCall(call);
+}
+
 /** For a session that has become private: its record goes, and so does any that counted a copy of its calls. */
-export function dropCounted(store: Store, { id, transcript, forkedAt = 0 }: Session): Change[] {
-  const marks = new Set<string>();
+export function dropCounted(store: Store, session: Session): Change[] {
   const ledger = readLedger(store);
-  for (const call of ledger.length > 0 && isFile(transcript) ? readToolCalls(transcript) : []) {
-    if (!(call.at < forkedAt)) marks.add(markOfCall(call.id));
-  }
+  const marks = new Set(ledger.length > 0 ? marksOfOwnCalls(session) : []);
   const hasCopy = ({ episodes }: SessionRecord): boolean =>
     episodes.some(({ calls }) => calls.some((call) => marks.has(call)));
-  return ledger.filter((each) => each.session === id || hasCopy(each)).map(({ session }) => dropRecord(store, session));
+  const dropped = ledger.filter((record) => record.session === session.id || hasCopy(record));
+  return dropped.map((record) => dropRecord(store, record.session));
 }
 
 /** Drops the records of `sessions`, and each failure that a forgotten note tells of. That one is never counted again. */

@@ -4,6 +4,7 @@ import { readShell } from "../../agents/shell.ts";
 import type { Command } from "../../agents/shell-programs.ts";
 import { writesOf } from "../../agents/shell-writes.ts";
 import type { ToolCall } from "../../agents/tool-calls.ts";
+import { hash } from "../../base/hash.ts";
 import { stripControls } from "../../base/text.ts";
 import { isSecretFile } from "../../redact/secret-files.ts";
 import { type Cause, readOutput } from "./causes.ts";
@@ -44,8 +45,11 @@ const ECHO_WITHIN_CHARS = 300;
 
 const lineOf = ({ program, args }: Command): string => [program, ...args].join(" ");
 
+/** The same for a fork's copy of a call. The id alone will not do, as some providers start again in each session. */
+export const markOfCall = ({ id, at }: ToolCall): string => hash(`${id} ${at}`, 12);
+
 export function toRun(call: ToolCall): Run {
-  const { id, at, cwd, command, outcome } = call;
+  const { at, cwd, command, outcome } = call;
   const commands = command && command.length <= MAX_COMMAND_CHARS ? readShell({ command, cwd: cwd || "/" }) : [];
   const working = commands.filter((each, index) => isTask(each, commands[index + 1]));
   const isPlain = working.length > 0 && !commands.some((each) => showsData(each, commands));
@@ -56,7 +60,7 @@ export function toRun(call: ToolCall): Run {
   const isKnown = outcome === "ok" && (isPlain || verdict === "failed");
   // A copy, as a piece of a string would keep the whole output in memory.
   return structuredClone({
-    id,
+    id: markOfCall(call),
     at,
     edited: [...(outcome === "ok" ? call.edited : []), ...commands.flatMap(editsOf)],
     tasks: named.map(({ written }) => written),
