@@ -30,6 +30,7 @@ function setUp(name, articles) {
   time(process.execPath, [path.join(scratch, "dist/cwm.cjs"), "init"], { cwd: root, env });
   cwm(root, ["compile", "--mark-done"]);
   cwm(root, ["note", "A recent note that has not been compiled."]);
+  cwm(root, ["note", "A rule.", "--never", "run git push -f, git reset --hard", "--before", "edit schema/, *.lock"]);
   const state = path.dirname(JSON.parse(cwm(root, ["status", "--json"]).stdout).flushLog);
   const busy = () =>
     ["jobs", "locks/worker"].some(
@@ -62,7 +63,8 @@ function listHooks({ root }) {
   const [, name, file] = /`(\w+)` in `(\S+)`/.exec(
     fs.readFileSync(path.join(root, "knowledge/concepts/topic-5.md"), "utf8"),
   );
-  const bash = { tool_name: "Bash", tool_input: { command: "npm test" } };
+  const run = (command) => ({ tool_name: "Bash", tool_input: { command } });
+  const bash = run("npm test");
   const error = `Exit code 1\n FAIL src/cart.test.ts > charge\nError: ${name} refused the request\n    at run (${file}:3:9)\n Tests 1 failed`;
   return {
     "SessionStart, first part": [2, "SessionStart", { source: "startup" }],
@@ -72,6 +74,13 @@ function listHooks({ root }) {
     "Push for a file": [2, "PostToolUse", { tool_name: "Read", tool_input: { file_path: path.join(root, file) } }],
     "Push for an error": [2, "PostToolUseFailure", { ...bash, error }],
     "A command that needs no push": [2, "PostToolUse", { ...bash, tool_response: { stdout: "9 passed" } }],
+    "A command that no guard stops": [1.7, "PreToolUse", run("cd src && npm test 2>&1 | tail -20")],
+    "An edit that no guard stops": [
+      1.7,
+      "PreToolUse",
+      { tool_name: "Edit", tool_input: { file_path: path.join(root, file) } },
+    ],
+    "A command that a guard stops": [1.7, "PreToolUse", run("git push -f")],
     SessionEnd: [1.7, "SessionEnd"],
     PreCompact: [1.7, "PreCompact"],
   };

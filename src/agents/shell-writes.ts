@@ -96,7 +96,8 @@ function writtenByCmdlet({ args }: Command): Write[] {
 function writtenByGit(command: Command): Write[] {
   const { subcommand, args, dir } = readGit(command);
   const inner = { ...command, args, dir };
-  const afterDashes = args.includes("--") ? args.slice(args.indexOf("--") + 1) : [];
+  const inConflict = has(args, /^--(?:ours|theirs)$/) ? operandsOf(args) : [];
+  const checkedOut = args.includes("--") ? args.slice(args.indexOf("--") + 1) : inConflict;
   const touchesFiles = !has(args, /^(?:--cached|--staged|-S|-n|--dry-run)$/) || has(args, /^(?:--worktree|-W)$/);
   const writers: Record<string, () => Write[]> = {
     rm: () => trees(operandsOf(args)),
@@ -104,7 +105,7 @@ function writtenByGit(command: Command): Write[] {
     apply: () => patched(inner),
     // These put back what git holds, so `git restore .` is no edit of all that lies below.
     restore: () => files(operandsOf(args, /^(?:-s|--source)$/).flatMap(asFileOrFolder)),
-    checkout: () => files(afterDashes.flatMap(asFileOrFolder)),
+    checkout: () => files(checkedOut.flatMap(asFileOrFolder)),
   };
   function asFileOrFolder(name: string): string {
     return name !== "." && isDirectory(resolveIn(dir, name)) ? `${name}/\uFFFD` : name;

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Moment } from "../agents/host.ts";
 import { fileMoments, shellMoments } from "../agents/moments.ts";
 import { DEFAULT_HOST } from "../agents/table.ts";
+import { resolveToolPath } from "../agents/tool-path.ts";
 import type { Project } from "../project/project.ts";
 import { findGuards, showGuards } from "../recall/guard/guarded-lines.ts";
 import { composePush, findMatches } from "../recall/push/push.ts";
@@ -29,7 +30,7 @@ type Part = { found: object[]; lines: string[] };
 async function showStops(call: Call<Flags>): Promise<Part> {
   const project = currentProject(call);
   const [command, file] = [await textOf(call, [call.flags.command ?? ""]), await textOf(call, [call.flags.edit ?? ""])];
-  const edited = file ? [path.resolve(folderOf(call, project, file), file)] : [];
+  const edited = file ? [resolveToolPath(folderOf(call, project, file), file)] : [];
   if (!project.config.guards) call.warn("CWM_GUARDS is 0, so guards are turned off.");
   const found = showGuards(project, findGuards(project, { command, cwd: call.cwd, edited }));
   const how = { never: "each time", before: "once" };

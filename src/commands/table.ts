@@ -40,8 +40,13 @@ export const COMMANDS: Record<string, Declaration[]> = {
       examples: [
         'cwm note "Refunds never retry: the bank counts each try as a new refund."',
         "cwm note --kind gotcha - < lesson.txt",
+        "cwm note 'Release branches are shared.' --kind rule --never 'run git push -f, git push --force*'",
       ],
-      parameters: [new Option("--kind <kind>", "what sort of note it is").choices(NOTE_KINDS).default("fact")],
+      parameters: [
+        new Option("--kind <kind>", "what sort of note it is").choices(NOTE_KINDS).default("fact"),
+        new Option("--before <guard>", "stop such a call once: 'run COMMAND' or 'edit PATTERN'").argParser(collect),
+        new Option("--never <guard>", "stop such a call each time, until a person allows it").argParser(collect),
+      ],
       load: async () => (await import("./note.ts")).run,
     },
     {
@@ -86,16 +91,20 @@ export const COMMANDS: Record<string, Declaration[]> = {
     },
     {
       usage: "recall",
-      description: "show the lines that an agent would be given for a prompt, a file or an error",
+      description:
+        "show the lines that an agent would be given for a prompt, a file or an error, or that would stop a call",
       examples: [
         "cwm recall --file src/billing/retry.ts",
         'cwm recall --prompt "why do refunds run twice?"',
         "npm test 2>&1 | cwm recall --error -",
+        'cwm recall --command "git push -f"',
       ],
       parameters: [
         new Option("--prompt <text>", "what the user types; - reads standard input"),
         new Option("--file <path>", "a file that the agent reads or edits"),
         new Option("--error <text>", "the output of a command that failed; - reads standard input"),
+        new Option("--command <text>", "a shell command that a guard might stop; - reads standard input"),
+        new Option("--edit <path>", "a file whose edit a guard might stop; - reads standard input"),
       ],
       load: async () => (await import("./recall.ts")).run,
     },
@@ -324,6 +333,10 @@ function parseSince(text: string): number {
   const date = new Date(year, month - 1, day);
   if (date.getMonth() === month - 1 && date.getDate() === day) return date.getTime();
   throw new InvalidArgumentError("Give a date with the year first, like 2026-11-01, or a number of days, like 14d.");
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 function parseLimit(text: string): number {

@@ -64,6 +64,12 @@ test("a call that passes gets no word, and a read is never stopped", async () =>
   expect(await call("Read", { file_path: path.join(world.root, ".changeset/a.md") })).toEqual({});
 });
 
+test("the PowerShell tool's commands are read as PowerShell", async () => {
+  const { isStopped } = await createGuarded({ lines: ["- Generated. Never: edit `db/schema/`."] });
+  expect(await isStopped("PowerShell", { command: "Set-Content -Path db\\schema\\a.sql -Value x" })).toBe(true);
+  expect(await isStopped("PowerShell", { command: "Get-Content db\\schema\\a.sql" })).toBe(false);
+});
+
 describe("only the person lifts a Never", () => {
   test.each([
     ["cwm: allow", true],

@@ -32,7 +32,10 @@ export function readAttempt({ edited, ...line }: Attempt, env: Env): Deed {
 /** `root` is that of the guard's project. */
 export function isGuarded({ action, patterns }: Guard, { commands, writes }: Deed, root: string): boolean {
   if (action === "run") return patterns.some((pattern) => commands.some((command) => isRun(pattern, command)));
-  return writes.length > 0 && writes.flatMap((write) => pathsOf(write, root)).some(pathMatcher(patterns));
+  // `*.lock` does not mean `.git/index.lock`.
+  const meansGit = patterns.some((pattern) => /\.git(?:\/|$)/.test(pattern));
+  const paths = writes.flatMap((write) => pathsOf(write, root)).filter((name) => meansGit || !name.startsWith(".git/"));
+  return paths.length > 0 && paths.some(pathMatcher(patterns));
 }
 
 /** Whether it would stop a program, or a file, of any name. */

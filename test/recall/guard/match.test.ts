@@ -188,6 +188,7 @@ describe("a guard on files", () => {
     git rm schema/a.sql
     git -C schema mv a.sql b.sql
     git checkout main -- schema
+    git checkout --theirs bun.lock
     git restore bun.lock
     git apply <<END⏎--- a/schema/a.sql⏎+++ b/schema/a.sql⏎END
     patch schema/a.sql fix.diff
@@ -225,6 +226,7 @@ describe("a guard on files", () => {
     git rm --cached bun.lock
     git checkout -b schema/new
     git checkout -- .
+    rm -f .git/index.lock
     git apply --check <<END⏎--- a/schema/a.sql⏎+++ b/schema/a.sql⏎END
     make schema; bun install
     python3 -c "print(open('schema/a.sql').read())"
@@ -237,6 +239,7 @@ describe("a guard on files", () => {
     [["src/**/*.gen.ts"], "src/a/b.gen.ts", true],
     [["café/"], "cafe\u0301/a", true],
     [["*"], "../elsewhere", false],
+    [[".git/hooks/"], ".git/hooks/pre-commit", true],
   ])("%j against an edit of %j is %j", (patterns, file, expected) => {
     expect(stops("edit", patterns, { edited: [file] })).toBe(expected);
   });
