@@ -9,14 +9,21 @@ Set-Location -LiteralPath (Get-Either $env:CLAUDE_PROJECT_DIR '.')
 if (Test-Path -LiteralPath "$config/hooks/cwm-hook.cmd") { exit }
 $settings = Get-Content -LiteralPath "$config/settings.json", '.claude/settings.json', '.claude/settings.local.json'
 if ($settings -match '"wiki-memory@[^"]*" *: *true') { exit }
-$how = Get-Either $env:CWM_INSTALL './install.sh with the path of this project in a clone of claude-wiki-memory'
+
+# A variable's value, or else the default. Copilot CLI does not put the settings into the environment.
+$shared = (Get-Content -LiteralPath '.claude/settings.json' -Raw -Encoding UTF8 | ConvertFrom-Json).env
+function Get-Setting($name, $default) {
+  Get-Either ([Environment]::GetEnvironmentVariable($name)) (Get-Either $shared.$name $default)
+}
+
+$how = Get-Setting CWM_INSTALL './install.sh with the path of this project in a clone of claude-wiki-memory'
 $message = "This project keeps its memory with cwm, which is missing here or out of date. To install it, run $how"
 
 # An agent takes 10,000 characters from one hook.
 $room = 9700
 $indexRoom = 8000
-$wiki = (Get-Either $env:CWM_KNOWLEDGE_DIR 'knowledge').TrimEnd('/')
-$logs = (Get-Either $env:CWM_DAILY_DIR "$wiki/daily").TrimEnd('/')
+$wiki = (Get-Setting CWM_KNOWLEDGE_DIR 'knowledge').TrimEnd('/')
+$logs = (Get-Setting CWM_DAILY_DIR "$wiki/daily").TrimEnd('/')
 $text = New-Object Text.StringBuilder
 
 # False where there is no room for it.

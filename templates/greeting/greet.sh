@@ -12,14 +12,21 @@ if [ -z "$1" ]; then
   [ -x "$config/hooks/cwm-session-start" ] && grep -qs hooks/cwm-session-start .claude/settings.local.json && exit 0
   grep -qs '"wiki-memory@[^"]*" *: *true' "$config/settings.json" .claude/settings*.json && exit 0
 fi
-how=${CWM_INSTALL:-./install.sh with the path of this project in a clone of claude-wiki-memory}
+
+# A variable's value, or else the default. Copilot CLI does not put the settings into the environment.
+setting() {
+  value=${2:-$(sed -n "s/.*\"$1\" *: *\"\([^\"]*\)\".*/\1/p" .claude/settings.json 2>/dev/null | head -n 1)}
+  printf '%s' "${value:-$3}"
+}
+
+how=$(setting CWM_INSTALL "$CWM_INSTALL" './install.sh with the path of this project in a clone of claude-wiki-memory')
 message=${1:-"This project keeps its memory with cwm, which is missing here or out of date. To install it, run $how"}
 
 # An agent takes 10,000 characters from one hook.
 room=9700
 index_room=8000
-wiki=${CWM_KNOWLEDGE_DIR:-knowledge}
-logs=${CWM_DAILY_DIR:-$wiki/daily}
+wiki=$(setting CWM_KNOWLEDGE_DIR "$CWM_KNOWLEDGE_DIR" knowledge)
+logs=$(setting CWM_DAILY_DIR "$CWM_DAILY_DIR" "$wiki/daily")
 newline='
 '
 text=

@@ -30,6 +30,23 @@ test("nothing runs until the user trusts the hooks, and doctor says which is so"
   await world.waitForWorker();
 });
 
+test("doctor knows that a worktree keeps the trust, and that a changed hook loses it", async () => {
+  const { world, codex, told } = await createCodexWorld({ files: sentenceWiki(1).files, env: { CWM_CAPTURE: "0" } });
+  const cwd = `${world.base}/worktree`;
+  world.commit();
+  world.git(["worktree", "add", cwd]);
+  await codex.run(["exec", "Hello"], { cwd });
+  expect(told()).toContain("INDEX-MARK");
+  expect((await findCheck(world, "hooks", { cwd })).status).toBe("ok");
+
+  const settings = JSON.parse(world.read(".codex/hooks.json"));
+  settings.hooks.SessionStart[0].hooks[0].timeout++;
+  world.write({ ".codex/hooks.json": JSON.stringify(settings) });
+  await codex.run(["exec", "Hello"]);
+  expect(told()).not.toContain("INDEX-MARK");
+  expect((await findCheck(world, "hooks")).message).toContain("for SessionStart as they are now");
+});
+
 test.each([
   ["all", (config) => config.replace("features = {", "features = { hooks = false,"), /No hook.*config\.toml/],
   ["one", (config) => config.replace(/session_start:0:0"\]/, "$&\nenabled = false"), /SessionStart are switched off/],

@@ -122,6 +122,17 @@ for (const [name, [shell, ...flags]] of Object.entries(SHELLS)) {
         expect(message).toMatch(/run npx "ours" init$/);
       });
 
+      test("the folders are those of the settings, also where the agent does not apply them", async () => {
+        const env = { CWM_KNOWLEDGE_DIR: "docs/our wiki", CWM_DAILY_DIR: "docs/our wiki/logs" };
+        const { context } = await greet({
+          ".claude/settings.json": JSON.stringify({ env }),
+          "docs/our wiki/index.md": "INDEX-MARK",
+          "docs/our wiki/logs/2026-01-05.md": "HIDDEN",
+        });
+        expect(context).toContain("INDEX-MARK");
+        expect(context).not.toContain("HIDDEN");
+      });
+
       test("of a larger one come all the names, and the articles that fit, each whole", async () => {
         const { context } = await greet(sentenceWiki(200).files);
         expect(context.length).toBeLessThanOrEqual(10_000);

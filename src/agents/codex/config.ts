@@ -1,10 +1,13 @@
 // What Codex's configuration says of its providers and its hooks.
+import { createHash } from "node:crypto";
 import path from "node:path";
 import { parse } from "smol-toml";
 import { explain, UserError } from "../../base/errors.ts";
-import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
+import { type Fields, fieldsOf, isRecord, listOf, parseJson, stringOf } from "../../base/fields.ts";
 import { listNames, readTextIfThere } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
+import { findCheckout, inMainWorktree } from "../../git/checkout.ts";
+import type { Hook } from "../host.ts";
 import type { HookPlace, Skipped } from "../inspector.ts";
 import type { Route } from "../model.ts";
 import { codexHome, codexHost } from "./host.ts";
@@ -15,6 +18,7 @@ const MANAGED = "/etc/codex/managed_config.toml";
 const PROFILE_SUFFIX = ".config.toml";
 /** Those of `codex --oss`. */
 const LOCAL_PROVIDERS = ["ollama", "lmstudio"];
+const DEFAULT_TIMEOUT_SECONDS = 600;
 
 export const userConfigFile = (env: Env): string => path.join(codexHome(env), "config.toml");
 
@@ -88,8 +92,8 @@ export function findSkippedByCodex(places: HookPlace[], root: string, env: Env):
   }
 
   const states = fieldsOf(fieldsOf(readConfig(env).hooks).state);
-  const eventsWhere = (holds: (state: Fields) => boolean): string => {
-    const found = places.filter((place) => holds(fieldsOf(states[keyOf(place)])));
+  const eventsWhere = (holds: (state: Fields, place: HookPlace) => boolean): string => {
+    const found = places.filter((place) => holds(fieldsOf(states[keyOf(place)]), place));
     return found.map(({ hook }) => hook.event).join(", ");
   };
   const disabled = eventsWhere(({ enabled }) => enabled === false);
@@ -97,12 +101,25 @@ export function findSkippedByCodex(places: HookPlace[], root: string, env: Env):
     const message = `The hooks for ${disabled} are switched off in ${userConfigFile(env)}.`;
     return { status: "fault", message, cure: "Start codex here, type /hooks and enable them." };
   }
-  const untrusted = eventsWhere(({ trusted_hash }) => !trusted_hash);
+  const untrusted = eventsWhere(({ trusted_hash }, place) => trusted_hash !== hashOf(place));
   if (!untrusted) return undefined;
-  const message = `Codex CLI has no record that you trust the hooks for ${untrusted}, and skips them.`;
+  const message = `Codex CLI has no record that you trust the hooks for ${untrusted} as they are now, and skips them.`;
   return { status: "warning", message, cure: codexHost.trustStep ?? "" };
 }
 
+const labelOf = ({ event }: Hook): string => event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+
+/** A linked worktree shares the records of the main one. */
 function keyOf({ file, hook, group, index }: HookPlace): string {
-  return `${file}:${hook.event.replace(/\B[A-Z]/g, "_$&").toLowerCase()}:${group}:${index}`;
+  return `${inMainWorktree(file, findCheckout(path.dirname(file)))}:${labelOf(hook)}:${group}:${index}`;
+}
+
+/** Codex trusts a hook by the hash of its JSON, with the defaults filled in and the keys in order. */
+function hashOf({ file, hook, group, index }: HookPlace): string {
+  const groups = fieldsOf(fieldsOf(parseJson(readTextIfThere(file))).hooks)[hook.event];
+  const { matcher, hooks } = fieldsOf(listOf(groups)[group]);
+  const entry = { async: false, timeout: DEFAULT_TIMEOUT_SECONDS, ...fieldsOf(listOf(hooks)[index]) };
+  const identity = { event_name: labelOf(hook), hooks: [entry], matcher };
+  const json = JSON.stringify(identity, [...Object.keys(identity), ...Object.keys(entry)].sort());
+  return `sha256:${createHash("sha256").update(json).digest("hex")}`;
 }
