@@ -1,16 +1,23 @@
 // The marks that hooks read, and the other answers that the worker and compile need about the code.
 
-import fs from "node:fs";
-import path from "node:path";
+import { diskTree } from "../base/file-tree.ts";
 import { groupBy } from "../base/lists.ts";
-import { clip } from "../base/text.ts";
+import { clip, oneLine } from "../base/text.ts";
+import { headStamp } from "../git/head.ts";
 import type { CodeChecks } from "../learn/code-checks.ts";
 import { readWiki } from "../project/articles.ts";
 import { listArticles } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { readCache, writeCache } from "../project/state.ts";
-import { keyOf, QUICK_STAMP_ARTICLES, STALE_MARKS, type StaleMarks, stampOf } from "../recall/stale-marks.ts";
-import { possibleCitations } from "../text/citations.ts";
+import {
+  GROUNDS,
+  type Grounds,
+  keyOf,
+  QUICK_STAMP_ARTICLES,
+  STALE_MARKS,
+  type StaleMarks,
+  stampOf,
+} from "../recall/stale-marks.ts";
 import { articleOf, everyBlock } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
 import { findStale, type StaleLine } from "./stale.ts";
@@ -25,34 +32,41 @@ export const CODE_CHECKS: CodeChecks = {
 };
 
 /**
- * Does nothing while HEAD and the wiki are as they were, and no file that the wiki cites has gone. It takes no lock,
+ * Does nothing while HEAD and the wiki are as they were, and no file that bore the wiki out has gone. It takes no lock,
  * and trouble with git does not stop it.
  */
 export function refreshStaleMarks(project: Project): void {
   const articles = listArticles(project);
+  const head = headStamp(project.root);
   const stamps = { stamp: stampOf(project, articles), quickStamp: stampOf(project, articles, QUICK_STAMP_ARTICLES) };
-  const exists = (file: string): boolean => fs.existsSync(path.join(project.root, file));
+  const disk = diskTree(project.root);
   const last = readCache<StaleMarks>(project, STALE_MARKS);
-  if (!stamps.stamp || (stamps.stamp === last?.stamp && last.cited.every(exists))) return;
+  const hasLostFile = (): boolean =>
+    Object.keys(readCache<Grounds>(project, GROUNDS)?.versions ?? {}).some((place) => !disk.info(place));
+  if (!stamps.stamp || (stamps.stamp === last?.stamp && !hasLostFile())) return;
 
   const { pages } = readWiki(project);
-  const { stale, failed } = findStale(project, pages);
+  const { stale, grounds = [], failed } = findStale(project, pages);
   if (failed) {
     // The earlier marks stay. The worker's next run tries again, but no hook starts one for that alone.
-    save(project, { cited: [], reasons: last?.reasons ?? {}, quickStamp: stamps.quickStamp });
+    save(project, { head: last?.head, reasons: last?.reasons ?? {}, quickStamp: stamps.quickStamp });
     return;
   }
+  const places = [...new Set(grounds.map(({ place }) => place))];
+  const bySpan = [...groupBy(grounds, ({ span }) => oneLine(span))];
+  writeCache(project, GROUNDS, {
+    places: bySpan.map(([span, own]) => [span, [...new Set(own.map(({ place }) => place))]]),
+    versions: Object.fromEntries(places.map((place) => [place, disk.info(place)?.version ?? ""])),
+  } satisfies Grounds);
   const byFile = groupBy(stale, ({ file }) => file);
   const reasons: StaleMarks["reasons"] = {};
   for (const page of pages) {
     const own = byFile.get(page.file);
     if (own) reasons[page.path] = reasonsByKey(page, own);
   }
-  const paths = pages.flatMap(({ text }) => possibleCitations(text)).filter(({ kind }) => kind === "path");
-  const cited = [...new Set(paths.map(({ key }) => key))].filter(exists);
   // A removal that is not committed can be taken back with no change to HEAD, so the check stays due.
   const isSettled = stale.every(({ commit, neverMerged }) => commit || neverMerged);
-  save(project, { ...(isSettled && stamps), cited, reasons });
+  save(project, { ...(isSettled && stamps), head, reasons });
 }
 
 const save = (project: Project, marks: StaleMarks): void => writeCache(project, STALE_MARKS, marks);

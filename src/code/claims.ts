@@ -29,14 +29,16 @@ export type Claim = {
 
 const SHELL_BLOCK = /^[\s>*+-]*(?:```|~~~)\s*(?:(?:ba|z)?sh|shell|console)?\s*\n/;
 
-/** All that a text may claim, found without parsing it. */
-export function possibleIds(text: string): string[] {
+/** All that a text may claim, by span, found without parsing it. */
+export function possibleClaims(text: string): { span: string; id: string }[] {
   const pieces = text.split("`");
-  return pieces.flatMap((piece, at) => {
-    const isSpan = at > 0 && at < pieces.length - 1;
-    return isSpan ? [...namesOf(piece), ...partsOfCommands(piece, pieces[at - 1]?.slice(-30), pieces[at + 1])] : [];
+  return pieces.slice(1, -1).flatMap((span, at) => {
+    const ids = [...namesOf(span), ...partsOfCommands(span, pieces[at]?.slice(-30), pieces[at + 2])];
+    return ids.map((id) => ({ span, id }));
   });
 }
+
+export const possibleIds = (text: string): string[] => possibleClaims(text).map(({ id }) => id);
 
 const namesOf = (span: string): string[] => (TYPE_NAME.test(span) ? [span] : citationsIn(span).map(idOf));
 

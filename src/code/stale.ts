@@ -8,14 +8,14 @@ import type { Project } from "../project/project.ts";
 import { CODE_DIFFERS } from "../recall/shown.ts";
 import { tailsOf } from "../text/citations.ts";
 import type { Page } from "../wiki/layout.ts";
-import { type Claim, claimsIn, possibleIds } from "./claims.ts";
+import { type Claim, claimsIn, possibleClaims, possibleIds } from "./claims.ts";
 import { isTask } from "./commands.ts";
 import { createDecisionTest } from "./decisions.ts";
 import { createLossFinder } from "./losses.ts";
 import { findNeverMerged } from "./never-merged.ts";
 import { findRemovals, type Removal } from "./removals.ts";
 import { fromRoot, openRepository, type Repository } from "./repository.ts";
-import { findMissing, wordOf } from "./work-tree.ts";
+import { findHolders, wordOf } from "./work-tree.ts";
 
 /**
  * `file` is absolute, and `line` counts from 1. `commit` is the full id of the commit that removed the thing, absent
@@ -35,8 +35,16 @@ export type StaleLine = {
   renamedTo?: string;
   neverMerged?: boolean;
 };
-/** `incomplete` says why stale lines may have been missed, and `failed` that the cause is a fault, not a known limit. */
-export type Staleness = { stale: StaleLine[]; incomplete?: string; failed?: boolean };
+/**
+ * `incomplete` says why stale lines may have been missed, and `failed` that the cause is a fault, not a known limit.
+ * `grounds` are the places, from the root, that were found to hold what a span cites.
+ */
+export type Staleness = {
+  stale: StaleLine[];
+  grounds?: { span: string; place: string }[];
+  incomplete?: string;
+  failed?: boolean;
+};
 
 const MAX_SUBJECT_CHARS = 60;
 
@@ -52,16 +60,19 @@ export function findStale(project: Project, pages: Page[]): Staleness {
 }
 
 function check(project: Project, pages: Page[]): Staleness {
-  const cited = pages.map((page) => possibleIds(page.text));
-  if (cited.every((ids) => ids.length === 0)) return { stale: [] };
+  const cited = pages.map((page) => possibleClaims(page.text));
+  const all = cited.flat();
+  if (all.length === 0) return { stale: [] };
   const repository = openRepository(project);
   if (!("head" in repository)) return { stale: [], ...repository };
-  const missing = findMissing(repository, cited.flat());
+  const { holders, missing } = findHolders(repository, [...new Set(all.map(({ id }) => id))]);
   const claims = pages
-    .filter((_, index) => cited[index]?.some((id) => missing.has(id)))
+    .filter((_, index) => cited[index]?.some(({ id }) => missing.has(id)))
     .flatMap((page) => claimsIn(page, missing));
   const stale = claims.length > 0 ? judge(repository, claims) : [];
-  return { stale, incomplete: repository.incomplete };
+  const places = new Map([...holders].map(([id, place]) => [id, fromRoot(repository, place)]));
+  const grounds = all.flatMap(({ span, id }) => (places.has(id) ? { span, place: places.get(id) ?? "" } : []));
+  return { stale, grounds, incomplete: repository.incomplete };
 }
 
 function judge(repository: Repository, claims: Claim[]): StaleLine[] {

@@ -120,19 +120,29 @@ export function withFolders(files: string[]): Set<string> {
   return all;
 }
 
-/** Those of the ids that the work tree does not hold. A value counts only while its flag or variable is there. */
-export function findMissing(repository: Repository, ids: string[]): Set<string> {
+/**
+ * `holders` has one file or folder for each id that the work tree holds, and `missing` the other ids. A value counts as
+ * missing only while its flag or variable is there.
+ */
+export function findHolders(
+  repository: Repository,
+  ids: string[],
+): { holders: Map<string, string>; missing: Set<string> } {
   const { root, project, prefix } = repository;
-  const missing = new Set([...ids, ...ids.filter(isValue).map(keyOfValue)]);
+  const sought = new Set([...ids, ...ids.filter(isValue).map(keyOfValue)]);
+  const holders = new Map<string, string>();
+  const found = (held: Iterable<string>, place: string): void => {
+    for (const id of held) if (sought.delete(id)) holders.set(id, place);
+  };
   const files = listFiles(repository);
-  for (const file of withFolders(files)) for (const id of idsOfPath(prefix, file)) missing.delete(id);
+  for (const file of withFolders(files)) found(idsOfPath(prefix, file), file);
   // A file that git has come to ignore has not gone.
-  for (const id of missing) if (id.startsWith("/") && existsInProject(project.root, id)) missing.delete(id);
+  for (const id of sought) if (id.startsWith("/") && existsInProject(project.root, id)) sought.delete(id);
   for (const file of files.filter(isCodeFile)) {
-    if (missing.size === 0) break;
-    for (const id of findInCode(file, readCode(`${root}/${file}`), missing)) missing.delete(id);
+    if (sought.size > 0) found(findInCode(file, readCode(`${root}/${file}`), sought), file);
   }
-  return new Set(ids.filter((id) => missing.has(id) && !(isValue(id) && missing.has(keyOfValue(id)))));
+  const missing = ids.filter((id) => sought.has(id) && !(isValue(id) && sought.has(keyOfValue(id))));
+  return { holders, missing: new Set(missing) };
 }
 
 function existsInProject(root: string, id: string): boolean {

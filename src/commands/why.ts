@@ -15,6 +15,8 @@ import { withoutRetracted } from "../project/articles.ts";
 import { readEntries } from "../project/logs.ts";
 import { readWikiPages } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
+import { withLookups } from "../recall/lookup/lookup.ts";
+import { matchFile } from "../recall/push/file.ts";
 import { citationsIn, idOf, possibleCitations, tailsOf } from "../text/citations.ts";
 import { articleOf, everyBlock } from "../wiki/article.ts";
 import type { Block } from "../wiki/blocks.ts";
@@ -65,6 +67,7 @@ type Why = {
   articles: { path: string; title: string; lines: Mention[] }[];
   incomplete?: string;
 };
+type Pushed = { file: string; title: string; lines: Mention[] };
 /** A block, and the line in it that first cites the file. */
 type Passage = { block: Block; citing: Citing };
 
@@ -76,7 +79,10 @@ function why(project: Project, pages: Page[], given: string, cwd: string): Why {
   const ids = new Set([...names.flatMap((name) => idsOf(project, name)), ...declaredIn(readCode(file))]);
   const logged = readEntries(project).entries;
   const entries = new Map(logged.map((entry) => [entry.id, entry]));
-  const found = withoutRetracted(project, pages).flatMap((page) => findPassages(page, file, ids));
+  const pushed = findPushed(project, file);
+  const found = withoutRetracted(project, pages).flatMap((page) =>
+    findPassages(page, file, ids, pushed.get(page.file)),
+  );
   const { stale, incomplete } = findStale(project, found);
   const unsourced = found.flatMap(({ passages }) => passages).filter(({ block }) => block.sources.length === 0);
   const dates =
@@ -108,12 +114,37 @@ function why(project: Project, pages: Page[], given: string, cwd: string): Why {
     });
     return { path: relativePath(project.root, page.file), title: describePage(page).title, lines: mentions };
   });
+  // The lines of other wikis.
+  const others = [...pushed.values()].filter((each) => !found.some((page) => page.file === each.file));
   return {
     path: relativePath(project.root, file),
     exists: fs.existsSync(file),
-    articles,
+    articles: [
+      ...articles,
+      ...others.map(({ file, title, lines }) => ({ path: relativePath(project.root, file), title, lines })),
+    ],
     incomplete,
   };
+}
+
+/** By page, the lines that an agent may be given on opening the file, however little room a push has. */
+function findPushed(project: Project, file: string): Map<string, Pushed> {
+  const matches = withLookups(project, (lookups) => lookups.flatMap((lookup) => matchFile(lookup, file)));
+  return new Map(
+    matches.map(({ lookup, path: page, digest, passages }) => {
+      const wanted = new Set(passages.flatMap(({ line, needs }) => [line, ...needs]));
+      const lines = digest.passages
+        .filter(({ line }) => wanted.has(line))
+        .map(({ line, words, labels }) => ({
+          line,
+          text: oneLine(`${words} ${labels}`),
+          sources: [],
+          stale: lookup.staleReason(page, words),
+        }));
+      const pushed = { file: path.join(lookup.project.knowledgeDir, page), title: digest.title, lines };
+      return [pushed.file, pushed];
+    }),
+  );
 }
 
 /** The current folder wins, unless only the root has, or once had, such a file. */
@@ -140,15 +171,18 @@ function idsOf(project: Project, name: string): string[] {
   return tailsOf(name).filter((id, index) => index === 0 || !fs.existsSync(path.join(project.root, id)));
 }
 
-/** The page, if it cites one of `ids` or links to `file`, with the places where it does. */
-function findPassages(page: Page, file: string, ids: Set<string>): (Page & { passages: Passage[] })[] {
+/** The page, if it cites one of `ids`, links to `file` or is pushed for it, with the places where it does. */
+function findPassages(page: Page, file: string, ids: Set<string>, pushed?: Pushed): (Page & { passages: Passage[] })[] {
   const name = path.basename(file);
   const mayLink = page.text.includes(name) || page.text.includes(encodeURI(name));
-  if (!mayLink && !possibleCitations(page.text).some((citation) => ids.has(idOf(citation)))) return [];
+  if (!pushed && !mayLink && !possibleCitations(page.text).some((citation) => ids.has(idOf(citation)))) return [];
   const passages = everyBlock(articleOf(page)).flatMap((block) => {
     const spans = block.spans.filter(({ text }) => citationsIn(text).some((citation) => ids.has(idOf(citation))));
     const links = block.links.filter(({ target }) => path.join(path.dirname(page.file), target) === file);
-    const [first] = [...spans, ...links.map(({ line }) => ({ line, text: name }))].sort((a, b) => a.line - b.line);
+    const cited = [...spans, ...links.map(({ line }) => ({ line, text: name }))].sort((a, b) => a.line - b.line);
+    const opening = { line: block.start + 1, text: block.words.split("\n")[0] ?? "" };
+    const isPushed = block.kind !== "table" && pushed?.lines.some(({ line }) => line === opening.line);
+    const first = cited[0] ?? (isPushed && (block.spans[0] ?? opening));
     return first ? { block, citing: { text: articleOf(page).lines[first.line - 1] ?? "", span: first.text } } : [];
   });
   return passages.length > 0 ? [{ ...page, passages }] : [];

@@ -26,7 +26,12 @@ export function agentPath(root: string, wiki: Project, page = ""): string {
 /** Opens the reason beside a user's decision, which is not stale for that. */
 export const CODE_DIFFERS = "the code differs: ";
 
-export const markOf = (reason: string): string => (reason.startsWith(CODE_DIFFERS) ? reason : `stale: ${reason}`);
+/** Stands in for a reason until the worker has looked at the new code. */
+export const UNCHECKED = "unchecked: its code has changed";
+
+export function markOf(reason: string): string {
+  return reason === UNCHECKED || reason.startsWith(CODE_DIFFERS) ? reason : `stale: ${reason}`;
+}
 
 /** A stale line is one line, and ends with the reason. Any other stays as it is. */
 export function withStaleLabel(line: string, reason: string | undefined): string {

@@ -1,28 +1,30 @@
 // Stale lines, as the worker last found them. Hooks read this, so it starts no git and loads no parser.
 
+import { diskTree } from "../base/file-tree.ts";
 import { hash } from "../base/hash.ts";
-import { lettersOf } from "../base/text.ts";
+import { lettersOf, oneLine } from "../base/text.ts";
 import { headStamp } from "../git/head.ts";
 import type { Logs } from "../project/logs.ts";
 import { listArticles, readIndex, treePath } from "../project/pages.ts";
 import { readCache } from "../project/state.ts";
 import { LINE_LEAD } from "../wiki/fingerprint.ts";
 import { stripLabels, stripSources } from "../wiki/sources.ts";
+import { UNCHECKED } from "./shown.ts";
 
-/**
- * `reasons` is by a page's path, then by `keyOf` a line or block. The stamps tell what they were worked out from, and
- * `cited` has the files that the wiki names and that were there.
- */
+/** `reasons` is by a page's path, then by `keyOf` a line or block. The stamps tell what they were worked out from. */
 export type StaleMarks = {
+  head?: string;
   quickStamp?: string;
   stamp?: string;
-  cited: string[];
   reasons: Record<string, Record<string, string>>;
 };
+/** For each code span, the files that bore it out at the last check, and the version that each had then. */
+export type Grounds = { places: [string, string[]][]; versions: Record<string, string> };
 /** `page` is a path below the wiki folder. `text` is a whole line or block, with or without its labels and sources. */
 export type StaleReason = (page: string, text: string) => string | undefined;
 
 export const STALE_MARKS = "stale.json";
+export const GROUNDS = "grounds.json";
 /** A hook looks at the versions of this many articles. The worker looks at all. */
 export const QUICK_STAMP_ARTICLES = 200;
 
@@ -33,11 +35,23 @@ export function keyOf(text: string): string {
 }
 
 export function readStaleMarks(project: Logs): StaleReason {
-  let reasons: StaleMarks["reasons"] | undefined;
+  let marks: StaleMarks | undefined;
+  let hasChanged: ((span: string) => boolean) | undefined;
   return (page, text) => {
-    reasons ??= readCache<StaleMarks>(project, STALE_MARKS)?.reasons ?? {};
-    return reasons[page]?.[keyOf(text)];
+    marks ??= readCache<StaleMarks>(project, STALE_MARKS) ?? { reasons: {} };
+    const reason = marks.reasons[page]?.[keyOf(text)];
+    if (reason || !text.includes("`")) return reason;
+    hasChanged ??= marks.head === headStamp(project.root) ? () => false : watchGrounds(project);
+    return text.split("`").slice(1, -1).some(hasChanged) ? UNCHECKED : undefined;
   };
+}
+
+/** After a pull, a commit or a switch, the marks lag until the worker has run. This tells which spans that may affect. */
+function watchGrounds(project: Logs): (span: string) => boolean {
+  const { places = [], versions = {} } = readCache<Grounds>(project, GROUNDS) ?? {};
+  const placesOf = new Map(places);
+  const disk = diskTree(project.root);
+  return (span) => placesOf.get(oneLine(span))?.some((place) => disk.info(place)?.version !== versions[place]) ?? false;
 }
 
 /** Whether HEAD or the wiki has changed since the worker last looked for stale lines. */

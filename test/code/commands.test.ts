@@ -88,3 +88,21 @@ test("without git, why still answers, and says what it could not check", async (
   const result = await world.json(["why", RETRY]);
   expect([linesOf(result).length, result.incomplete]).toEqual([3, expect.stringContaining("needs git")]);
 });
+
+test("why gives all that recall --file does: a constant, a folder, and a line of the wiki above", async () => {
+  const files = {
+    "shop/src/billing/limits.py": "MAX_REFUND_DAYS = 30\n",
+    "shop/knowledge/index.md": "# Shop\n",
+    "shop/knowledge/limits.md":
+      "# Limits\n\n- `MAX_REFUND_DAYS` is set by law.\n- Never log in `src/billing/`.\n- Banks are slow.\n",
+    "knowledge/legal.md": "# Legal\n\n- Ask before you edit `shop/src/billing/limits.py`.\n",
+  };
+  const world = await createWorld({ files });
+  const cwd = path.join(world.root, "shop");
+  await world.json(["init"], { cwd });
+  const { lines } = await world.json(["recall", "--file", "src/billing/limits.py"], { cwd });
+  const { articles } = await world.json(["why", "src/billing/limits.py"], { cwd });
+  const told = articles.flatMap(({ path, lines }) => lines.map(({ line, text }) => ({ path, line, text })));
+  expect(lines).toHaveLength(3);
+  expect(new Set(told)).toEqual(new Set(lines));
+});

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { refreshStaleMarks } from "../../src/code/checks.ts";
 import { findRenames } from "../../src/code/removals.ts";
 import { findAbsent } from "../../src/code/work-tree.ts";
+import { findGuards } from "../../src/recall/guard/guarded-lines.ts";
 import { isStaleCheckDue, readStaleMarks } from "../../src/recall/stale-marks.ts";
 import { cite } from "../support/wiki.ts";
 import { createWorld } from "../support/world.ts";
@@ -100,4 +101,35 @@ test("a rename is followed through commits and the index; a folder that was spli
   world.git(["mv", "first.ts", "last.ts"]);
   const [one, folder, last] = ["a/one.ts", "a", "last.ts"].map((file) => path.join(world.root, file));
   expect(findRenames(world.project(), [one, folder])).toEqual(new Map([[one, last]]));
+});
+
+test("the first session after a pull is told which lines' code has changed, until the worker has looked", async () => {
+  const lines =
+    "# Jobs\n\n- `runNightly` waits.\n- `sendMail` is slow.\n- Ship with `npm run ship`.\n- Banks are slow.\n";
+  const manifest = (task) => JSON.stringify({ scripts: { [task]: "tsc" } });
+  const code = { "jobs.ts": "runNightly();\n", "mail.ts": "sendMail();\n", "package.json": manifest("ship") };
+  const world = await createWorld({ files: { ...code, "knowledge/jobs.md": lines } });
+  await sleep(30);
+  refreshStaleMarks(world.project());
+  world.write({ "jobs.ts": "runHourly();\n", "package.json": manifest("release") });
+  const given = async () => (await world.start({}, { env: { CWM_DRY_START: "1" } })).context.match(/^- .*/gm);
+  expect((await given()).join()).not.toContain("unchecked");
+  world.commit();
+  expect(await given()).toEqual([
+    "- `runNightly` waits. (unchecked: its code has changed)",
+    "- `sendMail` is slow.",
+    "- Ship with `npm run ship`. (unchecked: its code has changed)",
+    "- Banks are slow.",
+  ]);
+  refreshStaleMarks(world.project());
+  expect((await given())[0]).toBe("- `runNightly` waits. (stale: `runNightly` was removed)");
+});
+
+test("a guard stays in force while its line is only unchecked", async () => {
+  const line = "# Jobs\n\n- `runNightly` owns the queue. Never: run `redis-cli flushall`. (rule)\n";
+  const world = await createWorld({ files: { "jobs.ts": "runNightly(1);\n", "knowledge/jobs.md": line } });
+  refreshStaleMarks(world.project());
+  world.write({ "jobs.ts": "runNightly(2);\n" });
+  world.commit();
+  expect(findGuards(world.project(), { command: "redis-cli flushall", cwd: world.root, edited: [] })).toHaveLength(1);
 });

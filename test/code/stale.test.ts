@@ -90,7 +90,7 @@ test("the quick reading of a page misses no span that the parser finds", () => {
 test("a removed name is told with its commit and cure, even while comments, tests and prose still have it", async () => {
   const world = await shop({ "src/pay.ts": "retryCharge();\n" });
   change(world, { "src/pay.ts": "pay();\n" });
-  expect(check(world)).toEqual({ stale: [] });
+  expect(check(world)).toEqual({ stale: [], grounds: [{ span: "retryCharge", place: RETRY }] });
   const commit = dropFunction(world);
   change(world, {
     "src/pay.ts": "// retryCharge is gone\nretryChargeLater();\n",
@@ -318,7 +318,7 @@ test("a shallow clone, a sparse checkout, a damaged repository and no git each s
     world.git(["clone", "-q", "--no-local", `--depth=${depth}`, world.root, dir]);
     return check(world, dir);
   };
-  expect(clone(1)).toEqual({ stale: [], incomplete: expect.stringContaining("git fetch --unshallow") });
+  expect(clone(1)).toEqual({ stale: [], grounds: [], incomplete: expect.stringContaining("git fetch --unshallow") });
   expect(clone(2)).toMatchObject({ stale: [{ span: "retryCharge" }], incomplete: expect.stringContaining("shallow") });
   world.git(["sparse-checkout", "set", "knowledge"]);
   expect(check(world)).toEqual({ stale: [], incomplete: expect.stringContaining("sparse") });

@@ -7,6 +7,7 @@ import { describeCommits } from "../../git/history.ts";
 import { redactAll } from "../../redact/redact.ts";
 import { citationsIn, idOf, tailsOf } from "../../text/citations.ts";
 import { rank, rarity } from "../../text/rank.ts";
+import { detailsOf } from "../../wiki/notes.ts";
 import type { WikiLine } from "./lines.ts";
 import type { Range } from "./range.ts";
 import type { Passage, Source } from "./source.ts";
@@ -60,7 +61,11 @@ function stringsOf(names: string[]): string[] {
 export async function gatherEvidence(survey: Survey, line: WikiLine): Promise<string> {
   const isHeld = (name: string): boolean =>
     stringsOf([name]).some((text) => survey.holders.get(text)?.length) || survey.places.has(placeOf(name));
-  const absent = line.names.filter((name) => !isHeld(name)).map((name) => `No tracked file has the text \`${name}\`.`);
+  // A symptom is most often another program's message, so its absence shows nothing.
+  const { symptoms } = detailsOf(line.block.words);
+  const absent = line.names
+    .filter((name) => !isHeld(name) && !symptoms.includes(name))
+    .map((name) => `No tracked file has the text \`${name}\`.`);
   const facts = takeFitting([...line.stale.map(({ reason }) => `${reason}.`), ...absent], MAX_FACTS_CHARS);
   const told = await redactAll([facts.join("\n"), ...findMessages(survey, line)]);
   const passages = (await findPassages(survey, line)).map(showPassage);

@@ -19,7 +19,8 @@ export type Candidate = { article: Listed; lookup: Lookup; linked: boolean };
 const SUMMARY_SHARE = 0.2;
 const MIN_CUT_CHARS = 150;
 /** The start of such a line must not be shown without its end. */
-const LABELLED = /\((?:stale|planned|unverified|doubted|unmerged|corrected|to be replaced)\b/;
+const LABELLED =
+  /\((?:stale|unchecked|the code differs|planned|unverified|doubted|unmerged|corrected|to be replaced)\b/;
 /** A part can end only between lines, so a folder's names are spread over several. */
 const NAMES_PER_LINE = 40;
 const MAX_COUNTS_SHARE = 0.5;
