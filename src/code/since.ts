@@ -10,20 +10,21 @@ import { citationsIn, idOf, possibleCitations } from "../text/citations.ts";
 import { articleOf } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
 import { fromRoot, listFiles, openRepository, type Repository } from "./repository.ts";
-import { findStale, type Staleness } from "./stale.ts";
+import { findStale, type StaleLine, type Staleness } from "./stale.ts";
 import { idsOfPath } from "./work-tree.ts";
 
 type TouchedLine = { file: string; line: number; message: string };
 
-/** The lines that the change made stale, the other lines that cite a file which it touched, and with git, those files and its merge base. */
-export function findStaleSince(
-  project: Project,
-  pages: Page[],
-  ref: string,
-): Staleness & { touched: TouchedLine[]; changed?: Set<string>; base?: string } {
+/**
+ * `stale` has the lines that the change made stale, and `older` those that were stale before. `touched` has the other
+ * lines that cite one of the files that it `changed`. Without git there is no `base`, and nothing is known.
+ */
+type Effects = Staleness & { older: StaleLine[]; touched: TouchedLine[]; changed?: Set<string>; base?: string };
+
+export function findStaleSince(project: Project, pages: Page[], ref: string): Effects {
   const repository = openRepository(project);
   // Whatever the reason, the check that was asked for has not been made.
-  if (!("head" in repository)) return { stale: [], touched: [], ...repository, failed: true };
+  if (!("head" in repository)) return { stale: [], older: [], touched: [], ...repository, failed: true };
   const base = findBase(repository, ref);
   const commits = new Set(listCommits(repository, `${base}..HEAD`));
   const files = [...listDiffering(repository, base), ...listUntracked(repository)];
@@ -35,7 +36,8 @@ export function findStaleSince(
   const touched = findTouched(repository, pages, files).filter(
     ({ file, line }) => !stale.some((each) => each.file === file && each.line === line),
   );
-  return { stale, touched, changed, base, incomplete: all.incomplete, failed: all.failed };
+  const older = all.stale.filter((line) => !stale.includes(line));
+  return { stale, older, touched, changed, base, incomplete: all.incomplete, failed: all.failed };
 }
 
 function findBase({ project, head, shallow }: Repository, ref: string): string {

@@ -329,6 +329,7 @@ test("a shallow clone, a sparse checkout, a damaged repository and no git each s
   expect(check(world)).toEqual({ stale: [], incomplete: expect.stringContaining("needs git") });
   expect(since(world, "main")).toEqual({
     stale: [],
+    older: [],
     touched: [],
     incomplete: expect.stringContaining("needs git"),
     failed: true,

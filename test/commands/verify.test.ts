@@ -153,6 +153,24 @@ test("the evidence holds the line's own file, however many others say more of it
   expect(world.api.requests[0].text).toContain("File own.ts:1\nother();");
 });
 
+test("--since tells the model of an older loss too, and ranks by what a line says, not by its file's path", async () => {
+  const line = "- `oldName` holds payouts for a day. File: `src/billing/core/pay.ts`. From: commit 0123456789.\n";
+  const imports = "import { a } from 'src/billing/core/pay.ts';\n";
+  const code = (first, last) => ({ "src/billing/core/pay.ts": `${first}${FILLER}${last}` });
+  const world = await createWorld({
+    init: false,
+    files: { ...code("oldName();\n", "hold(payouts, 1);\n"), [BILLING]: line },
+  });
+  world.write(code("", "hold(payouts, 1);\n"));
+  world.commit();
+  world.write(code(imports, "hold(payouts, 7);\n"));
+  answer(world, {});
+  await world.json(["verify", "--since", "HEAD"]);
+  expect(world.api.requests[0].text).toContain("`oldName` was removed.");
+  expect(world.api.requests[0].text).toContain("+hold(payouts, 7);");
+  expect(world.api.requests[0].text).not.toContain("+import");
+});
+
 test("a user's decision is never retired: the code is said to differ", async () => {
   const world = await shop({ [BILLING]: `- \`logRetry\` logs each try. (rule) ${SOURCE}\n` });
   answer(world, { logRetry: { verdict: "wrong", quote: "with no log", reason: "Nothing logs.", obsolete: true } });

@@ -9,8 +9,7 @@ import { citationsIn, idOf, tailsOf } from "../../text/citations.ts";
 import { rank, rarity } from "../../text/rank.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import type { WikiLine } from "./lines.ts";
-import type { Range } from "./range.ts";
-import type { Passage, Source } from "./source.ts";
+import type { Passage, Range, Source } from "./source.ts";
 
 /** `holders` and `declarers` are by each string that some line names. `places` has the ids of all files and folders. */
 export type Survey = {
@@ -36,6 +35,12 @@ const MAX_FURTHER_PASSAGES = 3;
 const SECOND_HAND_SHARE = 0.4;
 
 const shareOf = (file: string): number => (isCodeFile(file) && !isTestFile(file) ? 1 : SECOND_HAND_SHARE);
+
+/** What passages are ranked by. The paths after "Files:" and the line's origin would match imports and file lists. */
+function topicOf({ block }: WikiLine): string {
+  const { claim, symptoms } = detailsOf(block.words);
+  return [claim, ...symptoms].join(" ");
+}
 
 /** Reads each file once, for all the lines of a run. */
 export function surveyCode(repository: Repository, source: Source, lines: WikiLine[], range?: Range): Survey {
@@ -77,10 +82,10 @@ const placeOf = (span: string): string => citationsIn(span).map(idOf)[0] ?? "";
 const showPassage = ({ head, text }: Passage): string => `${head}\n${clip(text, MAX_PASSAGE_CHARS)}`;
 
 /** Of the commits that made the line stale, and the one of the range that is most like it. */
-function findMessages({ repository, range }: Survey, { stale, block }: WikiLine): string[] {
-  const commits = [...new Set(stale.flatMap(({ commit }) => commit ?? []))].slice(0, MAX_COMMITS);
+function findMessages({ repository, range }: Survey, line: WikiLine): string[] {
+  const commits = [...new Set(line.stale.flatMap(({ commit }) => commit ?? []))].slice(0, MAX_COMMITS);
   const removing = [...describeCommits(repository, commits).values()];
-  const [likest] = rank(range?.messages ?? [], block.words).found;
+  const [likest] = rank(range?.messages ?? [], topicOf(line)).found;
   return [
     ...removing.map(({ short, date, subject, body }) => `Commit ${short} of ${date}: ${subject}\n\n${body}`.trim()),
     ...(likest ? [`A commit of these changes says: ${likest.text}`] : []),
@@ -91,14 +96,15 @@ function findMessages({ repository, range }: Survey, { stale, block }: WikiLine)
 async function findPassages(survey: Survey, line: WikiLine): Promise<Passage[]> {
   const own = ownFiles(survey, line);
   const passages = await collectPassages(survey, line, own);
-  const { score } = rank(passages, line.block.words);
+  const { score } = rank(passages, topicOf(line));
   const worths = new Map(passages.map((passage) => [passage, score(passage.text) * shareOf(passage.path)]));
   const best = passages.toSorted((a, b) => (worths.get(b) ?? 0) - (worths.get(a) ?? 0));
   const chosen: Passage[] = [];
-  const isNew = (passage: Passage): boolean =>
-    !chosen.some((each) => each.path === passage.path && each.isDiff === passage.isDiff && overlaps([each], passage));
+  const repeats = (passage: Passage, other: Passage): boolean =>
+    passage.text === other.text ||
+    (passage.isDiff === other.isDiff && passage.path === other.path && overlaps([other], passage));
   const take = (wish: Wish, room = Infinity): void => {
-    const next = best.find((passage) => wish(passage) && isNew(passage));
+    const next = best.find((passage) => wish(passage) && !chosen.some((other) => repeats(passage, other)));
     if (next && [...chosen, next].map(showPassage).join().length <= room) chosen.push(next);
   };
   const grant = (wish: Wish, room?: number): void => (chosen.some(wish) ? undefined : take(wish, room));
@@ -138,7 +144,7 @@ async function collectPassages(survey: Survey, line: WikiLine, own: string[]): P
   const passages: Passage[][] = [];
   for (const file of files) passages.push(await source.passagesOf(file));
   if (range) {
-    const { found } = rank(range.edited, line.block.words);
+    const { found } = rank(range.edited, topicOf(line));
     const likest = found.toSorted((a, b) => shareOf(b.path) - shareOf(a.path)).slice(0, MAX_OTHER_FILES);
     const changed = new Set([...files, ...likest.map(({ path }) => path)]);
     for (const file of changed) passages.push(await source.changesTo(file, range.base));

@@ -4,14 +4,18 @@ import { hash } from "../../base/hash.ts";
 import { groupBy } from "../../base/lists.ts";
 import { isFuture } from "../../base/time.ts";
 import type { StaleLine } from "../../code/stale.ts";
+import { holdsWord } from "../../code/work-tree.ts";
+import { namesIn } from "../../text/identifiers.ts";
 import { articleOf, statementsOf } from "../../wiki/article.ts";
 import type { Block } from "../../wiki/blocks.ts";
 import type { Page } from "../../wiki/layout.ts";
+import type { Range } from "./source.ts";
 
 /** A statement that names code. `key` stands for its words in its article, and `names` are its code spans. */
 export type WikiLine = { page: Page; block: Block; key: string; names: string[]; stale: StaleLine[] };
 /** By a line's key: when it was last checked with no change made, and a hash of the evidence for that. */
 export type Checked = Record<string, { at: number; evidence: string }>;
+type Place = { file: string; line: number };
 
 const MAX_NAME_CHARS = 100;
 
@@ -36,15 +40,12 @@ function lineOf(page: Page, block: Block, stale: StaleLine[]): WikiLine {
     block,
     key: hash(`${page.path} ${block.words}`),
     names: [...new Set(spans.filter((text) => text.length <= MAX_NAME_CHARS && /\p{L}.*\p{L}/u.test(text)))],
-    stale: stale.filter((place) => isAt({ page, block }, place)),
+    stale: stale.filter((place) => isAt(page, block, place)),
   };
 }
 
-export function isAt(
-  { page, block }: Pick<WikiLine, "page" | "block">,
-  place: { file: string; line: number },
-): boolean {
-  return place.file === page.file && place.line > block.start && place.line <= block.end;
+function isAt(page: Page, block: Block, { file, line }: Place): boolean {
+  return file === page.file && line > block.start && line <= block.end;
 }
 
 /** Today's code cannot refute a plan, another branch's work or a rule, and a doubted line is marked already. */
@@ -52,4 +53,16 @@ function canBeChecked({ block, names, stale }: WikiLine): boolean {
   const { labels } = block.kind === "row" ? (block.parent ?? block) : block;
   if (names.length === 0 || "doubted" in labels) return false;
   return stale.length > 0 || !["planned", "unmerged", "rule"].some((label) => label in labels);
+}
+
+/**
+ * Whether the line is at one of the `places` that a range answers for, or has a name that the range changed. A plain
+ * word, such as `main`, comes and goes in much code, so it counts only where a line that held it went.
+ */
+export function isInRange({ page, block, names }: WikiLine, { edited }: Range, places: Place[]): boolean {
+  const exact = namesIn(block.words).filter((name) => !name.includes("/"));
+  const changesName = ({ text, removed, declared }: Range["edited"][number]): boolean =>
+    exact.some((name) => declared.has(name) || holdsWord(text, name)) ||
+    names.some((name) => declared.has(name) || holdsWord(removed, name));
+  return places.some((place) => isAt(page, block, place)) || edited.some(changesName);
 }

@@ -6,14 +6,16 @@ import { realPath } from "../../base/files.ts";
 import { remembering } from "../../base/lists.ts";
 import { clip, type LineRange, toLf } from "../../base/text.ts";
 import { isMemory, type Repository } from "../../code/repository.ts";
-import { declaredIn, readCode } from "../../code/work-tree.ts";
-import { listTrackedDeep, readVersions } from "../../git/history.ts";
+import { declaredIn, isCodeFile, readCode } from "../../code/work-tree.ts";
+import { listDiffering, listTrackedDeep, readVersions } from "../../git/history.ts";
+import { listMessages } from "../../git/log.ts";
 import { redactAll } from "../../redact/redact.ts";
 import { isSecretFile } from "../../redact/secret-files.ts";
+import { withoutBoilerplate } from "../import/commits.ts";
 
 /** `head` tells the model what it is. The range is within the file or its diff. It opens with what it `declares`. */
 export type Passage = LineRange & { path: string; isDiff: boolean; head: string; text: string; declares?: string };
-/** A version is a commit. With none, it is the work tree. */
+/** `from` and `to` are commits. With no `to`, it is the work tree. */
 export type Source = {
   files: string[];
   /** Not redacted, so only for searching. */
@@ -21,6 +23,10 @@ export type Source = {
   passagesOf: (file: string) => Promise<Passage[]>;
   changesTo: (file: string, from: string, to?: string) => Promise<Passage[]>;
 };
+/** `text` has the lines that came or went, and `removed` those that went. Neither is redacted. */
+type Edited = { path: string; text: string; removed: string; declared: Set<string> };
+/** For `--since`: the changes from a commit to the work tree. `messages` are redacted. */
+export type Range = { base: string; edited: Edited[]; messages: { path: string; text: string }[] };
 
 const MAX_FILE_CHARS = 500_000;
 const MAX_LINE_CHARS = 160;
@@ -49,6 +55,27 @@ export function openSource(repository: Repository): Source {
     passagesOf: remembering(async (file) => cutFile(file, (await redacted(file)).split("\n"))),
     changesTo: (file, from, to = "") => changesBetween([file, from, to].join("\0")),
   };
+}
+
+export async function readRange(repository: Repository, source: Source, base: string): Promise<Range> {
+  const files = listDiffering(repository, base).filter(isCodeFile);
+  const old = readVersions(
+    repository,
+    files.map((file) => `${base}:${file}`),
+  );
+  const edited = files.map((file) => compare(file, toLf(old.get(`${base}:${file}`) ?? ""), source.textOf(file)));
+  const commits = listMessages(repository, { tip: `${base}..HEAD` });
+  const texts = await redactAll(commits.map(({ text }) => withoutBoilerplate(toLf(text))));
+  // A squashed commit has many subjects.
+  const messages = texts.flatMap((text) => text.split(/\n\n(?=\* )/)).map((text) => ({ path: "", text }));
+  return { base, edited, messages };
+}
+
+function compare(path: string, before: string, after: string): Edited {
+  const [old, now] = [new Set(before.split("\n")), new Set(after.split("\n"))];
+  const removed = [...old].filter((line) => !now.has(line)).join("\n");
+  const added = [...now].filter((line) => !old.has(line)).join("\n");
+  return { path, text: `${removed}\n${added}`, removed, declared: new Set(declaredIn([...old, ...now])) };
 }
 
 /** A path through a symlink may lead anywhere. */

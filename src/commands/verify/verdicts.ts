@@ -13,7 +13,7 @@ import { editFile, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { CODE_DIFFERS } from "../../recall/shown.ts";
 import { citationsIn } from "../../text/citations.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { type Article, parseArticle } from "../../wiki/article.ts";
 import { isIndex } from "../../wiki/layout.ts";
 import { applyDoubt, applyRename, applyRetire, EditFault } from "../../wiki/line-edits.ts";
 import type { WikiLine } from "./lines.ts";
@@ -107,7 +107,7 @@ export function sparingDecisions(project: Project, verdicts: Verdict[]): Verdict
 // Verdicts become drafts, on top of those that wait already.
 
 /** What was drafted for a wrong line, or why nothing could be. */
-export type Outcome = { edit: Correction["kind"] } | { left: string };
+type Outcome = { edit: Correction["kind"] } | { left: string };
 
 /** The wiki as it will be once the drafts are accepted. */
 export function withDrafts(project: Project): Project {
@@ -119,46 +119,39 @@ export function draftCorrections(project: Project, stale: StaleLine[], verdicts:
   const newNames = verdicts.flatMap(({ correction }) => (correction?.kind === "rename" ? correction.to : []));
   const absent = findAbsent(project, newNames);
   return transact(project, () => {
-    const texts = createTexts(withDrafts(project));
+    const drafted = withDrafts(project);
+    const edited = new Map<string, Change>();
+    const edit: Editor = (file, how) => {
+      const change = edited.get(file) ?? editFile(drafted, file, (before) => before);
+      if (change.after !== null) edited.set(file, { ...change, after: how(parseArticle(change.after)) });
+    };
     const outcomes = new Map<Verdict, Outcome>();
     // A rename changes the words by which the other edits find their lines, so it comes last.
     const isRename = ({ correction }: Verdict): number => Number(correction?.kind === "rename");
     for (const verdict of verdicts.toSorted((a, b) => isRename(a) - isRename(b))) {
       const { correction } = verdict;
       const isInvented = correction?.kind === "rename" && absent.has(correction.to);
-      if (correction)
-        outcomes.set(verdict, correct(texts, stale, verdict, isInvented ? { kind: "doubt" } : correction));
+      if (correction) outcomes.set(verdict, correct(edit, stale, verdict, isInvented ? { kind: "doubt" } : correction));
     }
-    const changes = texts.changes();
+    const changes = [...edited.values()].filter(({ before, after }) => before !== after);
     return { outcomes, changes: changes.length > 0 ? changesToDraft(project, changes, new Map()) : [] };
   }).outcomes;
 }
 
-type Texts = { edit: (file: string, edit: (text: string) => string) => void; changes: () => Change[] };
+type Editor = (file: string, how: (article: Article) => string) => void;
 
-function createTexts(project: Project): Texts {
-  const edited = new Map<string, Change>();
-  return {
-    edit(file, edit) {
-      const change = edited.get(file) ?? editFile(project, file, (before) => before);
-      if (change.after !== null) edited.set(file, { ...change, after: edit(change.after) });
-    },
-    changes: () => [...edited.values()].filter(({ before, after }) => before !== after),
-  };
-}
-
-function correct(texts: Texts, stale: StaleLine[], { line, reason }: Verdict, correction: Correction): Outcome {
+function correct(edit: Editor, stale: StaleLine[], { line, reason }: Verdict, correction: Correction): Outcome {
   const { page, block } = line;
   if (block.curated || isIndex(page)) return { left: "only a person may edit it" };
   try {
     if (correction.kind === "rename") {
       const { from, to } = correction;
       const files = new Set(stale.flatMap(({ file, span }) => (span.includes(from) ? file : [])));
-      for (const file of files) texts.edit(file, (text) => applyRename(parseArticle(text), from, to));
+      for (const file of files) edit(file, (article) => applyRename(article, from, to));
     } else if (correction.kind === "retire" && block.children.length === 0) {
-      texts.edit(page.file, (text) => applyRetire(parseArticle(text), block.text));
+      edit(page.file, (article) => applyRetire(article, block.text));
     } else {
-      texts.edit(page.file, (text) => applyDoubt(parseArticle(text), block.text, reason));
+      edit(page.file, (article) => applyDoubt(article, block.text, reason));
       return { edit: "doubt" };
     }
     return { edit: correction.kind };

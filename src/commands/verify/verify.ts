@@ -6,7 +6,7 @@ import { chunkBySize } from "../../base/lists.ts";
 import { count } from "../../base/text.ts";
 import { openRepository, type Repository } from "../../code/repository.ts";
 import { findStaleSince } from "../../code/since.ts";
-import { findStale, type StaleLine } from "../../code/stale.ts";
+import { findStale } from "../../code/stale.ts";
 import { switchDrafts } from "../../history/drafts.ts";
 import { modelRun } from "../../model/ask.ts";
 import { prompt } from "../../model/prompts.ts";
@@ -17,16 +17,14 @@ import { ENVELOPE_CHARS, MAX_REQUEST_CHARS } from "../../recall/context.ts";
 import { displayPath, isIndex, type Page } from "../../wiki/layout.ts";
 import { findArticle } from "../mv/request.ts";
 import { gatherEvidence, surveyCode } from "./evidence.ts";
-import { type Checked, chooseLines, isAt, type WikiLine } from "./lines.ts";
-import { changesNames, readRange } from "./range.ts";
-import { openSource } from "./source.ts";
+import { type Checked, chooseLines, isInRange, type WikiLine } from "./lines.ts";
+import { openSource, readRange } from "./source.ts";
 import {
   buildPrompt,
   type Case,
   type Correction,
   checkReply,
   draftCorrections,
-  type Outcome,
   replySchema,
   showCase,
   sparingDecisions,
@@ -77,16 +75,53 @@ export async function verify(project: Project, options: Options): Promise<Report
     options.articles.length === 0 && checked[line.key]?.evidence === hash(evidence);
   const unchanged = cases.filter(isUnchanged);
   const system = prompt("verify", project.config.language);
-  const batches = toBatches(
+  const fixedChars = ENVELOPE_CHARS + system.length;
+  const batches = chunkBySize(
     cases.filter((each) => !isUnchanged(each)),
-    MAX_REQUEST_CHARS - ENVELOPE_CHARS - system.length,
+    {
+      sizeOf: (each) => showCase(each, MAX_LINES_A_CALL).length + 2,
+      maxSize: MAX_REQUEST_CHARS - fixedChars,
+      mayJoin: (batch) => batch.length < MAX_LINES_A_CALL,
+    },
   ).slice(0, MAX_CALLS);
+  const reportOn = (done: LineReport[], spent: Pick<Report, "calls" | "tokens">, failure?: string): Report => {
+    const waiting = lines.length - unchanged.length - done.length;
+    return { lines: done, ...spent, unchanged: unchanged.length, waiting, failure };
+  };
 
+  if (options.dryRun) {
+    const chars = batches.reduce((sum, batch) => sum + fixedChars + buildPrompt(batch).length, 0);
+    const due = batches.flat().map(({ line }) => describeLine(project, line));
+    return reportOn(due, { calls: batches.length, tokens: Math.round(chars / CHARS_A_TOKEN) });
+  }
+  const settle = (settled: Case[]): void => {
+    for (const { line, evidence } of settled) checked[line.key] = { at: Date.now(), evidence: hash(evidence) };
+    writeCache(project, CHECKED, checked);
+  };
+  settle(unchanged);
   const editable = lines.flatMap((line) => (isIndex(line.page) ? [] : line.stale));
-  const run = options.dryRun ? estimate(project, batches) : await ask(project, editable, batches, options.onProgress);
-  if (!options.dryRun) remember(project, checked, [...unchanged, ...run.settled]);
-  const { settled: _, ...report } = run;
-  return { ...report, unchanged: unchanged.length, waiting: lines.length - unchanged.length - run.lines.length };
+  const model = modelRun({ caller: "person" });
+  const done: LineReport[] = [];
+  // Each reply is drafted and recorded at once, so a later failure or a kill loses none.
+  for (const batch of batches) {
+    options.onProgress(
+      `Checking ${count(batch.length, "line")}: request ${model.spent.calls + 1} of ${batches.length}`,
+    );
+    const reply = await model.ask(project, { system, prompt: buildPrompt(batch), schema: replySchema });
+    if (reply.kind !== "ok") return reportOn(done, model.spent, reply.cause);
+    const verdicts = sparingDecisions(project, checkReply(batch, reply.value));
+    const outcomes = draftCorrections(project, editable, verdicts);
+    settle(batch.filter((_, index) => verdicts[index]?.verdict !== "wrong" && !verdicts[index]?.refused));
+    for (const each of verdicts) {
+      const { line, verdict, reason, quote } = each;
+      done.push({ ...describeLine(project, line), verdict, reason, quote, ...outcomes.get(each) });
+    }
+  }
+  return reportOn(done, model.spent);
+}
+
+function describeLine(project: Project, { page, block, stale }: WikiLine): LineReport {
+  return { path: displayPath(project, page.file), line: block.start + 1, text: block.words, stale: stale.length > 0 };
 }
 
 function choosePages(project: Project, { articles, cwd }: Options): Page[] {
@@ -114,66 +149,12 @@ async function gatherCases(
   if (failed) throw new UserError(incomplete);
   const source = openSource(repository);
   const range = change?.base ? await readRange(repository, source, change.base) : undefined;
-  const isDue = (line: WikiLine): boolean =>
-    !range || line.stale.length > 0 || change?.touched.some((place) => isAt(line, place)) || changesNames(range, line);
-  const lines = chooseLines(pages, stale, checked).filter(isDue);
+  const places = [...stale, ...(change?.touched ?? [])];
+  const all = chooseLines(pages, [...stale, ...(change?.older ?? [])], checked);
+  const lines = range ? all.filter((line) => isInRange(line, range, places)) : all;
   const first = lines.slice(0, MAX_CALLS * MAX_LINES_A_CALL);
   const survey = surveyCode(repository, source, first, range);
   const cases: Case[] = [];
   for (const line of first) cases.push({ line, evidence: await gatherEvidence(survey, line) });
   return { lines, cases };
-}
-
-function toBatches(cases: Case[], room: number): Case[][] {
-  return chunkBySize(cases, {
-    sizeOf: (each) => showCase(each, MAX_LINES_A_CALL).length + 2,
-    maxSize: room,
-    mayJoin: (batch) => batch.length < MAX_LINES_A_CALL,
-  });
-}
-
-/** `settled` are the cases that need not be asked again while their evidence stays the same. */
-type Run = Omit<Report, "unchanged" | "waiting"> & { settled: Case[] };
-
-function estimate(project: Project, batches: Case[][]): Run {
-  const fixed = prompt("verify", project.config.language).length + ENVELOPE_CHARS;
-  const chars = batches.reduce((sum, batch) => sum + fixed + buildPrompt(batch).length, 0);
-  const lines = batches.flat().map(({ line }) => reportOf(project, line));
-  return { lines, calls: batches.length, tokens: Math.round(chars / CHARS_A_TOKEN), settled: [] };
-}
-
-/** Each reply is drafted at once, so a later failure loses none. */
-async function ask(
-  project: Project,
-  stale: StaleLine[],
-  batches: Case[][],
-  onProgress: Options["onProgress"],
-): Promise<Run> {
-  const run = { lines: [] as LineReport[], settled: [] as Case[] };
-  const model = modelRun({ caller: "person" });
-  const system = prompt("verify", project.config.language);
-  for (const batch of batches) {
-    onProgress(`Checking ${count(batch.length, "line")}: request ${model.spent.calls + 1} of ${batches.length}`);
-    const reply = await model.ask(project, { system, prompt: buildPrompt(batch), schema: replySchema });
-    if (reply.kind !== "ok") return { ...run, ...model.spent, failure: reply.cause };
-    const verdicts = sparingDecisions(project, checkReply(batch, reply.value));
-    const outcomes = draftCorrections(project, stale, verdicts);
-    run.lines.push(...verdicts.map((verdict) => reportOfVerdict(project, verdict, outcomes.get(verdict))));
-    run.settled.push(...batch.filter((_, index) => verdicts[index]?.verdict !== "wrong" && !verdicts[index]?.refused));
-  }
-  return { ...run, ...model.spent };
-}
-
-function remember(project: Project, checked: Checked, cases: Case[]): void {
-  const at = Date.now();
-  const now = cases.map(({ line, evidence }) => [line.key, { at, evidence: hash(evidence) }]);
-  writeCache(project, CHECKED, { ...checked, ...Object.fromEntries(now) });
-}
-
-function reportOf(project: Project, { page, block, stale }: WikiLine): LineReport {
-  return { path: displayPath(project, page.file), line: block.start + 1, text: block.words, stale: stale.length > 0 };
-}
-
-function reportOfVerdict(project: Project, { line, verdict, reason, quote }: Verdict, outcome?: Outcome): LineReport {
-  return { ...reportOf(project, line), verdict, reason, quote, ...outcome };
 }
