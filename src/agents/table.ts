@@ -22,7 +22,7 @@ import type { Host } from "./host.ts";
 import type { Inspector } from "./inspector.ts";
 import type { Backend, BackendName, Driver } from "./model.ts";
 import type { ToolCall } from "./tool-calls.ts";
-import type { Head, TranscriptReader } from "./transcript.ts";
+import type { Head, Message, TranscriptReader } from "./transcript.ts";
 
 export const HOSTS: [Host, ...Host[]] = [claudeHost, codexHost, geminiHost];
 
@@ -74,6 +74,10 @@ export function recognise(file: string): Recognised | undefined {
     const head = reader.recognise(file);
     if (head) return { ...head, reader };
   }
+}
+
+export function readWhole(file: string): Message[] {
+  return recognise(file)?.reader.read(file, undefined, true).messages ?? [];
 }
 
 /** Streams a transcript's tool calls, in the order in which they ended. It has none if no reader knows it. */

@@ -1,14 +1,18 @@
 // Reading transcripts: what capture needs of an agent, in words that are the same for every agent.
+import path from "node:path";
 import { isRecord } from "../base/fields.ts";
 import { readLines } from "../base/json-lines.ts";
 import type { Env } from "../base/process.ts";
 import { clip } from "../base/text.ts";
+import type { ToolCall } from "./tool-calls.ts";
 
 /**
  * `user` and `command` are a person's words, and `plan` is one that they approved. `program` is the prompt of a
  * headless run. `commit` is a commit's message, and `edit` the path of a changed file.
  */
 export type Role = "user" | "command" | "program" | "assistant" | "plan" | "commit" | "edit";
+
+export type SessionFile = { session: string; transcript: string };
 
 export type Message = {
   /** Unique within its session. The same in every reading, and in a fork's copy. */
@@ -27,6 +31,8 @@ export type Message = {
   rewound?: boolean;
   /** The agent took it over from another agent's session. */
   copied?: boolean;
+  /** For a plan that opens a fresh context: the session in which it was made. */
+  plannedIn?: SessionFile;
 };
 
 /** Where a reading stopped. Once `offset` is the file's size, nothing is new. A reader may add fields of its own. */
@@ -54,7 +60,7 @@ export type Head = {
   /** The session that it was forked from. */
   parent?: string;
   /** Another agent's session, of which it began as a copy. */
-  original?: { session: string; transcript: string };
+  original?: SessionFile;
 };
 
 export type TranscriptReader = {
@@ -71,7 +77,7 @@ export type TranscriptReader = {
   read(file: string, from: Position | undefined, ended: boolean): Dialogue;
 };
 
-export type Said = Pick<Message, "role" | "text">;
+export type Said = Pick<Message, "role" | "text" | "plannedIn">;
 
 const MAX_FORMAT_CHARS = 120;
 
@@ -79,6 +85,11 @@ const MAX_FORMAT_CHARS = 120;
 export function firstLine(file: string): unknown {
   for (const { value } of readLines(file, 0)) if (value !== null) return value;
   return null;
+}
+
+/** Claude Code names a transcript for its session. The path may be another system's. */
+export function sessionAt(transcript: string | undefined): SessionFile | undefined {
+  return transcript ? { session: path.win32.basename(transcript, ".jsonl"), transcript } : undefined;
 }
 
 /** Names a format by the fields of one of its lines, and gives away none of its text. */
@@ -92,6 +103,12 @@ export function describeFormat(line: unknown): string {
 /** A person's answers to the agent's questions, as one message. */
 export function answered(pairs: [question: string, answer: string][]): Said {
   return { role: "user", text: pairs.map(([question, answer]) => `Asked "${question}": ${answer}`.trim()).join("\n") };
+}
+
+/** What a tool call adds to the dialogue if it works: the files that it changes, or else its commit's message. */
+export function workOf({ command, edited }: Pick<ToolCall, "command" | "edited">): Said[] {
+  if (edited.length > 0) return edited.map((text) => ({ role: "edit", text }));
+  return [{ role: "commit", text: commitMessage(command) }];
 }
 
 /** The message of a `git commit` in a shell command; empty where there is none. */

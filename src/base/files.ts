@@ -77,6 +77,18 @@ export function writeAtomic(file: string, data: string | Uint8Array, mode?: numb
   }
 }
 
+/** Makes the renames and removals in a folder outlast a power cut. */
+export function syncFolder(dir: string): void {
+  let descriptor: number | undefined;
+  try {
+    descriptor = fs.openSync(dir, "r");
+    fs.fsyncSync(descriptor);
+  } catch {
+    // Windows and some network file systems cannot. The writes themselves have succeeded.
+  }
+  if (descriptor !== undefined) fs.closeSync(descriptor);
+}
+
 /**
  * `writeAtomic` for a cache or a hook's record. It needs no lock, so several processes may write one file at once.
  * It skips fsync for speed, so a power cut may empty the file.

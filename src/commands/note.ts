@@ -7,6 +7,7 @@ import { localDate, localTime } from "../base/time.ts";
 import { currentBranch } from "../git/head.ts";
 import { shortCommit } from "../git/revisions.ts";
 import { authorName } from "../git/settings.ts";
+import { echoRemover, readRecentSpans } from "../learn/capture/echoes.ts";
 import { enqueue } from "../learn/capture/queue.ts";
 import { addEntry } from "../learn/flush/entry.ts";
 import { transact } from "../project/journal.ts";
@@ -31,7 +32,9 @@ export async function run(call: Call<Flags>): Promise<Result> {
   const project = currentProject(call);
   const whole = toLf(await textOf(call, call.args, NOTE));
   const open = dropPrivate(whole);
-  const { id, file, waits } = await addNote(project, noteOf(call, open), new Date());
+  const unsaid = isUnderAgent(call.env) ? echoRemover(readRecentSpans(project))(open) : open;
+  const { id, file, waits } = await addNote(project, noteOf(call, unsaid), new Date());
+  if (unsaid !== open) call.warn("What repeated a <private> span of the session was left out.");
   if (open !== whole) call.warn("What followed <private>, up to </private> or the end, was left out.");
   const path = file ? relativePath(project.root, file) : null;
   const where = project.store.name === "branch" ? ` on ${readTeamRecord(project).branch || "your branch"}` : "";
@@ -39,9 +42,13 @@ export async function run(call: Call<Flags>): Promise<Result> {
   return { value: { id, path }, lines: [path ? `Added entry ${id} to ${path}${where}` : unwritten] };
 }
 
-/** Under an agent, as with /learn, the wording is the agent's. */
+/** As with /learn. The wording is then the agent's. */
+function isUnderAgent(env: Call["env"]): boolean {
+  return Boolean(env.CLAUDECODE) || HOSTS.some(({ shellVariable }) => shellVariable && env[shellVariable]);
+}
+
 function noteOf({ flags, env, warn }: Call<Flags>, text: string): Note {
-  const byUser = !env.CLAUDECODE && !HOSTS.some(({ shellVariable }) => shellVariable && env[shellVariable]);
+  const byUser = !isUnderAgent(env);
   const { rest, guards: inText } = byUser ? { rest: text, guards: [] } : takeGuards(text);
   const given = (["before", "never"] as const).flatMap((strength) =>
     (flags[strength] ?? []).map((each) => guardOf(strength, each)),

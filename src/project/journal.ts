@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Change, isRealChange, twinsIn } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
-import { isInside, listNames, readExact, readJson, removeFile, temporaryOf, writeAtomic } from "../base/files.ts";
+import { isInside, listNames, readExact, readJson, removeFile, syncFolder, temporaryOf, writeAtomic } from "../base/files.ts";
 import { withWriteLock } from "./lock.ts";
 import { currentPath } from "./places.ts";
 import { type Store, statePath } from "./state.ts";
@@ -60,6 +60,7 @@ function writeAll(project: Rooted, changes: Change[]): void {
   const rank = (change: Change): number => (change.after === null && twins.includes(change.file) ? 0 : 1);
   const ordered = changes.toSorted((a, b) => rank(a) - rank(b));
   writeAtomic(file, JSON.stringify({ root: project.root, changes: ordered } satisfies Journal));
+  syncFolder(project.stateDir);
   apply(file, ordered);
 }
 
@@ -96,6 +97,8 @@ function apply(journalFile: string, changes: Change[], missing = changes): void 
     rollBack(journalFile, changes);
     throw error;
   }
+  // After a power cut, the journal must not be gone while one of its renames is.
+  for (const folder of new Set(changes.map(({ file }) => path.dirname(file)))) syncFolder(folder);
   removeFile(journalFile);
 }
 

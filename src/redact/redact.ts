@@ -72,32 +72,21 @@ const UNLIKE_A_PATH = /[A-Za-z\d]{16}|\d[A-Za-z]|[A-Z]{2}/;
 /** The tokens that secretlint's recommended rules know by their vendor's format. */
 async function findByPreset(text: string): Promise<Secret[]> {
   const words = [...text.matchAll(LONG_WORD)].filter(([word]) => UNLIKE_A_PATH.test(word));
-  if (words.length === 0) return [];
-  const content = words.join("\n");
+  // Few texts have a token, and one scan of all the words is far quicker than one of each.
+  if (words.length === 0 || (await scan(words.join("\n"), 0)).length === 0) return [];
+  return (await Promise.all(words.map(({ 0: word, index }) => scan(word, index)))).flat();
+}
+
+/** `offset` is where `content` starts in its text. */
+async function scan(content: string, offset: number): Promise<Secret[]> {
   const found: Secret[] = [];
   for (const rule of TOKEN_RULES) {
     const kind = `${rule.meta.id.split("rule-")[1]} token`;
     const report = ({ range: [start, end] }: { range: [number, number] }): void => {
-      if (!isPlaceholder(content.slice(start, end))) found.push({ start, end, kind });
+      if (!isPlaceholder(content.slice(start, end))) found.push({ start: offset + start, end: offset + end, kind });
     };
     const scanning = rule.create({ createTranslator: () => () => {}, report }, {}).file({ content });
     if (scanning) await scanning;
   }
-  return placeInText(found, words);
-}
-
-/** Turns offsets in the joined words into offsets in the text that they came from. */
-function placeInText(found: Secret[], words: RegExpExecArray[]): Secret[] {
-  const waiting = found.sort((a, b) => b.start - a.start);
-  const placed: Secret[] = [];
-  let offset = 0;
-  for (const word of words) {
-    const shift = word.index - offset;
-    offset += word[0].length + 1;
-    for (let next = waiting.at(-1); next && next.start < offset; next = waiting.at(-1)) {
-      placed.push({ start: next.start + shift, end: next.end + shift, kind: next.kind });
-      waiting.pop();
-    }
-  }
-  return placed;
+  return found;
 }

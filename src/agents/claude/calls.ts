@@ -3,10 +3,8 @@ import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { listNames } from "../../base/files.ts";
 import { readLines } from "../../base/json-lines.ts";
 import { startCall, type ToolCall } from "../tool-calls.ts";
-import { blocksOf, contentText } from "./speech.ts";
+import { blocksOf, contentText, toolUseOf } from "./speech.ts";
 
-const SHELL_TOOL = /^(?:Bash|PowerShell)$/;
-const EDIT_TOOL = /^(?:Edit|MultiEdit|Write|NotebookEdit)$/;
 const REFUSED = /^(?:Exit code \d+\n)?(?:The user doesn't want to|\[Request interrupted)/;
 const NOT_RUN =
   /^(?:<tool_use_error>|Permission (?:to|for)|PreToolUse|Claude requested|Hook )|^.{0,200}requires? approval/;
@@ -25,8 +23,8 @@ function* callsIn(file: string): Generator<ToolCall> {
     // Some clients wrap a subagent's lines in the session's own.
     const line = outer.type === "progress" ? fieldsOf(fieldsOf(outer.data).message) : outer;
     for (const block of blocksOf(fieldsOf(line.message).content)) {
-      const started = toCall(block, outer);
-      if (started) open.set(started.id, started);
+      const use = toolUseOf(block);
+      if (use) open.set(use.id, startCall({ ...use, at: Date.parse(stringOf(outer.timestamp)), cwd: stringOf(outer.cwd) }));
       const call = open.get(block.tool_use_id);
       if (!call) continue;
       open.delete(call.id);
@@ -34,14 +32,6 @@ function* callsIn(file: string): Generator<ToolCall> {
     }
   }
   yield* open.values();
-}
-
-function toCall({ type, id, name, input }: Fields, { timestamp, cwd }: Fields): ToolCall | undefined {
-  if (type !== "tool_use") return undefined;
-  const { command, file_path, notebook_path } = fieldsOf(input);
-  const call = startCall({ id: stringOf(id), at: Date.parse(stringOf(timestamp)), cwd: stringOf(cwd) });
-  if (SHELL_TOOL.test(stringOf(name))) return { ...call, command: stringOf(command) };
-  return EDIT_TOOL.test(stringOf(name)) ? { ...call, edited: [stringOf(file_path ?? notebook_path)] } : undefined;
 }
 
 function resultOf({ command }: ToolCall, { content, is_error }: Fields, whole: Fields): Partial<ToolCall> {

@@ -1,7 +1,8 @@
 // What one transcript line says. New line types keep appearing, so this lists what it takes and leaves the rest.
 import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
 import { setBlocksAside, withoutMachines } from "../own-words.ts";
-import { answered, commitMessage, type Said } from "../transcript.ts";
+import type { ToolCall } from "../tool-calls.ts";
+import { answered, workOf, type Said, sessionAt } from "../transcript.ts";
 
 /** `toolUse` is set on what counts only if that tool call does not fail. */
 export type Utterance = Said & { toolUse?: string };
@@ -9,11 +10,13 @@ export type Utterance = Said & { toolUse?: string };
 /** The prompt with which the client starts a fresh context on an approved plan. */
 const PLAN_PROMPT =
   /^Implement the following plan:\s+([\s\S]*?)(?:\s*If you need specific details from before exiting plan mode[\s\S]*?)?(?:\s*User feedback on this plan: ([\s\S]*))?$/;
+const PLANNED_IN = /before exiting plan mode.*transcript at: (.+\.jsonl)/;
 /** Commands that steer the client and say nothing of the project. */
 const HOUSEKEEPING =
   /^\/(?:clear|exit|quit|compact|model|resume|rewind|branch|plan|cost|context|status|config|help|login|logout)$/;
 const NOT_SPEECH = new Set(["attachment", "system", "progress"]);
-const EDIT_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
+const SHELL_TOOL = /^(?:Bash|PowerShell)$/;
+const EDIT_TOOL = /^(?:Edit|MultiEdit|Write|NotebookEdit)$/;
 
 export function blocksOf(content: unknown): Fields[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
@@ -75,7 +78,8 @@ function fromUserRole(line: Fields): Utterance[] {
   const { content } = fieldsOf(line.message);
   const wasTyped = line.promptSource === "typed";
   const [, plan, feedback] = (!wasTyped && PLAN_PROMPT.exec(contentText(content))) || [];
-  if (plan) return [{ role: "plan", text: stringOf(line.planContent) || plan }, ...typed(feedback)];
+  const plannedIn = plan ? sessionAt(PLANNED_IN.exec(contentText(content))?.[1]) : undefined;
+  if (plan) return [{ role: "plan", text: stringOf(line.planContent) || plan, plannedIn }, ...typed(feedback)];
   if (isFromClient(line)) return [];
   return [...blocksOf(content).flatMap((block) => fromToolResult(line, block)), ...typed(content, wasTyped)];
 }
@@ -112,11 +116,16 @@ function fromAssistant(line: Fields): Utterance[] {
   if (line.isApiErrorMessage || model === "<synthetic>") return [];
   return blocksOf(content).flatMap((block): Utterance[] => {
     if (block.type === "text") return [{ role: "assistant", text: stringOf(block.text).trim() }];
-    if (block.type !== "tool_use") return [];
-    const input = fieldsOf(block.input);
-    const toolUse = stringOf(block.id);
-    if (block.name === "Bash") return [{ role: "commit", text: commitMessage(stringOf(input.command)), toolUse }];
-    if (!EDIT_TOOLS.has(stringOf(block.name))) return [];
-    return [{ role: "edit", text: stringOf(input.file_path ?? input.notebook_path), toolUse }];
+    const use = toolUseOf(block);
+    return use ? workOf(use).map((said) => ({ ...said, toolUse: use.id })) : [];
   });
+}
+
+/** Undefined for a block that neither runs a command nor edits a file. */
+export function toolUseOf({ type, id, name, input }: Fields): Pick<ToolCall, "id" | "command" | "edited"> | undefined {
+  if (type !== "tool_use") return undefined;
+  const { command, file_path, notebook_path } = fieldsOf(input);
+  if (SHELL_TOOL.test(stringOf(name))) return { id: stringOf(id), command: stringOf(command), edited: [] };
+  const edited = [stringOf(file_path ?? notebook_path)];
+  return EDIT_TOOL.test(stringOf(name)) ? { id: stringOf(id), command: "", edited } : undefined;
 }

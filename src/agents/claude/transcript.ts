@@ -187,9 +187,9 @@ function settleTypedAhead(reading: Reading, fields: Fields): void {
 
 function foundIn({ setting }: Reading, line: JsonLine, turn: Turn, spoken: Utterance[]): Found[] {
   const { uuid, timestamp, cwd } = fieldsOf(line.value);
-  return spoken.map(({ role, text, toolUse }, index) => {
-    const id = messageId(uuid, () => hash(`${stringOf(timestamp)} ${text}`), index);
-    const message = { id, role, text, at: Date.parse(stringOf(timestamp)), cwd: stringOf(cwd), ...setting };
+  return spoken.map(({ toolUse, ...said }, index) => {
+    const id = messageId(uuid, () => hash(`${stringOf(timestamp)} ${said.text}`), index);
+    const message = { ...said, id, at: Date.parse(stringOf(timestamp)), cwd: stringOf(cwd), ...setting };
     return { message, turn, start: line.start, toolUse };
   });
 }

@@ -15,6 +15,8 @@ import {
   messageId,
   type Position,
   type Said,
+  type SessionFile,
+  sessionAt,
   type TranscriptReader,
 } from "../transcript.ts";
 import { codexHome } from "./host.ts";
@@ -22,6 +24,7 @@ import { codexHome } from "./host.ts";
 const FOLDERS = ["sessions", "archived_sessions"];
 const IN_HOME = /^(.*)[\\/](?:sessions[\\/]\d+[\\/]\d+[\\/]\d+|archived_sessions)$/;
 const ID_CHARS = 36;
+const MAX_PLANNERS = 20;
 /** Codex can import other agents' sessions. It lists the copies in this file, and numbers their turns so. */
 const IMPORTS = "external_agent_session_imports.json";
 const COPIED_TURN = "external-import-turn";
@@ -48,8 +51,7 @@ function findOriginal(file: string, id: unknown): Head["original"] {
   const imports = readIfThere(path.join(home, IMPORTS));
   if (!imports.includes(`"${id}"`)) return undefined;
   const records = listOf(fieldsOf(parseJson(imports)).records).map(fieldsOf);
-  const transcript = stringOf(records.find((record) => record.imported_thread_id === id)?.source_path);
-  return transcript ? { session: path.win32.basename(transcript, ".jsonl"), transcript } : undefined;
+  return sessionAt(stringOf(records.find((record) => record.imported_thread_id === id)?.source_path));
 }
 
 function find(session: string, given: string, env: Env): string | undefined {
@@ -76,8 +78,20 @@ function read(file: string, position: CodexPosition | undefined): Dialogue {
     for (const message of rollout.messages) messages.push(message);
     if (each === file) own = rollout;
   }
+  for (const message of messages) if (message.role === "plan") message.plannedIn = findPlanner(file, message.text);
   const reached: CodexPosition = { offset: own?.position.offset ?? 0, older: isOlder(file) };
   return { unreadable: 0, ...own, position: reached, messages };
+}
+
+/** Codex does not say where a plan came from, so it is sought in the sessions that began last before this one. */
+function findPlanner(file: string, plan: string): SessionFile | undefined {
+  const began = (each: string): string => path.basename(each).slice(0, "rollout-2026-03-01T10-00-00".length);
+  const earlier = rolloutsIn(foldersAround(file)).filter((each) => each !== file && began(each) <= began(file));
+  const transcript = earlier
+    .sort((a, b) => began(b).localeCompare(began(a)))
+    .slice(0, MAX_PLANNERS)
+    .find((each) => readRollout(each, 0).messages.some(({ role, text }) => role !== "plan" && text.includes(plan)));
+  return transcript ? { session: recognise(transcript)?.session ?? "", transcript } : undefined;
 }
 
 const isOlder = (file: string): boolean => fieldsOf(fieldsOf(firstLine(file)).payload).history_mode !== "paginated";

@@ -25,7 +25,13 @@ export function readShellReport(report: string): { output: string; failed: boole
   return { output: report.replace(framing, ""), failed: /^Exit Code: [1-9]/m.test(report) };
 }
 
-function toCall({ id, name, args, status, timestamp, result }: Fields, launchDir: string): ToolCall | undefined {
+export function outputOf({ result }: Fields): string {
+  const response = fieldsOf(fieldsOf(fieldsOf(listOf(result)[0]).functionResponse).response);
+  return stringOf(response.output ?? response.error);
+}
+
+export function toCall(fields: Fields, launchDir: string): ToolCall | undefined {
+  const { id, name, args, status, timestamp } = fields;
   const outcome = OUTCOMES[stringOf(status)];
   if (!outcome) return undefined;
   const { command, file_path, dir_path, is_background } = fieldsOf(args);
@@ -33,8 +39,7 @@ function toCall({ id, name, args, status, timestamp, result }: Fields, launchDir
   const call = startCall({ id: stringOf(id), at: Date.parse(stringOf(timestamp)), cwd, outcome });
   if (EDIT_TOOL.test(stringOf(name))) return { ...call, edited: [stringOf(file_path)] };
   if (name !== "run_shell_command") return undefined;
-  const response = fieldsOf(fieldsOf(fieldsOf(listOf(result)[0]).functionResponse).response);
-  const { output, failed } = readShellReport(stringOf(response.output ?? response.error));
+  const { output, failed } = readShellReport(outputOf(fields));
   const ran = { ...call, command: stringOf(command) };
   if (failed) return { ...ran, output, outcome: "failed" };
   if (is_background) return { ...ran, outcome: "unknown" };

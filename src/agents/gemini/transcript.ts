@@ -9,7 +9,6 @@ import type { Env } from "../../base/process.ts";
 import { withoutMachines } from "../own-words.ts";
 import {
   answered,
-  commitMessage,
   type Dialogue,
   firstLine,
   type Head,
@@ -17,7 +16,9 @@ import {
   messageId,
   type Said,
   type TranscriptReader,
+  workOf,
 } from "../transcript.ts";
+import { outputOf, toCall } from "./calls.ts";
 import { geminiHome } from "./host.ts";
 
 export const geminiTranscripts: TranscriptReader = {
@@ -189,6 +190,7 @@ function messagesOf({ id, at, said, rewound }: ChatRecord): Message[] {
 // What one record of a Gemini transcript says.
 
 const HOOK_CONTEXT = /<hook_context>[\s\S]*?<\/hook_context>/g;
+const NOTHING: Said = { role: "assistant", text: "" };
 const ATTACHED_FILES = /\n?--- Content from referenced files ---[\s\S]*/;
 /** Typed while the agent was busy. */
 const STEERING = /^User (?:steering update|hints):\s*<user_input>([\s\S]*)<\/user_input>/;
@@ -198,7 +200,6 @@ const CLIENT_OPENINGS = [
   /^(?:System: |\[System[\]:]|### \[System Note|I ran the following shell command:\n)/,
   /^(?:Please continue\.$|User has manually exited Plan Mode\.|Plan approved\. Switching)/,
 ];
-const EDIT_TOOLS = new Set(["replace", "write_file"]);
 
 function textsOf(content: unknown): string[] {
   const parts = Array.isArray(content) ? content : [content];
@@ -225,7 +226,7 @@ function saidIn(line: Fields): Said[] {
   if (line.type === "user") return fromUserRole(line);
   if (!isModelReply(line)) return [];
   const text = textsOf(line.content).join("").trim();
-  return [{ role: "assistant", text }, ...listOf(line.toolCalls).map((call) => fromToolCall(fieldsOf(call)))];
+  return [{ role: "assistant", text }, ...listOf(line.toolCalls).map((call) => fromToolCall(fieldsOf(call)) ?? NOTHING)];
 }
 
 function fromUserRole({ content, displayContent }: Fields): Said[] {
@@ -242,22 +243,18 @@ function fromUserRole({ content, displayContent }: Fields): Said[] {
   return text ? [{ role: isCommand ? "command" : "user", text }] : [];
 }
 
-function fromToolCall({ name, args, status, result }: Fields): Said {
-  const nothing: Said = { role: "assistant", text: "" };
-  if (status !== "success") return nothing;
-  const { file_path, command, questions } = fieldsOf(args);
-  const { response } = fieldsOf(fieldsOf(listOf(result)[0]).functionResponse);
-  const output = stringOf(fieldsOf(response).output);
-  if (EDIT_TOOLS.has(stringOf(name))) return { role: "edit", text: stringOf(file_path) };
-  if (name === "run_shell_command" && !/^Exit Code: [^0]/m.test(output)) {
-    return { role: "commit", text: commitMessage(stringOf(command)) };
-  }
+function fromToolCall(fields: Fields): Said | undefined {
+  const { name, args, status } = fields;
+  if (status !== "success") return undefined;
+  const call = toCall(fields, "");
+  if (call) return call.outcome === "failed" ? undefined : workOf(call)[0];
+  const output = outputOf(fields);
   if (name === "exit_plan_mode") {
     const feedback = /^Plan rejected\. User feedback: ([\s\S]*?)(?:\n\nThe plan is|$)/.exec(output)?.[1];
     return { role: "user", text: feedback ?? "" };
   }
-  if (name !== "ask_user") return nothing;
-  const questionAt = (index: string): string => stringOf(fieldsOf(listOf(questions)[Number(index)]).question);
+  if (name !== "ask_user") return undefined;
+  const questionAt = (index: string): string => stringOf(fieldsOf(listOf(fieldsOf(args).questions)[Number(index)]).question);
   const answers = Object.entries(fieldsOf(fieldsOf(parseJson(output)).answers));
   return answered(answers.map(([index, answer]) => [questionAt(index), stringOf(answer)]));
 }

@@ -1,7 +1,7 @@
 // Transcript to excerpts: all that follows a session's cursor goes to the queue, with no model.
 
 import fs from "node:fs";
-import { findTranscript, type Recognised, recognise } from "../../agents/table.ts";
+import { readWhole, type Recognised, recognise } from "../../agents/table.ts";
 import { type Dialogue, describeFormat, firstLine, type Message } from "../../agents/transcript.ts";
 import { isFile, isInside } from "../../base/files.ts";
 import { chunkBySize } from "../../base/lists.ts";
@@ -12,11 +12,11 @@ import type { Project } from "../../project/project.ts";
 import { countSession } from "../failures/ledger.ts";
 import { readConsent } from "./consent.ts";
 import { addSeen, type Cursor, moveCursor, positionIn, readCursor } from "./cursors.ts";
-import { spansIn } from "./echoes.ts";
+import { spansHeard } from "./echoes.ts";
 import { cleanMessages, groupMessages, isTurn } from "./excerpts.ts";
 import { makesPrivate } from "./privacy.ts";
 import { type Excerpt, enqueue } from "./queue.ts";
-import { addPacked, anyMarksOf, copyMark, findLoggedUnseen, type Known, marksOf, readWhole } from "./seen-messages.ts";
+import { addPacked, anyMarksOf, copyMark, findLoggedUnseen, type Known, marksOf } from "./seen-messages.ts";
 import type { BranchSeen, Session } from "./session-records.ts";
 import { withdrawPrivate, withdrawRewound } from "./withdraw.ts";
 
@@ -75,7 +75,7 @@ export async function captureSession(
   }
   // The state keeps no private text, so earlier spans are read again.
   const said = from && from.hasSpans !== false ? [...readWhole(transcript), ...dialogue.messages] : dialogue.messages;
-  const spans = [...spansIn(said), ...inheritedSpans(project, head)];
+  const spans = spansHeard(head, said, project.env);
   const capture = { project, session, head, known, spans, options };
   const queued = await queueDialogue(capture, dialogue, cursor);
   const unknownFormat = dialogue.unknown === undefined ? undefined : describeFormat(dialogue.unknown);
@@ -86,13 +86,6 @@ export async function captureSession(
 function unrecognised(transcript: string): Captured {
   const line = firstLine(transcript);
   return line === null ? { ...NOTHING, empty: true } : { ...NOTHING, unknownFormat: describeFormat(line) };
-}
-
-/** A fork that only points to its parent has heard all that the parent did. */
-function inheritedSpans(project: Project, { parent }: Recognised, met: string[] = []): string[] {
-  const file = parent && !met.includes(parent) && findTranscript(parent, "", project.env);
-  const head = file && recognise(file);
-  return head ? [...spansIn(readWhole(file)), ...inheritedSpans(project, head, [...met, parent])] : [];
 }
 
 /** What a copy repeats is left to its original, unless that has gone before cwm ever read it. */

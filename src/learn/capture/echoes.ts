@@ -1,5 +1,11 @@
 // What a person put between `<private>` tags stays out wherever it is said again, with no tags.
-import type { Message } from "../../agents/transcript.ts";
+import { findTranscript, readWhole, recognise } from "../../agents/table.ts";
+import type { Head, Message, SessionFile } from "../../agents/transcript.ts";
+import type { Env } from "../../base/process.ts";
+import { HOUR_MS } from "../../base/time.ts";
+import type { Project } from "../../project/project.ts";
+import { listPrivate } from "./private-sessions.ts";
+import { listSessions, quietFor } from "./session-records.ts";
 import { stripControls } from "../../base/text.ts";
 import { cutPrivate } from "../../redact/private-spans.ts";
 import { COMMON_WORDS } from "../../text/words.ts";
@@ -13,9 +19,29 @@ const SENTENCE_END = /[.!?;:]\s|[\n。！？]/;
 /** An amount, a code or an address says enough by itself. */
 const TELLING = /^(?=.*[\d@]).{5}/;
 
-/** The agent's own tags are left out too, but it only uses them to talk about them. */
-export function spansIn(messages: Message[]): string[] {
-  return messages.flatMap(({ role, text }) => (role === "assistant" ? [] : cutPrivate(stripControls(text)).spans));
+/**
+ * The spans that a session has heard: those in `messages`, and all of a session that it was forked from or planned in.
+ * The agent's own tags are left out too, but it only uses them to talk about them.
+ */
+export function spansHeard({ parent }: Head, messages: Message[], env: Env, met: string[] = []): string[] {
+  const own = messages.flatMap(({ role, text }) => (role === "assistant" ? [] : cutPrivate(stripControls(text)).spans));
+  const forked = parent ? [{ session: parent, transcript: "" }] : [];
+  const sources = [...forked, ...messages.flatMap(({ plannedIn }) => plannedIn ?? [])];
+  return [...own, ...sources.flatMap((source) => readSpans(source, env, met))];
+}
+
+function readSpans({ session, transcript }: SessionFile, env: Env, met: string[] = []): string[] {
+  const file = met.includes(session) ? undefined : findTranscript(session, transcript, env);
+  const head = file && recognise(file);
+  return head ? spansHeard(head, readWhole(file), env, [...met, session]) : [];
+}
+
+/** Those of each session that has written in the last hour. A command is not told which of them runs it. */
+export function readRecentSpans(project: Project): string[] {
+  const recent = [...listSessions(project), ...listPrivate(project)].filter(
+    (session) => quietFor(session, Date.now()) < HOUR_MS,
+  );
+  return recent.flatMap(({ id, transcript }) => readSpans({ session: id, transcript }, project.env));
 }
 
 /** Gives the function that replaces each repeat of a span. Letter case, punctuation and markup do not count. */

@@ -1,7 +1,7 @@
 // The one answer to "may these words leave?". It is asked at the moment of sending, to the model or to a remote, and
 // again before a reply is written, since a person can go off the record at any time.
 import { recognise } from "../../agents/table.ts";
-import type { Head, Message } from "../../agents/transcript.ts";
+import type { Head, Message, SessionFile } from "../../agents/transcript.ts";
 import { isFile } from "../../base/files.ts";
 import type { Store } from "../../project/state.ts";
 import { isOffTheRecord } from "./consent.ts";
@@ -13,7 +13,7 @@ import { safeId, sizeOf } from "./session-records.ts";
  * Whether the session is private or held. No hook sees every word, such as an answer to the agent's question, so it also
  * reads what the transcript has gained since its last capture.
  */
-export function isPrivate(store: Store, session: string, transcript?: string): boolean {
+export function isPrivate(store: Store, session: string, transcript?: string, met: string[] = []): boolean {
   const id = safeId(session);
   if (findPrivate(store, id)) return true;
   const cursor = readCursor(store, id);
@@ -22,14 +22,16 @@ export function isPrivate(store: Store, session: string, transcript?: string): b
   if (!head) return false;
   const from = positionIn(file, cursor);
   const unread = from?.offset === sizeOf(file) ? [] : head.reader.read(file, from, true).messages;
-  return makesPrivate(store, head, unread);
+  return makesPrivate(store, head, unread, [...met, session]);
 }
 
-/** Whether these messages of a session hold the phrase, or the session is a copy of a private one. */
-export function makesPrivate(store: Store, { original }: Head, messages: Message[]): boolean {
+/** Whether these messages hold the phrase, or their session copies a private one, or carries out its plan. */
+export function makesPrivate(store: Store, { original }: Head, messages: Message[], met: string[] = []): boolean {
   const isPhrase = ({ role, text }: Message): boolean =>
     (role === "user" || role === "command") && isOffTheRecord(text);
-  return messages.some(isPhrase) || (original !== undefined && isPrivate(store, original.session, original.transcript));
+  const isClosed = (source: SessionFile | undefined): boolean =>
+    source !== undefined && !met.includes(source.session) && isPrivate(store, source.session, source.transcript, met);
+  return messages.some(isPhrase) || isClosed(original) || messages.some(({ plannedIn }) => isClosed(plannedIn));
 }
 
 /** Those of the entries whose session is not private. */

@@ -1,7 +1,7 @@
 // Which messages must not be captured: those seen before, those in the logs, and those of private sessions.
 
 import fs from "node:fs";
-import { findTranscript, recognise } from "../../agents/table.ts";
+import { findTranscript, readWhole } from "../../agents/table.ts";
 import type { Message } from "../../agents/transcript.ts";
 import { hash } from "../../base/hash.ts";
 import { DAY_MS, isFuture, localDate } from "../../base/time.ts";
@@ -72,10 +72,6 @@ function readIfGrown({ file, stored, forkedAt = 0 }: Located): PrivateMessages |
   if (stamp === stored?.stamp) return undefined;
   const own = readWhole(file).filter(({ at }) => Number.isNaN(at) || at >= forkedAt);
   return { stamp, marks: [...new Set([...(stored?.marks ?? []), ...own.map(copyMark)])] };
-}
-
-export function readWhole(file: string): Message[] {
-  return recognise(file)?.reader.read(file, undefined, true).messages ?? [];
 }
 
 /** Adds those of the marks that the state has packed away. */

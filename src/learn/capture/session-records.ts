@@ -128,7 +128,7 @@ export function isGone(session: OpenSession, now: number): boolean {
 }
 
 const statsOf = (file: string): fs.Stats | undefined => (fs.existsSync(file) ? fs.statSync(file) : undefined);
-const quietFor = ({ transcript, at }: OpenSession, now: number): number =>
+export const quietFor = ({ transcript, at }: OpenSession, now: number): number =>
   ageOf(statsOf(transcript)?.mtimeMs ?? at, now);
 const hasGrown = (record: SessionRecord): boolean => sizeOf(record.transcript) !== record.triedSize;
 

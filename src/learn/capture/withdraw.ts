@@ -1,5 +1,5 @@
 // Words that a person takes back, by a rewind or by making the session private, after some have been captured.
-import { recognise } from "../../agents/table.ts";
+import { readWhole, recognise } from "../../agents/table.ts";
 import type { Message } from "../../agents/transcript.ts";
 import type { Change } from "../../base/changes.ts";
 import { isFile } from "../../base/files.ts";
@@ -16,7 +16,7 @@ import { addSeen } from "./cursors.ts";
 import { wholeId } from "./excerpts.ts";
 import { findPrivate, markPrivate } from "./private-sessions.ts";
 import { dequeue, type Excerpt, entryIdOf, listQueue, readExcerpt, replaceExcerpt } from "./queue.ts";
-import { addPacked, anyMarksOf, copyMark, findLogged, type Known, markOf, readWhole } from "./seen-messages.ts";
+import { addPacked, anyMarksOf, copyMark, findLogged, type Known, markOf } from "./seen-messages.ts";
 import { dropSession, type Session, safeId } from "./session-records.ts";
 
 type IsTakenBack = (message: Excerpt["messages"][number], session: string) => boolean;
@@ -48,7 +48,7 @@ export function withdrawPrivate(project: Project, session: Session, known: Known
   const original = isThere ? recognise(session.transcript)?.original : undefined;
   const isOfPrivate = original && findPrivate(project, safeId(original.session));
   if (!findPrivate(project, session.id) && !isOfPrivate) {
-    addNotice(project, `Session ${session.id.slice(0, 8)} is private, as "cwm: off the record" was said in it.`);
+    addNotice(project, `Session ${session.id.slice(0, 8)} is private, as "cwm: off the record" was said in it, or its plan was made in a private one.`);
   }
   markPrivate(project, { ...session, at: Date.now() });
   const { forkedAt = 0 } = findPrivate(project, session.id) ?? {};

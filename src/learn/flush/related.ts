@@ -16,6 +16,7 @@ import { fingerprint } from "../../wiki/fingerprint.ts";
 import { isImported, uncompiled } from "../../wiki/log.ts";
 import { detailsOf, type Note, type NoteRef } from "../../wiki/notes.ts";
 import { renderLabels } from "../../wiki/sources.ts";
+import { withoutPrivate } from "../capture/privacy.ts";
 import { dateByHand, newestDate } from "../compile/line-dates.ts";
 
 /** A statement of a page, or a note that waits for compile. */
@@ -61,7 +62,7 @@ export function findRelated(project: Project, messages: { role: string; text: st
 }
 
 function waitingNotes(project: Project, date: string): RelatedLine[] {
-  const entries = uncompiled(readOpenDays(project).entries);
+  const entries = withoutPrivate(project, uncompiled(readOpenDays(project).entries));
   return entries
     .filter((entry) => entry.meta && !isImported(entry) && newestDate([entry]) <= date)
     .flatMap(({ id, notes }) =>
