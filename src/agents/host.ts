@@ -26,6 +26,8 @@ export type HookFacts = {
   /** Empty for the main agent. A subagent has its parent's session, and a context of its own. */
   subagent: string;
   transcript: string;
+  /** The agent says that it saves no transcript of this session. */
+  unsaved?: boolean;
   /** Where the agent was launched. Unlike `cwd`, it does not follow the agent's `cd`. */
   launchDir: string;
   cwd: string;
@@ -146,6 +148,7 @@ export function readCommonFields(payload: Fields): HookFacts {
     session: stringOf(payload.session_id),
     subagent: stringOf(payload.agent_id),
     transcript: stringOf(payload.transcript_path),
+    unsaved: payload.transcript_path === null,
     launchDir: cwd,
     cwd,
     source: stringOf(payload.source),

@@ -51,6 +51,20 @@ export function readReflog(place: GitPlace, ref: string): { commit: string; at: 
   return moves.map(([, commit = "", seconds, action = ""]) => ({ commit, at: Number(seconds) * 1000, action }));
 }
 
+/**
+ * The branches that were both entered and left, oldest first; empty for a detached HEAD. The reflog counts in seconds, so
+ * `since` is the end of the second of the switch.
+ */
+export function listLeftBranches(place: GitPlace): { branch: string; since: number }[] {
+  const log = readLog(place, ["--walk-reflogs", "--date=unix", "--format=%gd %gs", "HEAD", "--"]);
+  const switches = [...log.matchAll(/^\S+\{(\d+)\} checkout: moving from (\S+)/gm)].reverse();
+  // Only the switch that leaves a branch tells it from a tag, by giving a commit for that.
+  return switches.slice(1).flatMap(([, left, name = ""], index) => {
+    const since = Number(switches[index]?.[1]) * 1000 + 999;
+    return since < Number(left) * 1000 ? { branch: name.replace(/^[0-9a-f]{40,}$/, ""), since } : [];
+  });
+}
+
 /** Git refuses a path that leads out of its work tree, as that of a wiki kept elsewhere does. */
 export function isOutside({ root }: GitPlace, file: string): boolean {
   const top = findCheckout(root)?.top;

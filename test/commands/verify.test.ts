@@ -61,7 +61,8 @@ test("wrong lines are doubted, renamed everywhere or retired, in drafts that rev
 });
 
 test("only tracked files are read, redacted, and never a key file or through a symlink", async () => {
-  const world = await shop({ ".env": "MAX_TRIES=in-the-env-file\n" });
+  const secretFiles = [".env", ".envrc", "config/secrets.yml", "credentials.json", "infra/prod.tfvars"];
+  const world = await shop(Object.fromEntries(secretFiles.map((file) => [file, "MAX_TRIES=in-the-env-file\n"])));
   world.write({ "outside.ts": "MAX_TRIES outside-the-project\n" }, world.base);
   fs.symlinkSync(path.join(world.base, "outside.ts"), path.join(world.root, "link.ts"));
   world.commit();

@@ -185,7 +185,8 @@ function readRollout(file: string, offset: number): Rollout {
     if (thread_settings) rollout.provider = stringOf(fieldsOf(thread_settings).model_provider_id);
     if (role === "assistant") firstReply ??= value;
     rollout.messages.push(...messagesIn(reading, fieldsOf(value)));
-    rollout.position.offset = end;
+    // An answer is known only by its question, so the position waits before one that is open.
+    if (reading.questions.size === 0) rollout.position.offset = end;
   }
   // A reply with no item beside it is in a form that this file does not read.
   return reading.hasItems || !firstReply ? rollout : { ...rollout, position: { offset }, unknown: firstReply };
@@ -239,6 +240,7 @@ function itemOf(event: Fields): Fields {
 
 function followTurns(reading: Reading, event: Fields, item: Fields): void {
   if (event.type === "task_started") {
+    reading.questions.clear();
     reading.turn = { id: stringOf(event.turn_id), byProgram: fieldsOf(event.turn_attribution).turn_trigger === "exec" };
   }
   if (item.type !== "UserMessage") return;

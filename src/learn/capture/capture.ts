@@ -6,6 +6,7 @@ import { type Dialogue, describeFormat, firstLine, type Message } from "../../ag
 import { isFile, isInside } from "../../base/files.ts";
 import { chunkBySize } from "../../base/lists.ts";
 import { isFuture, localDate, localTime } from "../../base/time.ts";
+import { listLeftBranches } from "../../git/revisions.ts";
 import { transact } from "../../project/journal.ts";
 import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
@@ -17,7 +18,7 @@ import { cleanMessages, groupMessages, isTurn } from "./excerpts.ts";
 import { makesPrivate } from "./privacy.ts";
 import { type Excerpt, enqueue } from "./queue.ts";
 import { addPacked, anyMarksOf, copyMark, findLoggedUnseen, type Known, marksOf } from "./seen-messages.ts";
-import type { BranchSeen, Session } from "./session-records.ts";
+import type { Session } from "./session-records.ts";
 import { withdrawPrivate, withdrawRewound } from "./withdraw.ts";
 
 export type CaptureOptions = {
@@ -165,8 +166,7 @@ async function toExcerpts(
   const { project, session, head, spans, options } = capture;
   // A transcript from elsewhere, or from behind a symlink, names files under its own launch folder.
   const elsewhere = head.cwd && !isInside(head.cwd, project.root) ? [head.cwd] : [];
-  const branches = [...(head.started ? [head.started] : []), ...(session.branches ?? [])];
-  const marked = withBranches(said, branches).map((message) => ({ ...message, mark: copyMark(message) }));
+  const marked = withBranches(capture, said).map((message) => ({ ...message, mark: copyMark(message) }));
   const cleaned = await cleanMessages(marked, [project.root, session.root, ...elsewhere], spans);
   return groupMessages(cleaned).map((group) => {
     const at = new Date(group.findLast(({ at }) => at > 0 && !isFuture(at))?.at ?? fallbackAt);
@@ -186,11 +186,15 @@ async function toExcerpts(
 }
 
 /** Gives each message that names no branch the one last checked out before it; failing that, the first that was seen. */
-function withBranches(messages: Message[], seen: BranchSeen[]): Message[] {
-  const inOrder = seen.toSorted((a, b) => a.since - b.since);
+function withBranches({ project, session, head }: Capture, messages: Message[]): Message[] {
+  if (messages.every(({ branch }) => branch !== undefined)) return messages;
+  const seen = [...(head.started ? [head.started] : []), ...(session.branches ?? [])];
+  // The hooks miss a branch that is entered and left between two of them.
+  const left = session.branches?.length && project.root === session.root ? listLeftBranches(project) : [];
+  const missed = left.filter(({ since }) => seen.some((each) => each.since < since));
+  const inOrder = [...seen, ...missed].sort((a, b) => a.since - b.since);
   return messages.map((message) => {
-    if (message.branch !== undefined) return message;
     const { branch = "" } = inOrder.findLast(({ since }) => since <= message.at) ?? inOrder[0] ?? {};
-    return { ...message, branch };
+    return { ...message, branch: message.branch ?? branch };
   });
 }

@@ -18,12 +18,14 @@ const NAME = "CWM_CAPTURE";
 const OPT_OUT = String.raw`["']?\s*:(?!\s*(?:["']?(?:1|true|yes|on|null)\b|""))`;
 /** Whatever stands between its words, and wherever it stands in the message. */
 const OFF_THE_RECORD = /cwm[^a-z]{0,12}off[^a-z]{0,6}the[^a-z]{0,6}record/i;
+/** What a rich editor may put between letters or words, unseen. */
+const MARKUP = /\p{Cf}|&\w{2,6};|<\/?(?:[biu]|em|strong|code|br|span)\b[^<>]{0,80}>/giu;
 /** The one mention that leaves no doubt, as in "What does cwm: off the record do?" */
 const QUESTION = /\b(?:what|how) does\W+cwm\W+off\W+the\W+record\W+(?:do|mean|work)\?/gi;
 
 /** Whether a prompt makes its session private. It needs no variable, so it works in every agent. */
 export function isOffTheRecord(prompt: string): boolean {
-  return OFF_THE_RECORD.test(prompt.normalize("NFKC").replace(QUESTION, ""));
+  return OFF_THE_RECORD.test(prompt.normalize("NFKC").replace(MARKUP, "").replace(QUESTION, ""));
 }
 
 /** It reads the user's settings too: the client drops a file with any fault in it, and then passes on none of its values. */

@@ -78,7 +78,7 @@ async function runJob(round: Round, job: Job): Promise<void> {
   const captured = await capture(round, { ...job, branches }, job.event);
   if (job.event === "request") return;
   // An agent writes no transcript until the first prompt, so one that is rightly named and missing was never there.
-  const isEmpty = captured ? captured.empty : isNamedFor(job.id, job.transcript);
+  const isEmpty = captured ? captured.empty : job.unsaved || isNamedFor(job.id, job.transcript);
   if (isEmpty) {
     logFlush(project, { session: job.id, outcome: "EMPTY", detail: NO_DIALOGUE });
   } else if (!captured) {

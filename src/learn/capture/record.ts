@@ -29,7 +29,7 @@ export function recordStart(location: Location, call: HookCall, env: Env): void 
 export function recordBoundary(location: Location, call: HookCall, event: Job["event"], env: Env): void {
   const { session } = admit(location, call, env);
   if (!session) return;
-  addJob(location, { ...session, event });
+  addJob(location, { ...session, event, unsaved: call.unsaved });
   startWorker(location, env);
 }
 

@@ -31,7 +31,7 @@ export type Session = {
 /** `at` is the time of the hook. `pid` is the client's, and means something only in the process space `space`. */
 export type OpenSession = Session & { at: number; pid?: number; space?: string };
 /** `request` is a person's: `cwm flush`, or the phrase that makes a session private. */
-export type Job = OpenSession & { event: "session-end" | "pre-compact" | "request" };
+export type Job = OpenSession & { event: "session-end" | "pre-compact" | "request"; unsaved?: boolean };
 
 export type SessionStatus =
   /** Until its client is gone, because turns can follow a SessionEnd. */

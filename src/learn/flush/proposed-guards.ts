@@ -2,7 +2,7 @@
 // this machine's past tool calls. No call is shown to the model.
 
 import fs from "node:fs";
-import { readToolCalls, recognise } from "../../agents/table.ts";
+import { readToolCalls, readWhole, recognise } from "../../agents/table.ts";
 import type { ToolCall } from "../../agents/tool-calls.ts";
 import { codeOf } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
@@ -12,7 +12,6 @@ import { findPatternFault, type Guard, renderGuard, takeGuards } from "../../wik
 import type { Note } from "../../wiki/notes.ts";
 import { readCursor } from "../capture/cursors.ts";
 import { findPastSessions } from "../capture/past-sessions.ts";
-import { readWhole } from "../capture/seen-messages.ts";
 import { type Passage, type Proposal, whoSaid } from "./prove.ts";
 
 const MAX_PATTERNS = 5;

@@ -14,6 +14,7 @@ import { createBench } from "../../support/capture.ts";
 import { useQuickClaude } from "../../support/quick.ts";
 import {
   assistantLine,
+  codexItem,
   codexPrompt,
   codexReply,
   createCodexSession,
@@ -141,6 +142,7 @@ test.each([
   ["Thanks. Keep this one cwm: off the record, please", true],
   ["[Image #1]cwm: off the record", true],
   ["请cwm：off the record", true],
+  ["<b>cwm:</b>&nbsp;off the re\u00adcord", true],
   ["What does cwm: off the record do?", false],
   ["Off the record, it is slow", false],
 ])("%j makes a session private: %s", (prompt, expected) => {
@@ -296,6 +298,75 @@ test("a fork that only points to its parent keeps the parent's spans out", async
   const parent = createCodexSession(bench).say(SPAN);
   await bench.end(createCodexSession(bench, { forked_from_id: parent.id }).add(codexPrompt("Who?"), codexReply(ECHO)));
   expect(said(bench).join()).not.toContain("Sam");
+});
+
+const PLAN = "1. Tell no one that Sam had switched off the alert";
+/** Each gives the session that opens with the plan of another, in which `said` was said. */
+const FRESH_CONTEXTS = [
+  [
+    "Claude Code",
+    (bench, said) => {
+      const from = `before exiting plan mode, read the full transcript at: ${createSession(bench, [said]).file}`;
+      const text = `Implement the following plan:\n\n${PLAN}\n\nIf you need specific details from ${from}`;
+      return createSession(bench).add(userLine(text));
+    },
+  ],
+  [
+    "Codex",
+    (bench, said) => {
+      createCodexSession(bench).say(said).add(codexItem({ type: "Plan", text: PLAN }));
+      return createCodexSession(bench).add(codexPrompt(`A previous agent produced the plan below.\n\n${PLAN}`));
+    },
+  ],
+];
+
+test.each(FRESH_CONTEXTS)("in %s the fresh context for a private session's plan is private", async (_, carryOut) => {
+  const bench = createBench();
+  await bench.end(carryOut(bench, PHRASE).say("Go on"));
+  expect(bench.queued()).toEqual([]);
+  expect(bench.state("notices.log")).toContain("is private");
+});
+
+test.each(FRESH_CONTEXTS)("in %s the fresh context for a plan keeps its session's spans out", async (_, carryOut) => {
+  const bench = createBench();
+  await bench.end(carryOut(bench, SPAN));
+  expect(bench.queued()).toEqual(["1. Tell no one that [private]"]);
+});
+
+test("a plan that names its own session as its source is captured", async () => {
+  const bench = createBench();
+  const session = createSession(bench);
+  const from = `If you need specific details from before exiting plan mode, read the full transcript at: ${session.file}`;
+  await bench.end(session.add(userLine(`Implement the following plan:\n\n1. Use pg\n\n${from}`)));
+  expect(bench.queued()).toEqual(["1. Use pg"]);
+});
+
+test("in Codex the phrase counts as the answer to a question that was open at the last capture", async () => {
+  const bench = createBench();
+  const sent = (payload) => ({ type: "response_item", payload });
+  const questions = JSON.stringify({ questions: [{ id: "q", question: "Go on?" }] });
+  const session = createCodexSession(bench).say("private");
+  await bench.end(session.add(sent({ type: "function_call", name: "request_user_input", arguments: questions })));
+  const output = JSON.stringify({ answers: { q: { answers: [PHRASE] } } });
+  await bench.end(session.add(sent({ type: "function_call_output", output })));
+  expect(bench.queued()).toEqual([]);
+});
+
+test("a note that the agent writes loses what repeats a span", async () => {
+  const world = await createWorld();
+  await world.start(createSession(world, [SPAN]).payload);
+  const { stderr } = await world.cwm(["note", ECHO], { env: { CLAUDECODE: "1" } });
+  expect(world.logs()).toContain("So **[private]**, and the job failed.");
+  expect(stderr).toContain("left out");
+});
+
+test("a waiting note of a session that has gone private is not shown to another's flush", async () => {
+  const world = await createWorld();
+  const session = createSession(world, ["FACT: `payRaise` gives me nothing"]);
+  await world.end(session);
+  session.add(answer(PHRASE));
+  await world.end(createSession(world, ["FACT: `payRaise` runs in May"]));
+  expect(world.api.of("flush").at(-1).text).not.toContain("gives me nothing");
 });
 
 test.each([

@@ -11,7 +11,7 @@ import {
   assistantLine,
   chain,
   createCodexSession,
-  createGeminiSession,
+  createGeminiSession, geminiPrompt,
   createSession,
   toJsonl,
   userLine,
@@ -150,6 +150,29 @@ test("where a transcript names only its first branch, a switch in mid-session st
   expect(bench.excerpts().map(({ branch, messages }) => `${branch} ${messages[0].text}`)).toEqual([
     "main before",
     "spike after",
+  ]);
+});
+
+test("a branch that was entered and left between two hooks is found in the reflog", async () => {
+  const bench = createRepository();
+  const session = createGeminiSession(bench);
+  const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000);
+  fs.utimesSync(path.join(bench.root, ".git/HEAD"), minutesAgo(9), minutesAgo(9));
+  bench.start(session);
+  bench.git("tag", "v1");
+  const places = [["main"], ["-b", "spike"], ["v1"], ["main"]];
+  for (const [index, place] of places.entries()) {
+    bench.env.GIT_COMMITTER_DATE = minutesAgo(8 - 2 * index).toISOString();
+    if (index > 0) bench.git("checkout", "-q", ...place);
+    session.add(geminiPrompt(`on ${place.at(-1)}`, { timestamp: minutesAgo(7 - 2 * index).toISOString() }));
+  }
+  fs.utimesSync(path.join(bench.root, ".git/HEAD"), minutesAgo(2), minutesAgo(2));
+  await bench.end(session);
+  expect(bench.excerpts().map(({ branch, messages }) => `${branch}: ${messages[0].text}`)).toEqual([
+    "main: on main",
+    "spike: on spike",
+    "undefined: on v1",
+    "main: on main",
   ]);
 });
 
