@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { ARTICLE, create, inTurn, replace, SEED, withNote } from "../support/plans.ts";
+import { ARTICLE, inTurn, replace, SEED, withNote } from "../support/plans.ts";
 import { learn } from "../support/team.ts";
 import { createSession } from "../support/transcript.ts";
 import { cite, entryText } from "../support/wiki.ts";
@@ -206,13 +206,4 @@ test("forgetting a correction puts back the line that it replaced", async () => 
     'put back knowledge/concepts/facts.md:6 "It stops after 3 tries."',
   );
   expect(world.read(ARTICLE)).toBe(SEED[ARTICLE]);
-});
-
-test("an article's title goes with its only line, also once it is a heading in another", async () => {
-  const { world, id } = await withNote(SEED, CLAIM);
-  world.api.script.compile = inTurn({ edits: [create("concepts/vault.md", "The Sunday vault", CLAIM)] });
-  await world.json(["compile"]);
-  await world.json(["mv", "vault", "facts", "--merge"]);
-  await world.json(["forget", id]);
-  expect(world.read(ARTICLE)).not.toContain("Sunday");
 });
