@@ -4,7 +4,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Change, isRealChange, twinsIn } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
-import { isInside, listNames, readExact, readJson, removeFile, syncFolder, temporaryOf, writeAtomic } from "../base/files.ts";
+import {
+  isInside,
+  listNames,
+  readExact,
+  readJson,
+  removeFile,
+  syncFolder,
+  temporaryOf,
+  writeAtomic,
+} from "../base/files.ts";
 import { withWriteLock } from "./lock.ts";
 import { currentPath } from "./places.ts";
 import { type Store, statePath } from "./state.ts";

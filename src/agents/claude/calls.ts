@@ -24,7 +24,8 @@ function* callsIn(file: string): Generator<ToolCall> {
     const line = outer.type === "progress" ? fieldsOf(fieldsOf(outer.data).message) : outer;
     for (const block of blocksOf(fieldsOf(line.message).content)) {
       const use = toolUseOf(block);
-      if (use) open.set(use.id, startCall({ ...use, at: Date.parse(stringOf(outer.timestamp)), cwd: stringOf(outer.cwd) }));
+      if (use)
+        open.set(use.id, startCall({ ...use, at: Date.parse(stringOf(outer.timestamp)), cwd: stringOf(outer.cwd) }));
       const call = open.get(block.tool_use_id);
       if (!call) continue;
       open.delete(call.id);

@@ -2,7 +2,7 @@
 import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
 import { setBlocksAside, withoutMachines } from "../own-words.ts";
 import type { ToolCall } from "../tool-calls.ts";
-import { answered, workOf, type Said, sessionAt } from "../transcript.ts";
+import { answered, type Said, sessionAt, workOf } from "../transcript.ts";
 
 /** `toolUse` is set on what counts only if that tool call does not fail. */
 export type Utterance = Said & { toolUse?: string };

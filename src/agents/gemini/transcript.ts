@@ -226,7 +226,10 @@ function saidIn(line: Fields): Said[] {
   if (line.type === "user") return fromUserRole(line);
   if (!isModelReply(line)) return [];
   const text = textsOf(line.content).join("").trim();
-  return [{ role: "assistant", text }, ...listOf(line.toolCalls).map((call) => fromToolCall(fieldsOf(call)) ?? NOTHING)];
+  return [
+    { role: "assistant", text },
+    ...listOf(line.toolCalls).map((call) => fromToolCall(fieldsOf(call)) ?? NOTHING),
+  ];
 }
 
 function fromUserRole({ content, displayContent }: Fields): Said[] {
@@ -254,7 +257,8 @@ function fromToolCall(fields: Fields): Said | undefined {
     return { role: "user", text: feedback ?? "" };
   }
   if (name !== "ask_user") return undefined;
-  const questionAt = (index: string): string => stringOf(fieldsOf(listOf(fieldsOf(args).questions)[Number(index)]).question);
+  const questionAt = (index: string): string =>
+    stringOf(fieldsOf(listOf(fieldsOf(args).questions)[Number(index)]).question);
   const answers = Object.entries(fieldsOf(fieldsOf(parseJson(output)).answers));
   return answered(answers.map(([index, answer]) => [questionAt(index), stringOf(answer)]));
 }

@@ -1,7 +1,7 @@
 // Transcript to excerpts: all that follows a session's cursor goes to the queue, with no model.
 
 import fs from "node:fs";
-import { readWhole, type Recognised, recognise } from "../../agents/table.ts";
+import { type Recognised, readWhole, recognise } from "../../agents/table.ts";
 import { type Dialogue, describeFormat, firstLine, type Message } from "../../agents/transcript.ts";
 import { isFile, isInside } from "../../base/files.ts";
 import { chunkBySize } from "../../base/lists.ts";

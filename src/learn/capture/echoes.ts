@@ -2,13 +2,13 @@
 import { findTranscript, readWhole, recognise } from "../../agents/table.ts";
 import type { Head, Message, SessionFile } from "../../agents/transcript.ts";
 import type { Env } from "../../base/process.ts";
+import { stripControls } from "../../base/text.ts";
 import { HOUR_MS } from "../../base/time.ts";
 import type { Project } from "../../project/project.ts";
-import { listPrivate } from "./private-sessions.ts";
-import { listSessions, quietFor } from "./session-records.ts";
-import { stripControls } from "../../base/text.ts";
 import { cutPrivate } from "../../redact/private-spans.ts";
 import { COMMON_WORDS } from "../../text/words.ts";
+import { listPrivate } from "./private-sessions.ts";
+import { listSessions, quietFor } from "./session-records.ts";
 
 const LEFT_OUT = "[private]";
 /** This many words in a row are a repeat, and so is the whole of a shorter sentence. */

@@ -48,7 +48,10 @@ export function withdrawPrivate(project: Project, session: Session, known: Known
   const original = isThere ? recognise(session.transcript)?.original : undefined;
   const isOfPrivate = original && findPrivate(project, safeId(original.session));
   if (!findPrivate(project, session.id) && !isOfPrivate) {
-    addNotice(project, `Session ${session.id.slice(0, 8)} is private: it holds "cwm: off the record", or goes on from a private one.`);
+    addNotice(
+      project,
+      `Session ${session.id.slice(0, 8)} is private: it holds "cwm: off the record", or goes on from a private one.`,
+    );
   }
   markPrivate(project, { ...session, at: Date.now() });
   const { forkedAt = 0 } = findPrivate(project, session.id) ?? {};

@@ -314,7 +314,9 @@ const FRESH_CONTEXTS = [
   [
     "Codex",
     (bench, said) => {
-      createCodexSession(bench).say(said).add(codexItem({ type: "Plan", text: PLAN }));
+      createCodexSession(bench)
+        .say(said)
+        .add(codexItem({ type: "Plan", text: PLAN }));
       return createCodexSession(bench).add(codexPrompt(`A previous agent produced the plan below.\n\n${PLAN}`));
     },
   ],

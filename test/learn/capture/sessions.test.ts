@@ -11,8 +11,9 @@ import {
   assistantLine,
   chain,
   createCodexSession,
-  createGeminiSession, geminiPrompt,
+  createGeminiSession,
   createSession,
+  geminiPrompt,
   toJsonl,
   userLine,
 } from "../../support/transcript.ts";
