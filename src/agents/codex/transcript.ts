@@ -70,15 +70,15 @@ type CodexPosition = Position & { older?: boolean };
 function read(file: string, position: CodexPosition | undefined): Dialogue {
   const from = position?.older || isOlder(file) ? undefined : position;
   const files = from ? [] : filesOf(recognise(file)?.session ?? "", foldersAround(file));
-  const messages: RolloutMessage[] = [];
+  let messages: RolloutMessage[] = [];
   let own: Dialogue | undefined;
   for (const each of files.includes(file) ? files : [file]) {
     const rollout = readRollout(each, from?.offset ?? 0);
     for (const message of messages) message.rewound ||= message.ordinal >= rollout.firstOrdinal;
-    for (const message of rollout.messages) messages.push(message);
+    messages = messages.concat(rollout.messages);
     if (each === file) own = rollout;
   }
-  for (const message of messages) if (message.role === "plan") message.plannedIn = findPlanner(file, message.text);
+  for (const plan of messages.filter(({ role }) => role === "plan")) plan.plannedIn = findPlanner(file, plan.text);
   const reached: CodexPosition = { offset: own?.position.offset ?? 0, older: isOlder(file) };
   return { unreadable: 0, ...own, position: reached, messages };
 }
@@ -94,7 +94,8 @@ function findPlanner(file: string, plan: string): SessionFile | undefined {
   return transcript ? { session: recognise(transcript)?.session ?? "", transcript } : undefined;
 }
 
-const isOlder = (file: string): boolean => fieldsOf(fieldsOf(firstLine(file)).payload).history_mode !== "paginated";
+const metaOf = (file: string): Fields => fieldsOf(fieldsOf(firstLine(file)).payload);
+const isOlder = (file: string): boolean => metaOf(file).history_mode !== "paginated";
 
 const foldersIn = (home: string): string[] => FOLDERS.map((name) => path.join(home, name));
 
@@ -157,11 +158,11 @@ const REQUEST_HEADING = /^#[\s\S]*^## My request for Codex:/m;
 /** In a copy, the other agent's tool calls stand in its replies. */
 const COPIED_TOOLS = /\[(external_agent_tool_(?:call|result))\b[\s\S]*?(?:\[\/\1\]|$)|<EXTERNAL SESSION IMPORTED>/g;
 
-function readRollout(file: string, offset: number): Rollout {
-  const { source, history_base, model_provider } = fieldsOf(fieldsOf(firstLine(file)).payload);
+function startReading(file: string): Reading {
+  const { source } = metaOf(file);
   const { session = "", cwd = "", parent, original } = recognise(file) ?? {};
   const launchedByProgram = source === "exec" || source === "mcp";
-  const reading: Reading = {
+  return {
     session,
     cwd,
     family: original?.session ?? parent ?? session,
@@ -174,6 +175,11 @@ function readRollout(file: string, offset: number): Rollout {
     wordings: new Map(),
     hasItems: false,
   };
+}
+
+function readRollout(file: string, offset: number): Rollout {
+  const { history_base, model_provider } = metaOf(file);
+  const reading = startReading(file);
   const firstOrdinal = Number(fieldsOf(history_base).end_ordinal_exclusive) || 0;
   const provider = stringOf(model_provider);
   const rollout: Rollout = { messages: [], position: { offset }, unreadable: 0, firstOrdinal, provider };
