@@ -106,7 +106,7 @@ function findRepeats(
   return countFailures(read).filter(isRepeat);
 }
 
-/** Of equals, the latest. */
+/** Of equals, the last. */
 function commonest(texts: string[]): string | undefined {
   return [...tally(texts.toReversed())].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
@@ -120,7 +120,8 @@ async function toRow(
   const usualFix = commonest(repeat.flatMap(({ steps }) => steps.slice(-1)));
   const usualSymptom = commonest(repeat.map(({ symptom }) => symptom)) ?? "";
   const commands = repeat.filter(({ steps }) => steps.at(-1) === usualFix).map(({ command }) => command);
-  const texts = await redactAll([usualSymptom, commonest(commands) ?? "", usualFix ?? ""]);
+  const usualCommand = commonest(commands.sort((a, b) => b.length - a.length)) ?? "";
+  const texts = await redactAll([usualSymptom, usualCommand, usualFix ?? ""]);
   const [symptom = "", command = "", fix] = texts.map((text) => clip(oneLine(text), MAX_TEXT_CHARS));
   const output = repeat.map(({ line }) => line).join("\n");
   const line =

@@ -29,6 +29,7 @@ const MAX_OUTPUT_CHARS = 200_000;
 const MAX_CAUSES = 30;
 const MAX_GUESS_LINES = 4;
 const MIN_KEY_CHARS = 12;
+const STUB_WORDS = 3;
 
 /** What runners put before each line: a CI job and its time, a task's name, a container's name, a clock. */
 const PREFIXES = [
@@ -48,7 +49,7 @@ const NO_CAUSE = [
 const FAILED = [
   /(?:^|[^\w\s] *| {2}|\b(?:Found|Tests|Files|with|generated|examples,) )[1-9]\d* (?:tests? |problems? \(|checks? )?(?:fail(?:ed|ing|ures?)?|errors?|issues:)(?!\w)|^Failed: /i,
   /\bexit(?:ed)?(?: with)?(?: exit| non-zero exit)? (?:code:?|status:?) ?[1-9]|\bexited \([1-9]|\bfailed \(code [1-9]/i,
-  /^(?:FAIL|FAILED|BUILD FAIL\w+|FAILURE:)(?:\s|$)|^Traceback |^make(?:\[\d+\])?: \*{3} .*Error \d|ELIFECYCLE/,
+  /^(?:FAIL|FAILED|BUILD FAIL\w+|FAILURE:)(?:\s|$)|^Traceback |^make(?:\[\d+\])?: \*{3} .*Error \d|ELIFECYCLE|_FIRST_FAIL /,
   /\b(?:task|build|run|merge|command|script|hook|tests?|compilation)(?: `[^`]*`)? failed(?: with errors?| in [\d.]+m?s)?[.!;]?(?: fix |$)/i,
   /Some \w+ were emitted|Unhandled error|aborting due to|could not (?:compile|apply)|failed to push some|too many errors|issues found$/i,
   /^npm (?:error|ERR!) (?:code|path|command|errno|syscall|workspace|location|Lifecycle|A complete log)|Command failed:|--verbose/,
@@ -138,8 +139,14 @@ function toCause(line: string, message: string, kind: Cause["kind"], file?: stri
   const bare = message
     .replace(SHELL_NAME, "")
     .replace(/^\W*(?:(?:[Ee]rror|fatal)(?: TS\d+)?[\]:]|ERROR\b\]?|npm (?:error|ERR!))/, "");
-  const parts = bare.split(CHANGING).map((part) => part.replace(DANGLING, ""));
-  const symptom = parts.find((part) => TROUBLE.test(part)) ?? parts.reduce((a, b) => (b.length > a.length ? b : a));
+  const [start, end] = [steadyPart(bare), steadyPart(bare.replace(/^.*[/\\]/, ""))];
+  // Of `Unable to create '/app/.git/index.lock': File exists`, the end says more.
+  const symptom = start.split(" ").length <= STUB_WORDS && end.includes(" ") && end.length > start.length ? end : start;
   const key = symptomKey(UP_TO_NAME.exec(symptom)?.[0] ?? symptom).replace(/ ?\b\d+\b/g, "");
   return key.length >= MIN_KEY_CHARS ? { key, symptom, line, kind, file } : undefined;
+}
+
+function steadyPart(message: string): string {
+  const parts = message.split(CHANGING).map((part) => part.replace(DANGLING, ""));
+  return parts.find((part) => TROUBLE.test(part)) ?? parts.reduce((a, b) => (b.length > a.length ? b : a));
 }

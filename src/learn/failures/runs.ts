@@ -55,8 +55,8 @@ export function toRun(call: ToolCall): Run {
   const isPlain = working.length > 0 && !commands.some((each) => showsData(each, commands));
   const output = isPlain ? call.output : complaintsIn(call, commands);
   const { causes, verdict } = readOutput(output, outcome === "failed");
-  const named =
-    working.length > 0 || !output ? working : commands.filter(({ program }) => program !== "cd").slice(0, 1);
+  const complaining = commands.find(({ program }) => program && output.includes(program)) ?? commands.at(-1);
+  const named = working.length === 0 && output && complaining ? [complaining] : working;
   const isKnown = outcome === "ok" && (isPlain || verdict === "failed");
   // A copy, as a piece of a string would keep the whole output in memory.
   return structuredClone({
