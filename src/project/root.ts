@@ -8,6 +8,7 @@ import { fieldsOf } from "../base/fields.ts";
 import { isInside, readTextIfThere, realPath } from "../base/files.ts";
 import { type Env, homeDir } from "../base/process.ts";
 import { findCheckout, inMainWorktree, submodulesOf, superprojectOf } from "../git/checkout.ts";
+import { engineDir } from "./command.ts";
 import { findState } from "./identity.ts";
 import { type Store, statesDirOf } from "./state.ts";
 
@@ -51,12 +52,18 @@ function namesOtherHooks(root: string): boolean {
   return hostsInUse(root, others).length > 0;
 }
 
+/** PowerShell runs an installed engine without the launcher, which would have named its folder. */
+function defaultScriptsDir(env: Env): string {
+  const isInstalled = fs.existsSync(path.join(engineDir(), "cwm.cmd"));
+  return isInstalled ? engineDir() : path.join(configDir(env), "memory-scripts");
+}
+
 export function locate(root: string, env: Env): Location {
   const checkout = findCheckout(root);
   const mainRoot = inMainWorktree(root, checkout);
   const settings = readProjectSettings(root, mainRoot);
   const scriptsDir = path.resolve(
-    ownValue("CWM_SCRIPTS_DIR", env, settings[0]) ?? path.join(configDir(env), "memory-scripts"),
+    ownValue("CWM_SCRIPTS_DIR", env, settings[0]) ?? defaultScriptsDir(env),
   );
   return { root, mainRoot, scriptsDir, settings, ...findState(statesDirOf(scriptsDir), root, checkout) };
 }

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { findProgram } from "../../src/base/process.ts";
+import { AS_WINDOWS, addPowerShell, OFFLINE, POWERSHELL } from "../support/hooks.ts";
 import { createWorld, readTree } from "../support/world.ts";
 
 const HOSTILE = 'it\'s "odd" `touch pwned1` $(touch pwned2) !`touch pwned3`; touch pwned4';
@@ -23,7 +24,7 @@ async function slash(world, prompt, act = () => [], options = undefined) {
   return world.api.of("chat").at(-1).text;
 }
 
-const shellIn = (text) => /```sh\n([\s\S]*?)\n```/.exec(text)[1];
+const shellIn = (text) => /```(?:sh|powershell)\n([\s\S]*?)\n```/.exec(text)[1];
 const bash = (command) => ({ tool: "Bash", input: { command, description: "As the command says" } });
 
 test.each(["home", "my home", "Jo's (дом), $x"])(
@@ -46,6 +47,24 @@ test.each(["home", "my home", "Jo's (дом), $x"])(
     expect(compiled).toContain("drafted knowledge/concepts/facts.md");
   },
 );
+
+test.skipIf(!POWERSHELL)("the commands and allow rules for Windows work unprompted in the PowerShell tool", async () => {
+  const env = { ...quiet, ...OFFLINE, CLAUDE_CODE_USE_POWERSHELL_TOOL: "1" };
+  const world = await createWorld({ files: ARTICLE, homeName: "Jo's дом $x", env, init: false });
+  addPowerShell(world);
+  await world.json(["init"], AS_WINDOWS);
+  const powerShell = (command) => ({ tool: "PowerShell", input: { command } });
+
+  const taught = await slash(world, "/learn", (text) => [
+    powerShell(/Run `(.*)` to see it/.exec(text)[1]),
+    powerShell(shellIn(text).replace("The lesson.", () => `Заказы & ${HOSTILE}`)),
+  ]);
+  expect(taught).toContain("MEMORY.md has room for 200 more lines");
+  expect(world.logs()).toContain(`- **Gotcha**: Заказы & ${HOSTILE}`);
+
+  const search = `node '${world.home.replace("'", "''")}/.claude/memory-scripts/cwm.cjs' search`;
+  expect(await slash(world, "Hi", () => [powerShell(`${search} charge`)])).toContain("3: A charge");
+});
 
 test("/compile compiles, and /remember lists the articles where no word matches", async () => {
   const world = await createWorld({ files: ARTICLE, env: quiet });

@@ -5,8 +5,9 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { HOSTS } from "../../src/agents/table.ts";
 import { resolveToolPath } from "../../src/agents/tool-path.ts";
-import { hookShell } from "../../src/commands/doctor/hook-shell.ts";
+import { hookShell } from "../../src/commands/setup/shells.ts";
 import { whyNotPortable } from "../../src/wiki/layout.ts";
+import { AS_WINDOWS, addPowerShell, OFFLINE, POWERSHELL } from "../support/hooks.ts";
 import { REPO } from "../support/paths.ts";
 import { createSession } from "../support/transcript.ts";
 import { createWorld, readTree, scratchDir, writeFiles } from "../support/world.ts";
@@ -37,6 +38,18 @@ describe("names that Windows cannot check out", () => {
   test.each(["concepts/aux", "NUL/a", "v1./a", "ops /a", "what?"])("mv refuses %j", async (name) => {
     const world = await createWorld({ files: FILES, init: false });
     expect(await world.cwm(["mv", "DB", name])).toMatchObject({ code: 1, stderr: expect.stringContaining("Windows") });
+  });
+
+  test("lint warns of one that exists, in a pull request too, and mv mends it", async () => {
+    const world = await createWorld({ files: FILES, init: false });
+    world.write({ "knowledge/concepts/aux.md": "# Aux\n", "knowledge/v1./a.md": "# A\n" });
+    world.commit();
+    const named = async (...flags) =>
+      (await world.json(["lint", ...flags])).findings.flatMap((each) => (each.rule === "file-name" ? each.path : []));
+    expect(await named("--since", "HEAD~")).toEqual(["knowledge/concepts/aux.md", "knowledge/v1./a.md"]);
+    await world.json(["mv", "concepts/aux", "concepts/auxiliary"]);
+    await world.json(["mv", "v1./a", "v1/a"]);
+    expect(await named("--structural-only")).toEqual([]);
   });
 });
 
@@ -143,4 +156,15 @@ test("on Windows doctor takes Git Bash for Claude Code where there is one, and e
   };
   expect(shells("Git/cmd")).toEqual(["bash.exe", "powershell.exe", "powershell.exe"]);
   expect(shells("ps")).toEqual(["pwsh.exe", "pwsh.exe", "pwsh.exe"]);
+});
+
+test.skipIf(!POWERSHELL)("doctor runs the start hook in that PowerShell, and sees when it fails there", async () => {
+  const world = await createWorld({ env: OFFLINE });
+  addPowerShell(world, "pwsh.exe");
+  world.write({ ".claude/memory-scripts/cwm.cmd": "" }, world.home);
+  const engine = async () =>
+    JSON.parse((await world.cwm(["doctor", "--json"], AS_WINDOWS)).stdout).checks.find(({ name }) => name === "engine");
+  expect(await engine()).toMatchObject({ status: "ok" });
+  world.write({ ".claude/hooks/cwm-hook.cmd": "#!/bin/sh\n" }, world.home);
+  expect((await engine()).message).toMatch(/fails in .*pwsh\.exe: it printed nothing/);
 });

@@ -4,7 +4,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { DEFAULT_HOST, HOSTS } from "../../src/agents/table.ts";
 import { findProgram } from "../../src/base/process.ts";
-import { commandsOf, sentenceWiki } from "../support/hooks.ts";
+import { addPowerShell, commandsOf, OFFLINE, POWERSHELL, sentenceWiki } from "../support/hooks.ts";
 import { REPO } from "../support/paths.ts";
 import { times } from "../support/quick.ts";
 import { HAS_HISTORY, RELEASES, releasedCli } from "../support/release.ts";
@@ -12,8 +12,6 @@ import { createSession } from "../support/transcript.ts";
 import { createWorld, DIST, run } from "../support/world.ts";
 
 const SHARED = ".claude/settings.json";
-const POWERSHELL = process.env.TEST_POWERSHELL || findProgram("pwsh", process.env);
-const OFFLINE = { POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off" };
 const SHELLS = {
   sh: ["sh", "-c"],
   bash: ["bash", "-c"],
@@ -164,8 +162,7 @@ test.skipIf(!POWERSHELL)("the real Claude Code runs them in PowerShell", async (
     group.hooks = [{ ...group.hooks[0], shell: "powershell", timeout: 100 }];
   }
   world.write({ [SHARED]: JSON.stringify(settings), ".claude/settings.local.json": "{}" });
-  world.write({ pwsh: `#!/bin/sh\nexec '${POWERSHELL}' "$@"\n` }, world.env.PATH);
-  fs.chmodSync(path.join(world.env.PATH, "pwsh"), 0o755);
+  addPowerShell(world);
   // Only PowerShell's launcher is left where the commands look.
   const hooks = path.join(world.home, ".claude/hooks");
   fs.renameSync(path.join(hooks, "cwm-hook"), path.join(hooks, "cwm-hook.cmd"));

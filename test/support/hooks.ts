@@ -1,10 +1,21 @@
 import fs from "node:fs";
 import path from "node:path";
+import { findProgram } from "../../src/base/process.ts";
 import { REPO } from "./paths.ts";
 import { run } from "./world.ts";
 
 /** The settings file that release 0.1.0 wrote. */
 export const RELEASED_SETTINGS = fs.readFileSync(path.join(REPO, "test/support/released-settings.json"), "utf8");
+
+export const POWERSHELL = process.env.TEST_POWERSHELL || findProgram("pwsh", process.env);
+export const OFFLINE = { POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off" };
+
+/** The options with which cwm takes this system for Windows. */
+export const AS_WINDOWS = { env: { NODE_OPTIONS: `--require ${path.join(REPO, "test/support/as-windows.cjs")}` } };
+
+export function addPowerShell(world, name = "pwsh") {
+  fs.writeFileSync(path.join(world.env.PATH, name), `#!/bin/sh\nexec '${POWERSHELL}' "$@"\n`, { mode: 0o755 });
+}
 
 export const commandsOf = (text, event) =>
   (JSON.parse(text).hooks[event] ?? []).flatMap(({ hooks }) => hooks.map(({ command }) => command));

@@ -22,7 +22,7 @@ import { listCommands } from "../setup/everyday-commands.ts";
 import { knows, wantedHooks } from "../setup/settings-files.ts";
 import { findOurHooks, listOurHooks, parseSettings, UnreadableSettings, valueAt } from "../setup/settings-text.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
-import { hookShell } from "./hook-shell.ts";
+import { hookShell } from "../setup/shells.ts";
 
 const NAME = "hooks";
 

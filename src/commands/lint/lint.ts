@@ -9,7 +9,7 @@ import { readLogs, readWikiPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { displayPath, isIndex } from "../../wiki/layout.ts";
 import type { Fault, LintInput, Rule, Severity } from "./rule.ts";
-import { conflictMarker, curatedMarker, frontmatter, secret, unreadable } from "./rules/form.ts";
+import { conflictMarker, curatedMarker, fileName, frontmatter, secret, unreadable } from "./rules/form.ts";
 import { guard } from "./rules/guards.ts";
 import { brokenLink, missingBacklink, orphan } from "./rules/links.ts";
 import { nearDuplicate } from "./rules/near-duplicate.ts";
@@ -29,6 +29,7 @@ const WARNINGS = [
   guard,
   oversize,
   unreadable,
+  fileName,
   uncited,
   unconfirmed,
   memoryIndex,
@@ -112,7 +113,7 @@ async function lintSince(input: LintInput, ref: string): Promise<Report> {
   return {
     findings: [
       ...staleFindings(input, stale),
-      ...(await apply(input, [...ERRORS, indexOverLimit, frontmatter, guard, oversize], isNew)),
+      ...(await apply(input, [...ERRORS, indexOverLimit, frontmatter, guard, oversize, fileName], isNew)),
       ...toFindings(input, "touched", "notice", touched),
     ],
     incomplete: incomplete ? [incomplete] : [],

@@ -16,7 +16,6 @@ import { withWorkTreeStore } from "../../history/work-tree-store.ts";
 import { holdForeign } from "../../learn/compile/backlog.ts";
 import { findClient, rememberClient } from "../../model/client.ts";
 import { clientVersion } from "../../model/payer.ts";
-import { installedCommand } from "../../project/command.ts";
 import { readConfig } from "../../project/config.ts";
 import { LOG_IGNORES, WIKI_IGNORES, withRules } from "../../project/git-files.ts";
 import { transact } from "../../project/journal.ts";
@@ -28,6 +27,7 @@ import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { installEngine } from "./engine.ts";
 import { installCommands } from "./everyday-commands.ts";
 import { changesToGreeting } from "./greeting.ts";
+import { shellsOf } from "./shells.ts";
 import { changesToHide, changesToInstall, LAYOUT, planSettings, type Wishes, WRITE_TO } from "./settings-files.ts";
 
 type InitOptions = {
@@ -63,7 +63,7 @@ export async function init(given: Project, options: InitOptions): Promise<Instal
     hosts: hostsNamed(agents),
     local: options.local,
     env: variables,
-    cwm: installedCommand(project),
+    shells: shellsOf(DEFAULT_HOST, project),
     room: roomsOf(project),
   };
   const plan = (version?: string): Change[] => planProject(project, { ...wishes, version }, agents.includes(AGENTS_MD));
@@ -72,7 +72,7 @@ export async function init(given: Project, options: InitOptions): Promise<Instal
 
   const version = wishes.hosts.includes(DEFAULT_HOST) ? await clientVersion(project) : undefined;
   const engine = installEngine(project.scriptsDir, project.env);
-  const commands = installCommands(wishes.hosts, wishes.cwm, project.env);
+  const commands = installCommands(wishes.hosts, project);
   const written = transact(project, () => plan(version));
   rememberClient(project, ({ name }) => findProgram(name, project.env));
   for (const name of ["concepts", "connections"]) makeFolder(path.join(project.knowledgeDir, name));

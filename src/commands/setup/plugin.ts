@@ -14,10 +14,11 @@ export function pluginFiles(): [string, string][] {
       scriptsDir: "",
       program,
     });
+  const shell = { tool: "Bash", cwm: `sh "\${CLAUDE_PLUGIN_ROOT}/dist/cwm.sh"` } as const;
   return [
     ["cwm.sh", script("cwm.cjs")],
     ["hook.sh", script("hook.cjs")],
-    ...renderCommands(`sh "\${CLAUDE_PLUGIN_ROOT}/dist/cwm.sh"`).map(({ name, source }): [string, string] => [
+    ...renderCommands(shell).map(({ name, source }): [string, string] => [
       `commands/${name}.md`,
       source,
     ]),

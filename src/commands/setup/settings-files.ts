@@ -18,6 +18,7 @@ import { currentPath } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { type Location, namesHooks } from "../../project/root.ts";
 import { listRecords, recordPath } from "../../project/state.ts";
+import { allowRule, type Shell } from "./shells.ts";
 import { type Additions, parseSettings, type SettingsFile, withOurs, withoutOurs } from "./settings-text.ts";
 
 export type Wishes = {
@@ -25,8 +26,8 @@ export type Wishes = {
   /** Leave alone the files that a team shares. */
   local: boolean;
   env: Record<string, string>;
-  /** How a shell runs cwm. */
-  cwm: string;
+  /** Those of Claude Code, for its allow rules. */
+  shells: Shell[];
   /** The version of Claude Code, if one was found. */
   version: string | undefined;
   /** The start text's room: as the shared settings have it, and as this user has. */
@@ -71,10 +72,10 @@ function planSharedFiles(root: string, host: Host, { local, room }: Wishes): Pla
   return names.map((name) => ({ ...placeOf(root, name), comments, additions, personal: local }));
 }
 
-function planLocalFile(dir: string, host: Host, { version, cwm, room }: Wishes): PlannedFile[] {
-  const { localFile, allowRule } = host;
+function planLocalFile(dir: string, host: Host, { version, shells, room }: Wishes): PlannedFile[] {
+  const { localFile } = host;
   if (!localFile) return [];
-  const allow = allowRule && READ_ONLY.map((command) => allowRule(`${cwm} ${command}`));
+  const allow = shells.flatMap((shell) => READ_ONLY.map((command) => allowRule(shell, command)));
   const additions = { hooks: wantedHooks(host, room.own, version), allow };
   return [{ ...placeOf(dir, localFile), additions, personal: true }];
 }
@@ -99,7 +100,7 @@ export const WRITE_TO = "CWM_WRITE_TO";
 /** The commands that only read, and call no model, whatever flags they are given. */
 const READ_ONLY = ["search", "why", "recall", "status", "log", "memory"];
 
-const OUR_RULE = new RegExp(`/cwm'? (?:${READ_ONLY.join("|")}):\\*\\)$`);
+const OUR_RULE = new RegExp(`[/\\\\]cwm(?:\\.cjs)?'? (?:${READ_ONLY.join("|")}):\\*\\)$`);
 
 /** In a record, `before` is the file without cwm, and `after` is the file as init left it. */
 function recordFile(location: Location, file: string): string {

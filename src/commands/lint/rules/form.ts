@@ -3,6 +3,7 @@ import { isMap, parseDocument } from "yaml";
 import { findSecrets } from "../../../redact/redact.ts";
 import { articleOf, parseArticle } from "../../../wiki/article.ts";
 import { splitFrontmatter } from "../../../wiki/frontmatter.ts";
+import { whyNotPortable } from "../../../wiki/layout.ts";
 import { mayHoldConflict } from "../../../wiki/markers.ts";
 import type { Rule } from "../rule.ts";
 
@@ -84,6 +85,17 @@ export const secret: Rule = {
       });
     });
   },
+};
+
+export const fileName: Rule = {
+  name: "file-name",
+  severity: "warning",
+  check: ({ articles }) =>
+    articles.flatMap(({ file, path }) => {
+      const reason = whyNotPortable(path);
+      const message = `${reason}, so git cannot check the repository out there. Rename it with cwm mv.`;
+      return reason ? { file, line: 1, message } : [];
+    }),
 };
 
 export const unreadable: Rule = {
