@@ -103,8 +103,6 @@ export type Host = HookRunner & {
   greeting?: Hook;
   /** Whether those files may hold comments. */
   comments?: boolean;
-  /** The rule that lets the agent run a command, with any arguments, without asking. It goes into `localFile`. */
-  allowRule?: (command: string) => string;
   /** A command in the agent's own form, as absolute paths with their texts. The main file is first. */
   commandFiles: (command: EverydayCommand, env: Env) => [string, string][];
   /** What the user types before a command's name. */

@@ -7,6 +7,7 @@ import { HOSTS } from "../../src/agents/table.ts";
 import { resolveToolPath } from "../../src/agents/tool-path.ts";
 import { hookShell } from "../../src/commands/setup/shells.ts";
 import { whyNotPortable } from "../../src/wiki/layout.ts";
+import { fileNotes } from "../support/api.ts";
 import { AS_WINDOWS, addPowerShell, OFFLINE, POWERSHELL } from "../support/hooks.ts";
 import { REPO } from "../support/paths.ts";
 import { createSession } from "../support/transcript.ts";
@@ -38,6 +39,16 @@ describe("names that Windows cannot check out", () => {
   test.each(["concepts/aux", "NUL/a", "v1./a", "ops /a", "what?"])("mv refuses %j", async (name) => {
     const world = await createWorld({ files: FILES, init: false });
     expect(await world.cwm(["mv", "DB", name])).toMatchObject({ code: 1, stderr: expect.stringContaining("Windows") });
+  });
+
+  test.each(["concepts/aux.md", "v1./a.md"])("compile sends the name %s back, and takes the next", async (name) => {
+    const world = await createWorld();
+    await world.json(["note", "Refunds never retry."]);
+    const names = [name];
+    world.api.script.compile = (request) => fileNotes(request, names.shift());
+    await world.json(["compile"]);
+    expect(world.api.of("compile")[1].text).toMatch(/Windows .* Choose another name/);
+    expect(Object.keys(wikiOf(world)).filter((each) => each.includes("/"))).toEqual(["concepts/facts.md"]);
   });
 
   test("lint warns of one that exists, in a pull request too, and mv mends it", async () => {

@@ -67,7 +67,6 @@ export const claudeHost: Host = {
   greeting: GREETING,
   settingsFiles: [SHARED_SETTINGS, LOCAL_SETTINGS],
   localFile: LOCAL_SETTINGS,
-  allowRule: (command) => `Bash(${command}:*)`,
   // The shared file counts only in the launch folder. The local one counts from anywhere in the repository.
   loadedFiles: (launchDir, checkout, env) => [
     path.join(launchDir, SHARED_SETTINGS),

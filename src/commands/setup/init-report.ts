@@ -10,7 +10,7 @@ import { readConsent } from "../../learn/capture/consent.ts";
 import { readCursor } from "../../learn/capture/cursors.ts";
 import { listTranscripts } from "../../learn/capture/past-sessions.ts";
 import { findPayer } from "../../model/payer.ts";
-import { commandFor, shellQuote } from "../../project/command.ts";
+import { commandFor, powerShellQuote, shellQuote } from "../../project/command.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
 import { hostsInUse } from "../../project/root.ts";
 import { findImportable } from "../import/importable.ts";
@@ -148,7 +148,7 @@ function describePath(project: Project): string[] {
       `  export PATH=${shellQuote(project.scriptsDir)}:"$PATH"`,
     ];
   }
-  const added = `';${project.scriptsDir.replace(/['‘’]/g, "$&$&")}'`;
+  const added = powerShellQuote(`;${project.scriptsDir}`);
   return [
     "To call cwm from PowerShell, cmd and Git Bash, run this once in PowerShell, and open a new terminal:",
     `  [Environment]::SetEnvironmentVariable('Path', [Environment]::GetEnvironmentVariable('Path', 'User') + ${added}, 'User')`,

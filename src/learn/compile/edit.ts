@@ -2,13 +2,14 @@
 
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
+import { relativePath } from "../../base/files.ts";
 import { oneLine } from "../../base/text.ts";
 import { missingFrom } from "../../text/identifiers.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { newArticle, setSummary } from "../../wiki/article-edit.ts";
 import type { Block } from "../../wiki/blocks.ts";
 import { dropNewGuards } from "../../wiki/guards.ts";
-import type { Wiki } from "../../wiki/layout.ts";
+import { type Wiki, whyNotPortable } from "../../wiki/layout.ts";
 import {
   applyAdd,
   applyDoubt,
@@ -48,6 +49,8 @@ export function applyEdit(editing: Editing, { file, after: text }: Change, edit:
   };
   if (edit.op === "create") {
     if (text !== null) throw new EditFault("that article exists. Add to it");
+    const reason = whyNotPortable(relativePath(wiki.knowledgeDir, file));
+    if (reason) throw new EditFault(`${reason}. Choose another name`);
     return newArticle(line(edit.title), line(edit.summary));
   }
   if (text === null) throw new EditFault("there is no such article. Create it first");
