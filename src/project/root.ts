@@ -62,9 +62,7 @@ export function locate(root: string, env: Env): Location {
   const checkout = findCheckout(root);
   const mainRoot = inMainWorktree(root, checkout);
   const settings = readProjectSettings(root, mainRoot);
-  const scriptsDir = path.resolve(
-    ownValue("CWM_SCRIPTS_DIR", env, settings[0]) ?? defaultScriptsDir(env),
-  );
+  const scriptsDir = path.resolve(ownValue("CWM_SCRIPTS_DIR", env, settings[0]) ?? defaultScriptsDir(env));
   return { root, mainRoot, scriptsDir, settings, ...findState(statesDirOf(scriptsDir), root, checkout) };
 }
 

@@ -48,23 +48,26 @@ test.each(["home", "my home", "Jo's (дом), $x"])(
   },
 );
 
-test.skipIf(!POWERSHELL)("the commands and allow rules for Windows work unprompted in the PowerShell tool", async () => {
-  const env = { ...quiet, ...OFFLINE, CLAUDE_CODE_USE_POWERSHELL_TOOL: "1" };
-  const world = await createWorld({ files: ARTICLE, homeName: "Jo's дом $x", env, init: false });
-  addPowerShell(world);
-  await world.json(["init"], AS_WINDOWS);
-  const powerShell = (command) => ({ tool: "PowerShell", input: { command } });
+test.skipIf(!POWERSHELL)(
+  "the commands and allow rules for Windows work unprompted in the PowerShell tool",
+  async () => {
+    const env = { ...quiet, ...OFFLINE, CLAUDE_CODE_USE_POWERSHELL_TOOL: "1" };
+    const world = await createWorld({ files: ARTICLE, homeName: "Jo's дом $x", env, init: false });
+    addPowerShell(world);
+    await world.json(["init"], AS_WINDOWS);
+    const powerShell = (command) => ({ tool: "PowerShell", input: { command } });
 
-  const taught = await slash(world, "/learn", (text) => [
-    powerShell(/Run `(.*)` to see it/.exec(text)[1]),
-    powerShell(shellIn(text).replace("The lesson.", () => `Заказы & ${HOSTILE}`)),
-  ]);
-  expect(taught).toContain("MEMORY.md has room for 200 more lines");
-  expect(world.logs()).toContain(`- **Gotcha**: Заказы & ${HOSTILE}`);
+    const taught = await slash(world, "/learn", (text) => [
+      powerShell(/Run `(.*)` to see it/.exec(text)[1]),
+      powerShell(shellIn(text).replace("The lesson.", () => `Заказы & ${HOSTILE}`)),
+    ]);
+    expect(taught).toContain("MEMORY.md has room for 200 more lines");
+    expect(world.logs()).toContain(`- **Gotcha**: Заказы & ${HOSTILE}`);
 
-  const search = `node '${world.home.replace("'", "''")}/.claude/memory-scripts/cwm.cjs' search`;
-  expect(await slash(world, "Hi", () => [powerShell(`${search} charge`)])).toContain("3: A charge");
-});
+    const search = `node '${world.home.replace("'", "''")}/.claude/memory-scripts/cwm.cjs' search`;
+    expect(await slash(world, "Hi", () => [powerShell(`${search} charge`)])).toContain("3: A charge");
+  },
+);
 
 test("/compile compiles, and /remember lists the articles where no word matches", async () => {
   const world = await createWorld({ files: ARTICLE, env: quiet });

@@ -42,10 +42,10 @@ const guard = fc.record({
 test("a note's guards come back from the log", () => {
   fc.assert(
     fc.property(fc.array(guard), fc.subarray(["a.ts"]), (guards, files) => {
-      const text = withDetails({ claim: "So.", files, guards });
+      const text = withDetails({ claim: "So.", symptoms: [], files, guards });
       const note = { kind: "rule", status: "confirmed", byUser: true, text, wouldStop: "3 of 4 sessions" };
       expect(parseNotes(renderNote(note))).toEqual([note]);
-      expect(detailsOf(text)).toMatchObject({ claim: "So.", files, guards });
+      expect(detailsOf(text)).toMatchObject({ claim: "So.", symptoms: [], files, guards });
     }),
   );
 });

@@ -79,8 +79,12 @@ test("what one session learns is logged, compiled and given to the next, with th
 });
 
 test("a line is pushed for a path as Git Bash spells it, and for an error in the PowerShell tool", async () => {
-  const lines = "- Never retry in `src/refund.ts` (FILE-LINE).\n- A second build runs (ERROR-LINE). Symptom: `ERR_ZEBRA_LOCKED`.\n";
-  const files = { "src/refund.ts": "export const zebraLock = 'ERR_ZEBRA_LOCKED';\n", "knowledge/concepts/traps.md": `# Traps\n\n${lines}` };
+  const lines =
+    "- Never retry in `src/refund.ts` (FILE-LINE).\n- A second build runs (ERROR-LINE). Symptom: `ERR_ZEBRA_LOCKED`.\n";
+  const files = {
+    "src/refund.ts": "export const zebraLock = 'ERR_ZEBRA_LOCKED';\n",
+    "knowledge/concepts/traps.md": `# Traps\n\n${lines}`,
+  };
   const { root, launcher, start, cwm } = await createMachine(files);
   await cwm(["init"]);
   const pushed = async (call) => {
@@ -124,7 +128,10 @@ test("the allow rule for PowerShell names a command that runs the engine, wherev
 test("where Node has gone, the launcher takes the one on PATH, or tells the user", async () => {
   const { launcher, env, start, cwm } = await createMachine({ "knowledge/index.md": "INDEX-MARK" });
   await cwm(["init"]);
-  fs.writeFileSync(launcher, fs.readFileSync(launcher, "utf8").replace(/^set "node=.*/m, 'set "node=C:\\gone\\node.exe"'));
+  fs.writeFileSync(
+    launcher,
+    fs.readFileSync(launcher, "utf8").replace(/^set "node=.*/m, 'set "node=C:\\gone\\node.exe"'),
+  );
   const started = (PATH) => start(CMD, ["/d", "/c", launcher, "start", "--part", "1"], { input: "{}", env: { PATH } });
   expect((await started(`${env.PATH};${path.dirname(process.execPath)}`)).stdout).toContain("INDEX-MARK");
   expect(JSON.parse((await started(env.PATH)).stdout).systemMessage).toContain("Node 20 or later was not found");

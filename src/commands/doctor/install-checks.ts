@@ -21,8 +21,8 @@ import { findEngineFault } from "../setup/engine.ts";
 import { listCommands } from "../setup/everyday-commands.ts";
 import { knows, wantedHooks } from "../setup/settings-files.ts";
 import { findOurHooks, listOurHooks, parseSettings, UnreadableSettings, valueAt } from "../setup/settings-text.ts";
-import { type Check, fault, ok, warning } from "./check.ts";
 import { hookShell } from "../setup/shells.ts";
+import { type Check, fault, ok, warning } from "./check.ts";
 
 const NAME = "hooks";
 

@@ -27,8 +27,8 @@ import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { installEngine } from "./engine.ts";
 import { installCommands } from "./everyday-commands.ts";
 import { changesToGreeting } from "./greeting.ts";
-import { shellsOf } from "./shells.ts";
 import { changesToHide, changesToInstall, LAYOUT, planSettings, type Wishes, WRITE_TO } from "./settings-files.ts";
+import { shellsOf } from "./shells.ts";
 
 type InitOptions = {
   /** With none: those that are set up here, and Claude Code if it is on this machine or there is no other. */

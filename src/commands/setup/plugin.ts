@@ -18,9 +18,6 @@ export function pluginFiles(): [string, string][] {
   return [
     ["cwm.sh", script("cwm.cjs")],
     ["hook.sh", script("hook.cjs")],
-    ...renderCommands(shell).map(({ name, source }): [string, string] => [
-      `commands/${name}.md`,
-      source,
-    ]),
+    ...renderCommands(shell).map(({ name, source }): [string, string] => [`commands/${name}.md`, source]),
   ];
 }

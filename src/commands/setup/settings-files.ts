@@ -18,8 +18,8 @@ import { currentPath } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { type Location, namesHooks } from "../../project/root.ts";
 import { listRecords, recordPath } from "../../project/state.ts";
-import { allowRule, type Shell } from "./shells.ts";
 import { type Additions, parseSettings, type SettingsFile, withOurs, withoutOurs } from "./settings-text.ts";
+import { allowRule, type Shell } from "./shells.ts";
 
 export type Wishes = {
   hosts: Host[];
