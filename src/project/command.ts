@@ -3,7 +3,6 @@ import path from "node:path";
 import { configDir } from "../agents/claude/settings.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import { type Env, homeDir } from "../base/process.ts";
-import type { Project } from "./project.ts";
 
 /** The folder of the running bundle, which holds all of the engine. */
 export const engineDir = (): string => __dirname;
@@ -16,7 +15,7 @@ export function shellQuote(word: string): string {
   return /^[\w/.:@%+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-export type Installation = Pick<Project, "scriptsDir" | "env">;
+export type Installation = { scriptsDir: string; env: Env };
 
 /** How a shell runs cwm: the installed executable, or where there is none, this bundle. */
 export function commandFor(project: Installation): string {

@@ -1,9 +1,11 @@
 // The shell steps of the CI recipes, on real git and the built cwm. GitHub's own programs and npm are stand-ins.
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { REPO } from "../support/paths.ts";
+import { inTurn } from "../support/loopback.ts";
+import { findClient, REPO } from "../support/paths.ts";
+import { times } from "../support/quick.ts";
 import { createWorld, DIST, run } from "../support/world.ts";
 
 /** Like npm 12, they refuse what the command line does not allow. */
@@ -83,4 +85,49 @@ test("lint has the model check a line whose file has changed, but only where tha
   expect(world.api.requests).toEqual([]);
   expect(await runRecipe(world, "wiki-lint.yml", { CWM_VERIFY: "1" })).toEqual([]);
   expect(world.api.requests[0].text).toContain("+tries(5);");
+});
+
+describe("on a fresh home", () => {
+  const ARTICLE = { "knowledge/concepts/orders.md": "# Orders\n\nORDERS-MARK\n" };
+  const TASK = 'Write "done" $(id).\nFACT: The bank pays twice.';
+
+  async function freshRunner(options = {}) {
+    const world = await createRunner({ files: ARTICLE, ...options });
+    fs.rmSync(world.home, { recursive: true });
+    fs.mkdirSync(world.home);
+    fs.symlinkSync(findClient(), path.join(world.env.PATH, "claude"));
+    return world;
+  }
+
+  test("with no cwm, the committed hook gives the articles", async () => {
+    const world = await freshRunner();
+    await world.claude(["-p", "Hello"], { cwd: world.checkout });
+    expect(world.api.of("chat")[0].text).toContain("ORDERS-MARK");
+  });
+
+  test.each([
+    ["", {}],
+    [", in team mode too", { init: ["--team"] }],
+  ])("the job's pull request has the work and the entry, and nothing else%s", async (_, options) => {
+    const world = await freshRunner({ ...options, env: { CWM_COMPILE_AFTER_HOUR: "0" } });
+    const input = { file_path: path.join(world.checkout, "done.txt"), content: "done" };
+    world.api.script.chat = inTurn({ tool: "Write", input });
+    expect(await runRecipe(world, "agent-job.yml", { TASK, GITHUB_RUN_ID: "7" })).toEqual([]);
+    expect(times(world.api.of("chat")[0].text, "ORDERS-MARK")).toBe(1);
+    const diff = (...flags) => world.git(["diff", ...flags, "main", "agent-7"], { cwd: world.remote });
+    expect(diff("--name-only")).toMatch(/^daily\/\S+\.md\ndone\.txt\n$/);
+    expect(times(diff(), "**Fact**: The bank pays twice.")).toBe(1);
+  });
+
+  test("an agent that commits by itself can flush its own session first", async () => {
+    const world = await freshRunner();
+    const cwd = world.checkout;
+    await world.json(["init", "--local"], { cwd });
+    const command = "~/.claude/memory-scripts/cwm flush && git add --all && git diff --cached";
+    world.api.script.chat = inTurn({ tool: "Bash", input: { command } });
+    await world.claude(["-p", TASK, "--allowedTools", "Bash"], { cwd });
+    await world.waitForWorker(cwd);
+    expect(world.git(["diff", "--cached"], { cwd })).toContain("The bank pays twice.");
+    expect(times(world.logs(cwd), "**Fact**: The bank pays twice.")).toBe(1);
+  });
 });

@@ -10,6 +10,7 @@ if [ "$(id -u)" != 0 ] || ! hash apt-get micromamba unshare 2>/dev/null; then
   exit 1
 fi
 mkdir -p "$work/home"
+work=$(cd "$work" && pwd -P)
 
 # Debian 12's Wine 8 cannot load claude.exe. So Wine 10 is unpacked into a tree of Debian 13, from apt's own mirror.
 install_wine() {
@@ -70,4 +71,5 @@ install_node
 copy_sources
 trap 'inside wineserver -k || true' EXIT
 [ -d "$work/prefix" ] || wine "mscoree,mshtml=" wineboot -i
+rm -rf "$work"/prefix/drive_c/users/*/"Дом "*
 wine "mshtml=" "$work/node/node.exe" node_modules/vitest/vitest.mjs run -c test/windows/vitest.config.js "$@"
