@@ -8,6 +8,7 @@ import { planAutoCompile } from "../learn/compile/backlog.ts";
 import { findProblems, stopsCalls } from "../learn/problems.ts";
 import { isEntryParked, isExcerptParked, readRetryState } from "../model/retry.ts";
 import { type Usage, usageToday } from "../model/usage.ts";
+import { findExtraWikis } from "../project/extra-wikis.ts";
 import { recentFlushes } from "../project/flush-log.ts";
 import { hasOpenJournal } from "../project/journal.ts";
 import { isLocked } from "../project/lock.ts";
@@ -19,6 +20,7 @@ import { readCounts } from "../recall/guard/stops.ts";
 import { withLookups } from "../recall/lookup/lookup.ts";
 import { countPushes } from "../recall/push/given.ts";
 import { agentPath } from "../recall/shown.ts";
+import { previewStart } from "../recall/start/preview.ts";
 import { describeUnshared } from "../team/record.ts";
 import { renderGuard } from "../wiki/guards.ts";
 import { uncompiled } from "../wiki/log.ts";
@@ -107,9 +109,28 @@ function describeGuard({ text, path, line, inForce, stops, wentOn }: ReturnType<
   return `${text} ${counts}${inForce ? "" : "; not in force"} (${path}:${line})`;
 }
 
+/** The start text of a session that is launched at the root. */
+function readStart(project: Project) {
+  const { text, limit, articles, rules } = previewStart(project);
+  return { chars: text.length, limit, articles: articles.given, allArticles: articles.all, rules: rules.given };
+}
+
+function describeGiven(project: Project, start: ReturnType<typeof readStart>, pushes: number): string[] {
+  const { chars, limit, articles, allArticles, rules } = start;
+  const isWhole = articles === allArticles;
+  const which = isWhole ? count(articles, "article") : `${articles} of ${allArticles} articles, and a list of the rest`;
+  const when = isWhole ? "The wiki fits in the start text, so a line is pushed only at its symptom, or if it is new." : "A line is pushed when its file, error or topic comes up.";
+  const sofar = pushes > 0 ? `${count(pushes, "push", "pushes")} so far.` : "no push was needed yet.";
+  return [
+    chars > 0 ? `At the start: ${chars} characters of ${limit}, with ${count(rules, "rule")} and ${which}.` : "At the start: nothing, as the wiki is empty.",
+    project.config.recall ? `Later: ${sofar} ${when}` : "Later: nothing, as CWM_RECALL is 0.",
+    ...findExtraWikis(project).warnings,
+  ];
+}
+
 export function run(call: Call): Result {
   const project = currentProject(call);
-  const status = { ...readStatus(project, new Date()), guards: readGuards(project) };
+  const status = { ...readStatus(project, new Date()), start: readStart(project), guards: readGuards(project) };
   const { calls, backgroundCalls, cap, tokens, costUsd } = status.today;
   const section = (title: string, lines: string[]): Line[] =>
     lines.length > 0 ? ["", [styled("bold", title)], ...lines.map((line) => `  ${line}`)] : [];
@@ -117,7 +138,8 @@ export function run(call: Call): Result {
     `Queued ${status.queued}, parked ${status.parked}, uncompiled ${status.uncompiled}, drafts ${status.drafts}. ` +
       `The worker is ${status.workerRunning ? "running" : "not running"}.`,
     `Today: ${count(calls, "model call")} (${backgroundCalls} of ${cap} in the background), ${tokens} tokens, $${costUsd.toFixed(4)}.`,
-    `The wiki has pushed lines into sessions ${count(status.pushes, "time")}. cwm log shows what was learnt.`,
+    "cwm log shows what was learnt.",
+    ...section("Given to sessions", describeGiven(project, status.start, status.pushes)),
     ...section("Guards", status.guards.map(describeGuard)),
     ...section("Waiting", status.waiting),
     ...section(`Recent (${status.flushLog})`, status.recent),

@@ -13,6 +13,7 @@ import { findProblems, stopsCalls } from "../learn/problems.ts";
 import { isExcerptReady, readRetryState } from "../model/retry.ts";
 import { openProject } from "../open-project.ts";
 import { commandFor } from "../project/command.ts";
+import { findExtraWikis } from "../project/extra-wikis.ts";
 import { hasOpenJournal } from "../project/journal.ts";
 import type { Project } from "../project/project.ts";
 import type { Location } from "../project/root.ts";
@@ -44,7 +45,9 @@ function answerWith(lookups: Lookups, call: HookCall, withIndex: boolean): HookR
   // `doctor` runs the hook this way, to see it work without changing anything.
   const dry = Boolean(project.env.CWM_DRY_START);
   const skipped = lookups.flatMap(({ overview }) => overview().skipped);
-  const messages = [...project.warnings, ...describeSkipped(project, skipped)];
+  const messages = [...project.warnings, ...findExtraWikis(project).warnings, ...describeSkipped(project, skipped)];
+  const { given, all } = start.rules;
+  if (given < all) messages.push(`Only ${given} of the ${all} rules fit in the start text. Merge or retire some.`);
   try {
     if (!dry) recordStartText(project, call, start.prints, call.source !== "resume");
     if (call.subagent) return { context };

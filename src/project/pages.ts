@@ -36,8 +36,11 @@ export function withChanges<T extends WikiFiles>(wiki: T, changes: Change[]): T 
   return { ...wiki, files: overlay(wiki.files, texts) };
 }
 
-/** Sorted article paths. A symlink counts only when it leads to a file inside the wiki. */
-export function listArticles(wiki: WikiFiles): string[] {
+export const listArticles = (wiki: WikiFiles): string[] => walkWiki(wiki).paths;
+
+/** Sorted article paths. A symlink counts only when it leads to a file inside the wiki, and `links` are the others. */
+export function walkWiki(wiki: WikiFiles): { paths: string[]; links: Skipped[] } {
+  const links: Skipped[] = [];
   const top = treePath(wiki, wiki.knowledgeDir);
   const walk = (prefix: string): string[] => {
     // In most folders every plain Markdown file is an article, and a hook has no time to test each.
@@ -49,10 +52,23 @@ export function listArticles(wiki: WikiFiles): string[] {
     return wiki.files.list(path.posix.join(top, prefix.slice(0, -1))).flatMap(({ name, kind }) => {
       const relative = prefix + name;
       if (kind === "folder") return isArticlePath(wiki, `${relative}/any.md`) ? walk(`${relative}/`) : [];
-      return isArticle(name, kind) ? relative : [];
+      if (isArticle(name, kind)) return relative;
+      if (kind === "link") links.push(...asUnreadLink(wiki, relative));
+      return [];
     });
   };
-  return walk("").sort();
+  return { paths: walk("").sort(), links };
+}
+
+/** None where it stands for no article, such as an image or the logs. */
+function asUnreadLink(wiki: WikiFiles, relative: string): Skipped[] {
+  const file = path.join(wiki.knowledgeDir, relative);
+  const real = wiki.files.resolve(treePath(wiki, file));
+  const isOwn = [wiki.knowledgeDir, wiki.dailyDir].some((dir) => isInside(dir, path.resolve(wiki.root, real)));
+  const holdsPages = (): boolean =>
+    !isOwn && wiki.files.info(real)?.kind === "folder" && isArticlePath(wiki, `${relative}/any.md`);
+  const reason = "it is a symlink to no file of the wiki. Copy it here, or name its folder in CWM_EXTRA_WIKIS";
+  return isArticlePath(wiki, relative) || holdsPages() ? [{ file, reason }] : [];
 }
 
 function leadsToPage(wiki: WikiFiles, relative: string): boolean {
@@ -133,11 +149,12 @@ export function readIndex(wiki: WikiFiles): Page | Skipped | undefined {
 
 /** The articles, then the index. */
 export function readWikiPages(wiki: WikiFiles): ReadPages {
-  const { pages, skipped } = readArticles(wiki);
+  const { paths, links } = walkWiki(wiki);
+  const { pages, skipped } = readPages(wiki, wiki.knowledgeDir, paths);
   const index = readIndex(wiki);
   if (index && "text" in index) pages.push(index);
   else if (index) skipped.push(index);
-  return { pages, skipped };
+  return { pages, skipped: [...skipped, ...links] };
 }
 
 /** A file's text for rewriting, of any size; null where it does not exist. */

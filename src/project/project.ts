@@ -36,7 +36,8 @@ export type Site = Location &
     open(location: Location, env: Env): Project;
   };
 
-export type Project = Site & WikiFiles & { store: WikiStore };
+/** `readBy` is set for a wiki of CWM_EXTRA_WIKIS: it is the project whose sessions read it. */
+export type Project = Site & WikiFiles & { store: WikiStore; readBy?: Project };
 
 const NEVER_FROM_SETTINGS = [
   ...BACKENDS.map(({ variable }) => variable),

@@ -6,6 +6,8 @@ import { lettersOf, oneLine } from "../base/text.ts";
 import { headStamp } from "../git/head.ts";
 import type { Logs } from "../project/logs.ts";
 import { listArticles, readIndex, treePath } from "../project/pages.ts";
+import type { Project } from "../project/project.ts";
+import { locate } from "../project/root.ts";
 import { readCache } from "../project/state.ts";
 import { LINE_LEAD } from "../wiki/fingerprint.ts";
 import { stripLabels, stripSources } from "../wiki/sources.ts";
@@ -34,7 +36,9 @@ export function keyOf(text: string): string {
   return hash(lettersOf(stripLabels(stripSources(lines.join("\n")))), 12);
 }
 
-export function readStaleMarks(project: Logs): StaleReason {
+/** For an extra wiki, those that its own project has on this machine. */
+export function readStaleMarks(wiki: Logs & Pick<Project, "readBy">): StaleReason {
+  const project = wiki.readBy ? { ...wiki, ...locate(wiki.root, wiki.readBy.env) } : wiki;
   let marks: StaleMarks | undefined;
   let hasChanged: ((span: string) => boolean) | undefined;
   return (page, text) => {

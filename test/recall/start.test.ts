@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { listArticles } from "../../src/project/pages.ts";
 import { DATA, HAS_DATA, REPO } from "../support/paths.ts";
 import { times } from "../support/quick.ts";
@@ -62,12 +62,64 @@ test("a wiki too large to name is counted by folder", () => {
   expect(text).toContain("Fresh.");
 });
 
-test("rules and warnings come before other articles", () => {
+test("warnings come before other articles", () => {
   const files = manyArticles(30, (n) => sentences(n, 20));
-  files["knowledge/concepts/a28.md"] += "- Migrations go through review. (rule)\n";
   files["knowledge/concepts/a29.md"] += "- Never retry a refund.\n";
-  const text = inject(files, { CWM_MAX_CONTEXT_CHARS: "7000" });
-  expect(text).toMatch(/Migrations go through review\. \(rule\)[\s\S]*Never retry a refund/);
+  expect(inject(files, { CWM_MAX_CONTEXT_CHARS: "7000" })).toContain("Never retry a refund");
+});
+
+describe("standing rules", () => {
+  const rules = (amount) => manyArticles(amount, (n) => `${sentences(n, 3)}\n- Rule ${n} ${"holds ".repeat(15)}(rule)`);
+
+  test("come first and once, as the team's decision, from the index, the articles and the logs", () => {
+    const text = inject({
+      "knowledge/index.md": "# I\nAbout.\n\n- Sign each commit. (rule)\n",
+      ...manyArticles(1, () => "- A fact.\n- Review each migration. Before: edit `db/`. (rule) (doubted: gone?)"),
+      ...logOf([{ kind: "rule", byUser: true, text: "Ask before a release." }]),
+    });
+    expect(text.split("\n\n")[1].split("\n")).toEqual([
+      expect.stringContaining("what the team has decided"),
+      "From knowledge/index.md:",
+      "- Sign each commit. (rule)",
+      "From knowledge/concepts/a0.md:",
+      expect.stringMatching(/^- Review each migration\. Before: edit `db\/`\..*doubted/),
+      "From daily/2026-12-25.md, not yet compiled or reviewed:",
+      "- Ask before a release. (rule)",
+    ]);
+    for (const words of ["Sign each", "Review each", "Ask before", "A fact."]) expect(times(text, words)).toBe(1);
+  });
+
+  test("come with what their colon promises", () => {
+    const text = inject(manyArticles(1, () => "- Release in this order: (rule)\n  - Tag.\n  - Publish."));
+    expect(text.split("\n\n")[1]).toMatch(/order: \(rule\)\n- Tag\.\n- Publish\.$/);
+  });
+
+  test.each([
+    ["a small room", 150, { CWM_MAX_CONTEXT_CHARS: "1000" }, {}],
+    ["a subagent's map", 50, {}, { subagent: "a1", parts: 1 }],
+    ["a cap in bytes", 200, { CWM_MAX_CONTEXT_CHARS: "1000" }, { parts: 1, cap: { size: 40_000, counts: "bytes" } }],
+  ])("are not cut for %s", (_, amount, env, call) => {
+    expect(inject(rules(amount), env, call).match(/- Rule \d+ (?:holds ){15}\(rule\)/g)).toHaveLength(amount);
+  });
+
+  test("past the agent's own cap are counted, for the agent and the user", () => {
+    const { context, message } = createWiki(rules(100)).start({ parts: 1 });
+    const given = times(context, "- Rule ");
+    expect(context).toContain(`WARNING: ${100 - given} more rules`);
+    expect(message).toContain(`Only ${given} of the 100 rules`);
+  });
+
+  test("are framed so in a push too", () => {
+    const wiki = createWiki({ "a/pay.ts": "", ...manyArticles(1, () => "- Log no card in `a/pay.ts`. (rule)") });
+    expect(wiki.read("a/pay.ts")).toContain("what the team has decided");
+  });
+});
+
+test("status says what a session is given", async () => {
+  const world = await createWorld({ files: manyArticles(2, (n) => `- A fact.\n- Rule ${n}. (rule)`) });
+  const chars = (await world.start()).context.length;
+  expect((await world.json(["status"])).start).toEqual({ chars, limit: 30_000, articles: 2, allArticles: 2, rules: 2 });
+  expect((await world.cwm(["status"])).stdout).toMatch(/2 rules and 2 articles\.\n.*no push was needed yet\. The wiki fits/);
 });
 
 test("one more article never takes much more than its own size from the others", () => {

@@ -26,12 +26,13 @@ import { ENGINE, type Survey, stampOf, versionOfPages, type Watch } from "./surv
  * for a term that few texts hold, and falls to 0.
  */
 export type Holders = { rarity: number; places: number[]; shares: number[] };
-export type Filed = { path: string; passage: Passage };
+/** `isNote`: the page is a log. */
+export type Filed = { path: string; passage: Passage; isNote?: boolean };
 
 /** `old` is the outdated lookup in `file`. The build closes it, as Windows does not replace a file that is open. */
 type Target = { file: string; old?: KeyValueFile; setting: string; deadline: number };
 /** A parsed page, as it is kept for the next build. `digest` is JSON, `sources` are its links to entries, and `lines` its fingerprints. */
-type Kept = { version?: string; sources: string; lines: string; card: Card; filed: Passage[]; digest: string };
+type Kept = { version?: string; sources: string; lines: string; card: Card; filed: Filed[]; digest: string };
 /** A key and its value. */
 type Row = [string, string];
 
@@ -58,7 +59,7 @@ export function buildLookup(project: Project, survey: Survey, target: Target): P
     ...articles,
     ...logs.map((log) => keep(log, { summary })),
   ];
-  const skipped = [index, ...read].filter((each) => each !== undefined && "reason" in each);
+  const skipped = [index, ...read, ...survey.links].filter((each) => each !== undefined && "reason" in each);
   const unread = articles.filter(({ digest }) => digest === UNREAD).length;
   const records = new Map<string, string>([
     ["engine", ENGINE],
@@ -72,7 +73,7 @@ export function buildLookup(project: Project, survey: Survey, target: Target): P
     ...articles.map(({ digest: _, ...kept }) => rowOf("kept", kept.card.path, kept)),
     ...cards.map((card, place) => rowOf("path", place, card.path)),
     ...termRows(cards),
-    ...filedRows(pages),
+    ...filedRows(project, pages),
     ...watchRows(project, survey, pages),
   ]);
   try {
@@ -147,7 +148,7 @@ function parse(
 
 function keep(page: Page, head?: Pick<Digest, "summary">): Kept {
   const { card, digest } = digestOf(page);
-  const filed = digest.passages.filter((passage) => keysOf(passage).length > 0);
+  const filed = digest.passages.flatMap((passage) => (keysOf(passage).length > 0 ? { path: page.path, passage, isNote: head && true } : []));
   return { sources: "", lines: "", card, filed, digest: JSON.stringify({ ...digest, ...head }) };
 }
 
@@ -177,10 +178,11 @@ function termRows(cards: Card[]): Row[] {
   });
 }
 
-function filedRows(pages: Kept[]): Row[] {
-  const filings = pages.flatMap(({ card, filed }) =>
-    filed.flatMap((passage) => keysOf(passage).map((key) => ({ key, line: { path: card.path, passage } }))),
-  );
+function filedRows({ readBy }: Project, pages: Kept[]): Row[] {
+  // Another repository's rules and guards are not this team's.
+  const holds = (key: string): boolean => !readBy || key.startsWith("symptom ");
+  const lines = pages.flatMap(({ filed }) => filed);
+  const filings = lines.flatMap((line) => keysOf(line.passage).filter(holds).map((key) => ({ key, line })));
   const byKey = groupBy(filings, ({ key }) => key);
   const symptomWords = [...byKey.keys()].flatMap((key) => /^symptom (.+)/.exec(key)?.[1] ?? []);
   const rows = [...byKey].map(([key, own]) =>

@@ -1,6 +1,7 @@
 // What the parser made of the wiki and the logs, kept in the state because a hook has no time to parse them again.
 // It is built anew when a file has changed, so it never gives an outdated line.
 
+import { findExtraWikis } from "../../project/extra-wikis.ts";
 import { projectsAbove } from "../../project/monorepo.ts";
 import type { Project } from "../../project/project.ts";
 import { cachePath } from "../../project/state.ts";
@@ -51,8 +52,11 @@ export function withLookups<T>(
 ): T {
   const opened: KeyValueFile[] = [];
   const open = (each: Project): Lookup => openLookup(each, opened, deadline, check);
+  const above = projectsAbove(project);
+  const isNew = (extra: Project): boolean => above.every(({ knowledgeDir }) => knowledgeDir !== extra.knowledgeDir);
+  const others = [...above, ...findExtraWikis(project).wikis.filter(isNew)];
   try {
-    return use([open(project), ...projectsAbove(project).map(open)]);
+    return use([open(project), ...others.map(open)]);
   } finally {
     for (const file of opened) file.close();
   }

@@ -33,7 +33,8 @@ const HEAD_LINES = 3;
 
 /** `pages` has each log's notes in the form of an article, so that they are found as an article's lines are. */
 export function readRecent(project: Project, corrections: Corrections): { recent: Recent; pages: Page[] } {
-  const { entries } = readOpenDays(project);
+  // Of another repository, only what its team has reviewed is given.
+  const entries = project.readBy ? [] : readOpenDays(project).entries;
   const branchOf = readUnmergedBranches(project);
   // A section with no head was written by a person or another tool, and may be anything.
   const ours = [...new Map(entries.filter(({ meta }) => meta).map((entry) => [entry.id, entry])).values()];
@@ -56,7 +57,7 @@ export function readRecent(project: Project, corrections: Corrections): { recent
   const waiting = uncompiled(entries).slice(-MAX_WAITING);
   return {
     recent: {
-      notes: linesOf(notes),
+      notes: linesOf(notes.filter(({ kind }) => kind !== "rule")),
       todos: linesOf(newestFirst(shown, openTodos)),
       waiting: waiting.map((entry) => ({ ...entry, title: "", notes: [], written: undefined })),
     },

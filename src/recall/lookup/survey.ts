@@ -5,18 +5,18 @@ import path from "node:path";
 import { readIfThere } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { MERGED_ENTRIES } from "../../project/merged-entries.ts";
-import { listArticles, listLogs, manifestPath, treePath } from "../../project/pages.ts";
+import { listLogs, manifestPath, treePath, walkWiki } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { statePath } from "../../project/state.ts";
 import { readVerdicts } from "../../project/verdicts.ts";
-import { isIndex } from "../../wiki/layout.ts";
+import { isIndex, type Skipped } from "../../wiki/layout.ts";
 
 /**
  * `paths` are the articles, below the wiki folder. `logs` and `landmarks` are paths from the root. The landmarks are the
  * index, and the folders into which a new page would come. `versions` go with all three, in that order. `stamp` is
  * missing while a file is too fresh to tell.
  */
-export type Survey = { paths: string[]; logs: string[]; landmarks: string[]; versions: Version[]; stamp?: string };
+export type Survey = { paths: string[]; logs: string[]; landmarks: string[]; versions: Version[]; stamp?: string; links: Skipped[] };
 type Version = string | undefined;
 
 /** A few files, and a hash of the versions that they had. */
@@ -37,15 +37,15 @@ export function settingOf(project: Project): string {
 
 export function surveyFiles(project: Project): Survey {
   const folder = treePath(project, project.knowledgeDir);
-  const paths = listArticles(project);
+  const { paths, links } = walkWiki(project);
   const logs = listLogs(project, "archived").map((file) => treePath(project, file));
   const atTop = project.files.list(folder).filter(({ name, kind }) => kind === "folder" || isIndex({ path: name }));
   const visible = atTop.filter(({ name }) => !/^[._]/.test(name)).map(({ name }) => path.posix.join(folder, name));
   const landmarks = [folder, treePath(project, project.dailyDir), ...visible];
   const files = paths.map((name) => `${folder}/${name}`).concat(logs, landmarks);
   const versions = files.map((file) => versionOf(project, file));
-  const stamp = versions.includes(undefined) ? undefined : JSON.stringify([paths, logs, landmarks]) + versions.join();
-  return { paths, logs, landmarks, versions, stamp };
+  const stamp = versions.includes(undefined) ? undefined : JSON.stringify([paths, logs, landmarks, links]) + versions.join();
+  return { paths, logs, landmarks, versions, stamp, links };
 }
 
 export const stampOf = (versions: Version[]): string => hash(versions.join());

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isInside, realPath, relativePath } from "../../base/files.ts";
+import type { Project } from "../../project/project.ts";
 import { nameTerm, pathTerm } from "../../text/words.ts";
 import type { Lookup } from "../lookup/lookup.ts";
 import { findBest, heldBy, type Match } from "./match.ts";
@@ -33,11 +34,12 @@ const stemOfFile = (name: string): string => name.replace(/(?<=.)\..*/, "");
 const isVague = (segment: string): boolean => VAGUE.has(stemOfFile(segment).toLowerCase());
 
 export function matchFile(lookup: Lookup, given: string): Match[] {
-  const { root, knowledgeDir, dailyDir } = lookup.project;
+  const { knowledgeDir, dailyDir } = lookup.project;
   const file = realPath(given);
+  const root = rootFor(lookup.project, file);
   if (!isInside(root, file) || isInside(knowledgeDir, file) || isInside(dailyDir, file)) return [];
   const segments = relativePath(root, file).normalize("NFC").split("/");
-  const clues = [...pathClues(segments), ...folderClues(lookup, segments), ...nameClues(lookup, file)];
+  const clues = [...pathClues(segments), ...folderClues(lookup, root, segments), ...nameClues(lookup, file)];
   const weights = new Map(clues.filter(([term]) => lookup.term(term).places.length > 0));
   const isBusy = BUSY.test(path.basename(file));
   return findBest(lookup, {
@@ -46,6 +48,12 @@ export function matchFile(lookup: Lookup, given: string): Match[] {
     article: (line, { held }) => line + OTHER_LINES_SHARE * Math.max(0, held - line),
     enough: 1,
   });
+}
+
+/** An extra wiki's paths may mean this project's files, unless its own repository has a file there. */
+function rootFor({ root, readBy }: Project, file: string): string {
+  if (!readBy || !isInside(readBy.root, file)) return root;
+  return fs.existsSync(path.join(root, path.relative(readBy.root, file))) ? root : readBy.root;
 }
 
 /** Each end of the path, from the whole of it to the file's name. */
@@ -60,12 +68,12 @@ function pathClues(segments: string[]): Clue[] {
 }
 
 /** Each end of the path of each folder above the file. */
-function folderClues(lookup: Lookup, segments: string[]): Clue[] {
+function folderClues(lookup: Lookup, root: string, segments: string[]): Clue[] {
   return segments.slice(0, -1).flatMap((name, last) => {
     const folder = segments.slice(0, last + 1);
     const terms = folder.map((_, first) => pathTerm(folder.slice(first).join("/")));
     const cited = terms.filter((term, first) => (first === 0 || !isVague(name)) && lookup.term(term).places.length > 0);
-    const isNarrow = cited.length > 0 && !isVague(name) && !isBroad(path.join(lookup.project.root, ...folder));
+    const isNarrow = cited.length > 0 && !isVague(name) && !isBroad(path.join(root, ...folder));
     return cited.map((term): Clue => [term, isNarrow ? WORTH.folder : WORTH.vague]);
   });
 }

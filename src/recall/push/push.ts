@@ -21,20 +21,21 @@ const LINES_PER_ARTICLE = 3;
 /** Above this, a better match does not crowd out the others any more. */
 const SURE_SCORE = 2;
 
-/** Best first. None where pushes are turned off. */
+/** Best first, and those of extra wikis last. None where pushes are turned off. */
 export function findMatches(project: Project, moments: Moment[], deadline?: number): Match[] {
   if (!project.config.recall) return [];
-  const matchAll = (lookups: Lookup[]): Match[] => moments.flatMap((moment) => matchMoment(lookups, moment));
+  const matchAll = (lookups: Lookup[]): Match[] => moments.flatMap((moment) => lookups.flatMap((lookup) => matchMoment(lookup, moment)));
   const find: typeof findQuickly = moments.some(({ kind }) => kind === "prompt") ? withLookups : findQuickly;
-  return find(project, matchAll, deadline).sort((a, b) => b.score - a.score);
+  const placeOf = ({ lookup }: Match): number => (lookup.project.readBy ? 1 : 0);
+  return find(project, matchAll, deadline).sort((a, b) => placeOf(a) - placeOf(b) || b.score - a.score);
 }
 
 /** Each line that cites a file is about it. Words in common are a guess, so only the best of those are taken. */
-function matchMoment(lookups: Lookup[], moment: Moment): Match[] {
-  if (moment.kind === "file") return lookups.flatMap((lookup) => matchFile(lookup, moment.path));
-  const bySymptom = lookups.flatMap((lookup) => matchSymptoms(lookup, moment.text));
+function matchMoment(lookup: Lookup, moment: Moment): Match[] {
+  if (moment.kind === "file") return matchFile(lookup, moment.path);
+  const bySymptom = matchSymptoms(lookup, moment.text);
   if (moment.kind === "output") return bySymptom;
-  const found = lookups.flatMap((lookup) => (moment.kind === "error" ? matchError : matchPrompt)(lookup, moment.text));
+  const found = (moment.kind === "error" ? matchError : matchPrompt)(lookup, moment.text);
   const best = Math.min(SURE_SCORE, Math.max(...found.map(({ score }) => score)));
   const guesses = found
     .filter(({ score }) => score >= CLOSE_SHARE * best)
@@ -82,11 +83,13 @@ const MAX_WORDS_CHARS = 500;
 
 function renderPush({ root, config }: Project, choices: Choice[]): Rendered {
   const articles = groupBy(choices, ({ match }) => agentPath(root, match.lookup.project, match.path));
+  const wording = WORDING[config.language];
   const body: string[] = [];
   const lines: PushedLine[] = [];
   for (const [path, own] of articles) {
     const { title, summary } = own[0].match.digest;
-    body.push(`${path}: ${summary ?? clip(title, MAX_HEADING_CHARS)}`);
+    const origin = own[0].match.lookup.project.readBy ? ` ${wording.extra}` : "";
+    body.push(`${path}${origin}: ${summary ?? clip(title, MAX_HEADING_CHARS)}`);
     let before: Pick<Passage, "section" | "columns"> = { section: title };
     for (const choice of own.sort((a, b) => a.passage.line - b.passage.line)) {
       const { passage } = choice;
@@ -96,7 +99,8 @@ function renderPush({ root, config }: Project, choices: Choice[]): Rendered {
       before = passage;
     }
   }
-  const text = body.length > 0 ? [FRAME.open, WORDING[config.language].push, ...body, FRAME.close].join("\n") : "";
+  const hasRule = choices.some(({ match, passage }) => passage.kind === "rule" && !match.lookup.project.readBy);
+  const text = body.length > 0 ? [FRAME.open, hasRule ? wording.pushWithRule : wording.push, ...body, FRAME.close].join("\n") : "";
   return { text, body, lines, articles: articles.size };
 }
 

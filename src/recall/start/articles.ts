@@ -4,13 +4,20 @@
 import { groupBy } from "../../base/lists.ts";
 import { escapeTags } from "../../base/template.ts";
 import { stripControls } from "../../base/text.ts";
+import type { Passage } from "../lookup/digest.ts";
 import type { Lookup } from "../lookup/lookup.ts";
 import type { Listed } from "../lookup/overview.ts";
 import { agentPath, type Wording, withStaleLabel } from "../shown.ts";
 import { leadingPiece, type Parts, type Section } from "./parts.ts";
 
-/** `root` is where paths start from, and `command` is how a shell runs cwm. */
-export type Filling = { parts: Parts; root: string; command: string; wording: Wording };
+/** `root` is where paths start from, and `command` is how a shell runs cwm. `ruled` are the prints of the rules given. */
+export type Filling = { parts: Parts; root: string; command: string; wording: Wording; ruled: Set<string> };
+
+/** An empty section of a wiki, under a head that says where it is from. */
+export function sectionOf({ wording }: Filling, { project }: Lookup, kind: Section["kind"], head: string): Section {
+  const extra = project.readBy !== undefined;
+  return { kind, head: extra ? head.replace(/:?$/, (colon) => ` ${wording.extra}${colon}`) : head, text: "", extra };
+}
 
 /** An article of one of the session's wikis. It is `linked` where the part of the index that is shown names it. */
 export type Candidate = { article: Listed; lookup: Lookup; linked: boolean };
@@ -25,38 +32,42 @@ const LABELLED =
 const NAMES_PER_LINE = 40;
 const MAX_COUNTS_SHARE = 0.5;
 
-/** Gives the first whole, and names the rest. Returns the prints of the lines that were given. */
-export function addArticles(filling: Filling, candidates: Candidate[]): string[] {
+/** Gives the first whole, and names the rest. Returns, for each that was given, the prints of its lines. */
+export function addArticles(filling: Filling, candidates: Candidate[]): string[][] {
   const { parts } = filling;
   const forNames = listsOf(filling, candidates).reduce((sum, { size }) => sum + size, parts.sizeOf(hintOf(filling)));
   let forList = forNames + roomForSummaries(candidates, parts.left, forNames);
-  const prints: string[] = [];
-  let given = 0;
+  const prints: string[][] = [];
   for (const candidate of forNames < parts.left ? candidates : []) {
     if (!candidate.linked) forList -= nameSize(parts, candidate.article);
     const added = addArticle(filling, candidate, parts.left - forList);
     if (!added) break;
-    prints.push(...added.prints);
-    given++;
+    prints.push(added.prints);
     if (!added.isWhole) break;
   }
-  addNames(filling, candidates.slice(given));
+  addNames(filling, candidates.slice(prints.length));
   return prints;
 }
 
 /** Undefined where too little of it fits. */
 function addArticle(
-  { parts, root, wording }: Filling,
+  filling: Filling,
   { lookup, article: { path } }: Candidate,
   room: number,
 ): { prints: string[]; isWhole: boolean } | undefined {
+  const { parts, root, wording, ruled } = filling;
   const { rows: plain = [], passages = [] } = lookup.digest(path) ?? {};
   if (plain.length === 0) return undefined;
-  const rows = [...plain];
-  for (const { row, words } of passages) rows[row] = withStaleLabel(rows[row] ?? "", lookup.staleReason(path, words));
-  const printsOf = (shown: number): string[] => passages.filter(({ row }) => row < shown).map(({ print }) => print);
+  const marked = [...plain];
+  for (const { row, words } of passages) marked[row] = withStaleLabel(marked[row] ?? "", lookup.staleReason(path, words));
+  const apart = new Set(passages.filter((passage) => standsApart(passage, passages, ruled)).map(({ row }) => row));
+  if (apart.size > 0 && apart.size === passages.length) return { prints: [], isWhole: true };
+  const shown = [...marked.keys()].filter((row) => !apart.has(row));
+  const rows = shown.map((row) => marked[row] ?? "");
+  const printsOf = (amount: number): string[] =>
+    passages.filter(({ row }) => row < (shown[amount] ?? Infinity)).map(({ print }) => print);
   const head = `File: ${agentPath(root, lookup.project, path)}`;
-  const whole: Section = { kind: "articles", head, text: rows.join("\n") };
+  const whole = { ...sectionOf(filling, lookup, "articles", head), text: rows.join("\n") };
   if (parts.sizeOf(whole) <= room) {
     parts.add(whole);
     return { prints: printsOf(rows.length), isWhole: true };
@@ -92,7 +103,7 @@ function cutRows(parts: Parts, rows: string[], room: number): { text: string; wh
 export function addNames(filling: Filling, candidates: Candidate[]): void {
   if (candidates.length === 0) return;
   const { parts } = filling;
-  parts.add(hintOf(filling));
+  if (!parts.has("search")) parts.add(hintOf(filling));
   const lists = listsOf(filling, candidates);
   const share = parts.left / lists.reduce((sum, { size }) => sum + size, 0);
   for (const { empty, articles, size } of lists) {
@@ -114,7 +125,8 @@ const hintOf = ({ wording, command }: Filling): Section => ({
 type List = { empty: Section; articles: Listed[]; size: number };
 
 /** One list for each folder that pages are read from. In team mode, those with unmerged changes have their own. */
-function listsOf({ parts, root, wording }: Filling, candidates: Candidate[]): List[] {
+function listsOf(filling: Filling, candidates: Candidate[]): List[] {
+  const { parts, root, wording } = filling;
   const sourceOf = ({ lookup: { project }, article }: Candidate): unknown =>
     project.standIn?.(`${project.knowledgeDir}/${article.path}`) ? project.standIn : project;
   const unlinked = candidates.filter(({ linked }) => !linked);
@@ -122,7 +134,7 @@ function listsOf({ parts, root, wording }: Filling, candidates: Candidate[]): Li
     const [{ lookup, article }] = own;
     const segments = agentPath(root, lookup.project, article.path).split("/");
     const head = wording.articles(segments.slice(0, -article.path.split("/").length).join("/"));
-    const empty: Section = { kind: "names", head, text: "" };
+    const empty = sectionOf(filling, lookup, "names", head);
     const articles = own.map((each) => each.article);
     return { empty, articles, size: parts.sizeOf({ ...empty, text: byName(articles).join("\n") }) };
   });
@@ -171,4 +183,11 @@ function withCounts({ parts, wording }: Filling, articles: Listed[], room: numbe
     return left < 0;
   });
   return [...byName(articles.slice(0, firstUnnamed)), ...countsOf(articles.slice(firstUnnamed))];
+}
+
+/** Whether the start text has this line among its rules, and its page reads well without it. */
+export function standsApart(passage: Passage, all: Passage[], ruled: Set<string>): boolean {
+  const { kind, print, needs, columns, line } = passage;
+  const isNeeded = (): boolean => all.some((other) => other.needs.includes(line));
+  return kind === "rule" && ruled.has(print) && needs.length === 0 && !columns && !isNeeded();
 }

@@ -30,7 +30,7 @@ export function byUse(candidates: Candidate[], lookups: Lookup[], dir: string): 
 
 /** Those that cite something in `dir`, cite a file that the branch changes, or are about a word of the branch's name. */
 function findTouched(lookup: Lookup, dir: string): Set<number> {
-  const { project } = lookup;
+  const project = lookup.project.readBy ?? lookup.project;
   const { branch = "", files = [] } = readWork(project) ?? {};
   const cited = [
     folderTerm(relativePath(project.root, dir)),

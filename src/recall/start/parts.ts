@@ -5,10 +5,10 @@ import { clip, takeFitting } from "../../base/text.ts";
 import { FRAME, type Wording } from "../shown.ts";
 
 /** In the order in which a part shows them. */
-const KINDS = ["index", "names", "search", "articles", "notes"] as const;
+const KINDS = ["rules", "index", "names", "search", "articles", "notes"] as const;
 
-/** `head` says what the text is. Its last line is repeated where the text goes on in another part. */
-export type Section = { kind: (typeof KINDS)[number]; head: string; text: string };
+/** `head` says what the text is. Its last line is repeated where the text goes on in another part. What is `extra` comes last. */
+export type Section = { kind: (typeof KINDS)[number]; head: string; text: string; extra?: boolean };
 
 /** `room` is for all parts together, and `hooks` is how many can carry one. */
 export type Limits = { room: number; cap: Cap; hooks: number };
@@ -24,6 +24,8 @@ const MIN_PIECE_CHARS = 200;
 export class Parts {
   readonly room: number;
   readonly frameSize: number;
+  /** Room that is kept back for what comes later. */
+  reserved = 0;
   private readonly parts: { free: number; sections: Section[] }[];
   private readonly charsPerByte: number;
   private readonly wording: Wording;
@@ -43,7 +45,11 @@ export class Parts {
   /** What may still be added. */
   get left(): number {
     const open = this.parts.filter(({ free }) => free > 0);
-    return this.free - Math.max(0, open.length - 1) * SPLIT_CHARS;
+    return this.free - this.reserved - Math.max(0, open.length - 1) * SPLIT_CHARS;
+  }
+
+  has(kind: Section["kind"]): boolean {
+    return this.parts.some(({ sections }) => sections.some((section) => section.kind === kind));
   }
 
   sizeOf(given: string | Section): number {
@@ -100,7 +106,7 @@ export class Parts {
   }
 }
 
-const byKind = (a: Section, b: Section): number => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
+const byKind = (a: Section, b: Section): number => Number(a.extra ?? 0) - Number(b.extra ?? 0) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
 
 /** The start of a text, to the end of a line where that fills half the room; else of a sentence, else of a word. */
 export function leadingPiece(text: string, room: number): string {

@@ -1,4 +1,4 @@
-// The start text for those who only look at it: the view, lint and doctor.
+// The start text for those who only look at it: the view, status, lint and doctor.
 
 import { DEFAULT_HOST } from "../../agents/table.ts";
 import { groupBy } from "../../base/lists.ts";
@@ -7,23 +7,23 @@ import { commandFor } from "../../project/command.ts";
 import type { Project } from "../../project/project.ts";
 import { withLookups } from "../lookup/lookup.ts";
 import { readShownIndex } from "../lookup/overview.ts";
-import { buildStart, indexLimit } from "./start.ts";
+import { buildStart, indexLimit, type StartText } from "./start.ts";
 
 /** `parts` says how much of the text each kind of section takes. */
-export type Preview = { text: string; limit: number; parts: { name: string; chars: number }[] };
+export type Preview = Pick<StartText, "rules" | "articles"> & { text: string; limit: number; parts: { name: string; chars: number }[] };
 
 export function previewStart(project: Project): Preview {
   const limit = project.config.maxContextChars;
   const request = { dir: project.root, command: commandFor(project), room: limit, cap: DEFAULT_HOST.cap };
-  const { parts, sections } = withLookups(project, (lookups) =>
+  const { parts, sections, rules, articles } = withLookups(project, (lookups) =>
     buildStart(lookups, { ...request, hooks: Infinity, withIndex: true }),
   );
-  const byName = groupBy(sections, ({ kind }) => (kind === "index" || kind === "notes" ? kind : "articles"));
+  const byName = groupBy(sections, ({ kind }) => (kind === "names" || kind === "search" ? "articles" : kind));
   const sizes = [...byName].map(([name, own]) => ({
     name,
     chars: own.reduce((sum, { head, text }) => sum + head.length + text.length, 0),
   }));
-  return { text: parts.join("\n"), limit, parts: sizes };
+  return { text: parts.join("\n"), limit, parts: sizes, rules, articles };
 }
 
 /** The index's size as a session is shown it, and how many of its lines that session gets. */

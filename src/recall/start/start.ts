@@ -1,13 +1,14 @@
-// The text that a session starts with. It is filled once, the most needed first: the index, recent notes, and then
-// the articles. The same files always give the same text, which is how the hooks that each carry one part agree.
+// The text that a session starts with. It is filled once, the most needed first: the rules, the index, recent
+// notes, the articles, and then any extra wikis. The same files always give the same text, which is how the hooks that each carry one part agree.
 
 import { clip, takeFitting } from "../../base/text.ts";
 import type { Config } from "../../project/config.ts";
 import type { Lookup, Lookups } from "../lookup/lookup.ts";
 import { agentPath, WORDING, withStaleLabel } from "../shown.ts";
-import { addArticles, addNames, type Candidate, type Filling } from "./articles.ts";
+import { addArticles, addNames, type Candidate, type Filling, sectionOf, standsApart } from "./articles.ts";
 import { byUse } from "./focus.ts";
 import { type Limits, Parts, type Section } from "./parts.ts";
+import { addRules, listRules, roomForRules } from "./rules.ts";
 
 export type StartRequest = Limits & {
   /** The folder that the session works in. */
@@ -16,12 +17,13 @@ export type StartRequest = Limits & {
   command: string;
   /** False where another hook prints the project's own index. */
   withIndex: boolean;
-  /** Only the start of the index, and the articles' names. */
+  /** Only the rules, the start of the index, and the articles' names. */
   mapOnly?: boolean;
 };
 
 /** `prints` stand for the lines that the parts hold. */
-export type StartText = { parts: string[]; sections: Section[]; prints: string[] };
+export type StartText = { parts: string[]; sections: Section[]; prints: string[]; rules: Share; articles: Share };
+type Share = { given: number; all: number };
 
 /** Whatever the setting, the index leaves this much for the frame, the warning, a count of articles and how to search. */
 const BESIDE_INDEX_CHARS = 1000;
@@ -33,32 +35,49 @@ const MAX_NOTES_CHARS = 3000;
 const TODO_SHARE = 0.4;
 /** About what the line that names an article's file takes. */
 const FILE_LINE_CHARS = 100;
+/** Extra wikis get this share of the room, and what the project's own leaves. */
+const EXTRA_SHARE = 0.1;
 
 export function buildStart(lookups: Lookups, request: StartRequest): StartText {
   const { root, config } = lookups[0].project;
   const wording = WORDING[config.language];
-  const parts = new Parts(request, wording);
-  const filling = { parts, root, wording, command: request.command };
+  const own = lookups.filter(({ project }) => !project.readBy);
+  const extras = lookups.filter(({ project }) => project.readBy);
+  const rules = listRules(own, { root, wording });
+  const parts = new Parts({ ...request, room: Math.max(request.room, roomForRules(rules)) }, wording);
+  const filling = { parts, root, wording, command: request.command, ruled: new Set<string>() };
+  const given = addRules(filling, rules);
+  filling.ruled = new Set(given.flatMap(({ prints }) => prints));
 
+  parts.reserved = extras.length > 0 ? parts.left * EXTRA_SHARE : 0;
+  const articles = addWikis(filling, own, request);
+  parts.reserved = 0;
+  articles.push(...addWikis(filling, extras, { ...request, withIndex: true }));
+  const { texts, sections } = parts.finish();
+  const all = lookups.reduce((sum, { overview }) => sum + overview().articles.length, 0);
+  return { parts: texts, sections, prints: [...filling.ruled, ...articles.flat()], rules: { given: given.length, all: rules.length }, articles: { given: articles.length, all } };
+}
+
+/** Returns what `addArticles` does. */
+function addWikis(filling: Filling, lookups: Lookup[], request: StartRequest): string[][] {
+  const { parts } = filling;
   const candidates: Candidate[] = [];
   for (const [place, lookup] of lookups.entries()) {
     const room = Math.floor((parts.left + parts.frameSize) / (lookups.length - place));
-    const lines = place > 0 || request.withIndex ? addIndex(filling, lookup, room, request.mapOnly) : 0;
+    const isMap = request.mapOnly || lookup.project.readBy !== undefined;
+    const lines = place > 0 || request.withIndex ? addIndex(filling, lookup, room, isMap) : 0;
     for (const article of lookup.overview().articles) {
       candidates.push({ article, lookup, linked: (article.linkedAt ?? Infinity) <= lines });
     }
   }
-
-  let prints: string[] = [];
-  if (request.mapOnly) addNames(filling, candidates);
-  else {
-    const forNotes = Math.min(MAX_NOTES_CHARS, parts.room * NOTES_SHARE, parts.left / 2) / lookups.length;
-    for (const lookup of lookups) addNotes(filling, lookup, forNotes);
-    const allFit = candidates.reduce((sum, { article }) => sum + article.chars + FILE_LINE_CHARS, 0) < parts.left;
-    prints = addArticles(filling, allFit ? candidates : byUse(candidates, lookups, request.dir));
+  if (request.mapOnly) {
+    addNames(filling, candidates);
+    return [];
   }
-  const { texts, sections } = parts.finish();
-  return { parts: texts, sections, prints };
+  const forNotes = Math.min(MAX_NOTES_CHARS, parts.room * NOTES_SHARE, parts.left / 2) / lookups.length;
+  for (const lookup of lookups) addNotes(filling, lookup, forNotes);
+  const allFit = candidates.reduce((sum, { article }) => sum + article.chars + FILE_LINE_CHARS, 0) < parts.left;
+  return addArticles(filling, allFit ? candidates : byUse(candidates, lookups, request.dir));
 }
 
 export function indexLimit({ maxIndexChars }: Config, room: number): number {
@@ -66,7 +85,8 @@ export function indexLimit({ maxIndexChars }: Config, room: number): number {
 }
 
 /** Returns how many of its lines are shown. A map has only its start, and warns of nothing. */
-function addIndex({ parts, root, wording }: Filling, lookup: Lookup, room: number, isMap = false): number {
+function addIndex(filling: Filling, lookup: Lookup, room: number, isMap: boolean): number {
+  const { parts, root, wording, ruled } = filling;
   const { project, staleReason } = lookup;
   const { path = "", text = "" } = lookup.overview().index ?? {};
   if (!text.trim()) return 0;
@@ -74,23 +94,26 @@ function addIndex({ parts, root, wording }: Filling, lookup: Lookup, room: numbe
   const limit = Math.min(indexLimit(project.config, room), Math.max(MIN_INDEX_CHARS, fitting));
   const isCut = text.length > limit;
   const lines = isCut ? takeFitting(text.split("\n"), limit) : text.split("\n");
-  const marked = lines.map((line) => withStaleLabel(line, staleReason(path, line)));
-  const shown = (marked.join("\n") || clip(text, limit)).replace(/\n{3,}/g, "\n\n").trim();
+  const passages = (ruled.size > 0 && lookup.digest(path)?.passages) || [];
+  const apart = passages.filter((passage) => standsApart(passage, passages, ruled));
+  const isApart = (line: string): boolean => apart.some(({ words }) => line.includes(words) && line.includes("(rule"));
+  const marked = lines.map((line) => (isApart(line) ? "" : withStaleLabel(line, staleReason(path, line))));
+  const shown = (lines.length > 0 ? marked.join("\n") : clip(text, limit)).replace(/\n{3,}/g, "\n\n").trim();
   const file = agentPath(root, project, path);
   const warning = isCut && !isMap ? `${wording.warning(file, text.length, limit)}\n` : "";
   const ending = isCut && isMap ? `\n${wording.cut}` : "";
-  parts.add({ kind: "index", head: `${warning}File: ${file}`, text: shown + ending });
+  parts.add({ ...sectionOf(filling, lookup, "index", `${warning}File: ${file}`), text: shown + ending });
   return lines.length;
 }
 
 /** What the logs hold that no article does yet. */
 function addNotes({ parts, wording, command }: Filling, { overview }: Lookup, room: number): void {
-  const sectionOf = (head: string, lines: string[], size: number): Section => {
+  const fitted = (head: string, lines: string[], size: number): Section => {
     const empty: Section = { kind: "notes", head, text: "" };
     return { ...empty, text: parts.fitting(lines, size - parts.sizeOf(empty)).join("\n") };
   };
   const { notes, todos } = overview();
-  const open = sectionOf(wording.todos(command), todos, notes.length > 0 ? room * TODO_SHARE : room);
-  parts.add(sectionOf(wording.notes, notes, open.text ? room - parts.sizeOf(open) : room));
+  const open = fitted(wording.todos(command), todos, notes.length > 0 ? room * TODO_SHARE : room);
+  parts.add(fitted(wording.notes, notes, open.text ? room - parts.sizeOf(open) : room));
   parts.add(open);
 }
