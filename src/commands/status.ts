@@ -119,10 +119,14 @@ function describeGiven(project: Project, start: ReturnType<typeof readStart>, pu
   const { chars, limit, articles, allArticles, rules } = start;
   const isWhole = articles === allArticles;
   const which = isWhole ? count(articles, "article") : `${articles} of ${allArticles} articles, and a list of the rest`;
-  const when = isWhole ? "The wiki fits in the start text, so a line is pushed only at its symptom, or if it is new." : "A line is pushed when its file, error or topic comes up.";
+  const when = isWhole
+    ? "The wiki fits in the start text, so a line is pushed only at its symptom, or if it is new."
+    : "A line is pushed when its file, error or topic comes up.";
   const sofar = pushes > 0 ? `${count(pushes, "push", "pushes")} so far.` : "no push was needed yet.";
   return [
-    chars > 0 ? `At the start: ${chars} characters of ${limit}, with ${count(rules, "rule")} and ${which}.` : "At the start: nothing, as the wiki is empty.",
+    chars > 0
+      ? `At the start: ${chars} characters of ${limit}, with ${count(rules, "rule")} and ${which}.`
+      : "At the start: nothing, as the wiki is empty.",
     project.config.recall ? `Later: ${sofar} ${when}` : "Later: nothing, as CWM_RECALL is 0.",
     ...findExtraWikis(project).warnings,
   ];

@@ -88,12 +88,15 @@ test("the repository may name a folder inside itself, but no symlink that leads 
   expect(wiki.text()).not.toContain("One cluster");
 });
 
-test.each(["knowledge/concepts/ledger.md", "knowledge/concepts"])("a symlink to %s gets one warning", async (target) => {
-  const world = await createWorld({ files: OWN });
-  const name = `knowledge/linked${path.extname(target)}`;
-  fs.symlinkSync(path.join(otherWiki(), target), path.join(world.root, name));
-  const { context, message } = await world.start();
-  expect(context).not.toContain("Renew");
-  expect(times(message, `${name} is not loaded: it is a symlink`)).toBe(1);
-  expect(times((await world.cwm(["search", "ledger"])).stderr, "is a symlink")).toBe(1);
-});
+test.each(["knowledge/concepts/ledger.md", "knowledge/concepts"])(
+  "a symlink to %s gets one warning",
+  async (target) => {
+    const world = await createWorld({ files: OWN });
+    const name = `knowledge/linked${path.extname(target)}`;
+    fs.symlinkSync(path.join(otherWiki(), target), path.join(world.root, name));
+    const { context, message } = await world.start();
+    expect(context).not.toContain("Renew");
+    expect(times(message, `${name} is not loaded: it is a symlink`)).toBe(1);
+    expect(times((await world.cwm(["search", "ledger"])).stderr, "is a symlink")).toBe(1);
+  },
+);

@@ -70,7 +70,9 @@ test("search ranks an article above its log, and marks the note once compile has
 test("a note from a branch that is not merged says so, unless it is a rule", () => {
   const notes = [{ text: "Queues use Redis." }, { kind: "rule", byUser: true, text: "Sign each commit." }];
   const wiki = createWiki(logOf(notes, { meta: { branch: "spike" } }));
-  expect(wiki.text()).toMatch(/only on that branch[\s\S]*- Sign each commit\. \(rule\)\n[\s\S]*\(fact, unmerged: spike\) Queues/);
+  expect(wiki.text()).toMatch(
+    /only on that branch[\s\S]*- Sign each commit\. \(rule\)\n[\s\S]*\(fact, unmerged: spike\) Queues/,
+  );
   expect(hitsOf(wiki.project(), "redis")[0].lines[0].unmerged).toBe("spike");
 });
 

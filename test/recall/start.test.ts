@@ -119,7 +119,9 @@ test("status says what a session is given", async () => {
   const world = await createWorld({ files: manyArticles(2, (n) => `- A fact.\n- Rule ${n}. (rule)`) });
   const chars = (await world.start()).context.length;
   expect((await world.json(["status"])).start).toEqual({ chars, limit: 30_000, articles: 2, allArticles: 2, rules: 2 });
-  expect((await world.cwm(["status"])).stdout).toMatch(/2 rules and 2 articles\.\n.*no push was needed yet\. The wiki fits/);
+  expect((await world.cwm(["status"])).stdout).toMatch(
+    /2 rules and 2 articles\.\n.*no push was needed yet\. The wiki fits/,
+  );
 });
 
 test("one more article never takes much more than its own size from the others", () => {

@@ -148,7 +148,9 @@ function parse(
 
 function keep(page: Page, head?: Pick<Digest, "summary">): Kept {
   const { card, digest } = digestOf(page);
-  const filed = digest.passages.flatMap((passage) => (keysOf(passage).length > 0 ? { path: page.path, passage, isNote: head && true } : []));
+  const filed = digest.passages.flatMap((passage) =>
+    keysOf(passage).length > 0 ? { path: page.path, passage, isNote: head && true } : [],
+  );
   return { sources: "", lines: "", card, filed, digest: JSON.stringify({ ...digest, ...head }) };
 }
 
@@ -182,7 +184,11 @@ function filedRows({ readBy }: Project, pages: Kept[]): Row[] {
   // Another repository's rules and guards are not this team's.
   const holds = (key: string): boolean => !readBy || key.startsWith("symptom ");
   const lines = pages.flatMap(({ filed }) => filed);
-  const filings = lines.flatMap((line) => keysOf(line.passage).filter(holds).map((key) => ({ key, line })));
+  const filings = lines.flatMap((line) =>
+    keysOf(line.passage)
+      .filter(holds)
+      .map((key) => ({ key, line })),
+  );
   const byKey = groupBy(filings, ({ key }) => key);
   const symptomWords = [...byKey.keys()].flatMap((key) => /^symptom (.+)/.exec(key)?.[1] ?? []);
   const rows = [...byKey].map(([key, own]) =>

@@ -16,7 +16,14 @@ import { isIndex, type Skipped } from "../../wiki/layout.ts";
  * index, and the folders into which a new page would come. `versions` go with all three, in that order. `stamp` is
  * missing while a file is too fresh to tell.
  */
-export type Survey = { paths: string[]; logs: string[]; landmarks: string[]; versions: Version[]; stamp?: string; links: Skipped[] };
+export type Survey = {
+  paths: string[];
+  logs: string[];
+  landmarks: string[];
+  versions: Version[];
+  stamp?: string;
+  links: Skipped[];
+};
 type Version = string | undefined;
 
 /** A few files, and a hash of the versions that they had. */
@@ -44,7 +51,9 @@ export function surveyFiles(project: Project): Survey {
   const landmarks = [folder, treePath(project, project.dailyDir), ...visible];
   const files = paths.map((name) => `${folder}/${name}`).concat(logs, landmarks);
   const versions = files.map((file) => versionOf(project, file));
-  const stamp = versions.includes(undefined) ? undefined : JSON.stringify([paths, logs, landmarks, links]) + versions.join();
+  const stamp = versions.includes(undefined)
+    ? undefined
+    : JSON.stringify([paths, logs, landmarks, links]) + versions.join();
   return { paths, logs, landmarks, versions, stamp, links };
 }
 

@@ -24,7 +24,8 @@ const SURE_SCORE = 2;
 /** Best first, and those of extra wikis last. None where pushes are turned off. */
 export function findMatches(project: Project, moments: Moment[], deadline?: number): Match[] {
   if (!project.config.recall) return [];
-  const matchAll = (lookups: Lookup[]): Match[] => moments.flatMap((moment) => lookups.flatMap((lookup) => matchMoment(lookup, moment)));
+  const matchAll = (lookups: Lookup[]): Match[] =>
+    moments.flatMap((moment) => lookups.flatMap((lookup) => matchMoment(lookup, moment)));
   const find: typeof findQuickly = moments.some(({ kind }) => kind === "prompt") ? withLookups : findQuickly;
   const placeOf = ({ lookup }: Match): number => (lookup.project.readBy ? 1 : 0);
   return find(project, matchAll, deadline).sort((a, b) => placeOf(a) - placeOf(b) || b.score - a.score);
@@ -100,7 +101,8 @@ function renderPush({ root, config }: Project, choices: Choice[]): Rendered {
     }
   }
   const hasRule = choices.some(({ match, passage }) => passage.kind === "rule" && !match.lookup.project.readBy);
-  const text = body.length > 0 ? [FRAME.open, hasRule ? wording.pushWithRule : wording.push, ...body, FRAME.close].join("\n") : "";
+  const text =
+    body.length > 0 ? [FRAME.open, hasRule ? wording.pushWithRule : wording.push, ...body, FRAME.close].join("\n") : "";
   return { text, body, lines, articles: articles.size };
 }
 

@@ -59,7 +59,8 @@ function addArticle(
   const { rows: plain = [], passages = [] } = lookup.digest(path) ?? {};
   if (plain.length === 0) return undefined;
   const marked = [...plain];
-  for (const { row, words } of passages) marked[row] = withStaleLabel(marked[row] ?? "", lookup.staleReason(path, words));
+  for (const { row, words } of passages)
+    marked[row] = withStaleLabel(marked[row] ?? "", lookup.staleReason(path, words));
   const apart = new Set(passages.filter((passage) => standsApart(passage, passages, ruled)).map(({ row }) => row));
   if (apart.size > 0 && apart.size === passages.length) return { prints: [], isWhole: true };
   const shown = [...marked.keys()].filter((row) => !apart.has(row));

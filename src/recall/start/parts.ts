@@ -106,7 +106,8 @@ export class Parts {
   }
 }
 
-const byKind = (a: Section, b: Section): number => Number(a.extra ?? 0) - Number(b.extra ?? 0) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
+const byKind = (a: Section, b: Section): number =>
+  Number(a.extra ?? 0) - Number(b.extra ?? 0) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
 
 /** The start of a text, to the end of a line where that fills half the room; else of a sentence, else of a word. */
 export function leadingPiece(text: string, room: number): string {

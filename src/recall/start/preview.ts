@@ -10,7 +10,11 @@ import { readShownIndex } from "../lookup/overview.ts";
 import { buildStart, indexLimit, type StartText } from "./start.ts";
 
 /** `parts` says how much of the text each kind of section takes. */
-export type Preview = Pick<StartText, "rules" | "articles"> & { text: string; limit: number; parts: { name: string; chars: number }[] };
+export type Preview = Pick<StartText, "rules" | "articles"> & {
+  text: string;
+  limit: number;
+  parts: { name: string; chars: number }[];
+};
 
 export function previewStart(project: Project): Preview {
   const limit = project.config.maxContextChars;

@@ -55,7 +55,13 @@ export function buildStart(lookups: Lookups, request: StartRequest): StartText {
   articles.push(...addWikis(filling, extras, { ...request, withIndex: true }));
   const { texts, sections } = parts.finish();
   const all = lookups.reduce((sum, { overview }) => sum + overview().articles.length, 0);
-  return { parts: texts, sections, prints: [...filling.ruled, ...articles.flat()], rules: { given: given.length, all: rules.length }, articles: { given: articles.length, all } };
+  return {
+    parts: texts,
+    sections,
+    prints: [...filling.ruled, ...articles.flat()],
+    rules: { given: given.length, all: rules.length },
+    articles: { given: articles.length, all },
+  };
 }
 
 /** Returns what `addArticles` does. */
