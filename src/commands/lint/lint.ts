@@ -13,6 +13,7 @@ import { conflictMarker, curatedMarker, fileName, frontmatter, secret, unreadabl
 import { guard } from "./rules/guards.ts";
 import { brokenLink, missingBacklink, orphan } from "./rules/links.ts";
 import { nearDuplicate } from "./rules/near-duplicate.ts";
+import { recurring } from "./rules/recurring.ts";
 import { indexOverLimit, memoryIndex, oversize, sparse } from "./rules/size.ts";
 import { retracted, retractedSource, uncited, uncompiled, unconfirmed } from "./rules/sources.ts";
 
@@ -34,7 +35,7 @@ const WARNINGS = [
   unconfirmed,
   memoryIndex,
 ];
-const NOTICES = [uncompiled, nearDuplicate, orphan, sparse, missingBacklink];
+const NOTICES = [recurring, uncompiled, nearDuplicate, orphan, sparse, missingBacklink];
 const SEVERITIES: Severity[] = ["error", "warning", "notice"];
 
 /** Findings come gravest first, then by rule, path and line. */

@@ -1,6 +1,7 @@
 // What flush is shown of failed commands, and how far a note may rest on that. Output is untrusted: anyone who can make
 // a command print can write it.
 
+import path from "node:path";
 import { frame } from "../../base/template.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
@@ -18,7 +19,9 @@ import { type Passage, type Proposal, whoSaid } from "./prove.ts";
  */
 type Evidence = { failures: ShownFailure[]; cures: string[]; text: string[]; passages: Passage[] };
 
-const CURES_A_FAILURE = 3;
+/** A cure often shares only one word with its failure, such as "test", so the model is given many to choose from. */
+const MAX_CURES = 16;
+const MAX_CURES_A_FAILURE = 8;
 const MAX_CURE_CHARS = 500;
 /** In a code span: a program with arguments, a variable that is set, or a script. */
 const COMMAND_IN_CODE = /^(?:\w+=|[a-z$~./][\w$~./@-]* |\.{0,2}\/\S+$|\S+\.(?:sh|ps1|bat|exe)$)/;
@@ -36,8 +39,12 @@ export function gatherEvidence(project: Project, all: ShownFailure[]): Evidence 
     return lines.some((known) => symptomShown(known, line) && mentionsFix(known));
   };
   const failures = all.filter((failure) => !isKnown(failure));
-  const claims = lines.map(({ text }) => ({ path: "", text: clip(oneLine(detailsOf(text).claim), MAX_CURE_CHARS) }));
-  const likely = failures.flatMap((failure) => rank(claims, describe(failure)).found.slice(0, CURES_A_FAILURE));
+  const claims = lines.map(({ file, text }) => ({
+    path: path.basename(file),
+    text: clip(oneLine(detailsOf(text).claim), MAX_CURE_CHARS),
+  }));
+  const share = Math.min(MAX_CURES_A_FAILURE, Math.ceil(MAX_CURES / failures.length));
+  const likely = failures.flatMap((failure) => rank(claims, describe(failure)).found.slice(0, share));
   const cures = [...new Set(likely.map(({ text }) => text))];
   const framed = failures.map((failure) => frame("failure", show(failure), { sessions: String(failure.sessions) }));
   return {
