@@ -16,11 +16,13 @@ import {
   QUICK_STAMP_ARTICLES,
   STALE_MARKS,
   type StaleMarks,
+  spansIn,
   stampOf,
 } from "../recall/stale-marks.ts";
 import { articleOf, everyBlock } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
-import { findStale, type StaleLine } from "./stale.ts";
+import { possibleClaims } from "./claims.ts";
+import { findStale, type StaleLine, type Staleness } from "./stale.ts";
 import { findAbsent } from "./work-tree.ts";
 
 const MAX_REASON_CHARS = 120;
@@ -46,18 +48,13 @@ export function refreshStaleMarks(project: Project): void {
   if (!stamps.stamp || (stamps.stamp === last?.stamp && !hasLostFile())) return;
 
   const { pages } = readWiki(project);
-  const { stale, grounds = [], failed } = findStale(project, pages);
+  const { stale, holderOf, failed } = findStale(project, pages);
   if (failed) {
     // The earlier marks stay. The worker's next run tries again, but no hook starts one for that alone.
     save(project, { head: last?.head, reasons: last?.reasons ?? {}, quickStamp: stamps.quickStamp });
     return;
   }
-  const places = [...new Set(grounds.map(({ place }) => place))];
-  const bySpan = [...groupBy(grounds, ({ span }) => oneLine(span))];
-  writeCache(project, GROUNDS, {
-    places: bySpan.map(([span, own]) => [span, [...new Set(own.map(({ place }) => place))]]),
-    versions: Object.fromEntries(places.map((place) => [place, disk.info(place)?.version ?? ""])),
-  } satisfies Grounds);
+  writeCache(project, GROUNDS, groundsOf(project, pages, holderOf));
   const byFile = groupBy(stale, ({ file }) => file);
   const reasons: StaleMarks["reasons"] = {};
   for (const page of pages) {
@@ -70,6 +67,18 @@ export function refreshStaleMarks(project: Project): void {
 }
 
 const save = (project: Project, marks: StaleMarks): void => writeCache(project, STALE_MARKS, marks);
+
+function groundsOf({ root }: Project, pages: Page[], holderOf: Staleness["holderOf"]): Grounds {
+  const places = new Map(pages.flatMap(({ text }) => spansIn(text)).map((span) => [span, new Set<string>()]));
+  const versions = new Map<string, string>();
+  for (const { span, id } of pages.flatMap(({ text }) => possibleClaims(text))) {
+    const place = holderOf?.(id);
+    if (!place) continue;
+    places.set(oneLine(span), (places.get(oneLine(span)) ?? new Set<string>()).add(place));
+    if (!versions.has(place)) versions.set(place, diskTree(root).info(place)?.version ?? "");
+  }
+  return { places: [...places].map(([span, own]) => [span, [...own]]), versions: Object.fromEntries(versions) };
+}
 
 /** For each stale line, and each block that holds one. Words that also stand where they are not stale get no mark. */
 function reasonsByKey(page: Page, stale: StaleLine[]): Record<string, string> {

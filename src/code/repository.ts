@@ -52,11 +52,6 @@ export function listFiles(repository: Repository): string[] {
   return listed.filter((file) => fs.existsSync(`${repository.root}/${file}`));
 }
 
-/** Whether a file is of the wiki or the logs, which are no evidence for themselves. */
-export function isMemory({ root, project }: Repository, file: string): boolean {
-  return [project.knowledgeDir, project.dailyDir].some((dir) => isInside(dir, path.join(root, file)));
-}
-
 /** A path as the user sees it. */
 export function fromRoot({ root, project }: Repository, file: string): string {
   return relativePath(project.root, path.join(root, file));

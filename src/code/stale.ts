@@ -8,7 +8,7 @@ import type { Project } from "../project/project.ts";
 import { CODE_DIFFERS } from "../recall/shown.ts";
 import { tailsOf } from "../text/citations.ts";
 import type { Page } from "../wiki/layout.ts";
-import { type Claim, claimsIn, possibleClaims, possibleIds } from "./claims.ts";
+import { type Claim, claimsIn, possibleIds } from "./claims.ts";
 import { isTask } from "./commands.ts";
 import { createDecisionTest } from "./decisions.ts";
 import { createLossFinder } from "./losses.ts";
@@ -37,11 +37,11 @@ export type StaleLine = {
 };
 /**
  * `incomplete` says why stale lines may have been missed, and `failed` that the cause is a fault, not a known limit.
- * `grounds` are the places, from the root, that were found to hold what a span cites.
+ * `holderOf` gives a place, from the root, that was found to hold what the wiki cites.
  */
 export type Staleness = {
   stale: StaleLine[];
-  grounds?: { span: string; place: string }[];
+  holderOf?: (id: string) => string | undefined;
   incomplete?: string;
   failed?: boolean;
 };
@@ -60,19 +60,20 @@ export function findStale(project: Project, pages: Page[]): Staleness {
 }
 
 function check(project: Project, pages: Page[]): Staleness {
-  const cited = pages.map((page) => possibleClaims(page.text));
-  const all = cited.flat();
-  if (all.length === 0) return { stale: [] };
+  const cited = pages.map((page) => possibleIds(page.text));
+  if (cited.every((ids) => ids.length === 0)) return { stale: [] };
   const repository = openRepository(project);
   if (!("head" in repository)) return { stale: [], ...repository };
-  const { holders, missing } = findHolders(repository, [...new Set(all.map(({ id }) => id))]);
+  const { holders, missing } = findHolders(repository, cited.flat());
   const claims = pages
-    .filter((_, index) => cited[index]?.some(({ id }) => missing.has(id)))
+    .filter((_, index) => cited[index]?.some((id) => missing.has(id)))
     .flatMap((page) => claimsIn(page, missing));
   const stale = claims.length > 0 ? judge(repository, claims) : [];
-  const places = new Map([...holders].map(([id, place]) => [id, fromRoot(repository, place)]));
-  const grounds = all.flatMap(({ span, id }) => (places.has(id) ? { span, place: places.get(id) ?? "" } : []));
-  return { stale, grounds, incomplete: repository.incomplete };
+  const holderOf = (id: string): string | undefined => {
+    const place = holders.get(id);
+    return place && fromRoot(repository, place);
+  };
+  return { stale, holderOf, incomplete: repository.incomplete };
 }
 
 function judge(repository: Repository, claims: Claim[]): StaleLine[] {

@@ -6,8 +6,9 @@ import { isInside, readText } from "../base/files.ts";
 import { findObjects } from "../git/history.ts";
 import type { Project } from "../project/project.ts";
 import { idOf, tailsOf } from "../text/citations.ts";
+import { isMemory } from "../wiki/layout.ts";
 import { definesFlag, isFlag, isValue, keyOfValue, partsInCode } from "./commands.ts";
-import { isMemory, listFiles, openRepository, type Repository } from "./repository.ts";
+import { listFiles, openRepository, type Repository } from "./repository.ts";
 
 export const MAX_FILE_BYTES = 5_000_000;
 const MAX_LINE_CHARS = 1000;
@@ -164,7 +165,7 @@ export function findAbsent(project: Project, names: string[]): Set<string> {
   const absent = new Set(names);
   const repository = absent.size > 0 ? openRepository(project) : undefined;
   if (!repository || !("head" in repository)) return absent;
-  const files = listFiles(repository).filter((file) => !isMemory(repository, file));
+  const files = listFiles(repository).filter((file) => !isMemory(project, path.join(repository.root, file)));
   const places = new Set([...withFolders(files)].flatMap((file) => idsOfPath(repository.prefix, file)));
   const commits = findObjects(
     repository,

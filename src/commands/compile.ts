@@ -2,7 +2,7 @@ import path from "node:path";
 import { UserError } from "../base/errors.ts";
 import { realPath } from "../base/files.ts";
 import { count } from "../base/text.ts";
-import { CODE_CHECKS } from "../code/checks.ts";
+import { CODE_CHECKS, refreshStaleMarks } from "../code/checks.ts";
 import type { EntryMark } from "../history/operations.ts";
 import { perform } from "../history/perform.ts";
 import { readBacklog } from "../learn/compile/auto-compile.ts";
@@ -26,6 +26,7 @@ export async function run(call: Call<Flags>): Promise<Result> {
   if (markDone) return runMarkDone(call, project);
   const options = { pending, dryRun, caller: "person", code: CODE_CHECKS, onProgress: call.progress } as const;
   const report = await whenIdle(call, project, () => compile(project, waitingEntries(call, project), options));
+  if (!dryRun) refreshStaleMarks(currentProject(call));
   return showCompile(project, report, dryRun);
 }
 

@@ -27,7 +27,7 @@ export function agentPath(root: string, wiki: Project, page = ""): string {
 export const CODE_DIFFERS = "the code differs: ";
 
 /** Stands in for a reason until the worker has looked at the new code. */
-export const UNCHECKED = "unchecked: its code has changed";
+export const UNCHECKED = "unchecked since the code changed";
 
 export function markOf(reason: string): string {
   return reason === UNCHECKED || reason.startsWith(CODE_DIFFERS) ? reason : `stale: ${reason}`;

@@ -20,7 +20,7 @@ export type StaleMarks = {
   stamp?: string;
   reasons: Record<string, Record<string, string>>;
 };
-/** For each code span, the files that bore it out at the last check, and the version that each had then. */
+/** For each code span of the last check, the files that bore it out, and the version that each had then. */
 export type Grounds = { places: [string, string[]][]; versions: Record<string, string> };
 /** `page` is a path below the wiki folder. `text` is a whole line or block, with or without its labels and sources. */
 export type StaleReason = (page: string, text: string) => string | undefined;
@@ -36,26 +36,36 @@ export function keyOf(text: string): string {
   return hash(lettersOf(stripLabels(stripSources(lines.join("\n")))), 12);
 }
 
+export const spansIn = (text: string): string[] =>
+  [...text.matchAll(/`([^`\n]+)`/g)].map(([, span = ""]) => oneLine(span));
+
 /** For an extra wiki, those that its own project has on this machine. */
 export function readStaleMarks(wiki: Logs & Pick<Project, "readBy">): StaleReason {
   const project = wiki.readBy ? { ...wiki, ...locate(wiki.root, wiki.readBy.env) } : wiki;
   let marks: StaleMarks | undefined;
-  let hasChanged: ((span: string) => boolean) | undefined;
+  let isUnchecked: ((text: string) => boolean) | undefined;
   return (page, text) => {
     marks ??= readCache<StaleMarks>(project, STALE_MARKS) ?? { reasons: {} };
     const reason = marks.reasons[page]?.[keyOf(text)];
-    if (reason || !text.includes("`")) return reason;
-    hasChanged ??= marks.head === headStamp(project.root) ? () => false : watchGrounds(project);
-    return text.split("`").slice(1, -1).some(hasChanged) ? UNCHECKED : undefined;
+    if (reason || !marks.head || !text.includes("`")) return reason;
+    isUnchecked ??= marks.head === headStamp(project.root) ? () => false : compareGrounds(project);
+    return isUnchecked(text) ? UNCHECKED : undefined;
   };
 }
 
-/** After a pull, a commit or a switch, the marks lag until the worker has run. This tells which spans that may affect. */
-function watchGrounds(project: Logs): (span: string) => boolean {
+/**
+ * After a pull, a commit or a switch, the marks lag until the worker has run. That may affect a text with a span that
+ * the last check did not see, or whose files have changed since.
+ */
+function compareGrounds(project: Logs): (text: string) => boolean {
   const { places = [], versions = {} } = readCache<Grounds>(project, GROUNDS) ?? {};
   const placesOf = new Map(places);
   const disk = diskTree(project.root);
-  return (span) => placesOf.get(oneLine(span))?.some((place) => disk.info(place)?.version !== versions[place]) ?? false;
+  const hasChanged = (place: string): boolean => disk.info(place)?.version !== versions[place];
+  // Between its backticks, a block of code is one piece too.
+  return (text) =>
+    spansIn(text).some((span) => !placesOf.has(span)) ||
+    text.split("`").some((piece) => placesOf.get(oneLine(piece))?.some(hasChanged));
 }
 
 /** Whether HEAD or the wiki has changed since the worker last looked for stale lines. */

@@ -80,8 +80,13 @@ export function findPage<T extends Pick<Page, "path">>(pages: T[], name: string)
   return pages.find((page) => page.path === name) ?? pages.find((page) => pageKey(page.path) === key);
 }
 
+/** Whether a file is in the folder of the wiki or of the logs. */
+export function isMemory({ knowledgeDir, dailyDir }: Wiki, file: string): boolean {
+  return isInside(knowledgeDir, file) || isInside(dailyDir, file);
+}
+
 /** Whether a file is one that a team reviews: a page or a log, and no draft or raw log. */
-export function isShared({ knowledgeDir, dailyDir }: Wiki, file: string): boolean {
-  const within = isInside(knowledgeDir, file) || isInside(dailyDir, file);
-  return within && /(?<!\.raw)\.md$/i.test(file) && !isInside(path.join(knowledgeDir, DRAFTS_FOLDER), file);
+export function isShared(wiki: Wiki, file: string): boolean {
+  const isDraft = isInside(path.join(wiki.knowledgeDir, DRAFTS_FOLDER), file);
+  return isMemory(wiki, file) && /(?<!\.raw)\.md$/i.test(file) && !isDraft;
 }

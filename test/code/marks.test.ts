@@ -8,6 +8,7 @@ import { findRenames } from "../../src/code/removals.ts";
 import { findAbsent } from "../../src/code/work-tree.ts";
 import { findGuards } from "../../src/recall/guard/guarded-lines.ts";
 import { isStaleCheckDue, readStaleMarks } from "../../src/recall/stale-marks.ts";
+import { ARTICLE, createTeam } from "../support/team.ts";
 import { cite } from "../support/wiki.ts";
 import { createWorld } from "../support/world.ts";
 
@@ -114,12 +115,14 @@ test("the first session after a pull is told which lines' code has changed, unti
   world.write({ "jobs.ts": "runHourly();\n", "package.json": manifest("release") });
   const given = async () => (await world.start({}, { env: { CWM_DRY_START: "1" } })).context.match(/^- .*/gm);
   expect((await given()).join()).not.toContain("unchecked");
+  world.write({ "knowledge/jobs.md": `${lines}- \`dropAll\` came with the pull.\n` });
   world.commit();
   expect(await given()).toEqual([
-    "- `runNightly` waits. (unchecked: its code has changed)",
+    "- `runNightly` waits. (unchecked since the code changed)",
     "- `sendMail` is slow.",
-    "- Ship with `npm run ship`. (unchecked: its code has changed)",
+    "- Ship with `npm run ship`. (unchecked since the code changed)",
     "- Banks are slow.",
+    "- `dropAll` came with the pull. (unchecked since the code changed)",
   ]);
   refreshStaleMarks(world.project());
   expect((await given())[0]).toBe("- `runNightly` waits. (stale: `runNightly` was removed)");
@@ -132,4 +135,20 @@ test("a guard stays in force while its line is only unchecked", async () => {
   world.write({ "jobs.ts": "runNightly(2);\n" });
   world.commit();
   expect(findGuards(world.project(), { command: "redis-cli flushall", cwd: world.root, edited: [] })).toHaveLength(1);
+});
+
+test("in team mode, the first session after a pull has no line that the reviewer deleted, and none unmarked", async () => {
+  const { people, forge } = await createTeam(["Dev One"], { "jobs.ts": "runNightly();\n" });
+  const [world] = people;
+  for (const text of ["`runNightly` waits for the bank.", "Mail is slow."]) await world.json(["note", text]);
+  await world.json(["compile"]);
+  const { branch } = await world.json(["share"]);
+  forge.review(branch, (reviewer) => {
+    reviewer.write({ [ARTICLE]: reviewer.read(ARTICLE).replace(/- Mail.*\n/, ""), "jobs.ts": "runHourly();\n" });
+  });
+  forge.merge(branch);
+  world.git(["pull", "-q"]);
+  const { context } = await world.start({}, { env: { CWM_DRY_START: "1" } });
+  expect(context).toContain("`runNightly` waits for the bank. (unchecked since the code changed)");
+  expect(context).not.toContain("Mail is slow");
 });

@@ -22,7 +22,8 @@ const shop = (files = {}, options = {}) =>
 
 function check(world, dir = undefined) {
   const project = world.project(dir);
-  return findStale(project, readArticles(project).pages);
+  const { holderOf: _, ...found } = findStale(project, readArticles(project).pages);
+  return found;
 }
 const spans = (world, dir = undefined) => check(world, dir).stale.map(({ span }) => span);
 const since = (world, ref) => findStaleSince(world.project(), readArticles(world.project()).pages, ref);
@@ -90,7 +91,7 @@ test("the quick reading of a page misses no span that the parser finds", () => {
 test("a removed name is told with its commit and cure, even while comments, tests and prose still have it", async () => {
   const world = await shop({ "src/pay.ts": "retryCharge();\n" });
   change(world, { "src/pay.ts": "pay();\n" });
-  expect(check(world)).toEqual({ stale: [], grounds: [{ span: "retryCharge", place: RETRY }] });
+  expect(check(world)).toEqual({ stale: [] });
   const commit = dropFunction(world);
   change(world, {
     "src/pay.ts": "// retryCharge is gone\nretryChargeLater();\n",
@@ -318,7 +319,7 @@ test("a shallow clone, a sparse checkout, a damaged repository and no git each s
     world.git(["clone", "-q", "--no-local", `--depth=${depth}`, world.root, dir]);
     return check(world, dir);
   };
-  expect(clone(1)).toEqual({ stale: [], grounds: [], incomplete: expect.stringContaining("git fetch --unshallow") });
+  expect(clone(1)).toEqual({ stale: [], incomplete: expect.stringContaining("git fetch --unshallow") });
   expect(clone(2)).toMatchObject({ stale: [{ span: "retryCharge" }], incomplete: expect.stringContaining("shallow") });
   world.git(["sparse-checkout", "set", "knowledge"]);
   expect(check(world)).toEqual({ stale: [], incomplete: expect.stringContaining("sparse") });

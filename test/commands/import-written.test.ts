@@ -133,6 +133,8 @@ test("a folder gives its documents, less those that are ignored, and names one t
   expect(stderr).toContain("docs/empty.md cannot be imported: it is empty");
   expect((await world.json(["import", ".", "--dry-run"])).documents).not.toContain("knowledge/index.md");
   expect((await world.cwm(["import", "docs/built"])).stderr).toContain("git ignores its documents");
+  world.write({ "assets/logo.svg": "<svg/>" });
+  expect((await world.cwm(["import", "assets"])).stderr).toContain("No transcript or document was found in assets");
 });
 
 test("init offers the guides to releasing and contributing first, beside any other source", async () => {

@@ -35,7 +35,10 @@ async function importSessions(call: Call<Flags>): Promise<Result> {
   const { flags } = call;
   const paths = call.args.map((given) => path.resolve(call.cwd, given));
   const project = currentProject(call);
-  const sessions = listTranscripts(project, paths).filter(({ lastAt }) => lastAt >= (flags.since ?? 0));
+  const transcripts = listTranscripts(project, paths);
+  if (paths.length > 0 && transcripts.length === 0)
+    call.warn(`No transcript or document was found in ${call.args.join(", ")}.`);
+  const sessions = transcripts.filter(({ lastAt }) => lastAt >= (flags.since ?? 0));
   const lost = flags.again ? findLostEntries(project) : [];
   const entries = count(lost.length, "entry", "entries");
   const listed = lost.map(({ id, date, title }) => `  ${id} ${date} ${title}`);

@@ -15,6 +15,7 @@ import { listTracked, refusesToAdd } from "../../git/work-tree.ts";
 import { listFilesBelow, readPage } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
+import { isMemory } from "../../wiki/layout.ts";
 import type { Call } from "../command.ts";
 import type { Candidate } from "./candidates.ts";
 
@@ -50,10 +51,6 @@ function readDocument(project: Project, cwd: string, given: string): Document {
   if (!page.text.trim()) throw refuse("it is empty");
   const id = hash(`document ${wordingOf(page.text)}`, 8);
   return { id, meta: { session: "document", document: name }, role: "document", name, text: page.text, files: [] };
-}
-
-function isMemory(project: Project, file: string): boolean {
-  return [project.knowledgeDir, project.dailyDir].some((dir) => isInside(dir, file));
 }
 
 /** Those of `files` that can be imported. `onRefusal` hears of each other one. */

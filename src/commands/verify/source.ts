@@ -5,12 +5,13 @@ import { structuredPatch } from "diff";
 import { realPath } from "../../base/files.ts";
 import { remembering } from "../../base/lists.ts";
 import { clip, type LineRange, toLf } from "../../base/text.ts";
-import { isMemory, type Repository } from "../../code/repository.ts";
+import type { Repository } from "../../code/repository.ts";
 import { declaredIn, isCodeFile, readCode } from "../../code/work-tree.ts";
 import { listDiffering, listTrackedDeep, readVersions } from "../../git/history.ts";
 import { listMessages } from "../../git/log.ts";
 import { redactAll } from "../../redact/redact.ts";
 import { isSecretFile } from "../../redact/secret-files.ts";
+import { isMemory } from "../../wiki/layout.ts";
 import { withoutBoilerplate } from "../import/commits.ts";
 
 /** `head` tells the model what it is. The range is within the file or its diff. It opens with what it `declares`. */
@@ -36,9 +37,10 @@ const DECLARATION_LINES = 26;
 const COMMENT_LINES_ABOVE = 3;
 
 export function openSource(repository: Repository): Source {
-  const mayBeShown = (file: string): boolean => !isSecretFile(file) && !isMemory(repository, file);
+  // The wiki and the logs are no evidence for themselves.
+  const isEvidence = (file: string): boolean => !isMemory(repository.project, path.join(repository.root, file));
   const textOf = (file: string, commit?: string): string => {
-    if (!mayBeShown(file)) return "";
+    if (isSecretFile(file) || !isEvidence(file)) return "";
     const text = commit ? readOld(repository, file, commit) : readToday(path.join(repository.root, file));
     return text.includes("\0") ? "" : text.slice(0, MAX_FILE_CHARS);
   };
@@ -50,7 +52,7 @@ export function openSource(repository: Repository): Source {
     return cutDiff(file, await redacted(file, from), await redacted(file, to));
   });
   return {
-    files: listTrackedDeep(repository).filter((file) => !isMemory(repository, file)),
+    files: listTrackedDeep(repository).filter(isEvidence),
     textOf,
     passagesOf: remembering(async (file) => cutFile(file, (await redacted(file)).split("\n"))),
     changesTo: (file, from, to = "") => changesBetween([file, from, to].join("\0")),

@@ -75,7 +75,7 @@ function withOriginals(files: string[]): Found[] {
 
 function expand(given: string): string[] {
   if (!fs.existsSync(given))
-    throw new UserError(`${given} does not exist. Give a transcript (.jsonl), or a folder of them.`);
+    throw new UserError(`${given} does not exist. Give a transcript (.jsonl), a document, or a folder of either.`);
   if (!fs.statSync(given).isDirectory()) return [given];
   return listNames(given).flatMap((name) => {
     const entry = path.join(given, name);
