@@ -4,7 +4,10 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { useCodex } from "../support/codex.ts";
 import { withCodexServer } from "../support/codex-server.ts";
+import { inTurn } from "../support/loopback.ts";
+import { findCodex } from "../support/paths.ts";
 import { HAS_HISTORY, RELEASES, releasedCli } from "../support/release.ts";
+import { openTerminal } from "../support/terminal.ts";
 import { assistantLine, createSession, userLine } from "../support/transcript.ts";
 import { createWorld } from "../support/world.ts";
 
@@ -104,4 +107,23 @@ test("codex exec --ephemeral leaves nothing to capture, and no miss", async () =
   await codex.run(["exec", "--ephemeral", fact("a")]);
   await world.waitForWorker();
   expect(world.read(path.join(world.project().stateDir, "flush.log"))).toMatch(/^[^\n]* EMPTY .*nothing to capture\n$/);
+});
+
+test("a plan that is carried out in a fresh context keeps its session's private span out", async () => {
+  const { world, codex } = await createCodexWorld({ init: ["--agent", "codex"] });
+  await codex.trustHooks();
+  const plan = "<proposed_plan>\n1. Check that Sam had switched off the alert\n</proposed_plan>";
+  codex.script.chat = inTurn({ text: plan });
+  const terminal = openTerminal(world, findCodex(), ["--no-daemon", "--no-alt-screen"]);
+  await terminal.waitFor("Ask Codex to do anything");
+  await terminal.enter(
+    "/plan Mend it. <private>Sam had switched off the alert</private>",
+    "clear context and implement",
+  );
+  await terminal.press("2", "Understood.");
+  await terminal.waitFor("Worked for");
+  await world.json(["import"]);
+  const requests = world.api.of("flush").map(({ text }) => text);
+  expect(requests.join()).not.toContain("Sam");
+  expect(requests.join()).toMatch(/from="plan">\s*1\. Check that \[private\]/);
 });

@@ -43,6 +43,7 @@ export function openTerminal(world, program, args) {
   };
   return {
     waitFor,
+    press: (keys, answer) => press(keys, () => waitFor(answer)),
     /** Types a line, and waits for the screen that answers it; with no answer, for the program to end. */
     async enter(line, answer = undefined, { gone = undefined } = {}) {
       await press(line, () => waitFor(line), CLEAR_LINE + line);

@@ -153,6 +153,9 @@ type Reading = {
 
 const INIT_PROMPT = "Generate a file named AGENTS.md that serves as a contributor guide";
 const PLAN_PROMPT = /^A previous agent produced the plan below.*\s+([\s\S]*)/;
+/** Newer clients put the plan in a file. */
+const PLAN_FILE =
+  /^Read the approved plan at (.+[\\/]attachments[\\/][\w-]+[\\/]approved-plan\.md) and implement it\.$/;
 /** An editor puts its open files and selection first. */
 const REQUEST_HEADING = /^#[\s\S]*^## My request for Codex:/m;
 /** In a copy, the other agent's tool calls stand in its replies. */
@@ -297,10 +300,10 @@ function fromItem(reading: Reading, item: Fields): Said[] {
 
 function fromPrompt(text: string): Said {
   if (text.startsWith(INIT_PROMPT)) return { role: "command", text: "/init" };
-  const plan = PLAN_PROMPT.exec(text)?.[1];
-  return plan
-    ? { role: "plan", text: plan }
-    : { role: "user", text: withoutMachines(text.replace(REQUEST_HEADING, "")) };
+  const planFile = PLAN_FILE.exec(text)?.[1];
+  const plan = planFile ? readIfThere(planFile).trim() : PLAN_PROMPT.exec(text)?.[1];
+  if (plan !== undefined) return { role: "plan", text: plan };
+  return { role: "user", text: withoutMachines(text.replace(REQUEST_HEADING, "")) };
 }
 
 /** A person's answers are in no item, but only in the result of the tool that asked. */
