@@ -31,7 +31,7 @@ const options = {
 const HEAVY = {
   "src/recall/lookup/build.ts": ["buildLookup"],
   "src/team/build-view.ts": ["buildView"],
-  "src/team/catch-up.ts": ["catchUp"],
+  "src/team/catch-up.ts": ["catchUp", "catchUpAndConfirm"],
   "node_modules/@exodus/bytes/encoding-lite.js": ["legacyHookDecode"],
 };
 const define = { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) };

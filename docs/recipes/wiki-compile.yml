@@ -19,6 +19,10 @@ jobs:
     runs-on: ubuntu-latest
     env:
       BRANCH: wiki-compile
+      GIT_AUTHOR_NAME: github-actions[bot]
+      GIT_AUTHOR_EMAIL: github-actions[bot]@users.noreply.github.com
+      GIT_COMMITTER_NAME: github-actions[bot]
+      GIT_COMMITTER_EMAIL: github-actions[bot]@users.noreply.github.com
       SOURCE: ${{ vars.CWM_SOURCE }}
       # In team mode too: this job makes the branch itself.
       CWM_WRITE_TO: tree
@@ -35,8 +39,22 @@ jobs:
       - name: Look for an open pull request
         id: open
         run: |
-          count=$(gh pr list --head "$BRANCH" --json number --jq length)
+          count=$(gh pr list --head "$BRANCH" --json isCrossRepository --jq 'map(select(.isCrossRepository | not)) | length')
           echo "count=$count" >> "$GITHUB_OUTPUT"
+        env:
+          GH_TOKEN: ${{ github.token }}
+      # A pull request that was closed may hold a person's commits. The next one builds on them.
+      - name: Keep a reviewer's commits
+        if: steps.open.outputs.count == '0'
+        run: |
+          git fetch --quiet --prune origin "+refs/heads/$BRANCH*:refs/remotes/origin/$BRANCH*"
+          tip=$(git rev-parse --quiet --verify "origin/$BRANCH") || exit 0
+          others=$(git log --format=%ce "HEAD..$tip" | grep -vxF "$GIT_COMMITTER_EMAIL") || exit 0
+          merged=$(gh pr list --head "$BRANCH" --state merged --json headRefOid)
+          if [[ "$merged" == *"$tip"* ]] || git merge --no-edit "$tip"; then exit 0; fi
+          git reset --hard
+          echo "::error::$BRANCH holds commits by $others, and they conflict. Merge that branch, or delete it."
+          exit 1
         env:
           GH_TOKEN: ${{ github.token }}
       - if: steps.open.outputs.count == '0'
@@ -61,9 +79,8 @@ jobs:
           # Only the wiki and the logs have changed, wherever the project keeps them.
           git add --all
           if git diff --cached --quiet; then exit 0; fi
-          git -c user.name="github-actions[bot]" -c user.email="github-actions[bot]@users.noreply.github.com" \
-            commit -m "Compile the wiki"
-          git push --force origin "HEAD:refs/heads/$BRANCH"
+          git commit -m "Compile the wiki"
+          git push --force-with-lease origin "HEAD:refs/heads/$BRANCH"
           sed 's/^/    /' "$RUNNER_TEMP/report.txt" | gh pr create --head "$BRANCH" --title "Compile the wiki" --body-file -
         env:
           GH_TOKEN: ${{ secrets.WIKI_TOKEN || github.token }}

@@ -107,3 +107,10 @@ export const EMPTY_TREE: FileTree = {
   info: () => undefined,
   resolve: (file) => path.posix.normalize(file),
 };
+
+/** The paths, which have forward slashes, and each folder above them. */
+export function withParents(files: string[]): Set<string> {
+  const all = new Set(files);
+  for (const file of all) if (file.includes("/")) all.add(path.posix.dirname(file));
+  return all;
+}

@@ -113,7 +113,7 @@ export function sleepSync(ms: number): void {
 const RENAME_WAITS_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
 
 /** On Windows a rename fails while a virus scanner, an indexer or a reader has either file open, so it is retried. */
-function renameFile(from: string, to: string): void {
+export function renameFile(from: string, to: string): void {
   for (const waitMs of process.platform === "win32" ? RENAME_WAITS_MS : []) {
     try {
       fs.renameSync(from, to);

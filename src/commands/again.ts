@@ -9,7 +9,7 @@ import { findCompiles, findLostLines, linesOfEntry, standsElsewhere } from "../h
 import { perform, rebaseOnto, withLabels } from "../history/perform.ts";
 import { newlyCited } from "../history/rebase.ts";
 import { withWorkTreeStore } from "../history/work-tree-store.ts";
-import { findUnmerged } from "../learn/compile/branch-labels.ts";
+import { findUnmerged, listUnlabelled } from "../learn/compile/branch-labels.ts";
 import { transact } from "../project/journal.ts";
 import { readDays, readEntries } from "../project/logs.ts";
 import { editFile, readArticles, withChanges } from "../project/pages.ts";
@@ -55,7 +55,7 @@ function planRestore(project: Project, ids: string[]): Restored {
   const result: Restored = { changes: [], restored: [], unrestored: [] };
   for (const [entry, lost] of wanted) {
     const current = withChanges(project, result.changes);
-    const rebased = rebaseLost(current, lost, unmerged.get(entry.id));
+    const rebased = rebaseLost(current, lost, entry, unmerged.get(entry.id));
     const changes = rebased ?? [editFile(current, entry.file, (log) => log && unmarkEntry(entry.file, log, entry.id))];
     result.changes = foldChanges([...result.changes, ...changes]);
     result[rebased ? "restored" : "unrestored"].push(entry.id);
@@ -86,11 +86,16 @@ function findNamed(project: Project, ids: string[]): Map<Entry, LostLines[]> {
 }
 
 /** Undefined where the lines are not known, or no longer fit. */
-function rebaseLost(project: Project, lost: LostLines[], unmerged: string | undefined): Change[] | undefined {
+function rebaseLost(project: Project, lost: LostLines[], entry: Entry, unmerged?: string): Change[] | undefined {
   const [first] = lost;
   if (!first) return undefined;
   const own = first.changes.filter(({ file }) => lost.some((lines) => lines.file === file));
-  const { changes } = withLabels({ changes: own, marks: [], unmerged });
+  const { changes } = withLabels({
+    changes: own,
+    marks: [],
+    unmerged,
+    unlabelled: listUnlabelled(entry, entry.written),
+  });
   const rebased = rebaseOnto(project, changes, (edit) => newlyCited(edit).includes(first.id));
   return rebased.conflicts.length === 0 && rebased.changes.length > 0 ? rebased.changes : undefined;
 }

@@ -149,7 +149,7 @@ function createLogRemarks(project: Project, logs: Page[], articles: Page[]): (lo
     const named = corrections.find(({ id, number = note.number }) => id === entry.id && number === note.number);
     return {
       corrected: named?.date ?? findRewrite(entry, note, articles),
-      unmerged: note.kind === "rule" ? undefined : branchOf(entry),
+      unmerged: branchOf(entry, note),
     };
   };
 }

@@ -1,7 +1,9 @@
 // Reading and making commits by git's plumbing, which touches no work tree, index or HEAD. Paths are from the top.
 
 import { UserError } from "../base/errors.ts";
-import { GitError, type GitPlace, linesOf, readObjects, run } from "./run.ts";
+import { removeFile } from "../base/files.ts";
+import { findCheckout, pathInGitFolder } from "./checkout.ts";
+import { GitError, type GitPlace, linesOf, readObjects, run, runForBytes, tryRun } from "./run.ts";
 
 /** `author` and `committer` are git's own lines: name, address and time. */
 export type Commit = {
@@ -24,12 +26,67 @@ const MAX_PATHS = 200;
 
 /** An object never changes, so it is read once. */
 const objects = new Map<string, Buffer>();
+const answers = new Map<string, string>();
+
+/** `run` for a question whose answer stays the same while cwm runs, such as one about commits that it names by id. */
+function askOnce(top: GitPlace, args: string[], input?: string): string {
+  const question = [top.root, ...args, input].join("\0");
+  const answer = answers.get(question) ?? run(top, args, input);
+  answers.set(question, answer);
+  return answer;
+}
 
 /** `others` are read in the same start of git, if it takes one. */
-export function readObject(top: GitPlace, id: string, others: () => string[] = () => []): Buffer {
+function readObject(top: GitPlace, id: string, others: () => string[] = () => []): Buffer {
   const wanted = objects.has(id) ? [] : [...new Set([id, ...others()])].filter((each) => !objects.has(each));
   for (const [index, bytes] of readObjects(top, wanted).entries()) objects.set(wanted[index] ?? "", bytes);
   return objects.get(id) ?? Buffer.alloc(0);
+}
+
+/** A file as a checkout would give it. `filtered` says that a filter has a part in that, as git-crypt's has. */
+export function readFile(top: GitPlace, file: string, id: string, filtered: boolean, others: () => string[]): Buffer {
+  if (!filtered) return readObject(top, id, others);
+  const bytes = objects.get(`${id} ${file}`) ?? runForBytes(top, ["cat-file", "--filters", `--path=${file}`, id]);
+  objects.set(`${id} ${file}`, bytes);
+  return bytes;
+}
+
+/** The filter that the checkout's attributes name, for each of the files that has one. */
+export function findFilters(top: GitPlace, files: string[]): Map<string, string> {
+  return filtersIn(files.length > 0 ? askOnce(top, ["check-attr", "-z", "--stdin", "filter"], files.join("\0")) : "");
+}
+
+/** The same, by the attributes of a commit. */
+export function findFiltersAt(top: GitPlace, commit: string, files: string[]): Map<string, string> {
+  const checkout = findCheckout(top.root);
+  if (!checkout || files.length === 0) return new Map();
+  const index = pathInGitFolder(checkout, `cwm-index-${process.pid}`);
+  const withIndex = { ...top, env: { ...top.env, GIT_INDEX_FILE: index } };
+  try {
+    run(withIndex, ["read-tree", commit]);
+    return filtersIn(run(withIndex, ["check-attr", "--cached", "-z", "--stdin", "filter"], files.join("\0")));
+  } finally {
+    removeFile(index);
+  }
+}
+
+function filtersIn(listed: string): Map<string, string> {
+  const rows = [...listed.matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)];
+  const named = rows.filter(([, , name = ""]) => !["unspecified", "unset", "set"].includes(name));
+  return new Map(named.map(([, file = "", name = ""]) => [file, name]));
+}
+
+/** The first of the files that git's rules ignore, whether or not it exists. */
+export function findIgnored(top: GitPlace, files: string[]): string | undefined {
+  const input = files.map((file) => `./${file}\0`).join("");
+  return linesOf(tryRun(top, ["check-ignore", "--no-index", "-z", "--stdin"], input), "\0")[0]?.slice(2);
+}
+
+/** The first of the paths that a commit has as no folder, but as a submodule, a symlink or a file. */
+export function findNonFolder(top: GitPlace, commit: string, folders: string[]): string | undefined {
+  const listed = askOnce(top, ["--literal-pathspecs", "ls-tree", "-z", commit, "--", ...folders]);
+  const others = [...listed.matchAll(/(?:^|\0)1\d+ \w+ \w+\t([^\0]*)/g)].map(([, name]) => name);
+  return folders.find((folder) => others.includes(folder));
 }
 
 export function readCommit(top: GitPlace, id: string, others?: () => string[]): Commit {
@@ -43,7 +100,7 @@ export function readCommit(top: GitPlace, id: string, others?: () => string[]): 
 /** Those that `tip` has and none of `bases` has, oldest first. A base that git has since dropped is passed over. */
 export function listCommitsBetween(top: GitPlace, bases: string[], tip: string): Commit[] {
   const range = [tip, ...bases.map((base) => `^${base}`)];
-  const ids = linesOf(run(top, ["rev-list", "--ignore-missing", "--reverse", "--topo-order", ...range, "--"]));
+  const ids = linesOf(askOnce(top, ["rev-list", "--ignore-missing", "--reverse", "--topo-order", ...range, "--"]));
   return ids.map((id) => readCommit(top, id, () => ids));
 }
 
@@ -55,7 +112,7 @@ export function listTouching(top: GitPlace, from: string, to: string, files: str
 
 /** The files at or below the given paths. */
 export function listFiles(top: GitPlace, commit: string, paths: string[]): Map<string, GitFile> {
-  const listed = run(top, ["--literal-pathspecs", "ls-tree", "-rz", commit, "--", ...paths]);
+  const listed = askOnce(top, ["--literal-pathspecs", "ls-tree", "-rz", commit, "--", ...paths]);
   const rows = [...listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)/g)];
   return new Map(rows.map(([, mode = "", id = "", file = ""]) => [file, { mode, id }]));
 }
@@ -63,7 +120,17 @@ export function listFiles(top: GitPlace, commit: string, paths: string[]): Map<s
 /** Between two commits or trees, at or below the given paths. */
 export function listDifferences(top: GitPlace, from: string, to: string, paths: string[] = []): Difference[] {
   if (from === to) return [];
-  const listed = run(top, ["--literal-pathspecs", "diff-tree", "-r", "-z", "--no-renames", from, to, "--", ...paths]);
+  const listed = askOnce(top, [
+    "--literal-pathspecs",
+    "diff-tree",
+    "-r",
+    "-z",
+    "--no-renames",
+    from,
+    to,
+    "--",
+    ...paths,
+  ]);
   const side = (mode = "", id = ""): GitFile | undefined => (Number(mode) === 0 ? undefined : { mode, id });
   return [...listed.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]*)/g)].map((row) => ({
     file: row[5] ?? "",
@@ -75,7 +142,7 @@ export function listDifferences(top: GitPlace, from: string, to: string, paths: 
 /** The user, as git would write them on a commit made now. */
 export function identity(top: GitPlace): string {
   try {
-    return run(top, ["var", "GIT_COMMITTER_IDENT"]);
+    return askOnce(top, ["var", "GIT_COMMITTER_IDENT"]);
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     throw new UserError(
@@ -86,29 +153,52 @@ export function identity(top: GitPlace): string {
 
 export const addressOf = (ident: string): string => /<(.*)>/.exec(ident)?.[1]?.toLowerCase() ?? "";
 
-/** The id of the tree of `commit` with `files` changed. */
+/** The id of the tree of `commit` with `files` changed. A text passes its filter, as it would in `git add`. */
 export function makeTree(top: GitPlace, commit: string, files: Map<string, Content>): string {
   if (files.size === 0) return readCommit(top, commit).tree;
+  const filters = findFilters(top, [...files.keys()]);
   const edits = [...files].map(([file, content]) => {
     const name = `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
     if (content === null) return `D ${name}`;
     if (typeof content !== "string") return `M ${content.mode} ${content.id} ${name}`;
-    return `M 100644 inline ${name}\ndata ${Buffer.byteLength(content)}\n${content}`;
+    if (!filters.has(file)) return `M 100644 inline ${name}\ndata ${Buffer.byteLength(content)}\n${content}`;
+    return `M 100644 ${cleanFile(top, file, content, filters.get(file))} ${name}`;
   });
   // fast-import makes a tree only as part of a commit, which no ref keeps.
   const scratch = [`commit ${SCRATCH_REF}`, "mark :1", "committer <> 0 +0000", "data 0", `from ${commit}`];
   const dropped = [`reset ${SCRATCH_REF}`, `from ${"0".repeat(commit.length)}`];
   const script = [...scratch, ...edits, "", 'ls :1 ""', ...dropped, ""];
-  return run(top, ["fast-import", "--quiet", "--force"], script).split(/\s/)[2] ?? "";
+  return askOnce(top, ["fast-import", "--quiet", "--force"], `${script.join("\n")}\n`).split(/\s/)[2] ?? "";
+}
+
+/** The id of the filtered text. Unless a filter is `required`, git takes the plain text where it is missing or fails. */
+function cleanFile(top: GitPlace, file: string, text: string, filter: string | undefined): string {
+  try {
+    return askOnce(
+      top,
+      ["-c", `filter.${filter}.required=true`, "hash-object", "-w", "--stdin", `--path=${file}`],
+      text,
+    );
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new UserError(
+      `${file} must pass git's filter "${filter}", which fails here (${error.said}). Set it up in this clone.`,
+    );
+  }
 }
 
 /** Returns the commit's id. No branch is moved. */
 export function makeCommit(
   top: GitPlace,
-  { tree, parents, message }: Pick<Commit, "tree" | "parents" | "message">,
+  { tree, parents, message, signed }: Pick<Commit, "tree" | "parents" | "message"> & { signed: boolean },
 ): string {
   identity(top);
-  return run(top, ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree], message);
+  const options = [signed ? "--gpg-sign" : "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent])];
+  return run(top, ["commit-tree", ...options, tree], message);
+}
+
+export function signsCommits(top: GitPlace): boolean {
+  return tryRun(top, ["config", "--type=bool", "--get", "commit.gpgsign"]) === "true";
 }
 
 /** With `from`, it fails unless the ref is still there. An empty `from` says that the ref is new. */

@@ -2,8 +2,10 @@
 
 import { type DefaultBranch, defaultBranch } from "./branches.ts";
 import { findCheckout, linkedWorktrees } from "./checkout.ts";
+import { listDifferences } from "./commits.ts";
+import { currentBranch } from "./head.ts";
 import { isAncestor, mergeBase, readReflog, resolveCommit } from "./revisions.ts";
-import { type GitPlace, type Input, linesOf, run } from "./run.ts";
+import { askOffline, type GitPlace, type Input, linesOf, run } from "./run.ts";
 
 /** `unknown`: this clone has no trace of the branch. */
 export type MergeState = "merged" | "unmerged" | "unknown";
@@ -29,10 +31,25 @@ export function createMergeCheck(place: GitPlace): StateOfBranch {
   };
 }
 
+/** The files that a branch has changed, from the top, with those not yet committed. Undefined for the default branch. */
+export function listTouched(place: GitPlace, branch: string): string[] | undefined {
+  const base = defaultBranch(place);
+  const tip = base && branch !== base.name && resolveCommit(place, `refs/heads/${branch}`);
+  const fork = tip && mergeBase(place, base.commit, tip);
+  if (!fork) return undefined;
+  const committed = listDifferences(place, fork, tip).map(({ file }) => file);
+  if (branch !== currentBranch(place)) return committed;
+  const status = run(place, ["--no-optional-locks", "status", "--porcelain", "-z", "-uall", "--no-renames"]);
+  return [...committed, ...linesOf(status, "\0").map((line) => line.slice("?? ".length))];
+}
+
 function findMergeState(place: GitPlace, base: DefaultBranch, branch: string, commit: string | undefined): MergeState {
   const { formerTips, lastMade } = recallBranch(place, branch);
   const then = commit && resolveCommit(place, commit);
-  const refs = [`refs/heads/${branch}`, `refs/remotes/${base.remote}/${branch}`];
+  const refs = [
+    `refs/heads/${branch}`,
+    ...[...new Set([base.remote, "origin"])].map((remote) => `refs/remotes/${remote}/${branch}`),
+  ];
   const tips = [...refs.map((ref) => resolveCommit(place, ref)).filter((tip) => tip !== undefined), ...formerTips];
   // A name such as `fix` is used again and again, so a tip counts only if it grew from the session's commit.
   const own = tips.find((tip) => !then || isAncestor(place, then, tip)) ?? then;
@@ -40,7 +57,7 @@ function findMergeState(place: GitPlace, base: DefaultBranch, branch: string, co
   // A merge that is made here counts before it is pushed.
   const targets = [...new Set([base.commit, resolveCommit(place, `refs/heads/${base.name}`) ?? base.commit])];
   const isIn = (target: string): boolean => {
-    if (!isAncestor(place, own, target)) return isRewrittenIn(place, own, target);
+    if (!isAncestor(place, own, target)) return askOffline(place, (here) => isRewrittenIn(here, own, target)) ?? false;
     // A branch with no commit of its own is an ancestor too.
     return (lastMade !== undefined && isAncestor(place, lastMade, target)) || !isOnMainLine(place, own, target);
   };

@@ -3,7 +3,7 @@
 import path from "node:path";
 import { isInside } from "../base/files.ts";
 import { findCheckout } from "./checkout.ts";
-import { type GitPlace, hasGit, linesOf, readObjects, run, tryRun } from "./run.ts";
+import { askOffline, type GitPlace, hasGit, linesOf, readObjects, run, tryRun } from "./run.ts";
 
 /** The full id of the commit that a ref, or part of an id, names. Undefined where this clone has no such commit. */
 export function resolveCommit(place: GitPlace, name: string): string | undefined {
@@ -33,10 +33,10 @@ export function listTips(place: GitPlace, prefixes: string[]): string[] {
     : [];
 }
 
-/** A file's text in a commit, byte for byte. `file` is from `place.root`, with forward slashes. */
+/** A file's text in a commit, byte for byte, if this clone holds it. `file` is from `place.root`, with forward slashes. */
 export function readFileAt(place: GitPlace, commit: string, file: string): string | undefined {
   const id = isOutside(place, file) ? undefined : tryRun(place, ["rev-parse", "--verify", "-q", `${commit}:./${file}`]);
-  return id && readObjects(place, [id])[0]?.toString();
+  return id && askOffline(place, (here) => readObjects(here, [id])[0]?.toString());
 }
 
 /** What `git log` prints, whatever the user's settings. A revision that is missing, as HEAD is at first, is passed over. */

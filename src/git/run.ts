@@ -1,5 +1,6 @@
 // The one way to start git. A failure is an error, and never an empty answer.
 
+import type { SpawnSyncReturns } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
@@ -36,7 +37,7 @@ export function hasGit({ root, env }: GitPlace): boolean {
 
 /** What git prints, less the last line feed. Any failure throws a `GitError`. */
 export function run(place: GitPlace, args: string[], input?: Input): string {
-  return start(place, args, input).toString().replace(/\n$/, "");
+  return runForBytes(place, args, input).toString().replace(/\n$/, "");
 }
 
 /**
@@ -52,6 +53,31 @@ export function tryRun(place: GitPlace, args: string[], input?: Input): string |
   }
 }
 
+/** All that git and its hooks print, on either stream. A failure's reason has both too, as a hook may use either. */
+export function runAloud(place: GitPlace, args: string[]): string {
+  const { status, stdout, stderr } = spawnGit(place, args);
+  const printed = `${stdout}\n${stderr}`;
+  if (status === 0) return printed;
+  throw new GitError(place, args, oneLine(printed), status);
+}
+
+/** A partial clone fetches each file that it lacks. Here git fails instead, unless the environment says otherwise. */
+export const offline = ({ root, env }: GitPlace): GitPlace => ({ root, env: { GIT_NO_LAZY_FETCH: "1", ...env } });
+
+export function isPartialClone(place: GitPlace): boolean {
+  return tryRun(place, ["config", "--get-regexp", "^remote\\..*\\.promisor$", "true"]) !== undefined;
+}
+
+/** Asks `offline`. Undefined where a partial clone lacks a file that the answer needs. */
+export function askOffline<T>(place: GitPlace, ask: (place: GitPlace) => T): T | undefined {
+  try {
+    return ask(offline(place));
+  } catch (error) {
+    if (error instanceof UserError && isPartialClone(place)) return undefined;
+    throw error;
+  }
+}
+
 /** The records of git's output, less empty ones. After `-z` the separator is "\0". */
 export function linesOf(output: string | undefined, separator = "\n"): string[] {
   return output?.split(separator).filter(Boolean) ?? [];
@@ -59,7 +85,7 @@ export function linesOf(output: string | undefined, separator = "\n"): string[] 
 
 /** The content of each object, from one start of git. */
 export function readObjects(place: GitPlace, ids: string[]): Buffer[] {
-  const output = ids.length > 0 ? start(place, ["cat-file", "--batch"], ids) : Buffer.alloc(0);
+  const output = ids.length > 0 ? runForBytes(place, ["cat-file", "--batch"], ids) : Buffer.alloc(0);
   let at = 0;
   return ids.map((id) => {
     const start = output.indexOf("\n", at) + 1;
@@ -70,19 +96,23 @@ export function readObjects(place: GitPlace, ids: string[]): Buffer[] {
   });
 }
 
-function start(place: GitPlace, args: string[], input?: Input): Buffer {
+export function runForBytes(place: GitPlace, args: string[], input?: Input): Buffer {
+  const { status, stdout, stderr, error } = spawnGit(place, args, input);
+  if (status === 0) return stdout;
+  const said = oneLine(String(stderr ?? "")) || (error?.message ?? `it ended with exit code ${status}`);
+  throw new GitError(place, args, said, status);
+}
+
+function spawnGit(place: GitPlace, args: string[], input?: Input): SpawnSyncReturns<Buffer> {
   const program = findProgram("git", place.env);
   if (!program) throw new GitError(place, args, "git is not installed", null);
   // Loaded here, because most hooks start no process and cannot spare the milliseconds.
   const { spawnSync } = require("node:child_process") as typeof import("node:child_process");
-  const { status, stdout, stderr, error } = spawnSync(program, ["-c", "core.quotePath=false", ...args], {
+  return spawnSync(program, ["-c", "core.quotePath=false", ...args], {
     cwd: place.root,
     env: place.env,
     input: Array.isArray(input) ? input.map((line) => `${line}\n`).join("") : input,
     maxBuffer: MAX_OUTPUT_BYTES,
     windowsHide: true,
   });
-  if (status === 0) return stdout;
-  const said = oneLine(String(stderr ?? "")) || (error?.message ?? `it ended with exit code ${status}`);
-  throw new GitError(place, args, said, status);
 }

@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { isOutside, listTips, readFileAt, readLog } from "./revisions.ts";
-import { type GitPlace, linesOf, run, tryRun } from "./run.ts";
+import { askOffline, type GitPlace, linesOf, run, tryRun } from "./run.ts";
 
 /** The files of the work tree, less ignored ones, that hold any of the texts. */
 export function findInFiles(place: GitPlace, texts: string[]): string[] {
@@ -25,7 +25,8 @@ const pickaxe = (text: string, file: string): string[] => ["--format=%H", `-S${t
 /** Whether a commit made since a time, on any branch, put the text into the file. */
 export function wasEverCommitted(place: GitPlace, text: string, file: string, since: number): boolean {
   if (isOutside(place, file)) return false;
-  return readLog(place, ["-1", "--all", `--since=${new Date(since).toISOString()}`, ...pickaxe(text, file)]) !== "";
+  const options = ["-1", "--all", `--since=${new Date(since).toISOString()}`, ...pickaxe(text, file)];
+  return askOffline(place, (here) => readLog(here, options)) !== "";
 }
 
 /** What the commit that first brought a text into a folder did there, to the files that got the text or were removed. */

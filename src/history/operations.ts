@@ -37,6 +37,10 @@ export type Operation = {
   marks: EntryMark[];
   /** The branch whose label the changes get, as it is not merged. */
   unmerged?: string;
+  /** The fingerprints of the blocks that get no such label, as they hold on every branch. */
+  unlabelled?: string[];
+  /** It only takes such labels off, which each clone does for itself. Alone, it is worth no pull request. */
+  confirms?: true;
   /** Why a person must see it first. */
   reviewReason?: string;
   /** It is a set of drafts, put aside while another branch is checked out. */

@@ -27,7 +27,7 @@ import { asUnmerged } from "./unmerged.ts";
 /** What the caller decides of an operation. The rest is known from the project. */
 export type Work = Pick<Operation, "kind"> & Partial<Omit<Operation, "id" | "kind" | "worktree" | "store">>;
 /** What an operation does to the articles and to their entries. */
-export type Edits = Pick<Operation, "changes" | "marks" | "unmerged">;
+export type Edits = Pick<Operation, "changes" | "marks" | "unmerged" | "unlabelled">;
 
 /** The changes to the state that put work into the history, and nothing else. */
 export function record(project: Project, ...works: Work[]): Change[] {
@@ -53,9 +53,9 @@ export function perform(project: Project, work: Work): Change[] {
 }
 
 /** The edits as they go into the wiki. Those from an unmerged branch stand beside today's lines, with a label. */
-export function withLabels({ changes, marks, unmerged }: Edits): Edits {
+export function withLabels({ changes, marks, unmerged, unlabelled }: Edits): Edits {
   if (!unmerged) return { changes, marks };
-  const results = changes.map((change) => asUnmerged(change, unmerged));
+  const results = changes.map((change) => asUnmerged(change, unmerged, unlabelled));
   const superseded = results.flatMap((result) => result.superseded);
   const withSuperseded = (mark: EntryMark): EntryMark => {
     const own = superseded.filter(({ by }) => by.length === 0 || by.includes(idOfKey(mark.key)));

@@ -18,13 +18,17 @@ export type Superseded = { print: string; by: string[] };
 
 /**
  * What a change comes to while its branch is unmerged: its blocks are added with a label, and no block goes.
- * A standing rule of the user's holds at once.
+ * A standing rule of the user's holds at once, and so do the blocks whose fingerprints are `unlabelled`.
  */
-export function asUnmerged(change: Change, branch: string): { change: Change; superseded: Superseded[] } {
+export function asUnmerged(
+  change: Change,
+  branch: string,
+  unlabelled: string[] = [],
+): { change: Change; superseded: Superseded[] } {
   const label = renderLabels({ unmerged: branch });
   // To label a line as doubted changes none of its words, and holds at once too.
   const holdsAtOnce = ({ old, text = "" }: Edit): boolean =>
-    "rule" in findLabels(text) || printOf(old) === printOf(text);
+    "rule" in findLabels(text) || printOf(old) === printOf(text) || unlabelled.includes(printOf(text));
   const touchesTruth = (edit: Edit): boolean =>
     edit.old !== undefined && !edit.old.includes(label) && !holdsAtOnce(edit);
   const isLabelled = (edit: Edit): boolean => newlyCited(edit).length > 0 && !holdsAtOnce(edit);

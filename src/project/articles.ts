@@ -35,7 +35,7 @@ export function readCorrections(project: Logs, pages: Pick<Page, "text">[]): Cor
   const notes = waiting.flatMap((entry) =>
     entry.notes
       .filter((note) => note.corrects || note.correctsLines)
-      .map((note) => ({ ...note, entry, branch: unmergedOf(entry) })),
+      .map((note) => ({ ...note, entry, branch: unmergedOf(entry, note) })),
   );
   return { notes, cited: readCorrected(project, pages, notes) };
 }

@@ -2,7 +2,7 @@
 
 import { readJson } from "../base/files.ts";
 import { USUAL_DEFAULTS } from "../git/branches.ts";
-import type { Entry } from "../wiki/log.ts";
+import type { Entry, LoggedNote } from "../wiki/log.ts";
 import { type Store, statePath } from "./state.ts";
 
 /** `merged` holds the ids of entries from other branches that wait for compile, and whose branches are merged. */
@@ -10,10 +10,18 @@ export type MergedEntries = { defaultName?: string; merged: string[] };
 
 export const MERGED_ENTRIES = "merged.json";
 
-/** Gives the branch of an entry, unless that is the default one or is known to be merged. */
-export function readUnmergedBranches(store: Store): (entry: Entry) => string | undefined {
+/** A rule does, and so does a gotcha about files that its branch had not touched. */
+export function holdsEverywhere({ meta }: Entry, { kind, number }: LoggedNote): boolean {
+  return kind === "rule" || (meta?.everywhere ?? "").split(",").includes(String(number));
+}
+
+/** Gives the branch on which alone a note holds, unless that is the default one or is known to be merged. */
+export function readUnmergedBranches(store: Store): (entry: Entry, note: LoggedNote) => string | undefined {
   const { defaultName, merged = [] } = readJson<MergedEntries>(statePath(store, MERGED_ENTRIES)) ?? {};
   const defaults = defaultName ? [defaultName] : USUAL_DEFAULTS;
-  return ({ id, meta }) =>
-    !meta?.branch || defaults.includes(meta.branch) || merged.includes(id) ? undefined : meta.branch;
+  return (entry, note) => {
+    const branch = entry.meta?.branch;
+    const isTrueHere = !branch || defaults.includes(branch) || merged.includes(entry.id);
+    return isTrueHere || holdsEverywhere(entry, note) ? undefined : branch;
+  };
 }

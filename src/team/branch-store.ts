@@ -8,9 +8,9 @@ import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { withRules } from "../project/git-files.ts";
 import type { Project, Site } from "../project/project.ts";
 import { isShared } from "../wiki/layout.ts";
-import { catchUp } from "./catch-up.ts";
+import { catchUp, catchUpAndConfirm } from "./catch-up.ts";
 import { isBehind } from "./record.ts";
-import { copiesFolder, readView } from "./view.ts";
+import { copiesFolder, findEditedCopies, readView } from "./view.ts";
 
 export function withBranchStore(site: Site): Project {
   const checkout = withWorkTreeStore(site);
@@ -23,6 +23,7 @@ export function withBranchStore(site: Site): Project {
   const refresh = (): void => {
     view = undefined;
   };
+  const lags = (): boolean => isBehind(site) || findEditedCopies(site.root).length > 0;
   const project: Project = {
     ...site,
     config: { ...site.config, dailyLayout: "entry" },
@@ -40,9 +41,9 @@ export function withBranchStore(site: Site): Project {
         if (others.length < changes.length) catchUp(project);
         refresh();
       },
-      isBehind: () => isBehind(site),
+      isBehind: lags,
       catchUp() {
-        if (isBehind(site)) catchUp(project);
+        if (lags()) catchUpAndConfirm(project);
         refresh();
       },
       whyEntriesWait: () => undefined,

@@ -3,21 +3,22 @@
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
-import type { FileInfo, FileTree } from "../base/file-tree.ts";
+import { type FileInfo, type FileTree, withParents } from "../base/file-tree.ts";
 import { isInside, relativePath } from "../base/files.ts";
 import { groupBy } from "../base/lists.ts";
 import { type DefaultBranch, defaultBranch } from "../git/branches.ts";
 import { findCheckout } from "../git/checkout.ts";
 import {
   type Commit,
+  findFilters,
   type GitFile,
   listCommitsBetween,
   listDifferences,
   listFiles,
-  readObject,
+  readFile,
 } from "../git/commits.ts";
-import type { GitPlace } from "../git/run.ts";
-import { configValue } from "../git/settings.ts";
+import { type GitPlace, offline } from "../git/run.ts";
+import { configValue, listRemotes } from "../git/settings.ts";
 import type { Project, Site } from "../project/project.ts";
 import { isShared } from "../wiki/layout.ts";
 import { readTeamRecord } from "./record.ts";
@@ -27,13 +28,16 @@ export type OwnBranch = {
   name: string;
   ref: string;
   base: DefaultBranch;
+  /** Where it is pushed: the base's remote, or a fork of that. `remoteRef` is its copy there, as last fetched. */
+  remote?: string;
+  remoteRef: string;
   /** The base, and the commits that it has been at. After a forced push it may no longer have them. */
   bases: string[];
 };
 
 const KEPT_BASES = 100;
 /** Past this many files read one by one, all in a folder are read at once. */
-const SINGLE_READS = 4;
+const SINGLE_READS = 2;
 const SYMLINK = "120000";
 
 export function openBranch(site: Site): OwnBranch {
@@ -46,10 +50,18 @@ export function openBranch(site: Site): OwnBranch {
   }
   const name = `cwm/${userSlug(top)}`;
   const bases = [...new Set([base.commit, ...readTeamRecord(site).bases])].slice(0, KEPT_BASES);
-  return { top, name, ref: `refs/heads/${name}`, base, bases };
+  const remotes = listRemotes(top);
+  const remote = remotes.length > 1 ? choosePushRemote(top, remotes, base) : base.remote;
+  return { top, name, ref: `refs/heads/${name}`, base, bases, remote, remoteRef: `refs/remotes/${remote}/${name}` };
 }
 
-const topOf = ({ root, env }: Site): GitPlace => ({ root: findCheckout(root)?.top ?? root, env });
+const topOf = ({ root, env }: Site): GitPlace => offline({ root: findCheckout(root)?.top ?? root, env });
+
+function choosePushRemote(top: GitPlace, remotes: string[], base: DefaultBranch): string | undefined {
+  return (
+    [configValue(top, "remote.pushDefault"), "origin"].find((name) => name && remotes.includes(name)) ?? base.remote
+  );
+}
 
 function userSlug(top: GitPlace): string {
   const plain = (configValue(top, "cwm.user") ?? configValue(top, "user.name") ?? "")
@@ -71,7 +83,7 @@ export function listOwn({ top, bases }: OwnBranch, tip: string): { commits: Comm
   return { commits, fork: commits.flatMap(({ parents }) => parents).findLast((id) => !ids.has(id)) ?? tip };
 }
 
-const foldersOf = (site: Site, top: GitPlace): string[] =>
+export const foldersOf = (site: Site, top: GitPlace): string[] =>
   [site.knowledgeDir, site.dailyDir].map((dir) => relativePath(top.root, dir));
 
 /** What became of the project's pages and logs between two commits. */
@@ -82,23 +94,38 @@ export function readChanges(site: Site, from: string, to: string): Change[] {
       isShared(site, path.join(top.root, file)) && ![before?.mode, after?.mode].includes(SYMLINK),
   );
   const all = (): string[] => differences.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat());
-  const textOf = (side?: GitFile): string | null => (side ? readObject(top, side.id, all).toString() : null);
+  const filters = findFilters(
+    top,
+    differences.map(({ file }) => file),
+  );
+  const textOf = (file: string, side?: GitFile): string | null =>
+    side ? readFile(top, file, side.id, filters.has(file), all).toString() : null;
   return differences.map(({ file, before, after }) => ({
     file: path.join(top.root, file),
-    before: textOf(before),
-    after: textOf(after),
+    before: textOf(file, before),
+    after: textOf(file, after),
   }));
 }
 
-/** The project with the wiki and logs of a commit, and no other files. */
+/** The project with the wiki, the logs and the shared settings of a commit, and no other files. */
 export function wikiAt(project: Project, commit: string): Project {
   const top = topOf(project);
-  const listed = [...listFiles(top, commit, foldersOf(project, top))];
-  const files = new Map(listed.map(([file, blob]) => [relativePath(project.root, path.join(top.root, file)), blob]));
-  return { ...project, standIn: undefined, files: commitTree(top, files) };
+  const settings = relativePath(top.root, project.settings[0].file);
+  const listed = [...listFiles(top, commit, [...foldersOf(project, top), settings])];
+  const filters = findFilters(
+    top,
+    listed.map(([file]) => file),
+  );
+  const files = listed.map(([file, blob]): [string, Committed] => [
+    relativePath(project.root, path.join(top.root, file)),
+    { ...blob, fromTop: file, filtered: filters.has(file) },
+  ]);
+  return { ...project, standIn: undefined, files: commitTree(top, new Map(files)) };
 }
 
-function commitTree(top: GitPlace, files: Map<string, GitFile>): FileTree {
+type Committed = GitFile & { fromTop: string; filtered: boolean };
+
+function commitTree(top: GitPlace, files: Map<string, Committed>): FileTree {
   const byFolder = groupBy(withParents([...files.keys()]), (file) => path.posix.dirname(file));
   const pagesBeside = (file: string): string[] =>
     (byFolder.get(path.posix.dirname(file)) ?? []).flatMap(
@@ -112,7 +139,8 @@ function commitTree(top: GitPlace, files: Map<string, GitFile>): FileTree {
   let reads = 0;
   const read = (file: string): Buffer | undefined => {
     const blob = kindOf(file) === "file" ? files.get(file) : undefined;
-    return blob && readObject(top, blob.id, () => (++reads > SINGLE_READS ? pagesBeside(file) : []));
+    const others = (): string[] => (++reads > SINGLE_READS ? pagesBeside(file) : []);
+    return blob && readFile(top, blob.fromTop, blob.id, blob.filtered, others);
   };
   return {
     name: "commit",
@@ -131,10 +159,4 @@ function commitTree(top: GitPlace, files: Map<string, GitFile>): FileTree {
     },
     resolve: (file) => path.posix.normalize(file),
   };
-}
-
-function withParents(files: string[]): Set<string> {
-  const all = new Set(files);
-  for (const file of all) if (file.includes("/")) all.add(path.posix.dirname(file));
-  return all;
 }

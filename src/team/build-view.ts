@@ -4,10 +4,11 @@ import path from "node:path";
 import { type Change, foldChanges } from "../base/changes.ts";
 import { readHead, readRef } from "../git/head.ts";
 import { isEditable, rebaseOnto } from "../history/perform.ts";
+import type { Rebased } from "../history/rebase.ts";
 import { treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { applyLive, filesOf, isLog, listLive } from "./live.ts";
-import { readTeamRecord } from "./record.ts";
+import { applyLive, filesOf, findLanded, isLog, listLive } from "./live.ts";
+import { fetchStamp, readTeamRecord } from "./record.ts";
 import { readOldChanges } from "./take-in.ts";
 
 /** By path from the root. Null hides a file. */
@@ -17,26 +18,29 @@ export type View = { texts: Texts; watched: string[] };
 
 /** What the default branch's wiki has gained since other branches parted from it. Paths are from the root. */
 export type Newer = {
-  root: string;
   base: string;
   /** Where a branch parted, by its ref and by its commit. */
   forks: Record<string, string>;
   changes: Record<string, Change[]>;
-  leftOut?: Texts;
+  /** By worktree. */
+  leftOut: Record<string, Texts | undefined>;
 };
 
-export function buildView(checkout: Project, newer: Newer | undefined): View {
+/** `edits` were made to the copies of its pages, and are not yet operations. */
+export function buildView(checkout: Project, newer: Newer | undefined, edits: Change[]): View {
   const isPlain = ({ file }: Change): boolean =>
     !checkout.files.info(treePath(checkout, file)) || isEditable(checkout, file);
-  const leftOut = (newer?.root === checkout.root && newer.leftOut) || [];
+  const leftOut = newer?.leftOut[checkout.root] ?? [];
   let changes: Change[] = leftOut
     .filter(([file]) => !checkout.files.info(file))
     .map(([file, after]) => ({ file: path.join(checkout.root, file), before: null, after }));
+  const add = (plan: (wiki: Project) => Rebased): void => {
+    changes = foldChanges([...changes, ...plan(withChanges(checkout, changes)).changes]);
+  };
   const incoming = [newer ? findIncoming(checkout, newer) : [], readOldChanges(checkout)];
-  for (const each of incoming) {
-    changes = foldChanges([...changes, ...rebaseOnto(withChanges(checkout, changes), each.filter(isPlain)).changes]);
-  }
-  changes = foldChanges([...changes, ...applyLive(withChanges(checkout, changes)).changes]);
+  for (const each of incoming) add((wiki) => rebaseOnto(wiki, each.filter(isPlain)));
+  add((wiki) => applyLive(wiki, { skipped: listInDoubt(wiki) }));
+  add((wiki) => rebaseOnto(wiki, edits));
   const touched = [...incoming.flat(), ...changes].map(({ file }) => file);
   const watched = [...touched, ...listLive(checkout).flatMap((operation) => filesOf(checkout, operation))];
   return {
@@ -45,6 +49,20 @@ export function buildView(checkout: Project, newer: Newer | undefined): View {
       .map(({ file, after }) => [treePath(checkout, file), after]),
     watched: [...new Set(watched.map((file) => treePath(checkout, file)))],
   };
+}
+
+/**
+ * A fetch shows that a reviewer has changed the proposal, or that it is merged, and only git can tell with what. No
+ * session is given the pushed operations until the worker has asked it, as a wrong line is worse than none.
+ */
+function listInDoubt(wiki: Project): string[] {
+  const record = readTeamRecord(wiki);
+  const { pushes, lookedAt, remote, remoteRef } = record;
+  if (pushes.length === 0 || lookedAt === fetchStamp(wiki, record)) return [];
+  const pushed = pushes.flatMap(({ operations }) => operations);
+  const theirs = (remoteRef && readRef(wiki, remoteRef)) ?? remote;
+  const landed = findLanded(wiki, listLive(wiki), pushes);
+  return theirs !== remote || pushed.some((id) => landed.has(id)) ? pushed : [];
 }
 
 /** What the default branch has, and this checkout lacks. */

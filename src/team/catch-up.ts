@@ -1,21 +1,25 @@
 // Brings all that is derived from git and the history up to date: what has landed, the local branch, and what hooks read.
 
+import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { ageOf, DAY_MS } from "../base/time.ts";
 import { isCheckedOut, listRecentBranches, listTouching, moveRef, readCommit } from "../git/commits.ts";
 import { readHead, readRef } from "../git/head.ts";
-import { isAncestor, mergeBase, readFileAt, resolveCommit } from "../git/revisions.ts";
+import { isAncestor, mergeBase, resolveCommit } from "../git/revisions.ts";
+import { askOffline, type GitPlace } from "../git/run.ts";
 import { listLeftOut } from "../git/work-tree.ts";
 import { type Operation, updateOperation } from "../history/operations.ts";
+import { confirmMerged } from "../learn/compile/branch-labels.ts";
 import { transact } from "../project/journal.ts";
 import { withWriteLock } from "../project/lock.ts";
 import { treePath } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { listOwn, type OwnBranch, openBranch, readChanges, wikiAt } from "./branch.ts";
-import type { Newer } from "./build-view.ts";
+import type { Newer, Texts } from "./build-view.ts";
 import { filesOf, findLanded, listLive } from "./live.ts";
 import {
   commitOf,
+  findFeature,
   findOtherFiles,
   type Proposal,
   projectsOn,
@@ -23,8 +27,16 @@ import {
   refuseConflicts,
   treeOf,
 } from "./proposal.ts";
-import { readTeamRecord, stampOf, type TeamRecord, updateTeamRecord, verdictStamp } from "./record.ts";
-import { takeInLocal, takeInWorkTree } from "./take-in.ts";
+import {
+  fetchStamp,
+  type Push,
+  readTeamRecord,
+  stampOf,
+  type TeamRecord,
+  updateTeamRecord,
+  verdictStamp,
+} from "./record.ts";
+import { takeInCopies, takeInLocal, takeInRemote, takeInWorkTree } from "./take-in.ts";
 import { readNewer, saveNewer } from "./view.ts";
 
 const CHOOSES_TEAM_MODE = /"CWM_WRITE_TO"\s*:\s*"branch"/i;
@@ -38,14 +50,28 @@ const IDLE_MS = 30 * DAY_MS;
 /** The operations are safe whatever git says, so a fault here stops no other work. `cwm share` meets it, and tells it. */
 export function catchUp(project: Project): void {
   withWriteLock(project, () => {
+    takeInCopies(project);
     try {
       updateBranch(project, openBranch(project));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
+      save(project, { unshared: hasNews(project, listLive(project)), learntOn: undefined });
     }
     const record = readTeamRecord(project);
-    save(project, { caughtUp: { ...record.caughtUp, [project.root]: stampOf(project, record) } });
+    const caughtUp = { ...record.caughtUp, [project.root]: stampOf(project, record) };
+    save(project, { caughtUp, lookedAt: fetchStamp(project, record) });
   });
+}
+
+/** `catchUp`, and then each label goes whose branch has landed. Every clone does that for itself. */
+export function catchUpAndConfirm(project: Project): void {
+  catchUp(project);
+  project.store.refresh();
+  try {
+    confirmMerged(project);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+  }
 }
 
 export function save(project: Project, update: Partial<TeamRecord>): void {
@@ -59,9 +85,11 @@ function updateBranch(project: Project, branch: OwnBranch): void {
   followBase(project, branch);
   if (project.config.writeTo === "branch") takeInWorkTree(project, branch);
   findNewer(project, branch);
-  if (readTeamRecord(project).settledAt !== branch.base.commit) settle(project, branch);
+  // Until this machine has pushed there, the remote's branch of that name may be a namesake's.
+  const { pushes, pushing } = readTeamRecord(project);
+  followRemote(project, branch, pushes.length > 0 || pushing ? readRef(branch.top, branch.remoteRef) : undefined);
   const proposals = projects.map((each) => proposalOf(each, branch));
-  for (const own of proposals.slice(0, 1)) recordProposal(own);
+  for (const own of proposals.slice(0, 1)) recordProposal(own, branch);
   const others = findOtherFiles(projects, branch, tip);
   refuseConflicts(others.conflicts);
   const tree = treeOf(branch, proposals, others.files);
@@ -81,24 +109,56 @@ export function moveBranch({ top, ref }: OwnBranch, to: string, from: string | u
   if (to !== from && !isCheckedOut(top, ref)) moveRef(top, ref, to, from ?? "");
 }
 
-export function followBase(project: Project, { name, base, bases }: OwnBranch): void {
+export function followBase(project: Project, { name, base, bases, remoteRef }: OwnBranch): void {
   const record = readTeamRecord(project);
-  if (record.branch === name && record.baseRef === base.ref && record.bases[0] === base.commit) return;
-  const settings = readFileAt(project, base.commit, treePath(project, project.settings[0].file));
-  const chosenOn = CHOOSES_TEAM_MODE.test(settings ?? "") ? base.name : undefined;
+  if (record.remoteRef === remoteRef && record.baseRef === base.ref && record.bases[0] === base.commit) return;
+  const settings = wikiAt(project, base.commit).files.read(treePath(project, project.settings[0].file));
+  const chosenOn = CHOOSES_TEAM_MODE.test(String(settings)) ? base.name : undefined;
   // Under a new name, all is proposed anew.
   const renamed = record.branch && record.branch !== name ? { pushes: [], remote: undefined } : {};
-  save(project, { branch: name, baseRef: base.ref, bases, chosenOn, ...renamed });
+  save(project, { branch: name, baseRef: base.ref, bases, remoteRef, chosenOn, ...renamed });
+}
+
+/** Takes in what became of the pushes. `theirs` is the remote's copy, and `merged` are commits that the forge has merged. */
+export function followRemote(project: Project, branch: OwnBranch, theirs?: string, merged: string[] = []): void {
+  const { top, base } = branch;
+  const { pushing, settledAt, pushes } = readTeamRecord(project);
+  const arrived =
+    pushing &&
+    (merged.includes(pushing.commit) || [theirs, base.commit].some((tip) => holds(top, tip, pushing.commit)));
+  if (arrived) recordPush(project, pushing);
+  const isNews = arrived || settledAt !== base.commit || pushes.some(({ commit }) => merged.includes(commit));
+  if (isNews) settle(project, branch, merged);
+  if (!theirs || theirs === readTeamRecord(project).remote) return;
+  takeInRemote(project, branch, theirs);
+  settle(project, branch, merged);
+}
+
+/** Git may have collected the commit. */
+const holds = (top: GitPlace, tip: string | undefined, commit: string): boolean =>
+  Boolean(tip && resolveCommit(top, commit) && isAncestor(top, commit, tip));
+
+/** `held` names all the operations in the commit. One that it no longer holds is not refused when it is merged. */
+export function recordPush(project: Project, { commit, operations: held }: Push): void {
+  const earlier = readTeamRecord(project).pushes.map((push) => ({
+    ...push,
+    operations: push.operations.filter((id) => held.includes(id)),
+  }));
+  const operations = held.filter((id) => !earlier.some((push) => push.operations.includes(id)));
+  const isKnown = operations.length === 0 && earlier.at(-1)?.commit === commit;
+  save(project, {
+    pushes: isKnown ? earlier : [...earlier, { commit, operations }],
+    remote: commit,
+    pushing: undefined,
+  });
 }
 
 /** Records, for each operation, whether the default branch has it. What has landed counts even if it was reverted later. */
-export function settle(project: Project, { top, base }: OwnBranch): void {
+function settle(project: Project, { top, base }: OwnBranch, merged: string[]): void {
   transact(project, () => {
     const { pushes, settledAt } = readTeamRecord(project);
     const live = listLive(project);
-    const lastMerged = pushes.findLastIndex(
-      ({ commit }) => resolveCommit(top, commit) && isAncestor(top, commit, base.commit),
-    );
+    const lastMerged = pushes.findLastIndex(({ commit }) => merged.includes(commit) || holds(top, base.commit, commit));
     const landed = new Set(pushes.slice(0, lastMerged + 1).flatMap(({ operations }) => operations));
     const files = [...new Set(live.flatMap((operation) => filesOf(project, operation)))];
     const earlier = settledAt && files.length > 0 ? listTouching(top, settledAt, base.commit, files, MAX_LOOKS) : [];
@@ -108,7 +168,7 @@ export function settle(project: Project, { top, base }: OwnBranch): void {
       for (const id of findLanded(wikiAt(project, commit), open, pushes)) landed.add(id);
     }
     const isOpen = (id: string): boolean => !landed.has(id) && live.some((operation) => operation.id === id);
-    const isMerged = ({ operations }: TeamRecord["pushes"][number], index: number): boolean =>
+    const isMerged = ({ operations }: Push, index: number): boolean =>
       index <= lastMerged || (operations.some((id) => landed.has(id)) && !operations.some(isOpen));
     const openPushes = pushes.slice(pushes.findLastIndex(isMerged) + 1);
     const earlierOpen = pushes.filter((push) => !openPushes.includes(push) && push.operations.some(isOpen));
@@ -123,44 +183,63 @@ const asMerged = (project: Project, operation: Operation): ReturnType<typeof upd
   updateOperation(project, operation, { store: "merged" });
 
 /** Tells the hooks whether there is something to share, and gives up what has been idle for long. */
-function recordProposal({ project, operations, changes }: Proposal): void {
+function recordProposal(proposal: Proposal, branch: OwnBranch): void {
+  const { project, operations, changes } = proposal;
   transact(project, () => {
     const { pushes, sharedVerdicts = verdictStamp(project) } = readTeamRecord(project);
-    const pushed = pushes.flatMap((push) => push.operations);
     const takesBack = sharedVerdicts !== verdictStamp(project);
-    const hasNews = operations.some(({ id }) => !pushed.includes(id));
-    const unshared = (hasNews || takesBack) && changes.length + pushes.length > 0;
+    const unshared = (hasNews(project, operations) || takesBack) && changes.length + pushes.length > 0;
     const idle = listLive(project).filter(
-      ({ id, at, entry }) => !entry && ageOf(at) > IDLE_MS && !operations.some((operation) => operation.id === id),
+      ({ id, at, entry, confirms }) =>
+        !entry && !confirms && ageOf(at) > IDLE_MS && !operations.some((operation) => operation.id === id),
     );
     return [
       ...idle.flatMap((operation) => asMerged(project, operation)),
-      updateTeamRecord(project, { unshared, sharedVerdicts }),
+      updateTeamRecord(project, { unshared, sharedVerdicts, learntOn: findFeature(proposal, branch) }),
     ];
   });
+}
+
+function hasNews(project: Project, operations: Operation[]): boolean {
+  const pushed = readTeamRecord(project).pushes.flatMap((push) => push.operations);
+  return operations.some(({ id, confirms }) => !confirms && !pushed.includes(id));
 }
 
 /** Saves, for each branch that may be checked out next, what the default branch's wiki has gained since they parted. */
 function findNewer(project: Project, { top, base }: OwnBranch): void {
   const head = readHead(project)?.commit;
+  if (!head) return;
   const known = readNewer(project);
-  if (!head || (known?.base === base.commit && known.root === project.root && head in known.forks)) return;
-  const newer: Newer = { root: project.root, base: base.commit, forks: {}, changes: {} };
-  const branches = listRecentBranches(top, MAX_BRANCHES).filter(({ ref }) => !ref.includes("/cwm/"));
   const before = known?.base === base.commit ? known.forks : {};
+  const leftOut = readLeftOut(project, base.commit);
+  if (head in before && JSON.stringify(leftOut) === JSON.stringify(known?.leftOut[project.root])) return;
+  const newer: Newer = {
+    base: base.commit,
+    forks: {},
+    changes: {},
+    leftOut: { ...known?.leftOut, [project.root]: leftOut },
+  };
+  const branches = listRecentBranches(top, MAX_BRANCHES).filter(({ ref }) => !ref.includes("/cwm/"));
   for (const { ref, commit } of [{ ref: "HEAD", commit: head }, ...branches]) {
     const isBase = commit === base.commit;
     const fork = newer.forks[commit] ?? before[commit] ?? (isBase ? commit : mergeBase(top, base.commit, commit));
-    if (!fork) continue;
+    // A partial clone may lack the old files of a branch that was never checked out.
+    const changes = fork && (newer.changes[fork] ?? askOffline(top, () => readGained(project, fork, base.commit)));
+    if (!fork || !changes) continue;
     Object.assign(newer.forks, { [commit]: fork, [ref]: fork });
-    newer.changes[fork] ??= readChanges(project, fork, base.commit).map((change) => ({
-      ...change,
-      file: treePath(project, change.file),
-    }));
+    newer.changes[fork] = changes;
   }
-  // What a sparse checkout keeps off the disk is there for sessions all the same.
-  const leftOut = listLeftOut(project, [project.knowledgeDir, project.dailyDir]).map((file) => treePath(project, file));
-  const { files } = leftOut.length > 0 ? wikiAt(project, base.commit) : project;
-  newer.leftOut = leftOut.map((file) => [file, files.read(file)?.toString() ?? null]);
   saveNewer(project, newer);
+}
+
+function readGained(project: Project, fork: string, base: string): Change[] {
+  return readChanges(project, fork, base).map((change) => ({ ...change, file: treePath(project, change.file) }));
+}
+
+/** What a sparse checkout keeps off the disk is there for sessions all the same. */
+function readLeftOut(project: Project, base: string): Texts | undefined {
+  const leftOut = listLeftOut(project, [project.knowledgeDir, project.dailyDir]).map((file) => treePath(project, file));
+  if (leftOut.length === 0) return undefined;
+  const { files } = wikiAt(project, base);
+  return leftOut.map((file) => [file, files.read(file)?.toString() ?? null]);
 }

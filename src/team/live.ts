@@ -5,7 +5,6 @@ import path from "node:path";
 import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { toLf } from "../base/text.ts";
-import { readDrafts } from "../history/drafts.ts";
 import { entryIdsOf, idOfKey, listOperations, type Operation } from "../history/operations.ts";
 import { ownLogOf, replay } from "../history/perform.ts";
 import type { Conflict, Rebased } from "../history/rebase.ts";
@@ -13,15 +12,15 @@ import { planRetraction } from "../history/retract.ts";
 import { logsOfDays } from "../project/logs.ts";
 import { listLogs, readLogs, treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { readVerdicts, retractedHere } from "../project/verdicts.ts";
+import { readVerdicts } from "../project/verdicts.ts";
 import { isDated } from "../wiki/layout.ts";
 import { type Entry, entriesOf, entryKey, parseLog } from "../wiki/log.ts";
 import { type Push, readTeamRecord } from "./record.ts";
 
 /** `operations` are those that changed something. */
 export type Applied = Rebased & { operations: Operation[] };
-/** Whether an entry's words must stay on this machine. */
-type IsWithheld = (entry: Entry) => boolean;
+/** What is left out: entries whose words must stay on this machine, and operations by their ids. */
+type Omissions = { isWithheld?: (entry: Entry) => boolean; skipped?: string[] };
 
 /**
  * In the order in which they apply. What the remote has comes first, so a reviewer's edit wins over a later one of the
@@ -43,9 +42,9 @@ export function filesOf(wiki: Project, { entry, changes }: Operation): string[] 
 }
 
 /** The live operations that a version of the wiki lacks, put on it, with this machine's verdicts. */
-export function applyLive(wiki: Project, isWithheld: IsWithheld = () => false): Applied {
+export function applyLive(wiki: Project, { isWithheld = () => false, skipped = [] }: Omissions): Applied {
   const live = listLive(wiki);
-  const landed = findLanded(wiki, live, readTeamRecord(wiki).pushes);
+  const passed = new Set([...findLanded(wiki, live, readTeamRecord(wiki).pushes), ...skipped]);
   const withheld = new Set<string>();
   const addsWithheld = ({ file, before, after }: Change): boolean => {
     const entries = before === null && isLog(file) ? entriesInText(file, after) : [];
@@ -54,10 +53,8 @@ export function applyLive(wiki: Project, isWithheld: IsWithheld = () => false): 
     return true;
   };
   const applied: Applied = { changes: [], conflicts: [], operations: [] };
-  for (const operation of live.filter(({ id }) => !landed.has(id))) {
-    const ids = entryIdsOf(operation);
-    if (ids.length > 0 && ids.every((id) => withheld.has(id))) continue;
-    const replayed = tryReplay(withChanges(wiki, applied.changes), operation);
+  for (const operation of live.filter(({ id }) => !passed.has(id))) {
+    const replayed = tryReplay(withChanges(wiki, applied.changes), withoutEntries(operation, [...withheld]));
     const changes = replayed.changes.filter((change) => !addsWithheld(change));
     applied.changes = foldChanges([...applied.changes, ...changes]);
     applied.conflicts.push(...replayed.conflicts);
@@ -67,11 +64,16 @@ export function applyLive(wiki: Project, isWithheld: IsWithheld = () => false): 
   return { ...applied, changes: foldChanges([...applied.changes, ...retracted]).filter(isRealChange) };
 }
 
-/** All that may leave this machine, as changes to a version of the wiki. This is the one check before a push. */
-export function propose(wiki: Project): Applied {
-  const drafted = [...(readDrafts(wiki)?.marks.keys() ?? [])].map(idOfKey);
-  const kept = new Set([...retractedHere(wiki), ...drafted]);
-  return applyLive(wiki, ({ id }) => kept.has(id));
+/**
+ * A withheld entry's lines stay out by themselves, as its log does. But the name, title and summary of an article that
+ * it began may tell of it, so then the other entries of that compile go as notes.
+ */
+function withoutEntries(operation: Operation, withheld: string[]): Operation {
+  const ids = entryIdsOf(operation);
+  const own = withheld.filter((id) => ids.includes(id));
+  const begins = ({ before, after }: Change): boolean => before === null && own.some((id) => after?.includes(id));
+  if (own.length === 0 || (own.length < ids.length && !operation.changes.some(begins))) return operation;
+  return { ...operation, changes: [], marks: operation.marks.filter(({ result }) => result === "skipped") };
 }
 
 /** A page that cannot be rewritten, such as a symlink, is a conflict like any other. */

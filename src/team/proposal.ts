@@ -1,21 +1,77 @@
 // The proposal as one commit. It is derived from the live operations and the base, anew each time.
 
 import path from "node:path";
+import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
+import { withParents } from "../base/file-tree.ts";
 import { relativePath } from "../base/files.ts";
 import { withLineEndsOf } from "../base/text.ts";
-import { type Content, listDifferences, listFiles, makeCommit, makeTree } from "../git/commits.ts";
+import {
+  type Content,
+  findFilters,
+  findFiltersAt,
+  findIgnored,
+  findNonFolder,
+  listDifferences,
+  listFiles,
+  makeCommit,
+  makeTree,
+} from "../git/commits.ts";
+import { currentBranch } from "../git/head.ts";
+import { readDrafts } from "../history/drafts.ts";
+import { entryIdsOf, idOfKey } from "../history/operations.ts";
+import { withWorkTreeStore } from "../history/work-tree-store.ts";
+import { withoutPrivate } from "../learn/capture/privacy.ts";
 import { otherProjectsFrom } from "../project/monorepo.ts";
 import type { Project } from "../project/project.ts";
+import { retractedHere } from "../project/verdicts.ts";
 import { isShared } from "../wiki/layout.ts";
+import { type Entry, isImported } from "../wiki/log.ts";
 import { listOwn, type OwnBranch, wikiAt } from "./branch.ts";
-import { type Applied, propose } from "./live.ts";
+import { type Applied, applyLive, listLive } from "./live.ts";
+import { readTeamRecord } from "./record.ts";
 
 /** One project's part. The projects of a repository share the user's branch. */
 export type Proposal = Applied & { project: Project };
 
 export function proposalOf(project: Project, { base }: OwnBranch): Proposal {
   return { ...propose(wikiAt(project, base.commit)), project };
+}
+
+/** All that may leave this machine, as changes to a version of the wiki. This is the one check before a push. */
+export function propose(wiki: Project): Applied {
+  const entries = listLive(wiki).flatMap(({ entry }) => entry ?? []);
+  const open = withoutPrivate(wiki, entries);
+  const secret = entries.filter((entry) => !open.includes(entry)).map(({ id }) => id);
+  const kept = new Set([...secret, ...retractedHere(wiki), ...listUnreviewed(wiki)]);
+  const isWithheld = ({ id }: Entry): boolean => kept.has(id);
+  const all = applyLive(wiki, { isWithheld });
+  if (all.operations.length === 0 || !all.operations.every(({ confirms }) => confirms)) return all;
+  const rest = applyLive(wiki, { isWithheld, skipped: all.operations.map(({ id }) => id) });
+  return rest.changes.length > 0 ? all : rest;
+}
+
+/** The ids of the entries that have drafts, or that will have. In a work tree, those can wait as well. */
+export function listUnreviewed(wiki: Project): string[] {
+  const drafted = [...(readDrafts(wiki)?.marks.keys() ?? [])].map(idOfKey);
+  const live = wiki.store.name === "branch" ? listLive(wiki) : [];
+  const pushed = readTeamRecord(wiki).pushes.flatMap(({ operations }) => operations);
+  const settled = new Set([...live.filter(({ entry }) => !entry).flatMap(entryIdsOf), ...retractedHere(wiki)]);
+  const toDraft = live
+    .filter(({ id, entry }) => entry && !pushed.includes(id) && (wiki.config.compilePending || isImported(entry)))
+    .flatMap(entryIdsOf);
+  return [...new Set([...drafted, ...toDraft.filter((id) => !settled.has(id))])];
+}
+
+/** The feature branch that a proposal can travel with: all of it was learnt there, and none of it has been pushed. */
+export function findFeature({ project, operations }: Proposal, { base }: OwnBranch): string | undefined {
+  const learnt = operations.filter(({ kind, confirms }) => kind !== "compile" && !confirms);
+  const [feature, other] = new Set(
+    learnt.map(({ entry, branch }) => (entry ? entry.meta.branch : branch) ?? base.name),
+  );
+  if (other || feature === base.name || readTeamRecord(project).pushes.length > 0) return undefined;
+  const isTooOld = feature === currentBranch(project) && propose(withWorkTreeStore(project)).conflicts.length > 0;
+  return isTooOld ? undefined : feature;
 }
 
 /** The project, and the others whose pages the given tips change. All of them record operations on the branch. */
@@ -63,10 +119,45 @@ export function treeOf({ top, base }: OwnBranch, proposals: Proposal[], others: 
       ({ file, before, after }) =>
         [relativePath(top.root, file), after && withLineEndsOf(before ?? "", after)] as const,
     );
+  const folders = [...withParents(pages.map(([file]) => path.posix.dirname(file)))];
+  const obstacle = pages.length > 0 && findNonFolder(top, base.commit, folders);
+  if (obstacle) {
+    throw new UserError(
+      `On ${base.name}, ${obstacle} is a submodule or a link, which a proposal would delete. Nothing was pushed. ` +
+        "Run cwm share --here and commit the files there, or set CWM_WRITE_TO=tree.",
+    );
+  }
   return makeTree(top, base.commit, new Map([...others, ...pages]));
 }
 
+/** Throws where git would not commit the changes as they are. It returns whether a filter hides words of theirs. */
+export function obeyGit({ top, base }: OwnBranch, changes: Change[]): boolean {
+  const namesOf = (some: Change[]): string[] => some.map(({ file }) => relativePath(top.root, file));
+  const added = namesOf(changes.filter(({ before }) => before === null));
+  const ignored = added.length > 0 && findIgnored(top, added);
+  if (ignored) {
+    throw new UserError(
+      `Git ignores ${ignored}, so nothing was pushed: a proposal needs its logs and its articles. ` +
+        `Remove the rule that git check-ignore -v ${ignored} names, or run cwm share --here.`,
+    );
+  }
+  const filters = findFilters(top, namesOf(changes));
+  for (const [file, filter] of findFiltersAt(top, base.commit, namesOf(changes))) {
+    if (filters.get(file) === filter) continue;
+    throw new UserError(
+      `On ${base.name}, ${file} passes git's filter "${filter}", and in this checkout it does not. Nothing was pushed. ` +
+        `Bring the checkout up to date with ${base.name}, and run cwm share again.`,
+    );
+  }
+  return filters.size > 0;
+}
+
 /** Its message holds no words of the wiki, which may yet be forgotten. */
-export function commitOf({ top }: OwnBranch, tree: string, parents: string[]): string {
-  return makeCommit(top, { tree, parents, message: `Update the wiki\n\nCwm-Proposal: ${parents[0]} ${tree}\n` });
+export function commitOf({ top }: OwnBranch, tree: string, parents: string[], signed = false): string {
+  return makeCommit(top, {
+    tree,
+    parents,
+    signed,
+    message: `Update the wiki\n\nCwm-Proposal: ${parents[0]} ${tree}\n`,
+  });
 }

@@ -30,12 +30,20 @@ export type TeamRecord = {
   pushing?: Push;
   /** The last commit of the remote's copy. All that it holds is in the history. */
   remote?: string;
+  /** The full name of that copy, as git fetches it. */
+  remoteRef?: string;
+  /** `fetchStamp` when the store last caught up. */
+  lookedAt?: string;
+  /** The hashes of the lines that cwm has put into the pull request's description. */
+  described?: string[];
   /** The commits and entries that have been taken in as operations, or that must not be. */
   taken: string[];
   /** `verdictStamp` at the last share. */
   sharedVerdicts?: string;
   /** Whether the proposal holds something that was never pushed. */
   unshared: boolean;
+  /** The feature branch on which all of that was learnt. */
+  learntOn?: string;
   /** By worktree, `stampOf` when its store last caught up. */
   caughtUp: Record<string, string>;
 };
@@ -62,10 +70,15 @@ export function verdictStamp(store: Store): string {
   return hash([...readVerdicts(store).names].join());
 }
 
-/** It changes with all that the store is made from: the operations, the verdicts, and three refs. */
-export function stampOf(site: Site, { baseRef, branch }: TeamRecord): string {
-  const refs = [baseRef, branch && `refs/heads/${branch}`].map((ref) => ref && readRef(site, ref));
-  return hash([historyStamp(site), verdictStamp(site), headStamp(site.root), ...refs].join());
+/** It changes when a fetch brings news of the default branch, or of the remote's copy. */
+export function fetchStamp(site: Site, { baseRef, remoteRef }: TeamRecord): string {
+  return [baseRef, remoteRef].map((ref) => ref && readRef(site, ref)).join();
+}
+
+/** It changes with all that the store is made from: the operations, the verdicts, and four refs. */
+export function stampOf(site: Site, record: TeamRecord): string {
+  const own = record.branch && readRef(site, `refs/heads/${record.branch}`);
+  return hash([historyStamp(site), verdictStamp(site), headStamp(site.root), own, fetchStamp(site, record)].join());
 }
 
 export function isBehind(site: Site): boolean {
@@ -81,8 +94,11 @@ export function inheritsTeamMode(site: Site): boolean {
 
 /** A sentence for the user, where their branch holds something that nobody else can see. */
 export function describeUnshared(project: Project): string | undefined {
-  const { unshared, branch } = readTeamRecord(project);
+  const { unshared, branch, learntOn } = readTeamRecord(project);
   if (!unshared) return undefined;
+  if (learntOn && learntOn === currentBranch(project)) {
+    return `There is something to share, all learnt on ${learntOn}: cwm share --here puts it with that work, and cwm share proposes it alone.`;
+  }
   const command = project.store.name === "branch" ? "cwm share" : "cwm share, or cwm share --here";
   return `There is something to share on ${branch}: run ${command}.`;
 }

@@ -4,16 +4,18 @@ import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { withLineEndsOf } from "../base/text.ts";
 import { findCheckout, worktreeName } from "../git/checkout.ts";
-import { currentBranch, readRef } from "../git/head.ts";
+import { currentBranch } from "../git/head.ts";
 import { entryIdsOf, updateOperation } from "../history/operations.ts";
+import { asMerged } from "../history/unmerged.ts";
 import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { transact } from "../project/journal.ts";
 import type { Project } from "../project/project.ts";
 import { openBranch } from "./branch.ts";
 import { catchUp } from "./catch-up.ts";
-import { type Applied, propose } from "./live.ts";
+import { type Applied, entriesInText, isLog } from "./live.ts";
+import { propose } from "./proposal.ts";
 import { readTeamRecord, updateTeamRecord } from "./record.ts";
-import { markTaken, takeInRemote } from "./take-in.ts";
+import { markTaken } from "./take-in.ts";
 
 /** `proposed`: some of them have been pushed, and stay on the branch too. */
 export type Placed = { changes: Change[]; branch: string; proposed: boolean };
@@ -25,10 +27,8 @@ export function shareHere(project: Project, dryRun: boolean): Placed {
   if (waits) throw new UserError(`Nothing is put into the work tree while ${waits}. Run the command again after that.`);
   const branch = openBranch(project);
   project.store.catchUp();
-  // A reviewer's edits count, as far as they have been fetched.
-  const theirs = readRef(project, `refs/remotes/${branch.base.remote}/${branch.name}`);
-  if (theirs && readTeamRecord(project).pushes.length > 0) takeInRemote(project, branch, theirs);
   const pushed = readTeamRecord(project).pushes.flatMap(({ operations }) => operations);
+  const feature = currentBranch(project);
 
   const plan = (): Applied => {
     const { changes, conflicts, operations } = propose(checkout);
@@ -38,7 +38,7 @@ export function shareHere(project: Project, dryRun: boolean): Placed {
           `Bring it up to date with ${branch.base.name} first, or run cwm share.`,
       );
     }
-    const saved = changes.map((change) => ({
+    const saved = withoutLabels(changes, feature).map((change) => ({
       ...change,
       after: change.after && withLineEndsOf(change.before ?? "", change.after),
     }));
@@ -49,7 +49,7 @@ export function shareHere(project: Project, dryRun: boolean): Placed {
     const here = {
       store: "tree",
       worktree: worktreeName(findCheckout(project.root)),
-      branch: currentBranch(project),
+      branch: feature,
     } as const;
     const moved = placed.operations.filter(({ id }) => !pushed.includes(id));
     const taken = markTaken(project, placed.operations.flatMap(entryIdsOf));
@@ -59,4 +59,13 @@ export function shareHere(project: Project, dryRun: boolean): Placed {
   const { changes, operations } = dryRun ? plan() : transact(checkout, write).placed;
   catchUp(project);
   return { changes, branch: branch.name, proposed: operations.some(({ id }) => pushed.includes(id)) };
+}
+
+/** Lines that go with the branch on which they were learnt are merged when it is, and so never need its label. */
+function withoutLabels(changes: Change[], feature: string | undefined): Change[] {
+  const entries = changes.flatMap(({ file, after }) => (isLog(file) ? entriesInText(file, after) : []));
+  const own = entries.filter(({ meta }) => feature && meta?.branch === feature);
+  return changes.map((change) =>
+    change.after && !isLog(change.file) ? { ...change, after: asMerged(change.after, own) } : change,
+  );
 }

@@ -2,10 +2,19 @@
 
 import { UserError } from "../base/errors.ts";
 import { CODE_CHECKS } from "../code/checks.ts";
-import { addressOf, type Commit, identity, listDifferences, moveRef, readCommit } from "../git/commits.ts";
+import { USUAL_DEFAULTS } from "../git/branches.ts";
+import {
+  addressOf,
+  type Commit,
+  identity,
+  listDifferences,
+  moveRef,
+  readCommit,
+  signsCommits,
+} from "../git/commits.ts";
 import { readRef } from "../git/head.ts";
-import { askForDefault, fetchBranches, pushCommit } from "../git/remotes.ts";
-import { isAncestor, resolveCommit } from "../git/revisions.ts";
+import { askForDefault, fetchBranches, fetchFiles, pushCommit, rememberDefault } from "../git/remotes.ts";
+import { isAncestor } from "../git/revisions.ts";
 import { GitError } from "../git/run.ts";
 import { authorName } from "../git/settings.ts";
 import { readBacklog } from "../learn/compile/auto-compile.ts";
@@ -14,36 +23,58 @@ import type { CompileReport } from "../learn/compile/report.ts";
 import { whyNoCall } from "../model/may-call.ts";
 import { hasDrafts } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { uncompiled } from "../wiki/log.ts";
-import { listOwn, type OwnBranch, openBranch } from "./branch.ts";
-import { catchUp, followBase, moveBranch, save, settle, standsAs } from "./catch-up.ts";
+import { type Entry, uncompiled } from "../wiki/log.ts";
+import { foldersOf, listOwn, type OwnBranch, openBranch } from "./branch.ts";
+import {
+  catchUp,
+  catchUpAndConfirm,
+  followBase,
+  followRemote,
+  moveBranch,
+  recordPush,
+  save,
+  standsAs,
+} from "./catch-up.ts";
+import { describeChanges } from "./description.ts";
 import { filesOf, listLive } from "./live.ts";
 import {
   commitOf,
+  findFeature,
   findOtherFiles,
+  obeyGit,
   type Proposal,
   projectsOn,
   proposalOf,
   refuseConflicts,
   treeOf,
 } from "./proposal.ts";
+import { type Forge, listMergedCommits, type Opened, openForge, updatePullRequest } from "./pull-request.ts";
 import { type Push, readTeamRecord, verdictStamp } from "./record.ts";
-import { isMadeByCwm, keptRefOf, takeInLocal, takeInRemote } from "./take-in.ts";
+import { isMadeByCwm, keptRefOf, takeInLocal } from "./take-in.ts";
 
 export type ShareOptions = { dryRun: boolean; onProgress: (message: string) => void };
 export type Shared = {
   branch: OwnBranch;
+  forge: Forge;
   proposals: Proposal[];
+  /** Empty where nothing is proposed. */
+  description: string;
   /** The entries that edited text which is gone, and that compile must take again. */
   redo: string[];
-  /** The remote's copy was deleted while it held work that is not merged. */
-  reproposed: boolean;
+  /** Some of it had been pushed before, and is not merged. `wasDeleted`: the remote's copy has gone since. */
+  wasPushed: boolean;
+  wasDeleted: boolean;
+  /** The feature branch that it could go with instead. */
+  feature?: string;
+  /** How many entries were to be compiled first, and what came of that. */
+  toCompile: number;
   compiled?: CompileReport;
-  /** False where the remote had it all already. */
-  pushed: boolean;
+  /** What the remote said to the push. Undefined where it had it all already. */
+  pushed?: string;
+  opened: Opened;
 };
 
-/** The remote's copy of the branch. */
+/** `theirs` is the remote's copy of the branch. */
 type Fetched = { branch: OwnBranch; remote: string; theirs?: string };
 
 /** `project` has the branch store. The caller holds the worker lock. */
@@ -51,44 +82,86 @@ export async function share(project: Project, { dryRun, onProgress }: ShareOptio
   onProgress("Fetching");
   const fetched = fetchRemote(project);
   const { branch, theirs } = fetched;
+  const forge = await openForge(branch);
   const projects = projectsOn(project, branch, [readRef(project, branch.ref), theirs]);
-  for (const each of projects) takeInFetched(each, fetched);
-  catchUp(project);
-  const failed = proposalOf(project, branch).conflicts.flatMap(({ entries }) => entries);
-  const redo = uncompiled(readBacklog(project).entries).flatMap(({ id }) => (failed.includes(id) ? id : []));
-  const compiled = dryRun ? undefined : await compileOwn(project, onProgress);
+  for (const each of projects) {
+    takeInLocal(each, branch);
+    followBase(each, branch);
+    followRemote(each, branch, theirs, listMergedCommits(forge));
+  }
+  catchUpAndConfirm(project);
+  const { entries } = readBacklog(project);
+  const failed = proposalOf(project, branch).conflicts.flatMap((conflict) => conflict.entries);
+  const redo = uncompiled(entries).flatMap(({ id }) => (failed.includes(id) ? id : []));
+  const own = listToCompile(project, entries);
+  const compiling = { caller: "person", code: CODE_CHECKS, onProgress } as const;
+  const compiled = own && !dryRun ? await compile(project, own, compiling) : undefined;
 
   const proposals = projects.map((each) => proposalOf(each, branch));
-  const wasPushed = (id: string): boolean =>
-    readTeamRecord(project).pushes.some((push) => push.operations.includes(id));
-  const reproposed = !theirs && proposals.some(({ operations }) => operations.some(({ id }) => wasPushed(id)));
-  const pushed = !dryRun && publish(proposals, fetched, onProgress);
+  const changes = proposals.flatMap((proposal) => proposal.changes);
+  const description = describeChanges(project, changes, obeyGit(branch, changes));
+  const earlier = readTeamRecord(project).pushes.flatMap((push) => push.operations);
+  const wasPushed = proposals.some(({ operations }) => operations.some(({ id }) => earlier.includes(id)));
+  const [feature] = proposals.map((proposal) => findFeature(proposal, branch));
+  const next = nextCommit(proposals, fetched);
+  const pushed = dryRun ? undefined : publish(proposals, fetched, next, onProgress);
   catchUp(project);
-  return { branch, proposals, redo, reproposed, compiled, pushed };
+  const opened = dryRun ? {} : await updatePullRequest(project, forge, description);
+  const toCompile = own?.length ?? 0;
+  const wasDeleted = wasPushed && !theirs;
+  return {
+    branch,
+    forge,
+    proposals,
+    description,
+    redo,
+    wasPushed,
+    wasDeleted,
+    feature,
+    toCompile,
+    compiled,
+    pushed,
+    opened,
+  };
 }
 
 function fetchRemote(project: Project): Fetched {
-  const { top, name, base } = openBranch(project);
-  const { remote } = base;
-  if (!remote) {
+  const { top, name, base, remote } = openBranch(project);
+  const source = base.remote;
+  if (!remote || !source) {
     throw new UserError(
       `This repository has no remote, so there is nowhere to push. Your work is safe on ${name}. ` +
         `Add a remote, or run git merge ${name}, or cwm share --here.`,
     );
   }
-  try {
-    fetchBranches(top, remote, [base.name, "cwm/*"]);
-    if (!resolveCommit(top, `refs/remotes/${remote}/HEAD`)) askForDefault(top, remote);
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    throw new UserError(
-      `${base.name} could not be fetched from ${remote} (${error.said}). Your work is safe on ${name}. Mend that, and run cwm share again.`,
-    );
-  }
+  explainFailure(
+    (said) => `The fetch failed (${said}). Your work is safe on ${name}. Mend that, and run cwm share again.`,
+    () => {
+      const named = askForDefault(top, source, [base.name, ...USUAL_DEFAULTS]);
+      if (!named) {
+        throw new UserError(
+          `${source} names no default branch, and has no ${base.name}. Push that first. ` +
+            `If it has another name there, run git fetch ${source} and git remote set-head ${source} NAME.`,
+        );
+      }
+      fetchBranches(top, source, source === remote ? [named, "cwm/*"] : [named]);
+      if (source !== remote) fetchBranches(top, remote, ["cwm/*"]);
+      rememberDefault(top, source, named);
+    },
+  );
   const branch = openBranch(project);
-  const theirs = readRef(top, `refs/remotes/${remote}/${name}`);
+  fetchFiles(top, branch.base.commit, foldersOf(project, top));
+  const theirs = readRef(top, branch.remoteRef);
   if (theirs) refuseNamesake(branch, listOwn(branch, theirs).commits);
   return { branch, remote, theirs };
+}
+
+function explainFailure<T>(message: (said: string) => string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw error instanceof GitError ? new UserError(message(error.said)) : error;
+  }
 }
 
 function refuseNamesake({ top, name }: OwnBranch, commits: Commit[]): void {
@@ -101,73 +174,21 @@ function refuseNamesake({ top, name }: OwnBranch, commits: Commit[]): void {
   );
 }
 
-function takeInFetched(project: Project, { branch, theirs }: Fetched): void {
-  takeInLocal(project, branch);
-  followBase(project, branch);
-  const { pushing } = readTeamRecord(project);
-  const holds = (commit: string): boolean =>
-    [theirs, branch.base.commit].some(
-      (tip) => tip && resolveCommit(project, commit) && isAncestor(project, commit, tip),
-    );
-  if (pushing && holds(pushing.commit)) recordPush(project, pushing);
-  settle(project, branch);
-  if (!theirs) return;
-  takeInRemote(project, branch, theirs);
-  settle(project, branch);
-}
-
-/** `held` names all the operations in the commit. One that it no longer holds is not refused when it is merged. */
-function recordPush(project: Project, { commit, operations: held }: Push): void {
-  const earlier = readTeamRecord(project).pushes.map((push) => ({
-    ...push,
-    operations: push.operations.filter((id) => held.includes(id)),
-  }));
-  const operations = held.filter((id) => !earlier.some((push) => push.operations.includes(id)));
-  const isKnown = operations.length === 0 && earlier.at(-1)?.commit === commit;
-  save(project, {
-    pushes: isKnown ? earlier : [...earlier, { commit, operations }],
-    remote: commit,
-    pushing: undefined,
-  });
-}
-
-/** The user's entries that still wait, so that each travels with its lines. Settings that forbid a compile are obeyed. */
-async function compileOwn(
-  project: Project,
-  onProgress: ShareOptions["onProgress"],
-): Promise<CompileReport | undefined> {
-  const { entries } = readBacklog(project);
+/** The user's entries that still wait, so that each travels with its lines. Undefined where settings forbid a compile. */
+function listToCompile(project: Project, entries: Entry[]): Entry[] | undefined {
   const { autoCompile, compilePending } = project.config;
   if (!autoCompile || compilePending || hasDrafts(project) || whyNoCall(project, "person")) return undefined;
   const liveFiles = listLive(project).flatMap((operation) => filesOf(project, operation));
   // Outside team mode, the entries in the work tree are compiled there.
   const me = project.config.writeTo === "branch" && authorName(project);
-  const own = uncompiled(entries).filter(({ meta, file }) => meta && (meta.by === me || liveFiles.includes(file)));
-  return compile(project, own, { caller: "person", code: CODE_CHECKS, onProgress });
+  return uncompiled(entries).filter(({ meta, file }) => meta && (meta.by === me || liveFiles.includes(file)));
 }
 
-/** Whether it pushed. */
-function publish(proposals: Proposal[], fetched: Fetched, onProgress: ShareOptions["onProgress"]): boolean {
-  const { branch, theirs } = fetched;
-  const commit = nextCommit(proposals, fetched);
-  if (commit) {
-    const pushOf = ({ operations }: Proposal): Push => ({ commit, operations: operations.map(({ id }) => id) });
-    if (commit !== theirs) {
-      onProgress(`Pushing ${branch.name}`);
-      for (const proposal of proposals) save(proposal.project, { pushing: pushOf(proposal) });
-      pushOrExplain(fetched, commit);
-    }
-    for (const proposal of proposals) recordPush(proposal.project, pushOf(proposal));
-    moveRef(branch.top, keptRefOf(branch.name), commit);
-    const local = readRef(branch.top, branch.ref);
-    if (local && standsAs(branch, local, readCommit(branch.top, commit).tree)) moveBranch(branch, commit, local);
-  }
-  for (const { project } of proposals) save(project, { sharedVerdicts: verdictStamp(project) });
-  return commit !== undefined && commit !== theirs;
-}
+/** A commit that exists, or one to make. */
+type Next = string | { tree: string; parents: string[] };
 
 /** What the remote's copy should be at. Undefined where there is nothing to propose, and nothing to take back. */
-function nextCommit(proposals: Proposal[], { branch, theirs }: Fetched): string | undefined {
+function nextCommit(proposals: Proposal[], { branch, theirs }: Fetched): Next | undefined {
   const { top, base } = branch;
   const projects = proposals.map(({ project }) => project);
   const others = findOtherFiles(projects, branch, theirs);
@@ -175,8 +196,8 @@ function nextCommit(proposals: Proposal[], { branch, theirs }: Fetched): string 
   if (hasOpenPush) refuseConflicts(others.conflicts);
   const tree = treeOf(branch, proposals, others.files);
   const isEmpty = tree === readCommit(top, base.commit).tree;
-  if (!theirs || (!hasOpenPush && others.files.size === 0))
-    return isEmpty ? undefined : commitOf(branch, tree, [base.commit]);
+  const fresh = { tree, parents: [base.commit] };
+  if (!theirs || (!hasOpenPush && others.files.size === 0)) return isEmpty ? undefined : fresh;
 
   const { commits, fork } = listOwn(branch, theirs);
   if (isEmpty && listDifferences(top, fork, theirs).length === 0) return undefined;
@@ -185,19 +206,49 @@ function nextCommit(proposals: Proposal[], { branch, theirs }: Fetched): string 
   const me = addressOf(identity(top));
   const isReviewed = commits.some((commit) => !isMadeByCwm(commit) || addressOf(commit.committer) !== me);
   if (isReviewed && isAncestor(top, fork, base.commit)) {
-    return commitOf(branch, tree, fork === base.commit ? [theirs] : [theirs, base.commit]);
+    return { tree, parents: fork === base.commit ? [theirs] : [theirs, base.commit] };
   }
-  return isEmpty ? base.commit : commitOf(branch, tree, [base.commit]);
+  return isEmpty ? base.commit : fresh;
 }
 
-function pushOrExplain({ branch: { top, name, ref }, remote, theirs }: Fetched, commit: string): void {
-  try {
-    pushCommit(top, remote, commit, ref, theirs);
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    throw new UserError(
-      `${remote} refused the push of ${name} (${error.said}). Your work is safe on that branch. ` +
-        "Run cwm share again once you may push there, or cwm share --here to put it into your work tree.",
-    );
+/** It returns what the remote said, if there was a push. */
+function publish(
+  proposals: Proposal[],
+  { branch, remote, theirs }: Fetched,
+  next: Next | undefined,
+  onProgress: ShareOptions["onProgress"],
+): string | undefined {
+  const { top, name, ref, remoteRef } = branch;
+  const commit = typeof next === "object" ? signCommit(branch, next) : next;
+  let said: string | undefined;
+  if (commit) {
+    const pushOf = ({ operations }: Proposal): Push => ({ commit, operations: operations.map(({ id }) => id) });
+    if (commit !== theirs) {
+      onProgress(`Pushing ${name}`);
+      for (const proposal of proposals) save(proposal.project, { pushing: pushOf(proposal) });
+      said = explainFailure(
+        (reason) =>
+          `A hook of yours or ${remote} refused the push of ${name} (${reason}). Your work is safe on that branch. ` +
+          "Run cwm share again once you may push there, or cwm share --here to put it into your work tree.",
+        () => pushCommit(top, remote, commit, ref, theirs),
+      );
+      // In a clone of a single branch, the push does not move it.
+      if (readRef(top, remoteRef) !== commit) moveRef(top, remoteRef, commit);
+    }
+    for (const proposal of proposals) recordPush(proposal.project, pushOf(proposal));
+    moveRef(top, keptRefOf(name), commit);
+    const local = readRef(top, ref);
+    if (local && standsAs(branch, local, readCommit(top, commit).tree)) moveBranch(branch, commit, local);
   }
+  for (const { project } of proposals) save(project, { sharedVerdicts: verdictStamp(project) });
+  return said;
+}
+
+/** Only here, where a person is there to give a passphrase, and only if git would sign a commit of theirs. */
+function signCommit(branch: OwnBranch, { tree, parents }: Exclude<Next, string>): string {
+  return explainFailure(
+    (said) =>
+      `The commit could not be made or signed (${said}). Nothing was pushed. Mend that, and run cwm share again.`,
+    () => commitOf(branch, tree, parents, signsCommits(branch.top)),
+  );
 }

@@ -1,5 +1,5 @@
 // Work that reached the user's branch by another way becomes operations too: a reviewer's edits, the work of the
-// user's other machine, commits made by hand or by format 1, and entries that waited in the work tree.
+// user's other machine, commits made by hand or by format 1, entries that waited in the work tree, and edits of the view's copies.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -24,6 +24,7 @@ import { entryKey, uncompiled } from "../wiki/log.ts";
 import { listOwn, type OwnBranch, readChanges, wikiAt } from "./branch.ts";
 import { entriesInText, isLog } from "./live.ts";
 import { OLD_CHANGES, OLD_RECORD, readTeamRecord, updateTeamRecord } from "./record.ts";
+import { findEditedCopies, removeView } from "./view.ts";
 
 /** In the message of a commit that cwm derives: the parent and the tree that it gave the commit. */
 const DERIVED = /^Cwm-Proposal: (\w+) (\w+)/m;
@@ -150,7 +151,6 @@ function withoutNewMarks(change: Change): { change: Change; marks: EntryMark[] }
 export function takeInRemote(project: Project, branch: OwnBranch, theirs: string): void {
   transact(project, () => {
     const { remote, pushes } = readTeamRecord(project);
-    if (theirs === remote) return [];
     const { commits, fork } = listOwn(branch, theirs);
     const holdsKnown = remote && commits.length > 0 && (pushes.length > 0 || isAncestor(branch.top, remote, theirs));
     const known = holdsKnown ? readChanges(project, listOwn(branch, remote).fork, remote) : [];
@@ -187,4 +187,12 @@ export function takeInWorkTree(project: Project, { top, base }: OwnBranch): void
     ...record(project, ...works),
     updateTeamRecord(project, { taken: markTaken(project, ids) }),
   ]);
+}
+
+/** An agent or a person may edit the copy of a page that they were led to. After a kill it is taken again, harmlessly. */
+export function takeInCopies(project: Project): void {
+  const changes = findEditedCopies(project.root);
+  if (changes.length === 0) return;
+  transact(project, () => record(project, { kind: "fix", changes }));
+  removeView(project.root);
 }

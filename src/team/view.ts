@@ -3,9 +3,10 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { type Change, isRealChange } from "../base/changes.ts";
 import { codeOf } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
-import { readIfThere, removeFile, writeWithoutFsync } from "../base/files.ts";
+import { readIfThere, removeFile, renameFile, writeWithoutFsync } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { parseLine } from "../base/json-lines.ts";
 import { findCheckout, pathInGitFolder } from "../git/checkout.ts";
@@ -15,6 +16,9 @@ import { buildView, type Newer, type Texts, type View } from "./build-view.ts";
 import { OLD_CHANGES, readTeamRecord, stampOf } from "./record.ts";
 
 type SavedView = View & { stamp: string };
+
+/** Each copy that cwm writes has this time. One with another has been edited. */
+const UNEDITED = new Date("2000-01-01T00:00:00Z");
 
 /** In git's own folder: no part of the work tree, and yet where an agent may read. All of it can be made again. */
 function inGitFolder(root: string, name: `cwm-${string}`): string {
@@ -27,16 +31,29 @@ export const copiesFolder = (root: string): string => path.join(inGitFolder(root
 export const removeCopies = (root: string): void =>
   fs.rmSync(inGitFolder(root, "cwm-unmerged"), { recursive: true, force: true });
 
-const newerPath = (root: string): string => path.join(inGitFolder(root, "cwm-newer"), `${hash(root, 6)}.json`);
+/** All worktrees share it, so that what one has seen land never vanishes from another. */
+const newerPath = ({ root, mainRoot }: Site): string =>
+  path.join(inGitFolder(root, "cwm-newer"), `${hash(mainRoot, 8)}.json`);
 const readSaved = <T>(file: string): T | undefined => (parseLine(readIfThere(file)) as T | null) ?? undefined;
+const viewPath = (root: string): string => `${copiesFolder(root)}.json`;
 
-/** A new worktree makes do with the main one's. */
-export function readNewer({ root, mainRoot }: Site): Newer | undefined {
-  return readSaved<Newer>(newerPath(root)) ?? readSaved<Newer>(newerPath(mainRoot));
+export const readNewer = (site: Site): Newer | undefined => readSaved<Newer>(newerPath(site));
+export const saveNewer = (site: Site, newer: Newer): void => writeWithoutFsync(newerPath(site), JSON.stringify(newer));
+
+/** The next reader makes it again. */
+export function removeView(root: string): void {
+  fs.rmSync(copiesFolder(root), { recursive: true, force: true });
+  removeFile(viewPath(root));
 }
 
-export function saveNewer({ root }: Site, newer: Newer): void {
-  writeWithoutFsync(newerPath(root), JSON.stringify(newer));
+/** What someone has done to the copies since they were written, as changes to the pages. */
+export function findEditedCopies(root: string, saved = readSaved<SavedView>(viewPath(root))): Change[] {
+  const folder = copiesFolder(root);
+  return (saved?.watched ? saved.texts : []).flatMap(([name, before]) => {
+    const stats = before === null ? undefined : fs.statSync(path.join(folder, name), { throwIfNoEntry: false });
+    if (!stats || stats.mtimeMs === UNEDITED.getTime()) return [];
+    return [{ file: path.join(root, name), before, after: readIfThere(path.join(folder, name)) }].filter(isRealChange);
+  });
 }
 
 /** `checkout` is the project as the disk has it. */
@@ -45,16 +62,19 @@ export function readView(checkout: Project): Texts {
   const versionOf = (file: string): string =>
     disk.info(file)?.kind === "file" ? (disk.info(file)?.version ?? hash(String(disk.read(file)))) : "";
   const changedAt = (file: string): number | undefined => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
-  const saved = [newerPath(checkout.root), statePath(checkout, OLD_CHANGES)].map(changedAt);
+  const saved = [newerPath(checkout), statePath(checkout, OLD_CHANGES)].map(changedAt);
   const record = readTeamRecord(checkout);
-  const sources = [stampOf(checkout, record), record.remote, ...saved];
+  const sources = [stampOf(checkout, record), record.remote, record.lookedAt, ...saved];
   const stampFor = (watched: string[]): string => hash([...sources, ...watched.map(versionOf)].join());
 
   const folder = copiesFolder(checkout.root);
-  const known = readSaved<SavedView>(`${folder}.json`);
+  const known = readSaved<SavedView>(viewPath(checkout.root));
+  const edits = findEditedCopies(checkout.root, known);
+  // The copies stay as they are until the store has caught up, which makes an operation of the edits.
+  if (edits.length > 0) return buildView(checkout, readNewer(checkout), edits).texts;
   const hasCopies = known?.texts?.length === 0 || fs.existsSync(folder);
   if (known?.watched && known.stamp === stampFor(known.watched) && hasCopies) return known.texts;
-  const view = buildView(checkout, readNewer(checkout));
+  const view = buildView(checkout, readNewer(checkout), []);
   if (findCheckout(checkout.root)) saveView(folder, { ...view, stamp: stampFor(view.watched) }, known?.texts ?? []);
   return view.texts;
 }
@@ -66,10 +86,18 @@ function saveView(folder: string, view: SavedView, earlier: Texts): void {
     for (const [name, text] of texts) {
       const file = path.join(folder, name);
       if (text === null) removeFile(file);
-      else if (readIfThere(file) !== text) writeWithoutFsync(file, text);
+      else if (readIfThere(file) !== text) writeCopy(file, text);
     }
     writeWithoutFsync(`${folder}.json`, JSON.stringify(view));
   } catch (error) {
     if (!codeOf(error)) throw error;
   }
+}
+
+/** It gets its time before its name, so that no other hook takes it for an edit. */
+function writeCopy(file: string, text: string): void {
+  const unnamed = `${file}.${process.pid}`;
+  writeWithoutFsync(unnamed, text);
+  fs.utimesSync(unnamed, UNEDITED, UNEDITED);
+  renameFile(unnamed, file);
 }

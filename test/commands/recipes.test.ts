@@ -12,7 +12,7 @@ import { createWorld, DIST, run } from "../support/world.ts";
 const STAND_INS = {
   npx: `[ "$2" = --allow-git=root ] || exit 1; shift 3; exec node '${DIST}/cwm.cjs' "$@"`,
   npm: '[ "$3" = "--allow-scripts=$4" ]',
-  gh: `[ "$2" = list ] && { [ "$OPEN" ] && echo "$OPEN"; exit; }; cat > "$RUNNER_TEMP/body"`,
+  gh: `[ "$2" = list ] && { [ "$OPEN" ] && echo "$OPEN$([ "$6" != merged ] || echo "$MERGED")"; exit; }; cat > "$RUNNER_TEMP/body"`,
 };
 
 async function createRunner(options = {}) {
@@ -66,6 +66,28 @@ test("compile pays nothing while its pull request is open, and fails where gh do
   expect(await runRecipe(world, "wiki-compile.yml", { OPEN: "1" })).toEqual([]);
   expect(await runRecipe(world, "wiki-compile.yml", { OPEN: "" })).toHaveLength(1);
   expect(world.api.requests).toEqual([]);
+});
+
+test("compile builds on a reviewer's commit after a close, and not after a merge", async () => {
+  const world = await createRunner();
+  const here = { cwd: world.checkout };
+  await runRecipe(world, "wiki-compile.yml", { OPEN: "0" });
+  world.write({ "knowledge/concepts/review.md": "# Review\n" }, world.checkout);
+  const review = world.commit("Review", here);
+  world.git(["push", "-q", "origin", "HEAD:wiki-compile"], here);
+  await world.json(["note", "Cards lock at four tries."]);
+  world.commit();
+  world.git(["push", "-q", world.remote, "main"]);
+  const night = async () => {
+    world.git(["fetch", "-q"], here);
+    world.git(["reset", "-q", "--hard", "origin/main"], here);
+    expect(await runRecipe(world, "wiki-compile.yml", { OPEN: "0", MERGED: world.merged ?? "" })).toEqual([]);
+    return world.git(["rev-list", "wiki-compile"], { cwd: world.remote });
+  };
+  world.merged = await night();
+  expect(world.merged).toContain(review);
+  expect(proposed(world)).toMatch(/Refunds never retry.*Cards lock/s);
+  expect(await night()).not.toContain(review);
 });
 
 test("lint passes a sound change, and fails one that breaks a link", async () => {

@@ -14,10 +14,10 @@ export async function createTeam(names = ["Dev One"], files = {}) {
   await first.json(["init", "--team"]);
   first.commit("Set cwm up");
   first.git(["push", "-qu", "origin", "main"]);
-  const clone = async (name) => {
+  const clone = async (name, flags = []) => {
     const world = await createWorld({ init: false, git: false });
     fs.rmSync(world.root, { recursive: true });
-    world.git(["clone", "-q", remote, world.root], { cwd: world.base });
+    world.git(["clone", "-q", ...flags, remote, world.root], { cwd: world.base });
     world.git(["config", "user.name", name]);
     world.git(["config", "user.email", `${name.split(" ").at(-1).toLowerCase()}@example.com`]);
     return world;
@@ -38,10 +38,10 @@ function createForge(world) {
   return {
     world,
     has: (branch) => world.git(["ls-remote", "origin", branch]) !== "",
-    /** Throws on a conflict. */
-    merge(branch, how = "merge", { deletes = true } = {}) {
+    /** Throws on a conflict. `commit` is an earlier state of the branch, or a fork's. */
+    merge(branch, how = "merge", { deletes = true, commit = undefined } = {}) {
       update();
-      const theirs = `origin/${branch}`;
+      const theirs = commit ?? `origin/${branch}`;
       try {
         if (how === "merge") world.git(["merge", "-q", "--no-ff", "--no-edit", theirs]);
         if (how === "squash") {
@@ -79,6 +79,36 @@ function createForge(world) {
       return world.read(file);
     },
   };
+}
+
+/** The text of every object that a repository has, whether or not a ref still leads to it. */
+export function objectsOf(world, repository) {
+  return world.git(["cat-file", "--batch-all-objects", "--batch"], { cwd: repository, maxBuffer: 2 ** 30 });
+}
+
+/** Gives a remote the address of a forge, while git still reaches the folder, and can reach nothing else. */
+export function disguise(world, remote, address) {
+  const folder = world.git(["remote", "get-url", remote]).trim();
+  world.git(["config", `url.${folder}.insteadOf`, address]);
+  world.git(["remote", "set-url", remote, address]);
+  world.env.GIT_ALLOW_PROTOCOL = "file";
+}
+
+/** Makes `origin` a fork, and the team's repository `upstream`. It returns the fork's folder. */
+export function useFork(world, remote) {
+  const fork = path.join(scratchDir(), "fork.git");
+  world.git(["clone", "-q", "--bare", remote, fork]);
+  world.git(["remote", "rename", "origin", "upstream"]);
+  world.git(["remote", "add", "origin", fork]);
+  world.git(["fetch", "-q", "origin"]);
+  return fork;
+}
+
+/** A feature branch with one commit of its own. */
+export function startFeature(world, name, files = { [`src/${name}.js`]: `export const work = "${name}";\n` }) {
+  world.git(["switch", "-qc", name]);
+  world.write(files);
+  world.commit(`Work on ${name}`);
 }
 
 /** All that the user's own git commands depend on. */

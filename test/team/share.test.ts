@@ -13,15 +13,6 @@ const MINE = "cwm/dev-one";
 const THEIRS = "cwm/dev-two";
 const TWO = ["Dev One", "Dev Two"];
 
-function useGh(world) {
-  const log = path.join(world.base, "gh.log");
-  const script = `#!/bin/sh
-[ "$2" = list ] && { [ -f "${log}" ] && echo '[{"number":1,"url":"https://forge.example/pull/1"}]' || echo '[]'; exit; }
-{ echo "$@"; cat; echo; } >> "${log}"; echo https://forge.example/pull/1`;
-  fs.writeFileSync(path.join(world.env.PATH, "gh"), script, { mode: 0o755 });
-  return () => fs.readFileSync(log, "utf8");
-}
-
 test("a session's fact becomes commits on my branch, and every checkout of mine knows it at once", async () => {
   const [me] = (await createTeam(undefined, SEED)).people;
   me.write({ "README.md": "Staged.\n" });
@@ -44,31 +35,6 @@ test("a session's fact becomes commits on my branch, and every checkout of mine 
   expect(me.read((await me.json(["view"])).path)).toContain("settles at five");
   await me.waitForWorker();
   me.git(["worktree", "remove", other]);
-});
-
-test("share pushes, opens one pull request with each line and its quote, and then updates it", async () => {
-  const { people, forge } = await createTeam();
-  const [me] = people;
-  const asked = useGh(me);
-  const note = {
-    kind: "fact",
-    status: "confirmed",
-    text: "Cards lock at four tries.",
-    quote: "it locks the card at four @bank",
-  };
-  me.api.script.flush = () => ({ output: { title: "Cards", notes: [note] } });
-  await me.end(createSession(me, ["Mind that it locks the card at four @bank"]));
-  expect((await me.cwm(["share", "--dry-run"])).stdout).toContain("Cards lock at four tries.");
-  expect(forge.has(MINE)).toBe(false);
-
-  expect(await me.json(["share"])).toMatchObject({ pushed: true, url: "https://forge.example/pull/1" });
-  expect(asked()).toMatch(
-    /^pr create --head cwm\/dev-one --base main.*- Cards lock at four tries\.\n {2}> it locks the card at four @\u200bbank/s,
-  );
-  expect((await me.start()).message ?? "").not.toContain("cwm share");
-  await learn(me, "Refunds never retry.");
-  await me.json(["share"]);
-  expect(asked().match(/^pr \w+/gm)).toEqual(["pr create", "pr edit"]);
 });
 
 test.each(["merge", "squash", "rebase"])("after a teammate's %s, mine merges cleanly with no call", async (how) => {

@@ -15,7 +15,8 @@ export async function run(call: Call<Flags>): Promise<Result> {
   const { flags } = call;
   if (flags.dryRun && !flags.fix) throw new UsageError("--dry-run goes with --fix. Without that, lint writes nothing.");
   const current = currentProject(call);
-  const project = requireWiki(withWorkTreeStore(current));
+  // A change is judged as git has it. All else is judged as sessions get it.
+  const project = requireWiki(flags.since === undefined ? current : withWorkTreeStore(current));
   const fixing = flags.fix ? await runFix(call, current) : undefined;
   const structuralOnly = flags.structuralOnly || flags.fix;
   const report = await lint(project, { ...flags, structuralOnly, onProgress: call.progress }, new Date());

@@ -1,21 +1,24 @@
 // What was learnt on a branch is labelled until that branch is merged, and is stated as fact from then on.
 
 import { type Change, foldChanges, isRealChange } from "../../base/changes.ts";
+import { withParents } from "../../base/file-tree.ts";
 import { defaultBranch } from "../../git/branches.ts";
-import { createMergeCheck } from "../../git/merge-state.ts";
+import { createMergeCheck, listTouched } from "../../git/merge-state.ts";
 import { readFileAt } from "../../git/revisions.ts";
+import { listTracked } from "../../git/work-tree.ts";
 import { perform } from "../../history/perform.ts";
 import { asMerged } from "../../history/unmerged.ts";
 import { transact } from "../../project/journal.ts";
 import { readDays, readOpenDays } from "../../project/logs.ts";
-import { MERGED_ENTRIES, type MergedEntries } from "../../project/merged-entries.ts";
+import { holdsEverywhere, MERGED_ENTRIES, type MergedEntries } from "../../project/merged-entries.ts";
 import { editFile, exactOf, readArticles, treePath, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { writeState } from "../../project/state.ts";
+import { idOf, possibleCitations, tailsOf } from "../../text/citations.ts";
 import { articleOf } from "../../wiki/article.ts";
 import { type Entry, onlyRemoves, uncompiled } from "../../wiki/log.ts";
-import { renderComment } from "../../wiki/log-comments.ts";
-import { addMark } from "../../wiki/log-edit.ts";
+import { renderComment, type Written } from "../../wiki/log-comments.ts";
+import { addMark, type NewEntry } from "../../wiki/log-edit.ts";
 
 const LABEL = "(unmerged:";
 
@@ -30,6 +33,27 @@ export function findUnmerged(project: Project, entries: Entry[]): Map<string, st
     return state === "unmerged" || (state === "unknown" && !isOnDefault(project, entry)) ? [[entry.id, branch]] : [];
   });
   return new Map(pairs);
+}
+
+/** The entry, with the numbers of its gotchas that are about files which its branch has not touched. */
+export function withEverywhere(project: Project, entry: NewEntry): NewEntry {
+  const cited = entry.notes.map(({ kind, text }) => (kind === "gotcha" ? possibleCitations(text).map(idOf) : []));
+  const { branch } = entry.meta;
+  const changed = branch && cited.flat().length > 0 && listTouched(project, branch);
+  if (!changed) return entry;
+  const idsOf = (files: string[]): Set<string> => new Set([...withParents(files)].flatMap(tailsOf));
+  const [touched, tracked] = [idsOf(changed), idsOf(listTracked(project))];
+  const holds = (ids: string[]): boolean => ids.some((id) => tracked.has(id)) && !ids.some((id) => touched.has(id));
+  const everywhere = cited.flatMap((ids, index) => (holds(ids) ? index + 1 : [])).join();
+  return everywhere ? { ...entry, meta: { ...entry.meta, everywhere } } : entry;
+}
+
+/** The fingerprints of the blocks that came from such notes alone. */
+export function listUnlabelled(entry: Entry, written: Written[] = []): string[] {
+  const free = entry.notes.filter((note) => holdsEverywhere(entry, note)).map(({ number }) => number);
+  return written
+    .filter(({ notes }) => notes.length > 0 && notes.every((n) => free.includes(n)))
+    .map(({ print }) => print);
 }
 
 export function isOnDefault(project: Project, { id, file }: Entry): boolean {
@@ -70,7 +94,7 @@ export function confirmMerged(project: Project): Change[] {
     }
     const tidied = foldChanges(changes).filter(isRealChange);
     if (project.store.whyEditsWait(tidied)) return { tidied: [], changes: [] };
-    return { tidied, changes: perform(project, { kind: "tidy", changes: tidied }) };
+    return { tidied, changes: perform(project, { kind: "tidy", changes: tidied, confirms: true }) };
   }).tidied;
 }
 

@@ -23,12 +23,12 @@ import { transact } from "../../project/journal.ts";
 import { hasDrafts, readArticles, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { displayPath } from "../../wiki/layout.ts";
-import type { Entry } from "../../wiki/log.ts";
+import { type Entry, entryKey } from "../../wiki/log.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
 import { hideRetracted } from "../../wiki/retraction.ts";
 import { withoutPrivate } from "../capture/privacy.ts";
 import type { CodeChecks } from "../code-checks.ts";
-import { confirmMerged, findUnmerged } from "./branch-labels.ts";
+import { confirmMerged, findUnmerged, listUnlabelled } from "./branch-labels.ts";
 import { type Decision, decide, findStored, repeatStored } from "./decision.ts";
 import { type BatchOutcome, type Negotiation, planBatch } from "./negotiate.ts";
 import { findUnfit, nextBatch, notesOf } from "./plan.ts";
@@ -121,7 +121,9 @@ async function compileBatch(run: Run): Promise<void> {
   const made = repeatStored(withChanges(project, run.unwritten), alike) ?? (await askFor(run, alike));
   if (!made) return;
 
-  const decision = { ...made, unmerged };
+  const writtenBy = (entry: Entry) => made.marks.find(({ key }) => key === entryKey(entry))?.written;
+  const unlabelled = unmerged ? made.entries.flatMap((entry) => listUnlabelled(entry, writtenBy(entry))) : undefined;
+  const decision = { ...made, unmerged, unlabelled };
   const { changes } = withLabels(decision);
   const needsReview = !options.pending && (decision.reviewReason !== undefined || changes.some(shrinks));
   const toDrafts = (options.pending || needsReview) && changes.length + report.drafted.length > 0;

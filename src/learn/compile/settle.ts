@@ -31,8 +31,8 @@ export function shrinks({ before, after }: Change): boolean {
 }
 
 export function settle(project: Project, decision: Decision, settling: Settling): Settled {
-  const { changes, marks, unmerged, reviewReason, stored } = decision;
-  const work: Work = { kind: "compile", at: settling.at, changes, marks, unmerged, reviewReason };
+  const { changes, marks, unmerged, unlabelled, reviewReason, stored } = decision;
+  const work: Work = { kind: "compile", at: settling.at, changes, marks, unmerged, unlabelled, reviewReason };
   const labelled = withLabels(decision);
   return transact(project, () => {
     const settled = findObstacle(project, decision.entries, labelled.changes, settling);

@@ -10,14 +10,16 @@ import { retractedHere } from "../../project/verdicts.ts";
 import { MAX_PAGE_BYTES } from "../../wiki/layout.ts";
 import { appendEntry, type NewEntry } from "../../wiki/log-edit.ts";
 import { mayHoldConflict } from "../../wiki/markers.ts";
+import { withEverywhere } from "../compile/branch-labels.ts";
 
 /** Whether the entry is in its day's logs already, or has been forgotten. */
 export function isWritten(project: Project, { id, date }: Pick<NewEntry, "id" | "date">): boolean {
   return retractedHere(project).has(id) || readDays(project, [date]).some((entry) => entry.id === id);
 }
 
-export function addEntry(project: Project, entry: NewEntry): Change[] {
-  if (isWritten(project, entry)) return [];
+export function addEntry(project: Project, given: NewEntry): Change[] {
+  if (isWritten(project, given)) return [];
+  const entry = withEverywhere(project, given);
   const dayLog = path.join(project.dailyDir, `${entry.date}.md`);
   const file = canAppend(project, dayLog) ? dayLog : ownLogOf(project, entry);
   return [editFile(project, file, (log) => appendEntry(log, entry)), ...record(project, { kind: "entry", entry })];

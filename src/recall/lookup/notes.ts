@@ -48,7 +48,7 @@ export function readRecent(project: Project, corrections: Corrections): { recent
     ...note,
     text: waitsForReview(entry, note) ? splitGuards(note.text).rest : note.text,
     entry,
-    branch: note.kind === "rule" ? undefined : branchOf(entry),
+    branch: branchOf(entry, note),
     correction: asCorrected("", { ...note, id: entry.id }, corrections),
   });
   const newestFirst = (some: Entry[], notesOf: (entry: Entry) => LoggedNote[]): Shown[] =>
