@@ -142,6 +142,9 @@ function createLogRemarks(project: Project, logs: Page[], articles: Page[]): (lo
       : entry.notes.flatMap(({ corrects = [] }) => corrects.map((ref) => ({ ...ref, date: entry.date }))),
   );
   const branchOf = readUnmergedBranches(project);
+  // Once it is compiled, its lines tell whether the branch has landed.
+  const isLabelled = ({ meta }: Entry): boolean =>
+    articles.some(({ text }) => text.includes(`(unmerged: ${meta?.branch})`));
   return (log, line) => {
     const entry = entriesIn(project, [log]).find(({ start, end }) => start < line && line <= end);
     const note = entry && noteAt(log, entry, line);
@@ -149,7 +152,7 @@ function createLogRemarks(project: Project, logs: Page[], articles: Page[]): (lo
     const named = corrections.find(({ id, number = note.number }) => id === entry.id && number === note.number);
     return {
       corrected: named?.date ?? findRewrite(entry, note, articles),
-      unmerged: branchOf(entry, note),
+      unmerged: !entry.result || isLabelled(entry) ? branchOf(entry, note) : undefined,
     };
   };
 }

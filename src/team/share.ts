@@ -104,7 +104,9 @@ export async function share(project: Project, { dryRun, onProgress }: ShareOptio
   const wasPushed = proposals.some(({ operations }) => operations.some(({ id }) => earlier.includes(id)));
   const [feature] = proposals.map((proposal) => findFeature(proposal, branch));
   const next = nextCommit(proposals, fetched);
-  const pushed = dryRun ? undefined : publish(proposals, fetched, next, onProgress);
+  if (next && !dryRun) onProgress(`Pushing ${branch.name}`);
+  const pushed = next && !dryRun ? publish(proposals, fetched, next) : undefined;
+  if (!dryRun) for (const each of projects) save(each, { sharedVerdicts: verdictStamp(each) });
   catchUp(project);
   const opened = dryRun ? {} : await updatePullRequest(project, forge, description);
   const toCompile = own?.length ?? 0;
@@ -212,35 +214,32 @@ function nextCommit(proposals: Proposal[], { branch, theirs }: Fetched): Next | 
 }
 
 /** It returns what the remote said, if there was a push. */
-function publish(
-  proposals: Proposal[],
-  { branch, remote, theirs }: Fetched,
-  next: Next | undefined,
-  onProgress: ShareOptions["onProgress"],
-): string | undefined {
-  const { top, name, ref, remoteRef } = branch;
+function publish(proposals: Proposal[], fetched: Fetched, next: Next): string | undefined {
+  const { branch, theirs } = fetched;
+  const { top, name, ref } = branch;
   const commit = typeof next === "object" ? signCommit(branch, next) : next;
+  const pushOf = ({ operations }: Proposal): Push => ({ commit, operations: operations.map(({ id }) => id) });
   let said: string | undefined;
-  if (commit) {
-    const pushOf = ({ operations }: Proposal): Push => ({ commit, operations: operations.map(({ id }) => id) });
-    if (commit !== theirs) {
-      onProgress(`Pushing ${name}`);
-      for (const proposal of proposals) save(proposal.project, { pushing: pushOf(proposal) });
-      said = explainFailure(
-        (reason) =>
-          `A hook of yours or ${remote} refused the push of ${name} (${reason}). Your work is safe on that branch. ` +
-          "Run cwm share again once you may push there, or cwm share --here to put it into your work tree.",
-        () => pushCommit(top, remote, commit, ref, theirs),
-      );
-      // In a clone of a single branch, the push does not move it.
-      if (readRef(top, remoteRef) !== commit) moveRef(top, remoteRef, commit);
-    }
-    for (const proposal of proposals) recordPush(proposal.project, pushOf(proposal));
-    moveRef(top, keptRefOf(name), commit);
-    const local = readRef(top, ref);
-    if (local && standsAs(branch, local, readCommit(top, commit).tree)) moveBranch(branch, commit, local);
+  if (commit !== theirs) {
+    for (const proposal of proposals) save(proposal.project, { pushing: pushOf(proposal) });
+    said = push(fetched, commit);
   }
-  for (const { project } of proposals) save(project, { sharedVerdicts: verdictStamp(project) });
+  for (const proposal of proposals) recordPush(proposal.project, pushOf(proposal));
+  moveRef(top, keptRefOf(name), commit);
+  const local = readRef(top, ref);
+  if (local && standsAs(branch, local, readCommit(top, commit).tree)) moveBranch(branch, commit, local);
+  return said;
+}
+
+function push({ branch: { top, name, ref, remoteRef }, remote, theirs }: Fetched, commit: string): string {
+  const said = explainFailure(
+    (reason) =>
+      `A hook of yours or ${remote} refused the push of ${name} (${reason}). Your work is safe on that branch. ` +
+      "Run cwm share again once you may push there, or cwm share --here to put it into your work tree.",
+    () => pushCommit(top, remote, commit, ref, theirs),
+  );
+  // In a clone of a single branch, the push does not move it.
+  if (readRef(top, remoteRef) !== commit) moveRef(top, remoteRef, commit);
   return said;
 }
 

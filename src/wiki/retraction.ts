@@ -48,7 +48,22 @@ export function citesRetracted(text: string, retractions: Retractions): boolean 
   return retractions.size > 0 && findSources(text).some(({ id }) => retractions.has(id));
 }
 
-export function findRetracted(article: Article, retractions: Retractions): Retracted {
+/** `mv --merge` makes a heading of a title, and a paragraph of the summary. They are still compile's words. */
+function withMergedHeads({ blocks }: Article, given: Retractions): Retractions {
+  const retractions = new Map(given);
+  for (const [index, { words, sources }] of blocks.entries()) {
+    const title = blocks[index - 1]?.heading && blocks[index - 1]?.words;
+    for (const { id } of sources) {
+      const own = retractions.get(id);
+      if (!title || !own?.prints?.has(fingerprint(`${title} ${words}`))) continue;
+      retractions.set(id, { ...own, prints: new Set([...own.prints, fingerprint(title), fingerprint(words)]) });
+    }
+  }
+  return retractions;
+}
+
+export function findRetracted(article: Article, given: Retractions): Retracted {
+  const retractions = withMergedHeads(article, given);
   const withdraws = (block: Block, id: string): boolean => {
     const retraction = retractions.get(id);
     return retraction?.whole || retraction?.prints?.has(fingerprint(block.words)) === true;

@@ -31,17 +31,26 @@ export async function createTeam(names = ["Dev One"], files = {}) {
 }
 
 function createForge(world) {
+  /** By branch, the name of the remote that has it, where that is a fork. */
+  const forks = {};
+  const remoteOf = (branch) => forks[branch] ?? "origin";
   const update = () => {
-    world.git(["fetch", "-q", "--prune"]);
+    world.git(["fetch", "-q", "--prune", "--all"]);
     world.git(["checkout", "-q", "-B", "main", "origin/main"]);
   };
   return {
     world,
-    has: (branch) => world.git(["ls-remote", "origin", branch]) !== "",
-    /** Throws on a conflict. `commit` is an earlier state of the branch, or a fork's. */
+    forks,
+    /** Where a branch is now, for a merge that comes later. */
+    look(branch) {
+      update();
+      return world.git(["rev-parse", `${remoteOf(branch)}/${branch}`]).trim();
+    },
+    has: (branch) => world.git(["ls-remote", remoteOf(branch), branch]) !== "",
+    /** Throws on a conflict. `commit` is an earlier state of the branch. */
     merge(branch, how = "merge", { deletes = true, commit = undefined } = {}) {
       update();
-      const theirs = commit ?? `origin/${branch}`;
+      const theirs = commit ?? `${remoteOf(branch)}/${branch}`;
       try {
         if (how === "merge") world.git(["merge", "-q", "--no-ff", "--no-edit", theirs]);
         if (how === "squash") {
@@ -57,16 +66,17 @@ function createForge(world) {
         world.git(["reset", "-q", "--hard"]);
         throw error;
       }
-      world.git(["push", "-q", "origin", "HEAD:refs/heads/main", ...(deletes ? [`:${branch}`] : [])]);
+      world.git(["push", "-q", "origin", "HEAD:refs/heads/main"]);
+      if (deletes) world.git(["push", "-q", remoteOf(branch), `:${branch}`]);
       update();
     },
     /** A reviewer's commit on a branch. `edit` is given this world. */
     review(branch, edit) {
       update();
-      world.git(["checkout", "-q", "--detach", `origin/${branch}`]);
+      world.git(["checkout", "-q", "--detach", `${remoteOf(branch)}/${branch}`]);
       edit(world);
       const commit = world.commit("Review");
-      world.git(["push", "-q", "origin", `HEAD:refs/heads/${branch}`]);
+      world.git(["push", "-q", remoteOf(branch), `HEAD:refs/heads/${branch}`]);
       update();
       return commit;
     },

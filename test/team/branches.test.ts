@@ -95,7 +95,7 @@ test("what was all learnt on this branch is offered to go with it, and then has 
 });
 
 test("lint, its fixes, cwm edit and an edit of the copy all work on what sessions see", async () => {
-  const linking = { "knowledge/concepts/links.md": "# Links\n\nSee [facts](../facts.md).\n" };
+  const linking = { "knowledge/concepts/links.md": "# Links\n\nSee [facts](FACTS.md).\n" };
   const { people, forge } = await createTeam(undefined, { ...SEED, ...linking });
   const [me] = people;
   const before = checkoutOf(me);
@@ -122,8 +122,7 @@ test("a push that came after the maintainer's fetch is proposed again", async ()
   const [me] = people;
   await learn(me, "The first.");
   await me.json(["share"]);
-  forge.world.git(["fetch", "-q"]);
-  const seen = forge.world.git(["rev-parse", `origin/${MINE}`]).trim();
+  const seen = forge.look(MINE);
   await learn(me, "The second.");
   await me.json(["share"]);
   forge.merge(MINE, "squash", { commit: seen });

@@ -49,15 +49,16 @@ test("where compile makes drafts, a note stays here until it has been reviewed",
 
 test("a session that goes off the record after a compaction stays here, whatever was built on it", async () => {
   const { me, share } = await alone();
-  const compacted = async (fact, hour) => {
+  const compacted = async (fact) => {
     const session = createSession(me, [`FACT: ${fact}`]);
-    await me.hook("PreCompact", session.payload, { env: { CWM_COMPILE_AFTER_HOUR: hour } });
+    await me.hook("PreCompact", session.payload);
     await me.waitForWorker();
     return session;
   };
   const { compile } = me.api.script;
   me.api.script.compile = creates("takeover");
-  const sessions = [await compacted("the takeover is on", "0")];
+  const sessions = [await compacted("the takeover is on")];
+  await me.json(["compile"]);
   const add = {
     op: "add",
     path: "concepts/takeover.md",
@@ -69,7 +70,7 @@ test("a session that goes off the record after a compaction stays here, whatever
   await learn(me, "Lunch is at one.");
   await me.json(["mv", "concepts/takeover.md", "concepts/plan.md"]);
   me.api.script.compile = compile;
-  sessions.push(await compacted("the layoffs come next", "24"));
+  sessions.push(await compacted("the layoffs come next"));
   expect((await me.cwm(["share", "--dry-run"])).stdout).toMatch(/takeover is on.*layoffs/s);
   for (const session of sessions) session.say("cwm: off the record");
   const left = await share();

@@ -121,9 +121,7 @@ async function compileBatch(run: Run): Promise<void> {
   const made = repeatStored(withChanges(project, run.unwritten), alike) ?? (await askFor(run, alike));
   if (!made) return;
 
-  const writtenBy = (entry: Entry) => made.marks.find(({ key }) => key === entryKey(entry))?.written;
-  const unlabelled = unmerged ? made.entries.flatMap((entry) => listUnlabelled(entry, writtenBy(entry))) : undefined;
-  const decision = { ...made, unmerged, unlabelled };
+  const decision = fromBranch(made, unmerged);
   const { changes } = withLabels(decision);
   const needsReview = !options.pending && (decision.reviewReason !== undefined || changes.some(shrinks));
   const toDrafts = (options.pending || needsReview) && changes.length + report.drafted.length > 0;
@@ -138,6 +136,16 @@ async function compileBatch(run: Run): Promise<void> {
   if (toDrafts) report.drafted = [...new Set([...report.drafted, ...changes.map(({ file }) => file)])];
   if (needsReview) Object.assign(report, { shrank: true, hold: decision.reviewReason });
   finishBatch(run, { ...decision, changes });
+}
+
+function fromBranch(made: Decision, unmerged: string | undefined): Decision {
+  if (!unmerged) return made;
+  const markOf = (entry: Entry) => made.marks.find(({ key }) => key === entryKey(entry));
+  return {
+    ...made,
+    unmerged,
+    unlabelled: made.entries.flatMap((entry) => listUnlabelled(entry, markOf(entry)?.written)),
+  };
 }
 
 function finishBatch(run: Run, { entries, changes, leftovers, skipped }: Decision): void {
