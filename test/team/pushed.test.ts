@@ -50,7 +50,10 @@ test("where compile makes drafts, a note stays here until it has been reviewed",
 test("a session that goes off the record after a compaction stays here, whatever was built on it", async () => {
   const { me, share } = await alone();
   const compacted = async (fact) => {
-    const session = createSession(me, [`FACT: ${fact}`]);
+    const session = createSession(
+      me,
+      [1, 2, 3, 4, 5].map((n) => `Step ${n}.`),
+    ).say(`FACT: ${fact}`);
     await me.hook("PreCompact", session.payload);
     await me.waitForWorker();
     return session;
