@@ -8,8 +8,7 @@ import type { Rebased } from "../history/rebase.ts";
 import { treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { applyLive, filesOf, findLanded, isLog, listLive } from "./live.ts";
-import { fetchStamp, readTeamRecord } from "./record.ts";
-import { readOldChanges } from "./take-in.ts";
+import { fetchStamp, readOldChanges, readTeamRecord } from "./record.ts";
 
 /** By path from the root. Null hides a file. */
 export type Texts = [string, string | null][];

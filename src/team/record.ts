@@ -1,6 +1,7 @@
 // What is known of the user's branch beside its operations. Hooks, which start no git, read it here.
 
 import fs from "node:fs";
+import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { readJson } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
@@ -60,6 +61,11 @@ export function readTeamRecord(store: Store): TeamRecord {
   if (record) return record;
   const { branch, bases, chosenOn, unshared } = readJson<TeamRecord>(statePath(store, OLD_RECORD)) ?? NEW_RECORD;
   return { ...NEW_RECORD, branch, bases, chosenOn, unshared };
+}
+
+export function readOldChanges(project: Project): Change[] {
+  const changes = readJson<Change[]>(statePath(project, OLD_CHANGES)) ?? [];
+  return changes.map((change) => ({ ...change, file: path.resolve(project.root, change.file) }));
 }
 
 export function updateTeamRecord(store: Store, update: Partial<TeamRecord>): Change {

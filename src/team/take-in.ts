@@ -23,7 +23,7 @@ import { statePath } from "../project/state.ts";
 import { entryKey, uncompiled } from "../wiki/log.ts";
 import { listOwn, type OwnBranch, readChanges, wikiAt } from "./branch.ts";
 import { entriesInText, isLog } from "./live.ts";
-import { OLD_CHANGES, OLD_RECORD, readTeamRecord, updateTeamRecord } from "./record.ts";
+import { OLD_CHANGES, OLD_RECORD, readOldChanges, readTeamRecord, updateTeamRecord } from "./record.ts";
 import { findEditedCopies, removeView } from "./view.ts";
 
 /** In the message of a commit that cwm derives: the parent and the tree that it gave the commit. */
@@ -102,11 +102,6 @@ function workOfCommit(project: Project, commit: Commit): Work[] {
 function workOfDeletedBranch(project: Project, { top }: OwnBranch): Work[] {
   const old = readJson<{ branch: string; unshared: boolean }>(statePath(project, OLD_RECORD));
   return old?.unshared && !readRef(top, `refs/heads/${old.branch}`) ? workOf(readOldChanges(project)) : [];
-}
-
-export function readOldChanges(project: Project): Change[] {
-  const changes = readJson<Change[]>(statePath(project, OLD_CHANGES)) ?? [];
-  return changes.map((change) => ({ ...change, file: path.resolve(project.root, change.file) }));
 }
 
 /** Changes that compile entries become two operations, so that each entry's lines go only with the entry. */

@@ -92,16 +92,13 @@ function say(week, world) {
 const isOnFeature = (world) => world.git(["branch", "--show-current"]).trim() !== "main";
 
 /** A conflict is never solved by hand: the author shares again, and then there must be none. */
-async function mergeProposal(week, world) {
+async function mergeProposal(week, world, seen = undefined) {
   const { forge, pick } = week;
-  const { seen } = world;
-  world.seen = undefined;
   if (!forge.has(world.proposal)) return;
   const [how, deletes] = [pick(MERGES), pick([true, false])];
   try {
-    const isLate = seen && seen !== forge.look(world.proposal);
     forge.merge(world.proposal, how, { deletes, commit: seen });
-    if (isLate) tally(week, "late push");
+    if (seen) tally(week, "merged late");
   } catch {
     const { changed } = await share(week, world);
     // A reviewer's commit is never rewritten, so a branch with one may hold a merge, which a forge cannot rebase.
@@ -154,9 +151,13 @@ const ACTIONS = {
     for (const command of steps) await world.json(command);
   },
   share: (week, world) => untouched(world, () => share(week, world)),
-  /** The maintainer fetches the proposal now, and will merge that. */
-  look({ forge }, world) {
-    if (forge.has(world.proposal)) world.seen = forge.look(world.proposal);
+  /** The maintainer merges what they fetched before the author's last push. */
+  async late(week, world) {
+    if (!week.forge.has(world.proposal)) return;
+    const seen = week.forge.look(world.proposal);
+    await ACTIONS.session(week, world);
+    await share(week, world);
+    await mergeProposal(week, world, seen);
   },
   /** A branch from the first day knows what the default branch had at the last fetch. */
   async visit({ pick }, world) {
@@ -172,7 +173,6 @@ const ACTIONS = {
   merge: mergeProposal,
   review({ forge, pick, refused }, world) {
     if (!forge.has(world.proposal)) return;
-    world.seen = undefined;
     const merged = Object.values(forge.mainTree()).join();
     forge.review(world.proposal, (reviewer) => {
       const lines = Object.entries(readTree(reviewer.root, /^knowledge.concepts/)).flatMap(([file, text]) =>
@@ -205,7 +205,7 @@ const ACTIONS = {
 };
 const ODDS = {
   ...{ session: 6, kill: 1, stash: 1, private: 1, forget: 1, reject: 1 },
-  ...{ share: 6, look: 2, merge: 3, review: 2, branch: 2, finish: 1, rebase: 2, visit: 1 },
+  ...{ share: 5, late: 1, merge: 3, review: 2, branch: 2, finish: 1, rebase: 2, visit: 1 },
 };
 
 test(`after ${STEPS} random steps each fact is in main once, unless it was refused, and no secret has left`, {
@@ -228,7 +228,6 @@ test(`after ${STEPS} random steps each fact is in main once, unless it was refus
     // The last labels go with a proposal that is made anyway.
     await ACTIONS.session(week, world);
     await share(week, world);
-    world.seen = undefined;
     await mergeProposal(week, world);
   }
   for (const world of people) expect(await world.json(["share"])).toMatchObject({ changed: [] });
