@@ -42,7 +42,10 @@ jobs:
           cd "$RUNNER_TEMP/shop"
           cwm() { "$CLAUDE_CONFIG_DIR/memory-scripts/cwm" "$@"; }
           cwm note "Refunds never retry."
-          echo '{}' | "$CLAUDE_CONFIG_DIR/hooks/cwm-session-start" | grep "Refunds never retry"
+          hook=$(node -p 'require("./.claude/settings.json").hooks.SessionStart[0].hooks[0].command')
+          for shell in bash pwsh powershell; do
+            if command -v "$shell"; then echo '{}' | "$shell" -c "$hook" | grep "Refunds never retry"; fi
+          done
           cwm lint --structural-only
           cwm view
           cwm doctor

@@ -179,3 +179,13 @@ test.skipIf(!POWERSHELL)("doctor runs the start hook in that PowerShell, and see
   world.write({ ".claude/hooks/cwm-hook.cmd": "#!/bin/sh\n" }, world.home);
   expect((await engine()).message).toMatch(/fails in .*pwsh\.exe: it printed nothing/);
 });
+
+test("the launcher for Git Bash uses the Node that it recorded, at a path with a drive", async () => {
+  const world = await createWorld({ init: false });
+  await world.json(["init"], AS_WINDOWS);
+  const launcher = path.join(world.home, ".claude/hooks/cwm-hook");
+  fs.writeFileSync(launcher, world.read(launcher).replace(/^node=.*/m, "node='C:/Program Files/node'"));
+  fs.mkdirSync(path.join(world.root, "C:/Program Files"), { recursive: true });
+  fs.writeFileSync(path.join(world.root, "C:/Program Files/node"), "#!/bin/sh\necho RECORDED", { mode: 0o755 });
+  expect((await world.hook("SessionEnd", {}, { env: { HOME: `${world.home}/.` } })).stdout).toBe("RECORDED\n");
+});

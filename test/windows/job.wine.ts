@@ -15,6 +15,7 @@ import { API_KEY } from "../support/stand-in.ts";
 import { DIST, readTree, run, until, writeFiles } from "../support/world.ts";
 
 const CMD = process.env.ComSpec;
+const asInGitBash = (file) => `/c${file.slice(2).replaceAll("\\", "/")}`;
 
 async function createMachine(files = {}) {
   const home = fs.mkdtempSync(path.join(os.homedir(), "Дом "));
@@ -91,10 +92,48 @@ test("a line is pushed for a path as Git Bash spells it, and for an error in the
     const input = JSON.stringify({ hook_event_name: "PostToolUse", session_id: call.tool_name, cwd: root, ...call });
     return (await start(CMD, ["/d", "/c", launcher, "moment"], { input })).stdout;
   };
-  const file = `/c${root.slice(2).replaceAll("\\", "/")}/src/refund.ts`;
+  const file = asInGitBash(path.join(root, "src", "refund.ts"));
   expect(await pushed({ tool_name: "Bash", tool_input: { command: `cat '${file}'` } })).toContain("FILE-LINE");
   const error = "Exit code 1\nError: ERR_ZEBRA_LOCKED in zebraLock";
   expect(await pushed({ tool_name: "PowerShell", tool_input: { command: "npm test" }, error })).toContain("ERROR-LINE");
+});
+
+test("a guard stops a call in either shell tool, however the path is spelt", async () => {
+  const rules = "- Generated. Never: edit `schema/`.\r\n- Shared. Never: run `git push -f`.\r\n";
+  const { root, launcher, start, cwm } = await createMachine({ "knowledge/rules.md": rules, "schema/a.sql": "" });
+  await cwm(["init"]);
+  const file = path.join(root, "schema", "a.sql");
+  const calls = [
+    ["Write", { file_path: file }, true],
+    ["Write", { file_path: file.toLowerCase() }, true],
+    ["Bash", { command: `rm '${asInGitBash(file)}'` }, true],
+    ["PowerShell", { command: "Remove-Item .\\schema\\a.sql" }, true],
+    ["PowerShell", { command: "git.exe push -f" }, true],
+    ["PowerShell", { command: "Get-Content .\\schema\\a.sql" }, false],
+  ];
+  for (const [tool_name, tool_input, isStopped] of calls) {
+    const input = JSON.stringify({ hook_event_name: "PreToolUse", session_id: "s1", cwd: root, tool_name, tool_input });
+    const { stdout } = await start(CMD, ["/d", "/c", launcher, "guard"], { input });
+    expect.soft(stdout.includes('"deny"'), JSON.stringify(tool_input)).toBe(isStopped);
+  }
+});
+
+test("a note is compiled into an article with CRLF, is found, and is forgotten to the byte", async () => {
+  const article = "# Facts\r\n\r\n## Known\r\n\r\n- Orders are kept.\r\n";
+  const files = { "knowledge/concepts/facts.md": article, "src/refund.ts": "" };
+  const { root, cwm } = await createMachine(files);
+  const json = async (command, ...args) =>
+    JSON.parse(await cwm([command, "--json", ...args], { env: { CWM_CLAUDE_BIN: findClient() } }));
+  const read = () => fs.readFileSync(path.join(root, "knowledge/concepts/facts.md"), "utf8");
+  await cwm(["init"]);
+  const { id } = await json("note", "Never retry in `src/refund.ts`.");
+  await json("compile");
+  expect(read()).toMatch(/^- Never retry .*\(\.\.\/\.\.\/daily\/[^\\]*\)\r$/m);
+  expect(await cwm(["search", "retry"])).toContain("knowledge/concepts/facts.md");
+  expect(await cwm(["why", "src\\refund.ts"])).toContain("Never retry");
+  await json("lint", "--structural-only");
+  await json("forget", id);
+  expect(read()).toBe(article);
 });
 
 test("cwm runs from cmd once its folder is on PATH, and changes a name's case", async () => {
