@@ -89,7 +89,9 @@ main() {
     fail "Piped to bash, this needs a source: bash -s -- --from <git URL or tarball> [project]" 2
   fi
   build "$dir"
-  node "$dir/dist/cwm.cjs" init ${flags[@]+"${flags[@]}"} ${project:+-- "$project"}
+  # From a packed tarball's address, init makes the command that teammates are told to run.
+  if [[ -d $dir/src ]]; then source=""; fi
+  CWM_SOURCE=$source node "$dir/dist/cwm.cjs" init ${flags[@]+"${flags[@]}"} ${project:+-- "$project"}
 }
 
 script=${BASH_SOURCE[0]:-}

@@ -18,7 +18,7 @@ import { type Line, styled } from "../output.ts";
 import { countLatestRepeats } from "../repeats.ts";
 import { AGENTS_MD } from "./agents-md.ts";
 import { listCommands } from "./everyday-commands.ts";
-import { EXAMPLES_DIR, hostsNamed, type Installed } from "./init.ts";
+import { hostsNamed, type Installed } from "./init.ts";
 import { knows, LAYOUT, WRITE_TO } from "./settings-files.ts";
 
 type ProjectSurvey = {
@@ -101,7 +101,8 @@ function setupNotices(
   return notices;
 }
 
-function filesToCommit(project: Project, { agents }: Installed): string[] {
+/** None where init has changed nothing that the team shares. */
+function filesToCommit(project: Project, { agents, project: written }: Installed): string[] {
   const { root, knowledgeDir, dailyDir } = project;
   const folders = [knowledgeDir, dailyDir].filter((dir) => isInside(root, dir)).map((dir) => path.relative(root, dir));
   const settings = hostsNamed(agents).flatMap(({ settingsFiles }) => settingsFiles);
@@ -110,17 +111,17 @@ function filesToCommit(project: Project, { agents }: Installed): string[] {
     SHARED_SETTINGS,
     ...settings,
     GREETING_DIR,
-    EXAMPLES_DIR,
     ...(agents.includes(AGENTS_MD) ? ["AGENTS.md"] : []),
   ];
-  return [...new Set(names)]
-    .filter((name) => name !== LOCAL_SETTINGS && isUncommitted(project, name))
-    .map((name) => relativePath(".", name));
+  const uncommitted = [...new Set(names)].filter((name) => name !== LOCAL_SETTINGS && isUncommitted(project, name));
+  const wroteSome = uncommitted.some((name) => written.some((file) => isInside(path.join(root, name), file)));
+  return wroteSome ? uncommitted.map((name) => relativePath(".", name)) : [];
 }
 
 const REASONS: Record<string, string> = {
   [WRITE_TO]: "what cwm learns goes to a branch of yours, never into the work tree, and cwm share proposes it",
   [LAYOUT]: "one file for each entry merges cleanly with a teammate's",
+  CWM_INSTALL: "a teammate without cwm is told to run that",
   CWM_DAILY_DIR: "the logs go there",
 };
 
@@ -173,11 +174,16 @@ function describeWrites(project: Project, installed: Installed): string[] {
   ];
 }
 
-function nextSteps(project: Project, { agents, toCommit, held }: Installed & ProjectSurvey): string[] {
+function nextSteps(project: Project, report: Installed & ProjectSurvey): string[] {
+  const { agents, joined, toCommit, held } = report;
+  const index = path.join(project.knowledgeDir, "index.md");
+  const shownIndex = relativePath(project.root, index);
   const hosts = hostsNamed(agents);
   const steps = [
     ...hosts.map(({ trustStep }) => trustStep),
-    `Write what the code cannot tell in ${relativePath(project.root, project.knowledgeDir)}/index.md.`,
+    joined
+      ? `You have joined a wiki that your team keeps. Each session is given it; to read it yourself, start at ${shownIndex}.`
+      : report.project.includes(index) && `Write what the code cannot tell in ${shownIndex}.`,
     toCommit.length > 0 && `Commit what the team shares: git add ${toCommit.map(shellQuote).join(" ")}`,
     hosts.length > 0 &&
       'Work as usual. What a session learns is logged when it ends, unless you type "cwm: off the record" in it.',

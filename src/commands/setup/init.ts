@@ -16,18 +16,28 @@ import { withWorkTreeStore } from "../../history/work-tree-store.ts";
 import { holdForeign } from "../../learn/compile/backlog.ts";
 import { findClient, rememberClient } from "../../model/client.ts";
 import { clientVersion } from "../../model/payer.ts";
+import { engineDir } from "../../project/command.ts";
 import { readConfig } from "../../project/config.ts";
 import { LOG_IGNORES, WIKI_IGNORES, withRules } from "../../project/git-files.ts";
 import { transact } from "../../project/journal.ts";
 import { readEntries } from "../../project/logs.ts";
 import { readIndex } from "../../project/pages.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
-import { hostsInUse, settingsValue, submodulesUsing } from "../../project/root.ts";
+import { hostsInUse, namesHooks, settingsValue, submodulesUsing } from "../../project/root.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { installEngine } from "./engine.ts";
 import { installCommands } from "./everyday-commands.ts";
 import { changesToGreeting } from "./greeting.ts";
-import { changesToHide, changesToInstall, LAYOUT, planSettings, type Wishes, WRITE_TO } from "./settings-files.ts";
+import { findInstallCommand } from "./install-command.ts";
+import {
+  changesToHide,
+  changesToInstall,
+  isJoiner,
+  LAYOUT,
+  planSettings,
+  type Wishes,
+  WRITE_TO,
+} from "./settings-files.ts";
 import { shellsOf } from "./shells.ts";
 
 type InitOptions = {
@@ -39,6 +49,8 @@ type InitOptions = {
 
 export type Installed = {
   agents: string[];
+  /** Someone else has set the project up. Their choices stand. */
+  joined: boolean;
   /** The version of Claude Code, where it is one of them and was found. */
   clientVersion?: string;
   /** Absolute paths of what changed: outside the project, and inside it. */
@@ -58,10 +70,17 @@ export const hostsNamed = (agents: string[]): Host[] => HOSTS.filter(({ name }) 
 export async function init(given: Project, options: InitOptions): Promise<Installed> {
   const project = withWorkTreeStore(given);
   const agents = chooseAgents(project, options);
-  const variables = chooseVariables(project, options.team);
+  const joined = isJoiner(project);
+  const isAdded = joined && options.agents.length === 0 && !namesHooks(project.settings[0].text);
+  const sharesClaude = agents.includes(DEFAULT_HOST.name) && !options.local && !isAdded;
+  const variables = {
+    ...(joined ? {} : defaultVariables(project, sharesClaude)),
+    ...neededVariables(project, options.team),
+  };
   const wishes = {
     hosts: hostsNamed(agents),
     local: options.local,
+    sharesClaude,
     env: variables,
     shells: shellsOf(DEFAULT_HOST, project),
     room: roomsOf(project),
@@ -78,6 +97,7 @@ export async function init(given: Project, options: InitOptions): Promise<Instal
   for (const name of ["concepts", "connections"]) makeFolder(path.join(project.knowledgeDir, name));
   return {
     agents,
+    joined,
     clientVersion: version,
     engine: [...engine, ...commands.written],
     keptCommands: commands.kept,
@@ -106,16 +126,24 @@ function chooseAgents(project: Project, { agents, local }: InitOptions): string[
   return findClient(project, BACKENDS[0]) ? [...new Set([DEFAULT_HOST.name, ...present])] : present;
 }
 
-function chooseVariables(project: Project, team: boolean): Record<string, string> {
+/** What the first init chooses for the team, where nobody has. */
+function defaultVariables(project: Project, greets: boolean): Record<string, string> {
+  const { env, settings } = project;
+  const variables: Record<string, string> = {};
+  if (!lookupIn(project, env)(LAYOUT) && listRemotes(project).length > 0) variables[LAYOUT] = "entry";
+  const lacksCommand = greets && !settingsValue(settings[0], "CWM_INSTALL");
+  const command = lacksCommand && (env.CWM_INSTALL || findInstallCommand(engineDir(), env));
+  if (command) variables.CWM_INSTALL = command;
+  return variables;
+}
+
+function neededVariables(project: Project, team: boolean): Record<string, string> {
   if (team && !findCheckout(project.root)) {
     throw new UserError(
       "Team mode keeps the wiki's changes on a git branch, and this is no repository. Run git init first.",
     );
   }
-  const variables: Record<string, string> = {};
-  const wantsLayout = !lookupIn(project, project.env)(LAYOUT) && listRemotes(project).length > 0;
-  if (team) variables[WRITE_TO] = "branch";
-  if (team || wantsLayout) variables[LAYOUT] = "entry";
+  const variables: Record<string, string> = team ? { [WRITE_TO]: "branch", [LAYOUT]: "entry" } : {};
   if (project.journalDir) variables.CWM_DAILY_DIR = relativePath(project.root, project.dailyDir);
   return variables;
 }
@@ -126,9 +154,10 @@ function planProject(project: Project, wishes: Wishes, withBlock: boolean): Chan
     throw new UserError("AGENTS.md is shared, so --local cannot go with --agent agents-md.");
   const settings = planSettings(root, submodulesUsing(project, project.env), wishes);
   return [
-    ...scaffoldChanges(project, wishes.hosts.includes(DEFAULT_HOST)),
+    ...scaffoldChanges(project),
+    ...(wishes.hosts.includes(DEFAULT_HOST) ? exampleChanges(project) : []),
     ...settings.flatMap((planned) => changesToInstall(project, planned, planned.additions)),
-    ...(wishes.hosts.includes(DEFAULT_HOST) && !wishes.local ? changesToGreeting(root, true) : []),
+    ...(wishes.sharesClaude ? changesToGreeting(root, true) : []),
     ...changesToHide(project, settings),
     ...(withBlock ? [changeToBlock(root, relativePath(root, project.knowledgeDir))] : []),
   ];
@@ -136,29 +165,34 @@ function planProject(project: Project, wishes: Wishes, withBlock: boolean): Chan
 
 // The files that a project starts with. One that exists is never overwritten.
 
-export const EXAMPLES_DIR = path.join(".claude", "memory-examples");
+const EXAMPLES_DIR = path.join(".claude", "memory-examples");
 
 const INDEXES = { en: indexEn, ru: indexRu };
 const EXAMPLES = { en: examplesEn, ru: examplesRu };
 
-/** The examples are of Claude Code's auto-memory. */
-function scaffoldChanges(project: Project, withExamples: boolean): Change[] {
+function create(file: string, after: string): Change[] {
+  return fs.lstatSync(file, { throwIfNoEntry: false }) ? [] : [{ file, before: null, after }];
+}
+
+function scaffoldChanges(project: Project): Change[] {
   const { knowledgeDir, dailyDir } = project;
-  const create = (file: string, after: string): Change[] =>
-    fs.lstatSync(file, { throwIfNoEntry: false }) ? [] : [{ file, before: null, after }];
-  const ignores =
-    dailyDir === knowledgeDir
-      ? [withRules(knowledgeDir, ".gitignore", [...WIKI_IGNORES, ...LOG_IGNORES])]
-      : [withRules(knowledgeDir, ".gitignore", WIKI_IGNORES), withRules(dailyDir, ".gitignore", LOG_IGNORES)];
-  const examples = realPath(path.join(project.root, EXAMPLES_DIR));
+  const isOneFolder = dailyDir === knowledgeDir;
+  const ignores = isOneFolder
+    ? [withRules(knowledgeDir, ".gitignore", [...WIKI_IGNORES, ...LOG_IGNORES])]
+    : [withRules(knowledgeDir, ".gitignore", WIKI_IGNORES), withRules(dailyDir, ".gitignore", LOG_IGNORES)];
   return [
     ...(readIndex(project) ? [] : create(path.join(knowledgeDir, "index.md"), INDEXES[project.config.language])),
-    ...Object.entries(
-      withExamples && isInside(project.root, examples) ? EXAMPLES[project.config.language] : {},
-    ).flatMap(([name, text]) => create(path.join(examples, name), text)),
     ...ignores,
-    withRules(dailyDir, ".gitattributes", [
-      dailyDir === knowledgeDir ? "/????-??-??*.md merge=union" : "*.md merge=union",
-    ]),
+    withRules(dailyDir, ".gitattributes", [isOneFolder ? "/????-??-??*.md merge=union" : "*.md merge=union"]),
   ];
+}
+
+/** Made-up notes for Claude Code's auto-memory. In git, an agent that searches the project would take them for true. */
+function exampleChanges({ root, config }: Project): Change[] {
+  const dir = realPath(path.join(root, EXAMPLES_DIR));
+  if (!isInside(root, dir)) return [];
+  const examples = EXAMPLES[config.language];
+  const ignored = [".gitignore", ...Object.keys(examples)].map((name) => `/${name}\n`).join("");
+  const files = { ...examples, ".gitignore": ignored };
+  return Object.entries(files).flatMap(([name, text]) => create(path.join(dir, name), text));
 }

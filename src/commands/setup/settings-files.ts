@@ -3,10 +3,11 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
 import { type Hook, type Host, partsNeeded } from "../../agents/host.ts";
+import { HOSTS } from "../../agents/table.ts";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { type Fields, fieldsOf } from "../../base/fields.ts";
-import { readExact, readJson, readTextIfThere, relativePath } from "../../base/files.ts";
+import { isFile, readExact, readJson, readTextIfThere, relativePath } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { excludeFile, findCheckout } from "../../git/checkout.ts";
 import { isIgnored } from "../../git/ignored.ts";
@@ -25,6 +26,8 @@ export type Wishes = {
   hosts: Host[];
   /** Leave alone the files that a team shares. */
   local: boolean;
+  /** Whether Claude Code's hooks go into its shared file too, and not only into the local one. */
+  sharesClaude: boolean;
   env: Record<string, string>;
   /** Those of Claude Code, for its allow rules. */
   shells: Shell[];
@@ -64,9 +67,9 @@ function placeOf(dir: string, name: string): Pick<PlannedFile, "dir" | "name" | 
   return { dir, name, file: path.join(dir, name) };
 }
 
-function planSharedFiles(root: string, host: Host, { local, room }: Wishes): PlannedFile[] {
+function planSharedFiles(root: string, host: Host, { local, sharesClaude, room }: Wishes): PlannedFile[] {
   const { settingsFiles, localFile, greeting, comments } = host;
-  if (local && localFile) return [];
+  if (localFile && !sharesClaude) return [];
   const additions = { hooks: wantedHooks(host, room.shared).concat(greeting ?? []) };
   const names = settingsFiles.filter((name) => name !== localFile);
   return names.map((name) => ({ ...placeOf(root, name), comments, additions, personal: local }));
@@ -108,6 +111,13 @@ function recordFile(location: Location, file: string): string {
   const known = listRecords(location, "installs").map((name) => recordPath(location, "installs", name));
   const isFor = (record: string): boolean => currentPath(location, readJson<Change>(record)?.file ?? "") === file;
   return known.find(isFor) ?? recordPath(location, "installs", hash(file));
+}
+
+/** Whether the project's shared settings have our hooks, which nobody put there on this machine. */
+export function isJoiner(location: Location): boolean {
+  const names = HOSTS.flatMap(({ settingsFiles }) => settingsFiles).filter((name) => name !== LOCAL_SETTINGS);
+  const setUp = names.map((name) => path.join(location.root, name)).filter((file) => namesHooks(readTextIfThere(file)));
+  return setUp.length > 0 && !setUp.some((file) => isFile(recordFile(location, file)));
 }
 
 /** The change to the file, and its record. None where the file has it all. */
