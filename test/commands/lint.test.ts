@@ -139,7 +139,7 @@ test("errors exit with 1; a report groups, annotates under Actions, and never sh
   const { code, stdout } = await world.cwm(["lint", "--structural-only"]);
   expect(code).toBe(1);
   expect(stdout).toMatch(/a\.md:5 \[\[gone\]\] leads nowhere\. Correct .* Also knowledge\/concepts\/a\.md:6\n/);
-  expect(stdout).toContain("4 errors, 0 warnings, 1 notice.");
+  expect(stdout).toContain("4 errors, 1 warning, 1 notice.");
   expect(stdout).not.toContain(TOKEN.slice(4, 14));
   expect((await world.cwm(["lint", "--structural-only", "--all"])).stdout).not.toContain("Also");
   const actions = await world.cwm(["lint", "--structural-only"], { env: { GITHUB_ACTIONS: "true" } });

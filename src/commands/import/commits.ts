@@ -46,15 +46,15 @@ export function pickCommits(project: Project, choice: Choice): { picked: Candida
   const exists = (file: string): boolean => fs.existsSync(path.join(project.root, file));
   // A fix to files that have all gone has nothing left to explain.
   const living = best.filter(({ full, message }) => isRevert(message) || (filesOf.get(full)?.some(exists) ?? true));
-  const compared = living.filter(
-    ({ full, message }) => !isRevert(message) && (filesOf.get(full)?.length ?? 0) <= MAX_FILES_COMPARED,
+  const isSmall = ({ full }: Commit): boolean => (filesOf.get(full)?.length ?? 0) <= MAX_FILES_COMPARED;
+  const standing = measureStanding(
+    project,
+    living.filter((commit) => !isRevert(commit.message) && isSmall(commit)),
   );
-  const standing = measureStanding(project, compared);
   const worthNow = ({ full, worth }: Commit): number => worth * Math.max(REWRITTEN_SHARE, standing.get(full) ?? 1);
   const ranked = living.toSorted((a, b) => Number(hasBody(b)) - Number(hasBody(a)) || worthNow(b) - worthNow(a));
-  const chosen = new Set(
-    ranked.slice(0, limit).filter((commit, at) => choice.all || hasBody(commit) || at < MIN_COMMITS),
-  );
+  const wanted = choice.all ? limit : Math.max(MIN_COMMITS, living.filter(hasBody).length);
+  const chosen = new Set(ranked.slice(0, Math.min(limit, wanted)));
   const picked = worthy.filter((commit) => chosen.has(commit)).reverse();
   return {
     picked: picked.map((commit) => toCandidate(commit, filesOf.get(commit.full)?.filter(exists) ?? [])),

@@ -1,14 +1,14 @@
 import path from "node:path";
 import { groupBy } from "../../base/lists.ts";
 import { findStaleSince } from "../../code/since.ts";
-import { findStale, type StaleLine } from "../../code/stale.ts";
+import { findStale } from "../../code/stale.ts";
 import { readRetractions } from "../../project/articles.ts";
 import { linkPages } from "../../project/graph.ts";
 import { entriesIn } from "../../project/logs.ts";
 import { readLogs, readWikiPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { displayPath, isIndex } from "../../wiki/layout.ts";
-import type { Fault, LintInput, Rule, Severity } from "./rule.ts";
+import type { Fault, LintInput } from "./rule.ts";
 import { conflictMarker, curatedMarker, fileName, frontmatter, secret, unreadable } from "./rules/form.ts";
 import { guard } from "./rules/guards.ts";
 import { brokenLink, missingBacklink, orphan } from "./rules/links.ts";
@@ -17,35 +17,68 @@ import { recurring } from "./rules/recurring.ts";
 import { indexOverLimit, memoryIndex, oversize, sparse } from "./rules/size.ts";
 import { retracted, retractedSource, uncited, uncompiled, unconfirmed } from "./rules/sources.ts";
 
+type Severity = "error" | "warning" | "notice";
 export type Finding = { rule: string; severity: Severity; path: string; line: number; message: string };
 /** `incomplete` says what could not be checked; `failed`, that a check which was asked for could not run. */
 export type Report = { findings: Finding[]; incomplete: string[]; failed?: boolean };
 export type Options = { structuralOnly?: boolean; since?: string; onProgress: (message: string) => void };
 
-const ERRORS = [secret, conflictMarker, curatedMarker, retracted, brokenLink];
-const WARNINGS = [
-  retractedSource,
-  indexOverLimit,
-  frontmatter,
-  guard,
-  oversize,
-  unreadable,
-  fileName,
-  uncited,
-  unconfirmed,
-  memoryIndex,
+/** With `--since`, only the rules that a change can answer for are run, so an old fault fails nobody's pull request. */
+type Rule = [name: string, severity: Severity, check: (input: LintInput) => Fault[] | Promise<Fault[]>, "since"?];
+
+const RULES: Rule[] = [
+  ["secret", "error", secret, "since"],
+  ["conflict-marker", "error", conflictMarker, "since"],
+  ["curated-marker", "error", curatedMarker, "since"],
+  ["retracted", "error", retracted, "since"],
+  ["broken-link", "error", brokenLink, "since"],
+  ["retracted-source", "warning", retractedSource],
+  ["index-over-limit", "warning", indexOverLimit, "since"],
+  ["frontmatter", "warning", frontmatter, "since"],
+  ["guard", "warning", guard, "since"],
+  ["oversize", "warning", oversize, "since"],
+  ["unreadable", "warning", unreadable],
+  ["file-name", "warning", fileName, "since"],
+  ["uncited", "warning", uncited],
+  ["unconfirmed", "warning", unconfirmed],
+  ["memory-index", "warning", memoryIndex],
+  ["recurring", "notice", recurring],
+  ["uncompiled", "notice", uncompiled],
+  ["near-duplicate", "notice", nearDuplicate],
+  ["orphan", "notice", orphan],
+  ["sparse", "notice", sparse],
+  ["missing-backlink", "notice", missingBacklink],
 ];
-const NOTICES = [recurring, uncompiled, nearDuplicate, orphan, sparse, missingBacklink];
 const SEVERITIES: Severity[] = ["error", "warning", "notice"];
 
-/** Findings come gravest first, then by rule, path and line. */
+/** Findings come gravest first, then by rule, path and line. With `since`, it makes no model call. */
 export async function lint(project: Project, options: Options, now: Date): Promise<Report> {
-  options.onProgress("Reading the wiki");
+  const { since, structuralOnly, onProgress } = options;
+  onProgress("Reading the wiki");
   const input = readLintInput(project, now);
-  options.onProgress("Checking the wiki against the code");
-  const report = options.since === undefined ? await lintAll(input, options) : await lintSince(input, options.since);
-  report.findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  return report;
+  onProgress("Checking the wiki against the code");
+  const change = since === undefined ? undefined : findStaleSince(project, input.pages, since);
+  const code = change ?? findStale(project, input.pages);
+  const byRule = groupBy(code.stale, ({ differs }) => (differs ? "code-differs" : "stale"));
+  const findings = [...byRule].map(([rule, lines]) => toFindings(project, rule, "warning", lines));
+  const isNew = change?.changed ? comesFrom(change.changed) : () => true;
+  for (const [name, severity, check, withSince] of RULES) {
+    if (!change || withSince) findings.push(toFindings(project, name, severity, (await check(input)).filter(isNew)));
+  }
+  const compared =
+    change || structuralOnly
+      ? undefined
+      : await (await import("./rules/contradiction.ts")).findContradictions(input, onProgress);
+  const all = [
+    ...toFindings(project, "contradiction", "warning", compared?.faults ?? []),
+    ...findings.flat(),
+    ...toFindings(project, "touched", "notice", change?.touched ?? []),
+  ];
+  return {
+    findings: all.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)),
+    incomplete: [code.incomplete, compared?.incomplete].filter((each) => each !== undefined),
+    failed: code.failed || compared?.failed,
+  };
 }
 
 function readLintInput(project: Project, now: Date): LintInput {
@@ -64,7 +97,7 @@ function readLintInput(project: Project, now: Date): LintInput {
   };
 }
 
-function toFindings({ project }: LintInput, rule: string, severity: Severity, faults: Fault[]): Finding[] {
+function toFindings(project: Project, rule: string, severity: Severity, faults: Fault[]): Finding[] {
   const findings = faults.map(({ file, line, message }) => ({
     rule,
     severity,
@@ -75,49 +108,9 @@ function toFindings({ project }: LintInput, rule: string, severity: Severity, fa
   return [...new Map(findings.map((each) => [`${each.path}:${each.line} ${each.message}`, each])).values()];
 }
 
-function staleFindings(input: LintInput, stale: StaleLine[]): Finding[] {
-  const byRule = groupBy(stale, ({ differs }) => (differs ? "code-differs" : "stale"));
-  return [...byRule].flatMap(([rule, lines]) => toFindings(input, rule, "warning", lines));
-}
-
-async function apply(
-  input: LintInput,
-  rules: Rule[],
-  keep: (fault: Fault) => boolean = () => true,
-): Promise<Finding[]> {
-  const found = rules.map(async ({ name, severity, check }) =>
-    toFindings(input, name, severity, (await check(input)).filter(keep)),
-  );
-  return (await Promise.all(found)).flat();
-}
-
-async function lintAll(input: LintInput, { structuralOnly, onProgress }: Options): Promise<Report> {
-  const { stale, incomplete, failed } = findStale(input.project, input.pages);
-  const findings = [...staleFindings(input, stale), ...(await apply(input, [...ERRORS, ...WARNINGS, ...NOTICES]))];
-  if (structuralOnly) return { findings, incomplete: incomplete ? [incomplete] : [], failed };
-  const { findContradictions } = await import("./rules/contradiction.ts");
-  const compared = await findContradictions(input, onProgress);
-  return {
-    findings: [...toFindings(input, "contradiction", "warning", compared.faults), ...findings],
-    incomplete: [incomplete, compared.incomplete].filter((each) => each !== undefined),
-    failed: failed || compared.failed,
-  };
-}
-
-/** Only what the change answers for, so that an old fault fails nobody's pull request. It makes no model call. */
-async function lintSince(input: LintInput, ref: string): Promise<Report> {
-  const { stale, touched, changed, incomplete, failed } = findStaleSince(input.project, input.pages, ref);
+/** A fault comes from a change to its own file, or to the one that it points at. */
+function comesFrom(changed: Set<string>): (fault: Fault) => boolean {
   const nameOf = (file: string): string => path.basename(file).toLowerCase().replace(/\.md$/, "");
-  const names = new Set([...(changed ?? [])].map(nameOf));
-  const isNew = ({ file, target }: Fault): boolean =>
-    !changed || changed.has(file) || (target !== undefined && names.has(nameOf(target)));
-  return {
-    findings: [
-      ...staleFindings(input, stale),
-      ...(await apply(input, [...ERRORS, indexOverLimit, frontmatter, guard, oversize, fileName], isNew)),
-      ...toFindings(input, "touched", "notice", touched),
-    ],
-    incomplete: incomplete ? [incomplete] : [],
-    failed,
-  };
+  const names = new Set([...changed].map(nameOf));
+  return ({ file, target }) => changed.has(file) || (target !== undefined && names.has(nameOf(target)));
 }

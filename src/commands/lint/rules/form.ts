@@ -5,31 +5,23 @@ import { articleOf, parseArticle } from "../../../wiki/article.ts";
 import { splitFrontmatter } from "../../../wiki/frontmatter.ts";
 import { whyNotPortable } from "../../../wiki/layout.ts";
 import { mayHoldConflict } from "../../../wiki/markers.ts";
-import type { Rule } from "../rule.ts";
+import type { Fault, LintInput } from "../rule.ts";
 
-export const conflictMarker: Rule = {
-  name: "conflict-marker",
-  severity: "error",
-  check: ({ pages, logs }) =>
-    [...pages, ...logs].flatMap(({ file, text }) => {
-      const line = mayHoldConflict(text) ? (parseArticle(text).conflict ?? -1) + 1 : 0;
-      return line > 0
-        ? { file, line, message: "A merge conflict starts here. Resolve it, and remove its markers." }
-        : [];
-    }),
-};
+export function conflictMarker({ pages, logs }: LintInput): Fault[] {
+  return [...pages, ...logs].flatMap(({ file, text }) => {
+    const line = mayHoldConflict(text) ? (parseArticle(text).conflict ?? -1) + 1 : 0;
+    return line > 0 ? { file, line, message: "A merge conflict starts here. Resolve it, and remove its markers." } : [];
+  });
+}
 
-export const curatedMarker: Rule = {
-  name: "curated-marker",
-  severity: "error",
-  check: ({ articles }) =>
-    articles.flatMap((page) => {
-      const { fault } = articleOf(page).curated;
-      return fault
-        ? { file: page.file, line: fault.line, message: `Compile cannot edit this article: ${fault.message}.` }
-        : [];
-    }),
-};
+export function curatedMarker({ articles }: LintInput): Fault[] {
+  return articles.flatMap((page) => {
+    const { fault } = articleOf(page).curated;
+    return fault
+      ? { file: page.file, line: fault.line, message: `Compile cannot edit this article: ${fault.message}.` }
+      : [];
+  });
+}
 
 /** The YAML library takes time that grows faster than its input. */
 const MAX_YAML_CHARS = 20_000;
@@ -57,52 +49,39 @@ function faultOf(text: string): { line: number; message: string } | undefined {
   return { line: 1, message: "The frontmatter is not a list of fields. Write each as key: value." };
 }
 
-export const frontmatter: Rule = {
-  name: "frontmatter",
-  severity: "warning",
-  check: ({ pages }) =>
-    pages.flatMap(({ file, text }) => {
-      const fault = faultOf(text);
-      return fault ? { file, ...fault } : [];
-    }),
-};
+export function frontmatter({ pages }: LintInput): Fault[] {
+  return pages.flatMap(({ file, text }) => {
+    const fault = faultOf(text);
+    return fault ? { file, ...fault } : [];
+  });
+}
 
 /** The message never holds the value: reports end up in CI logs. */
-export const secret: Rule = {
-  name: "secret",
-  severity: "error",
-  async check({ pages, logs }) {
-    const files = [...pages, ...logs];
-    const found = await findSecrets(files.map(({ text }) => text));
-    return files.flatMap(({ file, text }, index) => {
-      let line = 1;
-      let from = 0;
-      return (found[index] ?? []).map(({ start, kind }) => {
-        line += text.slice(from, start).split("\n").length - 1;
-        from = start;
-        const message = `This looks like a secret (${kind}). Rotate it and remove it; if it is an example, write <value> instead.`;
-        return { file, line, message };
-      });
+export async function secret({ pages, logs }: LintInput): Promise<Fault[]> {
+  const files = [...pages, ...logs];
+  const found = await findSecrets(files.map(({ text }) => text));
+  return files.flatMap(({ file, text }, index) => {
+    let line = 1;
+    let from = 0;
+    return (found[index] ?? []).map(({ start, kind }) => {
+      line += text.slice(from, start).split("\n").length - 1;
+      from = start;
+      const message = `This looks like a secret (${kind}). Rotate it and remove it; if it is an example, write <value> instead.`;
+      return { file, line, message };
     });
-  },
-};
+  });
+}
 
-export const fileName: Rule = {
-  name: "file-name",
-  severity: "warning",
-  check: ({ articles }) =>
-    articles.flatMap(({ file, path }) => {
-      const reason = whyNotPortable(path);
-      const message = `${reason}, so git cannot check the repository out there. Rename it with cwm mv.`;
-      return reason ? { file, line: 1, message } : [];
-    }),
-};
+export function fileName({ articles }: LintInput): Fault[] {
+  return articles.flatMap(({ file, path }) => {
+    const reason = whyNotPortable(path);
+    const message = `${reason}, so git cannot check the repository out there. Rename it with cwm mv.`;
+    return reason ? { file, line: 1, message } : [];
+  });
+}
 
-export const unreadable: Rule = {
-  name: "unreadable",
-  severity: "warning",
-  check: ({ skipped }) =>
-    skipped
-      .filter(({ tooLarge }) => !tooLarge)
-      .map(({ file, reason }) => ({ file, line: 1, message: `No command reads this page: ${reason}.` })),
-};
+export function unreadable({ skipped }: LintInput): Fault[] {
+  return skipped
+    .filter(({ tooLarge }) => !tooLarge)
+    .map(({ file, reason }) => ({ file, line: 1, message: `No command reads this page: ${reason}.` }));
+}

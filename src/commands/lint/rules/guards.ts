@@ -17,33 +17,25 @@ import {
   hasUnreadGuard,
   literalPathOf,
 } from "../../../wiki/guards.ts";
-import type { Rule } from "../rule.ts";
+import { type Fault, faultsIn, type LintInput } from "../rule.ts";
 
 const UNREAD = `This guard cannot be read, and stops nothing. End a list item or a paragraph with it, as in: ${GUARD_EXAMPLE}`;
 
-export const guard: Rule = {
-  name: "guard",
-  severity: "warning",
-  check({ project, pages }) {
-    let files: string[] | undefined;
-    const listFiles = (): string[] => {
-      files ??= [...(findCheckout(project.root) ? listTracked(project) : []), ...walk(project.root, "")];
-      return files;
-    };
-    const faultsOf = ({ kind, words, labels }: Block): string[] => {
-      if (kind === "code") return [];
-      const patternFaults = guardsOf(words).flatMap((each) => findFaults(project, each, listFiles));
-      return hasUnreadGuard(words, "rule" in labels) ? [UNREAD, ...patternFaults] : patternFaults;
-    };
-    return pages
-      .filter(({ text }) => /(?:before|never)[*_]*:/i.test(text))
-      .flatMap((page) =>
-        statementsOf(articleOf(page)).flatMap((block) =>
-          faultsOf(block).map((message) => ({ file: page.file, line: block.start + 1, message })),
-        ),
-      );
-  },
-};
+export function guard({ project, pages }: LintInput): Fault[] {
+  let files: string[] | undefined;
+  const listFiles = (): string[] => {
+    files ??= [...(findCheckout(project.root) ? listTracked(project) : []), ...walk(project.root, "")];
+    return files;
+  };
+  const faultsOf = ({ kind, words, labels }: Block): string[] => {
+    if (kind === "code") return [];
+    const patternFaults = guardsOf(words).flatMap((each) => findFaults(project, each, listFiles));
+    return hasUnreadGuard(words, "rule" in labels) ? [UNREAD, ...patternFaults] : patternFaults;
+  };
+  return pages
+    .filter(({ text }) => /(?:before|never)[*_]*:/i.test(text))
+    .flatMap((page) => faultsIn(page, statementsOf(articleOf(page)), faultsOf));
+}
 
 function findFaults(project: Project, { action, patterns }: Guard, listFiles: () => string[]): string[] {
   const onlyExcepts = action === "edit" && patterns.every((pattern) => pattern.startsWith("!"));

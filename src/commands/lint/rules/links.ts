@@ -4,7 +4,7 @@ import { isInside } from "../../../base/files.ts";
 import { clip, oneLine } from "../../../base/text.ts";
 import { isIndex, type Wiki } from "../../../wiki/layout.ts";
 import type { Link } from "../../../wiki/markdown.ts";
-import { isCompiled, type Rule } from "../rule.ts";
+import { type Fault, isCompiled, type LintInput } from "../rule.ts";
 
 const MAX_TARGET_CHARS = 200;
 
@@ -14,50 +14,41 @@ function leavesProject(wiki: Wiki, from: string, { kind, target }: Link): boolea
   return kind !== "wiki" && !isInside(wiki.root, file) && !isInside(wiki.knowledgeDir, file);
 }
 
-export const brokenLink: Rule = {
-  name: "broken-link",
-  severity: "error",
-  check: ({ project, pages }) =>
-    pages.flatMap(({ file, broken }) =>
-      broken
-        .filter((link) => !leavesProject(project, file, link))
-        .map(({ kind, target, line }) => {
-          const name = clip(oneLine(target), MAX_TARGET_CHARS);
-          const message =
-            kind === "image"
-              ? `The image ${name} does not exist. Correct the path, or add the file.`
-              : `${kind === "wiki" ? `[[${name}]]` : name} leads nowhere. Correct the link, or add what it names.`;
-          return { file, line, message, target };
-        }),
-    ),
-};
+export function brokenLink({ project, pages }: LintInput): Fault[] {
+  return pages.flatMap(({ file, broken }) =>
+    broken
+      .filter((link) => !leavesProject(project, file, link))
+      .map(({ kind, target, line }) => {
+        const name = clip(oneLine(target), MAX_TARGET_CHARS);
+        const message =
+          kind === "image"
+            ? `The image ${name} does not exist. Correct the path, or add the file.`
+            : `${kind === "wiki" ? `[[${name}]]` : name} leads nowhere. Correct the link, or add what it names.`;
+        return { file, line, message, target };
+      }),
+  );
+}
 
-export const orphan: Rule = {
-  name: "orphan",
-  severity: "notice",
-  check: ({ articles }) =>
-    articles
-      .filter((page) => page.from.size === 0 && articles.length > 1 && !isCompiled(page))
-      .map(({ file }) => ({
-        file,
-        line: 1,
-        message: "No page links here. Link it from a related article or the index.",
-      })),
-};
+export function orphan({ articles }: LintInput): Fault[] {
+  return articles
+    .filter((page) => page.from.size === 0 && articles.length > 1 && !isCompiled(page))
+    .map(({ file }) => ({
+      file,
+      line: 1,
+      message: "No page links here. Link it from a related article or the index.",
+    }));
+}
 
 const MAX_NAMED = 3;
 
-export const missingBacklink: Rule = {
-  name: "missing-backlink",
-  severity: "notice",
-  check: ({ articles }) =>
-    articles.flatMap(({ file, from, to }) => {
-      const names = [...from]
-        .filter((page) => !to.has(page) && !isIndex(page) && !isCompiled(page))
-        .map(({ path }) => path);
-      if (names.length === 0) return [];
-      const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
-      const message = `It is linked from ${names.slice(0, MAX_NAMED).join(", ")}${more}, but has no link back. Add one if it helps a reader.`;
-      return { file, line: 1, message };
-    }),
-};
+export function missingBacklink({ articles }: LintInput): Fault[] {
+  return articles.flatMap(({ file, from, to }) => {
+    const names = [...from]
+      .filter((page) => !to.has(page) && !isIndex(page) && !isCompiled(page))
+      .map(({ path }) => path);
+    if (names.length === 0) return [];
+    const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
+    const message = `It is linked from ${names.slice(0, MAX_NAMED).join(", ")}${more}, but has no link back. Add one if it helps a reader.`;
+    return { file, line: 1, message };
+  });
+}

@@ -6,7 +6,7 @@ import { rarity } from "../../../text/rank.ts";
 import { termsOf } from "../../../text/words.ts";
 import { articleOf, statementsOf } from "../../../wiki/article.ts";
 import type { Page } from "../../../wiki/layout.ts";
-import type { Rule } from "../rule.ts";
+import type { Fault, LintInput } from "../rule.ts";
 
 /**
  * `terms` are those that another article has too, as numbers, and the heaviest come first. `weights` go with them, and
@@ -25,31 +25,27 @@ const TELLING_TERMS = 10;
 const MAX_RIVALS_A_TERM = 10;
 const LINK_TARGET = /\[\[[^\]]*\]\]|\]\([^)]*\)/g;
 
-export const nearDuplicate: Rule = {
-  name: "near-duplicate",
-  severity: "notice",
-  check: ({ articles }) => {
-    const longestFirst = articles.toSorted((a, b) => b.text.length - a.text.length);
-    // An article that is to be merged away is nobody's target, so the commands can be run in any order.
-    const kept = new Map<number, Profile[]>();
-    const { profiles, vocabulary } = profilesOf(longestFirst);
-    const weightOf = new Float64Array(vocabulary);
-    return profiles.flatMap((profile) => {
-      const telling = profile.terms.slice(0, TELLING_TERMS);
-      const twin = findTwin(profile, new Set(telling.flatMap((term) => kept.get(term) ?? [])), weightOf);
-      if (!twin) {
-        for (const term of telling) kept.set(term, [...(kept.get(term) ?? []), profile].slice(-MAX_RIVALS_A_TERM));
-        return [];
-      }
-      const command = `cwm mv ${shellQuote(profile.page.path)} ${shellQuote(twin.path)} --merge`;
-      return {
-        file: profile.page.file,
-        line: 1,
-        message: `It says much the same as ${twin.path}. To join them, run ${command}`,
-      };
-    });
-  },
-};
+export function nearDuplicate({ articles }: LintInput): Fault[] {
+  const longestFirst = articles.toSorted((a, b) => b.text.length - a.text.length);
+  // An article that is to be merged away is nobody's target, so the commands can be run in any order.
+  const kept = new Map<number, Profile[]>();
+  const { profiles, vocabulary } = profilesOf(longestFirst);
+  const weightOf = new Float64Array(vocabulary);
+  return profiles.flatMap((profile) => {
+    const telling = profile.terms.slice(0, TELLING_TERMS);
+    const twin = findTwin(profile, new Set(telling.flatMap((term) => kept.get(term) ?? [])), weightOf);
+    if (!twin) {
+      for (const term of telling) kept.set(term, [...(kept.get(term) ?? []), profile].slice(-MAX_RIVALS_A_TERM));
+      return [];
+    }
+    const command = `cwm mv ${shellQuote(profile.page.path)} ${shellQuote(twin.path)} --merge`;
+    return {
+      file: profile.page.file,
+      line: 1,
+      message: `It says much the same as ${twin.path}. To join them, run ${command}`,
+    };
+  });
+}
 
 /** `weightOf` is room to work in. It holds only zeros, before and after. */
 function findTwin({ terms, weights }: Profile, rivals: Set<Profile>, weightOf: Float64Array): Page | undefined {

@@ -10,12 +10,10 @@ import { splitFrontmatter } from "../../../wiki/frontmatter.ts";
 import type { Page } from "../../../wiki/layout.ts";
 import { isExternal } from "../../../wiki/links.ts";
 import { stripSources } from "../../../wiki/sources.ts";
-import { isCompiled, type Rule } from "../rule.ts";
+import { type Fault, isCompiled, type LintInput } from "../rule.ts";
 
-export const oversize: Rule = {
-  name: "oversize",
-  severity: "warning",
-  check: ({ articles, skipped }) => [
+export function oversize({ articles, skipped }: LintInput): Fault[] {
+  return [
     ...articles
       .filter(({ text }) => text.length > WANTED_ARTICLE_CHARS && stripSources(text).length > WANTED_ARTICLE_CHARS)
       .map(({ file }) => ({
@@ -26,8 +24,8 @@ export const oversize: Rule = {
     ...skipped
       .filter(({ tooLarge }) => tooLarge)
       .map(({ file, reason }) => ({ file, line: 1, message: `No command reads this page: ${reason}.` })),
-  ],
-};
+  ];
+}
 
 const MIN_WORDS = 30;
 /** Enough of an article to find that many words in. */
@@ -41,51 +39,40 @@ function isSparse(page: Page): boolean {
   return words.length < MIN_WORDS;
 }
 
-export const sparse: Rule = {
-  name: "sparse",
-  severity: "notice",
-  check: ({ articles }) =>
-    articles.filter(isSparse).map(({ file }) => ({
-      file,
-      line: 1,
-      message: `It has under ${MIN_WORDS} words. Merge it into a related article, unless it is still growing.`,
-    })),
-};
+export function sparse({ articles }: LintInput): Fault[] {
+  return articles.filter(isSparse).map(({ file }) => ({
+    file,
+    line: 1,
+    message: `It has under ${MIN_WORDS} words. Merge it into a related article, unless it is still growing.`,
+  }));
+}
 
-export const indexOverLimit: Rule = {
-  name: "index-over-limit",
-  severity: "warning",
-  check: ({ project }) => {
-    const index = measureIndex(project);
-    if (!index || index.chars <= index.limit) return [];
-    const { file, chars, limit, shownLines } = index;
-    const message = `Sessions see none of the index from here on: it has ${chars} characters, and the limit is ${limit}. Move detail into articles.`;
-    return [{ file, line: shownLines + 1, message }];
-  },
-};
+export function indexOverLimit({ project }: LintInput): Fault[] {
+  const index = measureIndex(project);
+  if (!index || index.chars <= index.limit) return [];
+  const { file, chars, limit, shownLines } = index;
+  const message = `Sessions see none of the index from here on: it has ${chars} characters, and the limit is ${limit}. Move detail into articles.`;
+  return [{ file, line: shownLines + 1, message }];
+}
 
-export const memoryIndex: Rule = {
-  name: "memory-index",
-  severity: "warning",
-  check: ({ project }) => {
-    const read = readMemoryPages(project);
-    const { dir, entries, index } = describeMemory(read);
-    const page = read.pages.find(isMemoryIndex);
-    const file = page?.file ?? path.join(dir, MEMORY_INDEX);
-    const over = `Claude Code loads only the first ${MEMORY_INDEX_LINES} lines or ${MEMORY_INDEX_CHARS} characters, so nothing from here on. Merge or remove lines.`;
-    return [
-      ...(index.loadedLines < index.lines ? [{ file, line: index.loadedLines + 1, message: over }] : []),
-      ...parseArticle(page?.text ?? "")
-        .links.filter((link) => link.kind === "markdown" && !isExternal(link))
-        .filter(({ target }) => !fs.existsSync(path.resolve(dir, target)))
-        .map(({ line, target }) => ({ file, line, message: `The note ${target} does not exist. Remove its line.` })),
-      ...entries
-        .filter(({ indexed }) => !indexed)
-        .map((note) => ({
-          file: path.join(dir, note.file),
-          line: 1,
-          message: `${MEMORY_INDEX} does not list this note, so no session hears of it. Add a line there, or delete it.`,
-        })),
-    ];
-  },
-};
+export function memoryIndex({ project }: LintInput): Fault[] {
+  const read = readMemoryPages(project);
+  const { dir, entries, index } = describeMemory(read);
+  const page = read.pages.find(isMemoryIndex);
+  const file = page?.file ?? path.join(dir, MEMORY_INDEX);
+  const over = `Claude Code loads only the first ${MEMORY_INDEX_LINES} lines or ${MEMORY_INDEX_CHARS} characters, so nothing from here on. Merge or remove lines.`;
+  return [
+    ...(index.loadedLines < index.lines ? [{ file, line: index.loadedLines + 1, message: over }] : []),
+    ...parseArticle(page?.text ?? "")
+      .links.filter((link) => link.kind === "markdown" && !isExternal(link))
+      .filter(({ target }) => !fs.existsSync(path.resolve(dir, target)))
+      .map(({ line, target }) => ({ file, line, message: `The note ${target} does not exist. Remove its line.` })),
+    ...entries
+      .filter(({ indexed }) => !indexed)
+      .map((note) => ({
+        file: path.join(dir, note.file),
+        line: 1,
+        message: `${MEMORY_INDEX} does not list this note, so no session hears of it. Add a line there, or delete it.`,
+      })),
+  ];
+}
