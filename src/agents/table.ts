@@ -69,8 +69,9 @@ export const INSPECTORS: Record<string, Inspector> = {
 
 export type Recognised = Head & { reader: TranscriptReader };
 
+/** Undefined too where there is no such file. */
 export function recognise(file: string): Recognised | undefined {
-  for (const reader of TRANSCRIPT_READERS) {
+  for (const reader of isFile(file) ? TRANSCRIPT_READERS : []) {
     const head = reader.recognise(file);
     if (head) return { ...head, reader };
   }
@@ -88,7 +89,7 @@ export function readToolCalls(file: string): Iterable<ToolCall> {
 
 /** A session's transcript, even where the hook was given an empty or wrong path; never another session's. */
 export function findTranscript(session: string, given: string, env: Env): string | undefined {
-  const head = isFile(given) ? recognise(given) : undefined;
+  const head = recognise(given);
   for (const reader of head ? [head.reader] : TRANSCRIPT_READERS) {
     const found = reader.find(session, given, env);
     if (found) return found;

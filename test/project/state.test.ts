@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { buildSync } from "esbuild";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { hash } from "../../src/base/hash.ts";
-import { changeTo, completeJournal, transact } from "../../src/project/journal.ts";
+import { changeTo, completeJournal, hasOpenJournal, transact } from "../../src/project/journal.ts";
 import { tryLock } from "../../src/project/lock.ts";
 import { ensureState } from "../../src/project/state.ts";
 import { REPO } from "../support/paths.ts";
@@ -101,4 +101,17 @@ test("the hash is part of the stored format, and never changes", () => {
       "2f28a9e4",
     ]
   `);
+});
+
+test.skipIf(process.platform === "win32")("a transaction's folders reach the disk before its journal goes", () => {
+  const store = createStore({ "index.md": "" });
+  const folder = path.join(store.root, "daily");
+  const [synced, fsync] = [[], fs.fsyncSync];
+  const spy = vi.spyOn(fs, "fsyncSync").mockImplementation((descriptor) => {
+    if (hasOpenJournal(store)) synced.push(fs.fstatSync(descriptor).ino);
+    fsync(descriptor);
+  });
+  onTestFinished(() => spy.mockRestore());
+  transact(store, () => [changeTo(path.join(folder, "a.md"), "A")]);
+  expect(synced).toEqual(expect.arrayContaining([store.stateDir, folder].map((dir) => fs.statSync(dir).ino)));
 });

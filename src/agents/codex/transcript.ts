@@ -151,6 +151,7 @@ type Reading = {
   hasItems: boolean;
 };
 
+const REVIEW_MODE = /^(entered|exited)_?review_?mode$/i;
 const INIT_PROMPT = "Generate a file named AGENTS.md that serves as a contributor guide";
 const PLAN_PROMPT = /^A previous agent produced the plan below.*\s+([\s\S]*)/;
 /** Newer clients put the plan in a file. */
@@ -238,10 +239,6 @@ function itemOf(event: Fields): Fields {
       return { type: "AgentMessage", content };
     case "patch_apply_end":
       return { type: "FileChange", changes: event.changes, status: event.success ? "completed" : "failed" };
-    case "entered_review_mode":
-      return { type: "EnteredReviewMode" };
-    case "exited_review_mode":
-      return { type: "ExitedReviewMode" };
     default:
       return {};
   }
@@ -252,6 +249,8 @@ function followTurns(reading: Reading, event: Fields, item: Fields): void {
     reading.questions.clear();
     reading.turn = { id: stringOf(event.turn_id), byProgram: fieldsOf(event.turn_attribution).turn_trigger === "exec" };
   }
+  const [, review] = REVIEW_MODE.exec(stringOf(item.type ?? event.type)) ?? [];
+  if (review) reading.inReview = /entered/i.test(review);
   if (item.type !== "UserMessage") return;
   reading.headless = reading.turn.byProgram || (reading.launchedByProgram && !item.client_id);
   reading.numbered = /^(?:item-\d+)?$/.test(stringOf(item.id));
@@ -291,9 +290,6 @@ function fromItem(reading: Reading, item: Fields): Said[] {
       return item.exit_code === 0
         ? [{ role: "commit", text: commitMessage(listOf(item.command).map(stringOf).join(" ")) }]
         : [];
-    case "EnteredReviewMode":
-    case "ExitedReviewMode":
-      reading.inReview = item.type === "EnteredReviewMode";
   }
   return [];
 }

@@ -54,14 +54,6 @@ function list(_roots: string[], env: Env): string[] {
   return listNames(tmp).flatMap((name) => chatsIn(path.join(tmp, name, "chats")));
 }
 
-/** A later line can change any earlier one, so the file is always read whole. */
-function read(file: string): Dialogue {
-  const { dialogue, contextLeadsPrompt } = readChat(file);
-  const headless = contextLeadsPrompt || !wasTyped(file, dialogue.messages);
-  const cwd = launchDirOf(file) ?? "";
-  return { ...dialogue, messages: dialogue.messages.map((message) => ({ ...message, cwd, headless })) };
-}
-
 function chatsIn(dir: string): string[] {
   return listNames(dir)
     .filter((name) => /^session-.*\.jsonl?$/.test(name))
@@ -110,11 +102,12 @@ type Chat = {
   records: ChatRecord[];
   places: Map<string, number>;
   lastPrompt?: ChatRecord;
+  /** It shows a headless run: only there is a hook's text put before the prompt's own. */
   contextLeadsPrompt: boolean;
 };
 
-/** `contextLeadsPrompt` shows a headless run: only there is a hook's text put before the prompt's own. */
-function readChat(file: string): { dialogue: Dialogue; contextLeadsPrompt: boolean } {
+/** A later line can change any earlier one, so the file is always read whole. */
+function read(file: string): Dialogue {
   const chat: Chat = { records: [], places: new Map(), contextLeadsPrompt: false };
   const dialogue: Dialogue = { messages: [], position: { offset: 0 }, unreadable: 0 };
   for (const { value, end } of readLines(file, 0)) {
@@ -124,7 +117,9 @@ function readChat(file: string): { dialogue: Dialogue; contextLeadsPrompt: boole
     if (dialogue.unknown === undefined) dialogue.position.offset = end;
   }
   const messages = chat.records.filter(({ copyOf }) => copyOf === undefined).flatMap(messagesOf);
-  return { dialogue: { ...dialogue, messages }, contextLeadsPrompt: chat.contextLeadsPrompt };
+  const headless = chat.contextLeadsPrompt || !wasTyped(file, messages);
+  const cwd = launchDirOf(file) ?? "";
+  return { ...dialogue, messages: messages.map((message) => ({ ...message, cwd, headless })) };
 }
 
 function replay(chat: Chat, line: Fields): void {

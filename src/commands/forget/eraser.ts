@@ -13,11 +13,10 @@ import type { Block } from "../../wiki/blocks.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { describePage } from "../../wiki/frontmatter.ts";
 import { isDated, type Page } from "../../wiki/layout.ts";
-import type { Written } from "../../wiki/log-comments.ts";
 import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
 import { printOfHead } from "../../wiki/provenance.ts";
 import { type Retractions, retractFrom, retractTriggers } from "../../wiki/retraction.ts";
-import { quotes, type Target } from "./target.ts";
+import { type Forgetting, quotes, type Target } from "./target.ts";
 
 export type Eraser = {
   /** The text without the forgotten words, and with the lines that they had replaced. Null where the page goes too. */
@@ -29,9 +28,6 @@ export type Eraser = {
   /** The words of the line that a block had replaced, where that is known. */
   olderLine: (words: string) => string | undefined;
 };
-
-/** `prints` are those of the blocks that came from what is forgotten. `unmarked` is as for `forgetEntry`. */
-export type Forgetting = { target: Target; retractions: Retractions; prints: Set<string>; unmarked?: Written[] };
 
 const wordsOf = (block = ""): string => parseArticle(block).blocks[0]?.words ?? "";
 
@@ -104,4 +100,8 @@ function withoutTellingSummary(exact: string, target: Target): string {
   const { title, summary = "" } = describePage({ path: "", text: toLf(exact) });
   const wasCompiled = target.entries.some(({ written }) => written?.some(({ print }) => print === printOfHead(exact)));
   return wasCompiled && quotes(summary, target) ? setSummary(exact, title) : exact;
+}
+
+export function eraseChange({ erase }: Eraser, { file, before, after }: Change): Change {
+  return { file, before: erase(file, before), after: erase(file, after) };
 }

@@ -1,16 +1,13 @@
 // Retracts an entry, or one note of it, for good: in the logs, the articles, the drafts and the state.
 
-import type { Change } from "../../base/changes.ts";
-import { isRealChange } from "../../base/changes.ts";
+import { type Change, isRealChange } from "../../base/changes.ts";
 import { removeFile } from "../../base/files.ts";
 import { toLf } from "../../base/text.ts";
 import { changesToRedraft, readDrafts } from "../../history/drafts.ts";
 import { record } from "../../history/perform.ts";
-import type { BlockPlace } from "../../history/retract.ts";
-import { planRemoval, planRetraction } from "../../history/retract.ts";
+import { type BlockPlace, planRemoval, planRetraction } from "../../history/retract.ts";
 import { withWorkTreeStore } from "../../history/work-tree-store.ts";
 import { isOnDefault } from "../../learn/compile/branch-labels.ts";
-import { readRetractions } from "../../project/articles.ts";
 import { transact } from "../../project/journal.ts";
 import { entriesIn, readEntries } from "../../project/logs.ts";
 import { listArticles, listLogs, readIndex, readLogs, readPages } from "../../project/pages.ts";
@@ -20,9 +17,8 @@ import { replacingKey, saveVerdicts } from "../../project/verdicts.ts";
 import { removeCopies } from "../../team/view.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
-import type { Eraser } from "./eraser.ts";
-import { createEraser } from "./eraser.ts";
-import { findTarget, findWritten } from "./target.ts";
+import { createEraser, type Eraser, eraseChange } from "./eraser.ts";
+import { findForgetting, findTarget, readQueue } from "./target.ts";
 import { changesToPurge, findCiting, findInQueue, findUnread } from "./traces.ts";
 
 /** `removedLines` and `keptLines` are blocks of articles and drafts. `unreached` is where the words may still stand. */
@@ -58,7 +54,8 @@ export function forget(project: Project, given: string): Forgotten {
 
 function planForget(project: Project, given: string): Forgotten {
   const logs = readLogs(project, listLogs(project, "archived"), MAX_BYTES);
-  const target = findTarget(project, given, entriesIn(project, logs.pages));
+  const queue = readQueue(project);
+  const target = findTarget(project, given, entriesIn(project, logs.pages), queue);
   const { id, note } = target;
   const wiki = readPages(project, project.knowledgeDir, listArticles(project), MAX_BYTES);
   const drafts = readDrafts(project);
@@ -71,23 +68,9 @@ function planForget(project: Project, given: string): Forgotten {
   const pages = [...wiki.pages, ...draftPages];
 
   const drafted = [...(drafts?.marks ?? [])].flatMap(([key, { written = [] }]) => (key.startsWith(id) ? written : []));
-  const { written, unmarked } = findWritten(project, target, pages, drafted);
-  const retractions = readRetractions(project, pages);
-  const gone = written.filter(({ notes }) => note === undefined || notes.every((number) => number === note));
-  const prints = new Set([...(retractions.get(id)?.prints ?? []), ...gone.map(({ print }) => print)]);
-  const wasCompiled = written.length > 0 || target.entries.some(({ result }) => result === "used");
-  // An entry that nobody has compiled here may have been compiled by a teammate, whose mark will tell its blocks.
-  retractions.set(id, {
-    whole: note === undefined,
-    said: "",
-    prints: wasCompiled ? prints : retractions.get(id)?.prints,
-  });
-
-  const eraser = createEraser(
-    project,
-    { target, retractions, prints, unmarked: wasCompiled ? unmarked : undefined },
-    pages,
-  );
+  const forgetting = findForgetting(project, target, pages, drafted);
+  const { retractions, prints, wasCompiled } = forgetting;
+  const eraser = createEraser(project, forgetting, pages);
   const erase = ({ file, exact }: Page): Change => ({
     file,
     before: exact ?? null,
@@ -110,17 +93,13 @@ function planForget(project: Project, given: string): Forgotten {
     unreached: [
       ...inLogs.filter(({ exact }) => exact === undefined).map(({ file }) => ({ file, reason: "it is not UTF-8" })),
       ...findUnread(project, target, [...wiki.skipped, ...logs.skipped]),
-      ...findInQueue(project, target),
+      ...findInQueue(project, target, queue),
     ],
     changes: [
       ...saveVerdicts(project, [name], wasCompiled ? blocks : {}),
       ...inLogs.map(erase),
       ...inWiki,
-      ...changesToRedraft(project, ({ file, before, after }) => ({
-        file,
-        before: eraser.erase(file, before),
-        after: eraser.erase(file, after),
-      })),
+      ...changesToRedraft(project, (draft) => eraseChange(eraser, draft)),
       ...changesToPurge(project, target, eraser),
       // Where git brings the forgotten lines back, or the default branch has them, this puts the older ones back again.
       ...(putBacks.length > 0 ? record(project, { kind: "tidy", forgets: id, changes: putBacks }) : []),

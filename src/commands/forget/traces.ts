@@ -1,12 +1,11 @@
 // Where forgotten words may stand besides their entry and the blocks compiled from it.
 
 import path from "node:path";
-import type { Change } from "../../base/changes.ts";
-import { isRealChange } from "../../base/changes.ts";
+import { type Change, isRealChange } from "../../base/changes.ts";
 import { readNoSymlink } from "../../base/files.ts";
 import { dropOperation, editArchive, listOperations, updateOperation } from "../../history/operations.ts";
 import type { BlockPlace } from "../../history/retract.ts";
-import { dequeue, entryIdOf, listQueue, readExcerpt } from "../../learn/capture/queue.ts";
+import { dequeue } from "../../learn/capture/queue.ts";
 import { ERRORS_LOG } from "../../learn/compile/refusals.ts";
 import { forgetFailures } from "../../learn/failures/ledger.ts";
 import { removeRaw } from "../../learn/flush/raw.ts";
@@ -23,13 +22,13 @@ import { entryKey, parseLog } from "../../wiki/log.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import type { Link } from "../../wiki/markdown.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
-import type { Eraser } from "./eraser.ts";
-import type { Target } from "./target.ts";
-import { queuedAs, quotes } from "./target.ts";
+import { type Eraser, eraseChange } from "./eraser.ts";
+import { type Queued, quotes, type Target } from "./target.ts";
 
 /** Removes the words from all that cwm keeps for itself. */
 export function changesToPurge(project: Project, target: Target, eraser: Eraser): Change[] {
-  const { id } = target;
+  const { id, queued } = target;
+  const sessions = [...target.entries.map(({ meta }) => meta), ...queued].flatMap((each) => each?.session ?? []);
   const isTainted = (text: string): boolean => text.includes(id) || quotes(text, target);
   const lineFiles = [
     path.join(project.knowledgeDir, ERRORS_LOG),
@@ -40,20 +39,15 @@ export function changesToPurge(project: Project, target: Target, eraser: Eraser)
   const entries = Object.entries(retry.entries).filter(([key, { cause }]) => !isTainted(`${key} ${cause}`));
   return [
     ...removeRaw(project, id),
-    ...queuedAs(project, id).map((key) => dequeue(project, key)),
+    ...queued.map(({ key }) => dequeue(project, key)),
     ...eraseFromHistory(project, target, eraser),
-    ...forgetFailures(project, target.said, target.note === undefined ? sessionsOf(project, target) : []),
+    ...forgetFailures(project, target.said, target.note === undefined ? sessions : []),
     ...lineFiles.map((file) => {
       const before = readNoSymlink(file);
       return { file, before, after: before?.replace(/.*\n/g, (line) => (isTainted(line) ? "" : line)) ?? null };
     }),
     changeTo(retryPath(project), JSON.stringify({ ...retry, entries: Object.fromEntries(entries) })),
   ];
-}
-
-function sessionsOf(project: Project, { id, entries }: Target): string[] {
-  const queued = queuedAs(project, id).map((key) => readExcerpt(project, key));
-  return [...entries.map(({ meta }) => meta), ...queued].flatMap((each) => each?.session ?? []);
 }
 
 function eraseFromHistory(project: Project, target: Target, eraser: Eraser): Change[] {
@@ -68,11 +62,7 @@ function eraseFromHistory(project: Project, target: Target, eraser: Eraser): Cha
       const entry = withoutForgotten(operation.entry, target);
       return entry ? updateOperation(project, operation, { entry }) : dropOperation(project, operation);
     }
-    const erased = operation.changes.map(({ file, before, after }) => ({
-      file,
-      before: eraser.erase(file, before),
-      after: eraser.erase(file, after),
-    }));
+    const erased = operation.changes.map((change) => eraseChange(eraser, change));
     // The user's branch, and drafts that are put aside, exist nowhere else. Any other change can be spared.
     const isOnlyCopy = operation.drafts || (operation.store === "branch" && operation.status === "applied");
     return updateOperation(project, operation, {
@@ -139,12 +129,10 @@ export function findUnread(project: Project, { id }: Target, skipped: Skipped[])
 }
 
 /** Other excerpts that say the same. They hold other things too, so they are only named. */
-export function findInQueue(project: Project, target: Target): Skipped[] {
-  const own = queuedAs(project, target.id);
-  return listQueue(project).flatMap((key) => {
-    const excerpt = own.includes(key) ? undefined : readExcerpt(project, key);
-    if (!excerpt?.messages.some(({ text }) => quotes(text, target))) return [];
-    const reason = `a queued excerpt has some of the same words. To drop it whole, run cwm forget ${entryIdOf(excerpt)}`;
+export function findInQueue(project: Project, target: Target, queue: Queued[]): Skipped[] {
+  return queue.flatMap(({ key, id, messages }) => {
+    if (id === target.id || !messages.some(({ text }) => quotes(text, target))) return [];
+    const reason = `a queued excerpt has some of the same words. To drop it whole, run cwm forget ${id}`;
     return { file: recordPath(project, "queue", key), reason };
   });
 }

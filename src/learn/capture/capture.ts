@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import { type Recognised, readWhole, recognise } from "../../agents/table.ts";
 import { type Dialogue, describeFormat, firstLine, type Message } from "../../agents/transcript.ts";
-import { isFile, isInside } from "../../base/files.ts";
+import { isInside } from "../../base/files.ts";
 import { chunkBySize } from "../../base/lists.ts";
 import { isFuture, localDate, localTime } from "../../base/time.ts";
 import { listLeftBranches } from "../../git/revisions.ts";
@@ -47,6 +47,9 @@ type Capture = {
   project: Project;
   session: Session;
   head: Recognised;
+  dialogue: Dialogue;
+  /** Stands in for a message's time, where that is missing or wrong. */
+  writtenAt: number;
   known: Known;
   spans: string[];
   options: CaptureOptions;
@@ -65,7 +68,8 @@ export async function captureSession(
   const { transcript } = session;
   const cursor = readCursor(project, session.id);
   const from = options.again ? undefined : positionIn(transcript, cursor);
-  if (from?.offset === fs.statSync(transcript).size) return NOTHING;
+  const { size, mtimeMs } = fs.statSync(transcript);
+  if (from?.offset === size) return NOTHING;
   const head = recognise(transcript);
   if (!head) return unrecognised(transcript);
 
@@ -77,8 +81,8 @@ export async function captureSession(
   // The state keeps no private text, so earlier spans are read again.
   const said = from && from.hasSpans !== false ? [...readWhole(transcript), ...dialogue.messages] : dialogue.messages;
   const spans = spansHeard(head, said, project.env);
-  const capture = { project, session, head, known, spans, options };
-  const queued = await queueDialogue(capture, dialogue, cursor);
+  const writtenAt = Math.min(Date.now(), mtimeMs);
+  const queued = await queueDialogue({ project, session, head, dialogue, writtenAt, known, spans, options }, cursor);
   const unknownFormat = dialogue.unknown === undefined ? undefined : describeFormat(dialogue.unknown);
   const empty = !cursor?.messages && !unknownFormat && dialogue.messages.length === 0;
   return { ...queued, unreadable: dialogue.unreadable, unknownFormat, empty };
@@ -91,24 +95,19 @@ function unrecognised(transcript: string): Captured {
 
 /** What a copy repeats is left to its original, unless that has gone before cwm ever read it. */
 function isOnlyRecord(project: Project, { original }: Recognised): boolean {
-  if (!original || readCursor(project, original.session)) return false;
-  if (isFile(original.transcript) && recognise(original.transcript)) return false;
+  if (!original || readCursor(project, original.session) || recognise(original.transcript)) return false;
   return !readEntries(project).entries.some(({ meta }) => meta?.session === original.session);
 }
 
 /** Each batch lands with the marks of its messages, so a kill repeats nothing. */
-async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Cursor | undefined): Promise<Captured> {
-  const { project, session, known, spans, options } = capture;
-  addPacked(
-    project,
-    known,
-    dialogue.messages.flatMap((message) => anyMarksOf(session.id, message)),
-  );
+async function queueDialogue(capture: Capture, cursor: Cursor | undefined): Promise<Captured> {
+  const { project, session, dialogue, writtenAt, known, spans, options } = capture;
+  const anyMarks = dialogue.messages.flatMap((message) => anyMarksOf(session.id, message));
+  addPacked(project, known, anyMarks);
   if (!options.dryRun) withdrawRewound(project, session, dialogue.messages, known);
-  const fresh = freshOf(capture, dialogue.messages);
+  const fresh = freshOf(capture);
   if (fresh.length > 0 && fresh.filter(isTurn).length < options.minTurns) return NOTHING;
 
-  const writtenAt = Math.min(Date.now(), fs.statSync(session.transcript).mtimeMs);
   const logged = findLoggedUnseen(project, known, fresh.length > 0 ? dialogue.messages : [], writtenAt);
   const peopleOnly = session.peopleOnly ?? project.config.capture === "interactive";
   const isWanted = (message: Message): boolean => !logged.has(message) && !(peopleOnly && message.headless);
@@ -124,7 +123,7 @@ async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Curso
   const countsFailures = !options.dryRun && session.failures !== false && readConsent(project, project.env).failures;
   const counting = { session, spans, read: dialogue.messages, captured: fresh.filter(isWanted) };
   for (const batch of batches) {
-    const excerpts = await toExcerpts(capture, batch.filter(isWanted), writtenAt, dialogue.provider);
+    const excerpts = await toExcerpts(capture, batch.filter(isWanted));
     const counted = countsFailures && batch === batches.at(-1) && (await countSession(project, counting, excerpts));
     const marks = batch.flatMap((message) => marksOf(session.id, message));
     const order = moved.messages;
@@ -145,10 +144,10 @@ async function queueDialogue(capture: Capture, dialogue: Dialogue, cursor: Curso
   return queued;
 }
 
-function freshOf({ project, session, head, known }: Capture, messages: Message[]): Message[] {
+function freshOf({ project, session, head, dialogue, known }: Capture): Message[] {
   const takesCopied = isOnlyRecord(project, head);
   const met = new Set<string>();
-  return messages.filter((message) => {
+  return dialogue.messages.filter((message) => {
     const marks = anyMarksOf(session.id, message);
     if (message.rewound || (message.copied && !takesCopied)) return false;
     if (marks.some((mark) => known.has(mark) || met.has(mark))) return false;
@@ -157,19 +156,14 @@ function freshOf({ project, session, head, known }: Capture, messages: Message[]
   });
 }
 
-async function toExcerpts(
-  capture: Capture,
-  said: Message[],
-  fallbackAt: number,
-  provider?: string,
-): Promise<Excerpt[]> {
-  const { project, session, head, spans, options } = capture;
+async function toExcerpts(capture: Capture, said: Message[]): Promise<Excerpt[]> {
+  const { project, session, head, dialogue, writtenAt, spans, options } = capture;
   // A transcript from elsewhere, or from behind a symlink, names files under its own launch folder.
   const elsewhere = head.cwd && !isInside(head.cwd, project.root) ? [head.cwd] : [];
   const marked = withBranches(capture, said).map((message) => ({ ...message, mark: copyMark(message) }));
   const cleaned = await cleanMessages(marked, [project.root, session.root, ...elsewhere], spans);
   return groupMessages(cleaned).map((group) => {
-    const at = new Date(group.findLast(({ at }) => at > 0 && !isFuture(at))?.at ?? fallbackAt);
+    const at = new Date(group.findLast(({ at }) => at > 0 && !isFuture(at))?.at ?? writtenAt);
     return {
       session: session.id,
       root: session.root,
@@ -178,7 +172,7 @@ async function toExcerpts(
       ...options.origin,
       branch: group[0]?.branch || undefined,
       agent: head.reader.agent,
-      provider,
+      provider: dialogue.provider,
       headless: group[0]?.headless || undefined,
       messages: group.map(({ id, role, text, mark }) => ({ id, role, text, mark })),
     };

@@ -31,8 +31,9 @@ export function spansHeard({ parent }: Head, messages: Message[], env: Env, met:
 }
 
 function readSpans({ session, transcript }: SessionFile, env: Env, met: string[] = []): string[] {
-  const file = met.includes(session) ? undefined : findTranscript(session, transcript, env);
-  const head = file && recognise(file);
+  if (met.includes(session)) return [];
+  const file = findTranscript(session, transcript, env) ?? "";
+  const head = recognise(file);
   return head ? spansHeard(head, readWhole(file), env, [...met, session]) : [];
 }
 

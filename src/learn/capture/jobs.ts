@@ -8,7 +8,7 @@ import { authorName } from "../../git/settings.ts";
 import { logFlush } from "../../project/flush-log.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
 import { type Captured, captureSession } from "./capture.ts";
-import { readCursor } from "./cursors.ts";
+import { positionIn, readCursor } from "./cursors.ts";
 import { findPrivate, releaseHeld } from "./private-sessions.ts";
 import { type Known, loadKnown } from "./seen-messages.ts";
 import {
@@ -115,7 +115,9 @@ async function capture(
 async function captureFile(round: Round, session: OpenSession, event: Job["event"]): Promise<Partial<Captured>> {
   const mark = findPrivate(round.project, session.id);
   const withdraws = event === "request" && mark !== undefined && !mark.held;
-  if (!withdraws && (mark || isRead(round.project, session))) return {};
+  const isRead =
+    positionIn(session.transcript, readCursor(round.project, session.id))?.offset === sizeOf(session.transcript);
+  if (!withdraws && (mark || isRead)) return {};
   const project = inWorktree(round.project, session.root);
   round.known ??= loadKnown(project);
   if (withdraws) {
@@ -128,9 +130,4 @@ async function captureFile(round: Round, session: OpenSession, event: Job["event
     ended: event === "session-end",
     origin: { by: authorName(project), commit: shortCommit(project, session.commit) },
   });
-}
-
-function isRead(project: Project, session: OpenSession): boolean {
-  const cursor = readCursor(project, session.id);
-  return cursor?.transcript === session.transcript && cursor.offset === sizeOf(session.transcript);
 }

@@ -34,25 +34,15 @@ export function findPastSessions(project: Project, paths: string[]): PastSession
 /** For import: also those that cannot be read, and those that hold the phrase but are not marked yet. */
 export function listTranscripts(project: Project, paths: string[]): PastSession[] {
   const found = paths.length > 0 ? withOriginals(paths.flatMap(expand)) : ownTranscripts(project);
-  return (
-    found
-      // A subagent's transcript holds none of a person's words.
-      .filter(({ head }) => !head?.subagent)
-      .map(({ file, head }) => {
-        const id = safeId(head?.session ?? path.basename(file, ".jsonl"));
-        const lastAt = unlessDenied(() => lastActivity(file));
-        return {
-          id,
-          transcript: file,
-          root: project.root,
-          agent: head?.reader.agent,
-          lastAt: lastAt ?? Date.now(),
-          denied: !lastAt,
-        };
-      })
-      .filter(({ id }) => !findPrivate(project, id))
-      .sort((a, b) => a.lastAt - b.lastAt)
-  );
+  // A subagent's transcript holds none of a person's words.
+  const sessions = found.filter(({ head }) => !head?.subagent).map((each) => toSession(project, each));
+  return sessions.filter(({ id }) => !findPrivate(project, id)).sort((a, b) => a.lastAt - b.lastAt);
+}
+
+function toSession({ root }: Project, { file, head }: Found): PastSession {
+  const id = safeId(head?.session ?? path.basename(file, ".jsonl"));
+  const lastAt = unlessDenied(() => lastActivity(file));
+  return { id, transcript: file, root, agent: head?.reader.agent, lastAt: lastAt ?? Date.now(), denied: !lastAt };
 }
 
 /** Undefined where the system refuses to open a file. */

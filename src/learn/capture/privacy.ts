@@ -2,7 +2,6 @@
 // again before a reply is written, since a person can go off the record at any time.
 import { recognise } from "../../agents/table.ts";
 import type { Head, Message, SessionFile } from "../../agents/transcript.ts";
-import { isFile } from "../../base/files.ts";
 import type { Store } from "../../project/state.ts";
 import { isOffTheRecord } from "./consent.ts";
 import { positionIn, readCursor } from "./cursors.ts";
@@ -18,7 +17,7 @@ export function isPrivate(store: Store, session: string, transcript?: string, me
   if (findPrivate(store, id)) return true;
   const cursor = readCursor(store, id);
   const file = transcript ?? cursor?.transcript ?? "";
-  const head = isFile(file) ? recognise(file) : undefined;
+  const head = recognise(file);
   if (!head) return false;
   const from = positionIn(file, cursor);
   const unread = from?.offset === sizeOf(file) ? [] : head.reader.read(file, from, true).messages;

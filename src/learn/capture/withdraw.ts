@@ -2,7 +2,6 @@
 import { readWhole, recognise } from "../../agents/table.ts";
 import type { Message } from "../../agents/transcript.ts";
 import type { Change } from "../../base/changes.ts";
-import { isFile } from "../../base/files.ts";
 import { count } from "../../base/text.ts";
 import { addNotice } from "../../project/flush-log.ts";
 import { transact } from "../../project/journal.ts";
@@ -18,6 +17,8 @@ import { findPrivate, markPrivate } from "./private-sessions.ts";
 import { dequeue, type Excerpt, entryIdOf, listQueue, readExcerpt, replaceExcerpt } from "./queue.ts";
 import { addPacked, anyMarksOf, copyMark, findLogged, type Known, markOf } from "./seen-messages.ts";
 import { dropSession, type Session, safeId } from "./session-records.ts";
+
+const WHY_PRIVATE = 'it holds "cwm: off the record", or goes on from a private one';
 
 type IsTakenBack = (message: Excerpt["messages"][number], session: string) => boolean;
 
@@ -44,18 +45,15 @@ export function withdrawRewound(project: Project, session: Session, messages: Me
  * still wait are rejected. A copy is the session that it copies, so that one goes with it.
  */
 export function withdrawPrivate(project: Project, session: Session, known: Known = new Set()): void {
-  const isThere = isFile(session.transcript);
-  const original = isThere ? recognise(session.transcript)?.original : undefined;
-  const isOfPrivate = original && findPrivate(project, safeId(original.session));
+  const { original } = recognise(session.transcript) ?? {};
+  const copied = original && { id: safeId(original.session), transcript: original.transcript, root: session.root };
+  const isOfPrivate = copied && findPrivate(project, copied.id);
   if (!findPrivate(project, session.id) && !isOfPrivate) {
-    addNotice(
-      project,
-      `Session ${session.id.slice(0, 8)} is private: it holds "cwm: off the record", or goes on from a private one.`,
-    );
+    addNotice(project, `Session ${session.id.slice(0, 8)} is private: ${WHY_PRIVATE}.`);
   }
   markPrivate(project, { ...session, at: Date.now() });
   const { forkedAt = 0 } = findPrivate(project, session.id) ?? {};
-  const messages = (isThere ? readWhole(session.transcript) : []).filter(({ at }) => !(at < forkedAt));
+  const messages = readWhole(session.transcript).filter(({ at }) => !(at < forkedAt));
   const marks = new Set(messages.map(copyMark));
   unqueue(project, ({ mark = "" }, of) => of === session.id || marks.has(mark));
   for (const mark of marks) known.add(mark);
@@ -67,12 +65,7 @@ export function withdrawPrivate(project: Project, session: Session, known: Known
   const holding = [...own, ...findLogged(project, messages, Date.now()).values()];
   tellOfLogged(project, "A session is now private, but some of it was already logged", holding);
   dropSession(project, session.id);
-  if (original && !isOfPrivate)
-    withdrawPrivate(
-      project,
-      { id: safeId(original.session), transcript: original.transcript, root: session.root },
-      known,
-    );
+  if (copied && !isOfPrivate) withdrawPrivate(project, copied, known);
 }
 
 /** An entry is the user's to forget. */

@@ -6,7 +6,7 @@ import { readToolCalls } from "../../agents/table.ts";
 import type { ToolCall } from "../../agents/tool-calls.ts";
 import type { Message } from "../../agents/transcript.ts";
 import type { Change } from "../../base/changes.ts";
-import { isFile, readJson } from "../../base/files.ts";
+import { readJson } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { changeTo } from "../../project/journal.ts";
@@ -171,8 +171,7 @@ export function readShown(store: Store, { session, provider, failures = [] }: Ex
 
 /** Less those that a fork copied from its parent. */
 export function* marksOfOwnCalls({ transcript, forkedAt = 0 }: Session): Generator<string> {
-  for (const call of isFile(transcript) ? readToolCalls(transcript) : [])
-    if (!(call.at < forkedAt)) yield markOfCall(call);
+  for (const call of readToolCalls(transcript)) if (!(call.at < forkedAt)) yield markOfCall(call);
 }
 
 /** For a session that has become private: its record goes, and so does any that counted a copy of its calls. */
