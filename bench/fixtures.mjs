@@ -24,7 +24,8 @@ export function write(file, text) {
 
 /**
  * A committed project with articles of 4 KB that link each other and cite code and logs. For every ten articles there
- * are fifty source files, and a log of five entries. Then one source file in a hundred is removed.
+ * are fifty source files, and a log of five entries. One more article has ten guards and five symptoms. Then
+ * one source file in a hundred is removed.
  */
 export function createProject(root, articles, env) {
   const sources = 5 * articles;
@@ -58,6 +59,12 @@ export function createProject(root, articles, env) {
     path.join(root, "knowledge/index.md"),
     `# Project\n\n${Array.from({ length: 20 }, () => `- ${prose(25)}.\n`).join("")}`,
   );
+  const rules = Array.from({ length: 5 }, (_, n) => [
+    `- ${prose(12)}. Never: run \`git push --force* release-${n}\`. (rule)`,
+    `- ${prose(12)}. Before: edit \`src/area${n}/\`. (rule)`,
+    `- ${prose(12)}. Symptom: \`queue ${n} is locked\`.`,
+  ]);
+  write(path.join(root, "knowledge/concepts/rules.md"), `# Rules\n\n${rules.flat().join("\n")}\n`);
   const git = (...args) =>
     execFileSync("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0", ...args], {
       cwd: root,

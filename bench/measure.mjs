@@ -5,19 +5,25 @@ import { write } from "./fixtures.mjs";
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** Wall time in milliseconds. */
+/** Where other work shares the machine, CPU time says more than the clock. */
+const COUNTS_CPU = Boolean(process.env.BENCH_CPU);
+const WITH_CPU_TIME = ["-c", 'TIMEFORMAT=" %3U %3S"; time "$@"', "bash"];
+
+/** In milliseconds. */
 export function time(command, args, options) {
   const start = performance.now();
-  const { status, stdout, stderr } = spawnSync(command, args, { encoding: "utf8", maxBuffer: 2 ** 30, ...options });
-  const ms = performance.now() - start;
+  const call = COUNTS_CPU ? ["bash", ["--norc", ...WITH_CPU_TIME, command, ...args]] : [command, args];
+  const { status, stdout, stderr } = spawnSync(...call, { encoding: "utf8", maxBuffer: 2 ** 30, ...options });
+  const wall = performance.now() - start;
   if (status !== 0) throw new Error(`${args.join(" ")} failed: ${stderr}${stdout.slice(0, 500)}`);
-  return { ms, stdout };
+  const [user, system] = stderr.trim().split(/\s/).slice(-2).map(Number);
+  return { ms: COUNTS_CPU ? 1000 * (user + system) : wall, stdout };
 }
 
 /** The median time of a run, and the median of its ratio to the `node -e ''` just before it, which met the same load. */
 export function againstNode(rounds, env, run, after = () => {}) {
   const pairs = Array.from({ length: rounds }, () => {
-    const pair = [median([1, 2, 3].map(() => time(process.execPath, ["-e", ""], { env }).ms)), run().ms];
+    const pair = [time(process.execPath, ["-e", ""], { env }).ms, run().ms];
     after();
     return pair;
   });

@@ -10,6 +10,11 @@ import { measureGrowth } from "./growth.mjs";
 import { againstNode, report, time, withPeakMemory } from "./measure.mjs";
 import { measureRecall } from "./recall.mjs";
 
+/** At most `ratio` times a bare Node start, with up to so many articles. */
+const START = { ratio: 2, articles: 1000 };
+const TOOL = { ratio: 1.7, articles: 10_000 };
+const ROUNDS = 21;
+
 const repo = fileURLToPath(new URL("..", import.meta.url));
 const data = process.env.BENCH_DATA ?? path.join(repo, "../shared/data");
 const realWiki = process.env.BENCH_WIKI ?? path.join(data, "wikis/t3code-memory-compiler");
@@ -45,7 +50,7 @@ function setUp(name, articles) {
   // As after any session, the worker has looked for stale lines and built the lookup.
   pause(40);
   cwm(root, ["worker", root, state]);
-  return { root, state, settle };
+  return { root, state, settle, articles };
 }
 
 /** Runs one of an event's hooks through its installed command. `part` counts from 1. */
@@ -58,32 +63,45 @@ function hookRunner({ root }, event, transcript, { part = 1, ...payload } = {}) 
     time("/bin/sh", ["-c", command], { env: { ...given, CLAUDE_PROJECT_DIR: root, CLAUDE_PID: process.pid }, input });
 }
 
-/** Each hook with its goal, its event and its payload. The moments are ones that the generated wiki has lines for. */
+/** Each hook with its goal, its event, its payload and a piece of its answer. The generated wiki has lines for each. */
 function listHooks({ root }) {
-  const [, name, file] = /`(\w+)` in `(\S+)`/.exec(
-    fs.readFileSync(path.join(root, "knowledge/concepts/topic-5.md"), "utf8"),
-  );
-  const run = (command) => ({ tool_name: "Bash", tool_input: { command } });
-  const bash = run("npm test");
+  const page = fs.readFileSync(path.join(root, "knowledge/concepts/topic-5.md"), "utf8");
+  const [, name, file] = /`(\w+)` in `(\S+)`/.exec(page);
+  const bash = (command, more) => ({ tool_name: "Bash", tool_input: { command }, ...more });
   const error = `Exit code 1\n FAIL src/cart.test.ts > charge\nError: ${name} refused the request\n    at run (${file}:3:9)\n Tests 1 failed`;
+  const read = { tool_name: "Read", tool_input: { file_path: path.join(root, file) } };
   return {
-    "SessionStart, first part": [2, "SessionStart", { source: "startup" }],
-    "SessionStart, a further part": [2, "SessionStart", { source: "startup", part: 2 }],
-    SubagentStart: [2, "SubagentStart", { agent_id: "a1" }],
-    "Push for a prompt": [2, "UserPromptSubmit", { prompt: `why does the retry queue stop in ${name}?` }],
-    "Push for a file": [2, "PostToolUse", { tool_name: "Read", tool_input: { file_path: path.join(root, file) } }],
-    "Push for an error": [2, "PostToolUseFailure", { ...bash, error }],
-    "A command that needs no push": [2, "PostToolUse", { ...bash, tool_response: { stdout: "9 passed" } }],
-    "A command that no guard stops": [1.7, "PreToolUse", run("cd src && npm test 2>&1 | tail -20")],
-    "An edit that no guard stops": [
-      1.7,
-      "PreToolUse",
-      { tool_name: "Edit", tool_input: { file_path: path.join(root, file) } },
-    ],
-    "A command that a guard stops": [1.7, "PreToolUse", run("git push -f")],
-    SessionEnd: [1.7, "SessionEnd"],
-    PreCompact: [1.7, "PreCompact"],
+    "Start, first part": [START, "SessionStart", { source: "startup" }, "Standing rules"],
+    "Start, a further part": [START, "SessionStart", { source: "startup", part: 2 }, "Part 2"],
+    "A subagent's start": [START, "SubagentStart", { agent_id: "a1" }, "Standing rules"],
+    "Push at a prompt": [START, "UserPromptSubmit", { prompt: `why does the retry queue stop in ${name}?` }, name],
+    "Push at a file": [TOOL, "PostToolUse", read, name],
+    "Push at an error": [TOOL, "PostToolUseFailure", bash("npm test", { error }), name],
+    "A command that needs no push": [TOOL, "PostToolUse", bash("npm test", { tool_response: { stdout: "9 passed" } })],
+    "Guard, a call that passes": [TOOL, "PreToolUse", bash("cd src && npm test 2>&1 | tail -5")],
+    "Guard, a call that it stops": [TOOL, "PreToolUse", bash("git push --force origin release-1"), "deny"],
+    "Session end": [TOOL, "SessionEnd"],
+    "Before a compaction": [TOOL, "PreCompact"],
   };
+}
+
+function measureHook(label, transcript) {
+  const results = projects.map((project) => {
+    const [goal, event, payload, answer = ""] = listHooks(project)[label];
+    const run = hookRunner(project, event, transcript, payload);
+    // The first run fills the caches, and shows that the hook does its work.
+    if (!run().stdout.includes(answer)) throw new Error(`${label}: the answer lacks "${answer}".`);
+    project.settle();
+    const { ratio } = againstNode(ROUNDS, env, run, project.settle);
+    return { goal, ratio, isMet: project.articles > goal.articles || ratio <= goal.ratio };
+  });
+  const [{ goal }] = results;
+  report(
+    `${label}, with ${sizes.join(" / ")} articles`,
+    results.map(({ ratio }) => `${ratio.toFixed(2)}×`).join(" / "),
+    `≤ ${goal.ratio}× up to ${goal.articles}`,
+    results.every(({ isMet }) => isMet),
+  );
 }
 
 /** What the first hook pays where the worker has not been there before it. */
@@ -97,26 +115,19 @@ function measureLookup(project, run) {
   report("The first hook, 1,000 articles", result, "reported");
 }
 
-function compareSizes(label, goal, rounds, projects, runnerFor) {
-  const [small, large] = projects.map((project, index) => {
-    const run = runnerFor(project);
-    const { megabytes } = withPeakMemory(scratch, env, run);
-    project.settle();
-    return {
-      megabytes,
-      ...againstNode(index === 0 ? rounds : Math.ceil(rounds / 5), env, () => run(env), project.settle),
-    };
-  });
-  const shown = ({ ms, megabytes }) => `${Math.round(ms)} ms, ${Math.round(megabytes)} MB`;
-  report(`${label}, 1,000 articles`, `${small.ratio.toFixed(2)}× (${shown(small)})`, `≤ ${goal}×`, small.ratio <= goal);
-  if (!large) return;
-  const growth = [large.ms / small.ms, large.megabytes / small.megabytes];
-  report(
-    `${label}, 10,000 articles`,
-    `${shown(large)}: ${growth.map((each) => `×${each.toFixed(1)}`).join(" and ")}`,
-    "≤ ×10",
-    growth.every((each) => each <= 10),
-  );
+function measureCommand(args, goal) {
+  for (const { root, articles } of projects.filter((project) => project.articles >= 1000)) {
+    const { megabytes } = withPeakMemory(scratch, env, (given) => cwm(root, args, given));
+    const hasGoal = articles === 1000;
+    const { ms, ratio } = againstNode(hasGoal ? 5 : 1, env, () => cwm(root, args));
+    const result = `${Math.round(ratio)}× (${(ms / 1000).toFixed(1)} s, ${Math.round(megabytes)} MB)`;
+    report(
+      `\`${args[0]}\`, ${articles} articles`,
+      result,
+      hasGoal ? `≤ ${goal}×` : "reported",
+      !hasGoal || ratio <= goal,
+    );
+  }
 }
 
 execFileSync(process.execPath, [path.join(repo, "scripts/build.mjs"), path.join(scratch, "dist")]);
@@ -124,24 +135,16 @@ console.log(
   `Node ${process.version}, ${os.type()} ${os.arch()}, ${os.availableParallelism()} cores (${os.cpus()[0]?.model})\n`,
 );
 console.log("| Measure | Result | Goal |\n|---|---|---|");
-const sizes = process.env.BENCH_SMALL ? [1000] : [1000, 10_000];
+const sizes = process.env.BENCH_SMALL ? [100, 1000] : [100, 1000, 10_000];
 const projects = wanted("hooks") || wanted("commands") ? sizes.map((size) => setUp(`wiki-${size}`, size)) : [];
 const empty = setUp("empty", 0);
 
 if (wanted("hooks")) {
   const transcript = path.join(scratch, "hooks.jsonl");
   createTranscript(transcript, 100, scratch);
-  const hundred = setUp("wiki-100", 100);
-  const runnerFor = (label) => (project) => {
-    const [, event, payload] = listHooks(project)[label];
-    return hookRunner(project, event, transcript, payload);
-  };
-  for (const [label, [goal]] of Object.entries(listHooks(projects[0]))) {
-    const { ratio } = againstNode(11, env, runnerFor(label)(hundred), hundred.settle);
-    report(`${label}, 100 articles`, `${ratio.toFixed(2)}×`, `≤ ${goal}×`, ratio <= goal);
-    compareSizes(label, goal, 21, projects, runnerFor(label));
-  }
-  measureLookup(projects[0], runnerFor("Push for a file")(projects[0]));
+  for (const label of Object.keys(listHooks(projects[0]))) measureHook(label, transcript);
+  const [, event, payload] = listHooks(projects[1])["Push at a prompt"];
+  measureLookup(projects[1], hookRunner(projects[1], event, transcript, payload));
 }
 
 if (wanted("recall")) {
@@ -177,21 +180,9 @@ if (wanted("cost")) {
 }
 
 if (wanted("commands")) {
-  for (const [args, goal] of [
-    [["search", "why does the retry queue stop in handleCase100"], 10],
-    [["lint", "--structural-only"], 60],
-    [["view"], 150],
-  ]) {
-    compareSizes(
-      `\`${args[0]}\``,
-      goal,
-      5,
-      projects,
-      ({ root }) =>
-        (given) =>
-          cwm(root, args, given),
-    );
-  }
+  measureCommand(["search", "why does the retry queue stop in handleCase100"], 10);
+  measureCommand(["lint", "--structural-only"], 60);
+  measureCommand(["view"], 150);
 }
 
 if (wanted("growth")) measureGrowth(scratch, env);

@@ -47,7 +47,10 @@ function answerWith(lookups: Lookups, call: HookCall, withIndex: boolean): HookR
   const skipped = lookups.flatMap(({ overview }) => overview().skipped);
   const messages = [...project.warnings, ...findExtraWikis(project).warnings, ...describeSkipped(project, skipped)];
   const { given, all } = start.rules;
-  if (given < all) messages.push(`Only ${given} of the ${all} rules fit in the start text. Merge or retire some.`);
+  if (given < all)
+    messages.push(
+      `Only ${given} of the ${all} rules fit in the start text. Retire some, or raise CWM_MAX_CONTEXT_CHARS.`,
+    );
   try {
     if (!dry) recordStartText(project, call, start.prints, call.source !== "resume");
     if (call.subagent) return { context };

@@ -85,7 +85,7 @@ export const WORDING: Record<Language, Wording> = {
       "break one, ask the person first.",
     rulesIn: (file, isNote) => `From ${file}${isNote ? ", not yet compiled or reviewed" : ""}:`,
     moreRules: (amount, command) =>
-      `WARNING: ${amount} more rules do not fit in what a hook may print. Tell the user. To find them: ${command} search rule <topic>`,
+      `WARNING: ${amount} more rules do not fit here. Tell the user. To find them: ${command} search rule <topic>`,
     extra: "(another wiki, not this project's)",
   },
   ru: {
@@ -113,7 +113,7 @@ export const WORDING: Record<Language, Wording> = {
       "нарушить правило, сначала спроси человека.",
     rulesIn: (file, isNote) => `Из ${file}${isNote ? ", ещё не собрано в статьи и не проверено" : ""}:`,
     moreRules: (amount, command) =>
-      `WARNING: ещё правил, не вошедших в вывод хука: ${amount}. Скажи пользователю. Поиск: ${command} search rule <тема>`,
+      `WARNING: ещё правил, не вошедших сюда: ${amount}. Скажи пользователю. Поиск: ${command} search rule <тема>`,
     extra: "(другая вики, не этого проекта)",
   },
 };

@@ -1,4 +1,4 @@
-// The standing rules. They open the start text, and only the agent's own cap on a hook's output can cut them.
+// The standing rules. They open the start text, and take the room that they need, as far as hooks can carry it.
 
 import { groupBy } from "../../base/lists.ts";
 import { oneLine } from "../../base/text.ts";
@@ -12,6 +12,8 @@ export type Rule = { text: string; prints: string[] };
 
 /** What the rules leave for the warning, and for the names of the articles. */
 const BESIDE_RULES_CHARS = 1200;
+/** The default room. The hooks for a larger one run only where the setting asks for it. */
+const MAX_ROOM_CHARS = 30_000;
 
 export function listRules(lookups: Lookup[], { root, wording }: Pick<Filling, "root" | "wording">): Rule[] {
   const lines = lookups.flatMap((lookup) => lookup.filed("rule"));
@@ -37,7 +39,8 @@ function withNeeded({ lookup, path, passage }: Line): Passage[] {
 
 /** The room that the start text must have, whatever the setting. */
 export function roomForRules(rules: Rule[]): number {
-  return rules.reduce((sum, { text }) => sum + text.length + 1, rules.length > 0 ? 2 * BESIDE_RULES_CHARS : 0);
+  const chars = rules.reduce((sum, { text }) => sum + text.length + 1, 0);
+  return chars > 0 ? Math.min(MAX_ROOM_CHARS, chars + 2 * BESIDE_RULES_CHARS) : 0;
 }
 
 /** Returns those that were given. */
