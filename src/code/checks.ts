@@ -6,19 +6,10 @@ import { clip, oneLine } from "../base/text.ts";
 import { headStamp } from "../git/head.ts";
 import type { CodeChecks } from "../learn/code-checks.ts";
 import { readWiki } from "../project/articles.ts";
-import { listArticles } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { readCache, writeCache } from "../project/state.ts";
-import {
-  GROUNDS,
-  type Grounds,
-  keyOf,
-  QUICK_STAMP_ARTICLES,
-  STALE_MARKS,
-  type StaleMarks,
-  spansIn,
-  stampOf,
-} from "../recall/stale-marks.ts";
+import { surveyFiles, versionOfPages } from "../recall/lookup/survey.ts";
+import { GROUNDS, type Grounds, keyOf, STALE_MARKS, type StaleMarks, spansIn, stampOf } from "../recall/stale-marks.ts";
 import { articleOf, everyBlock } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
 import { possibleClaims } from "./claims.ts";
@@ -38,20 +29,20 @@ export const CODE_CHECKS: CodeChecks = {
  * and trouble with git does not stop it.
  */
 export function refreshStaleMarks(project: Project): void {
-  const articles = listArticles(project);
+  const survey = surveyFiles(project);
   const head = headStamp(project.root);
-  const stamps = { stamp: stampOf(project, articles), quickStamp: stampOf(project, articles, QUICK_STAMP_ARTICLES) };
+  const stamp = stampOf(project, survey.paths.length, versionOfPages(survey));
   const disk = diskTree(project.root);
   const last = readCache<StaleMarks>(project, STALE_MARKS);
   const hasLostFile = (): boolean =>
     Object.keys(readCache<Grounds>(project, GROUNDS)?.versions ?? {}).some((place) => !disk.info(place));
-  if (!stamps.stamp || (stamps.stamp === last?.stamp && !hasLostFile())) return;
+  if (!stamp || (stamp === last?.stamp && !hasLostFile())) return;
 
   const { pages } = readWiki(project);
   const { stale, holderOf, failed } = findStale(project, pages);
   if (failed) {
     // The earlier marks stay. The worker's next run tries again, but no hook starts one for that alone.
-    save(project, { head: last?.head, reasons: last?.reasons ?? {}, quickStamp: stamps.quickStamp });
+    save(project, { head: last?.head, reasons: last?.reasons ?? {}, tried: stamp });
     return;
   }
   writeCache(project, GROUNDS, groundsOf(project, pages, holderOf));
@@ -63,7 +54,7 @@ export function refreshStaleMarks(project: Project): void {
   }
   // A removal that is not committed can be taken back with no change to HEAD, so the check stays due.
   const isSettled = stale.every(({ commit, neverMerged }) => commit || neverMerged);
-  save(project, { ...(isSettled && stamps), head, reasons });
+  save(project, { ...(isSettled && { stamp, tried: stamp }), head, reasons });
 }
 
 const save = (project: Project, marks: StaleMarks): void => writeCache(project, STALE_MARKS, marks);

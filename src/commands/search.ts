@@ -2,6 +2,7 @@ import { groupBy } from "../base/lists.ts";
 import { count } from "../base/text.ts";
 import { refreshStaleMarks } from "../code/checks.ts";
 import { readRetractedEntries, readWiki } from "../project/articles.ts";
+import { findExtraWikis } from "../project/extra-wikis.ts";
 import { entriesIn } from "../project/logs.ts";
 import { readUnmergedBranches } from "../project/merged-entries.ts";
 import { listLogs, readArticles, readLogs } from "../project/pages.ts";
@@ -35,6 +36,7 @@ export async function run(call: Call<{ limit: number; orList?: boolean }>): Prom
   const project = currentProject(call);
   const { hits, skipped } = search(project, await textOf(call, call.args), call.flags.limit);
   warnSkipped(call, skipped);
+  for (const warning of findExtraWikis(project).warnings) call.warn(warning);
   if (hits.length > 0 || !call.flags.orList) return { value: { hits }, lines: showHits(hits) };
   const pages = readArticles(project).pages.map((page) => ({ ...page, path: displayPath(project, page.file) }));
   const articles = describePages(pages, LIST_CHARS);
@@ -58,7 +60,7 @@ export function showHits(hits: Hit[]): Line[] {
   ]);
 }
 
-/** Scans the wiki, the logs and auto-memory. What was forgotten or rejected is never found. */
+/** Scans the wiki, the logs, auto-memory and any extra wikis. What was forgotten or rejected is never found. */
 export function search(project: Project, query: string, limit: number): { hits: Hit[]; skipped: Skipped[] } {
   const logs = readLogs(project, [...listLogs(project), ...listLogs(project, "raw")]);
   const wiki = readWiki(project);
@@ -66,13 +68,15 @@ export function search(project: Project, query: string, limit: number): { hits: 
   const visibleText = hideRetractedEntries(project, logs.pages);
   const shownLogs = new Map(logs.pages.map((log) => [{ ...log, text: visibleText(log) } as Page, log]));
   const articles = new Set(wiki.pages);
-  const ranking = rank([...articles, ...shownLogs.keys(), ...memory.pages], query);
+  const extras = findExtraWikis(project).wikis.map((extra) => ({ ...readWiki(extra), stale: readStaleMarks(extra) }));
+  const extraMarks = new Map(extras.flatMap(({ pages, stale }) => pages.map((page) => [page, stale])));
+  const ranking = rank([...articles, ...shownLogs.keys(), ...memory.pages, ...extraMarks.keys()], query);
   const best = articlesFirst(
     ranking,
     limit,
     (page) => articles.has(page),
     (page) => shownLogs.has(page),
-  );
+  ).sort((a, b) => Number(extraMarks.has(a)) - Number(extraMarks.has(b)));
 
   if (best.some((page) => articles.has(page) && page.text.includes("`"))) refreshStaleMarks(project);
   const staleReason = readStaleMarks(project);
@@ -80,7 +84,7 @@ export function search(project: Project, query: string, limit: number): { hits: 
   const remarksOn = (page: Page, line: number, text: string): Partial<HitLine> => {
     const log = shownLogs.get(page);
     if (log) return logRemarks(log, line);
-    return articles.has(page) ? { stale: staleReason(page.path, text) } : {};
+    return { stale: (articles.has(page) ? staleReason : extraMarks.get(page))?.(page.path, text) };
   };
   const hits = best.map((page): Hit => {
     const raw = page.text.split("\n");
@@ -95,7 +99,7 @@ export function search(project: Project, query: string, limit: number): { hits: 
       })),
     };
   });
-  return { hits, skipped: [...wiki.skipped, ...logs.skipped, ...memory.skipped] };
+  return { hits, skipped: [wiki, logs, memory, ...extras].flatMap(({ skipped }) => skipped) };
 }
 
 /** A line that was cut short keeps its labels. */

@@ -93,7 +93,7 @@ function takeNotices(project: Project, dry: boolean): string[] {
 }
 
 /** The work that needs no model. */
-function isUpkeepDue({ project, isComplete }: Lookup): boolean {
+function isUpkeepDue({ project, isComplete, overview, version }: Lookup): boolean {
   return (
     !isComplete ||
     hasOpenJournal(project) ||
@@ -101,7 +101,7 @@ function isUpkeepDue({ project, isComplete }: Lookup): boolean {
     listJobs(project).length > 0 ||
     findAbandoned(project, Date.now()).length > 0 ||
     listOrphans(project).length > 0 ||
-    isStaleCheckDue(project)
+    isStaleCheckDue(project, overview().articles.length, version)
   );
 }
 

@@ -5,7 +5,7 @@ import { hash } from "../base/hash.ts";
 import { lettersOf, oneLine } from "../base/text.ts";
 import { headStamp } from "../git/head.ts";
 import type { Logs } from "../project/logs.ts";
-import { listArticles, readIndex, treePath } from "../project/pages.ts";
+import { readIndex } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { locate } from "../project/root.ts";
 import { readCache } from "../project/state.ts";
@@ -16,7 +16,8 @@ import { UNCHECKED } from "./shown.ts";
 /** `reasons` is by a page's path, then by `keyOf` a line or block. The stamps tell what they were worked out from. */
 export type StaleMarks = {
   head?: string;
-  quickStamp?: string;
+  /** The stamp of the last check, even if git failed in it. */
+  tried?: string;
   stamp?: string;
   reasons: Record<string, Record<string, string>>;
 };
@@ -27,8 +28,6 @@ export type StaleReason = (page: string, text: string) => string | undefined;
 
 export const STALE_MARKS = "stale.json";
 export const GROUNDS = "grounds.json";
-/** A hook looks at the versions of this many articles. The worker looks at all. */
-export const QUICK_STAMP_ARTICLES = 200;
 
 /** A mark goes with the words, so an edit cannot move it to another line. */
 export function keyOf(text: string): string {
@@ -69,18 +68,15 @@ function compareGrounds(project: Logs): (text: string) => boolean {
 }
 
 /** Whether HEAD or the wiki has changed since the worker last looked for stale lines. */
-export function isStaleCheckDue(project: Logs, articles = listArticles(project)): boolean {
-  const stamp = stampOf(project, articles, QUICK_STAMP_ARTICLES);
-  return stamp !== undefined && stamp !== readCache<StaleMarks>(project, STALE_MARKS)?.quickStamp;
+export function isStaleCheckDue(project: Logs, articles: number, version: string | undefined): boolean {
+  const stamp = stampOf(project, articles, version);
+  return stamp !== undefined && stamp !== readCache<StaleMarks>(project, STALE_MARKS)?.tried;
 }
 
-/** Changes with HEAD, the index, the number of articles and the first `limit` of them. Undefined if nothing can be stale. */
-export function stampOf(project: Logs, articles: string[], limit = articles.length): string | undefined {
-  const page = readIndex(project);
-  const index = page && "text" in page ? page.text : "";
-  const head = articles.length > 0 || index.includes("`") ? headStamp(project.root) : undefined;
-  if (head === undefined) return undefined;
-  const folder = treePath(project, project.knowledgeDir);
-  const versionOf = (name: string): string | number => project.files.info(`${folder}/${name}`)?.version ?? Date.now();
-  return hash([head, index, articles.length, ...articles.slice(0, limit).map(versionOf)].join());
+/** Changes with HEAD and with `versionOfPages`. Undefined if nothing can be stale. */
+export function stampOf(project: Logs, articles: number, version: string | undefined): string | undefined {
+  const index = articles === 0 && readIndex(project);
+  const namesCode = articles > 0 || (index && "text" in index && index.text.includes("`"));
+  const head = namesCode ? headStamp(project.root) : undefined;
+  return head === undefined ? undefined : hash(`${head} ${version ?? Date.now()}`);
 }

@@ -7,6 +7,7 @@ import { refreshStaleMarks } from "../../src/code/checks.ts";
 import { findRenames } from "../../src/code/removals.ts";
 import { findAbsent } from "../../src/code/work-tree.ts";
 import { findGuards } from "../../src/recall/guard/guarded-lines.ts";
+import { withLookups } from "../../src/recall/lookup/lookup.ts";
 import { isStaleCheckDue, readStaleMarks } from "../../src/recall/stale-marks.ts";
 import { ARTICLE, createTeam } from "../support/team.ts";
 import { cite } from "../support/wiki.ts";
@@ -55,9 +56,9 @@ test.each([
   const world = await markedShop();
   world.git(["pack-refs", "--all"]);
   refreshStaleMarks(world.project());
-  expect(isStaleCheckDue(world.project())).toBe(false);
+  expect(withLookups(world.project(), ([own]) => isStaleCheckDue(own.project, 1, own.version))).toBe(false);
   change(world);
-  expect(isStaleCheckDue(world.project())).toBe(true);
+  expect(withLookups(world.project(), ([own]) => isStaleCheckDue(own.project, 1, own.version))).toBe(true);
 });
 
 test("while nothing has changed, the worker starts no git", async () => {

@@ -49,9 +49,12 @@ test("pushes read it, but not for a file of which its repository has its own", (
   expect(wiki.read("src/main.ts")).toBe("");
 });
 
-test("its guards stop nothing", async () => {
+test("search reads it after the project's own, and its guards stop nothing", async () => {
   const other = otherWiki();
   const world = await createWorld({ files: OWN, env: { CWM_EXTRA_WIKIS: other } });
+  const { hits } = await world.json(["search", "ledger token"]);
+  const page = "knowledge/concepts/ledger.md";
+  expect(hits.map((hit) => hit.path)).toEqual([page, path.join(other, page)]);
   expect((await world.json(["recall", "--command", "npm install"])).lines).toEqual([]);
   expect(readTree(other)).toEqual(OTHER);
 });
