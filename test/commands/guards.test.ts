@@ -13,6 +13,7 @@ describe("note", () => {
   test.each([
     [{}, "never"],
     [{ CWM_COMPILE_PENDING: "1" }, "never"],
+    [{ CWM_WRITE_TO: "branch" }, "never"],
     [{ CLAUDECODE: "1" }, "before"],
     [{ CODEX_THREAD_ID: "t" }, "before"],
     [{ GEMINI_CLI: "1" }, "before"],
@@ -52,6 +53,13 @@ test("lint names a guard that cannot be read, or can match no path", async () =>
   const world = await withLines(lines, { "schema/a.sql": "", ".gitignore": "dist/\n" });
   const { findings } = JSON.parse((await world.cwm(["lint", "--structural-only", "--json"])).stdout);
   expect(findings.filter(({ rule }) => rule === "guard").map(({ line }) => line)).toEqual([5, 6, 7, 8, 9, 10]);
+});
+
+test("lint names such a guard in a note too, before it is compiled", async () => {
+  const world = await createWorld();
+  const { path } = await world.json(["note", "Generated.", "--never", "edit shcema/"]);
+  const { findings } = JSON.parse((await world.cwm(["lint", "--structural-only", "--json"])).stdout);
+  expect(findings.filter(({ rule }) => rule === "guard")).toMatchObject([{ path }]);
 });
 
 test("lint --fix makes a guard follow a renamed folder and file", async () => {

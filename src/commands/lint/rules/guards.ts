@@ -17,24 +17,30 @@ import {
   hasUnreadGuard,
   literalPathOf,
 } from "../../../wiki/guards.ts";
+import { uncompiled } from "../../../wiki/log.ts";
 import { type Fault, faultsIn, type LintInput } from "../rule.ts";
 
 const UNREAD = `This guard cannot be read, and stops nothing. End a list item or a paragraph with it, as in: ${GUARD_EXAMPLE}`;
 
-export function guard({ project, pages }: LintInput): Fault[] {
+export function guard({ project, pages, entries }: LintInput): Fault[] {
   let files: string[] | undefined;
   const listFiles = (): string[] => {
     files ??= [...(findCheckout(project.root) ? listTracked(project) : []), ...walk(project.root, "")];
     return files;
   };
-  const faultsOf = ({ kind, words, labels }: Block): string[] => {
-    if (kind === "code") return [];
+  const faultsOf = (words: string, isRule: boolean): string[] => {
     const patternFaults = guardsOf(words).flatMap((each) => findFaults(project, each, listFiles));
-    return hasUnreadGuard(words, "rule" in labels) ? [UNREAD, ...patternFaults] : patternFaults;
+    return hasUnreadGuard(words, isRule) ? [UNREAD, ...patternFaults] : patternFaults;
   };
-  return pages
+  const ofBlock = ({ kind, words, labels }: Block): string[] => (kind === "code" ? [] : faultsOf(words, "rule" in labels));
+  const inPages = pages
     .filter(({ text }) => /(?:before|never)[*_]*:/i.test(text))
-    .flatMap((page) => faultsIn(page, statementsOf(articleOf(page)), faultsOf));
+    .flatMap((page) => faultsIn(page, statementsOf(articleOf(page)), ofBlock));
+  const inNotes = uncompiled(entries).flatMap(({ file, start, notes, meta }) => {
+    const messages = meta ? notes.flatMap(({ text, kind }) => faultsOf(text, kind === "rule")) : [];
+    return messages.map((message) => ({ file, line: start + 1, message }));
+  });
+  return [...inPages, ...inNotes];
 }
 
 function findFaults(project: Project, { action, patterns }: Guard, listFiles: () => string[]): string[] {
