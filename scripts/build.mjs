@@ -34,6 +34,7 @@ const HEAVY = {
   "src/team/catch-up.ts": ["catchUp", "catchUpAndConfirm"],
   "node_modules/@exodus/bytes/encoding-lite.js": ["legacyHookDecode"],
 };
+const SHELL = { "node_modules/unbash/dist/parser.js": ["parse", "forEachChild"] };
 const define = { "process.env.CWM_BUILD": JSON.stringify(hashOfSource()) };
 
 async function bundle(entry, plugins = []) {
@@ -53,23 +54,29 @@ async function bundle(entry, plugins = []) {
   return { code: outputFiles[0].text, bundled };
 }
 
-const heavyExports = Object.entries(HEAVY).map(([source, names]) => `export { ${names} } from "./${source}";`);
-const [cwm, hooks, parser] = await Promise.all([
+function bundleOf(modules) {
+  const exports = Object.entries(modules).map(([source, names]) => `export { ${names} } from "./${source}";`);
+  return bundle({ stdin: { contents: exports.join("\n"), resolveDir: root } });
+}
+
+const leftOut = [loadedLater(root, HEAVY, "./parser.cjs"), loadedLater(root, SHELL, "./shell-code.cjs")];
+const [cwm, hook, hooks, parser, shell] = await Promise.all([
   bundle({ entryPoints: ["src/cli.ts"] }),
+  bundle({ entryPoints: ["src/hooks/code-cache.ts"] }),
   // A hook loads all of its bundle at each start, so what it seldom needs must not be in there.
-  bundle({ entryPoints: ["src/hooks/main.ts"] }, [loadedLater(root, HEAVY, "./parser.cjs")]),
-  bundle({ stdin: { contents: heavyExports.join("\n"), resolveDir: root } }),
+  bundle({ entryPoints: ["src/hooks/main.ts"] }, leftOut),
+  bundleOf(HEAVY),
+  bundleOf(SHELL),
 ]);
-const hook = await bundle({
-  entryPoints: ["src/hooks/code-cache.ts"],
-  define: {
-    HOOK_CODE: JSON.stringify(`(function (require, __dirname) {${hooks.code}})`),
-    HOOK_HASH: JSON.stringify(createHash("sha256").update(hooks.code).digest("hex")),
-  },
-});
 fs.mkdirSync(outdir, { recursive: true });
 for (const [name, { code }] of Object.entries({ cwm, hook, parser })) {
   fs.writeFileSync(path.join(outdir, `${name}.cjs`), `#!/usr/bin/env node\n${code}`);
+}
+// For code-cache.ts to run.
+for (const [name, { code }] of Object.entries({ hook: hooks, shell })) {
+  const wrapped = `(function (require, __dirname, module) {${code}})`;
+  const hash = createHash("sha256").update(wrapped).digest("hex");
+  fs.writeFileSync(path.join(outdir, `${name}-code.cjs`), `// ${hash}\n${wrapped}`);
 }
 
 const stray = hooks.bundled.find((file) => /node_modules\/(?:markdown-it|yaml|zod)\//.test(file));

@@ -1,5 +1,4 @@
 // What a shell's command line would run, as far as its text tells. Nothing is run.
-// A hook loads this from a bundle of its own.
 
 import path from "node:path";
 import { forEachChild, parse, type Redirection, type SyntaxNode, type Word, type WordPart } from "unbash";

@@ -1,49 +1,66 @@
-// The entry of hook.cjs. Compiling the hooks would take a third of a Node start each time, so the build gives their code
-// as a text, and V8's result is kept beside this file. It is never kept where a repository could choose the folder.
+// The entry of hook.cjs. Compiling the hooks would take a third of a Node start each time, so their code is read as a
+// text, and V8's result is kept beside this file. It is never kept where a repository could choose the folder.
 
 import fs from "node:fs";
 import vm from "node:vm";
 
-/** The bundle of main.ts as a function of `require` and `__dirname`, and a hash of it. */
-declare const HOOK_CODE: string;
-declare const HOOK_HASH: string;
+/** `head` opens its cache, as V8 itself compares only its own version and the code's length. */
+type Bundle = { filename: string; code: string; cache: string; head: Buffer };
 
-const CODE = HOOK_CODE;
-const CACHE = `${__dirname}/hook.cache`;
-/** V8 itself compares only its own version and the code's length. */
-const HEAD = Buffer.from(`${HOOK_HASH} ${process.version} ${process.platform} ${process.arch}\n`);
+/** The build writes each as a function, below a line with its hash. */
+function readBundle(name: string): Bundle {
+  const filename = `${__dirname}/${name}-code.cjs`;
+  const code = fs.readFileSync(filename, "utf8");
+  const head = `${code.slice(0, code.indexOf("\n"))} ${process.version} ${process.platform} ${process.arch}\n`;
+  return { filename, code, cache: `${__dirname}/${name}.cache`, head: Buffer.from(head) };
+}
 
-function load(): vm.Script | undefined {
-  const saved = fs.existsSync(CACHE) ? fs.readFileSync(CACHE) : undefined;
-  if (!saved?.subarray(0, HEAD.length).equals(HEAD)) return undefined;
-  const script = new vm.Script(CODE, { cachedData: saved.subarray(HEAD.length) });
+function load({ code, cache, head }: Bundle): vm.Script | undefined {
+  const saved = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+  if (!saved?.subarray(0, head.length).equals(head)) return undefined;
+  const script = new vm.Script(code, { cachedData: saved.subarray(head.length) });
   return script.cachedDataRejected ? undefined : script;
 }
 
 /** Compiles every function now, so that one cache serves all hooks. Several may do this at once. */
-function save(): vm.Script {
-  const temporary = `${CACHE}.${process.pid}`;
+function save({ filename, code, cache, head }: Bundle): vm.Script {
+  const temporary = `${cache}.${process.pid}`;
   fs.accessSync(__dirname, fs.constants.W_OK);
   const v8 = require("node:v8") as typeof import("node:v8");
   v8.setFlagsFromString("--no-lazy");
-  const script = new vm.Script(CODE, { filename: __filename });
+  const script = new vm.Script(code, { filename });
   v8.setFlagsFromString("--lazy");
   try {
-    fs.writeFileSync(temporary, Buffer.concat([HEAD, script.createCachedData()]), { flush: true });
-    fs.renameSync(temporary, CACHE);
+    fs.writeFileSync(temporary, Buffer.concat([head, script.createCachedData()]), { flush: true });
+    fs.renameSync(temporary, cache);
   } finally {
     fs.rmSync(temporary, { force: true });
   }
   return script;
 }
 
-function compile(): vm.Script {
+function compile(bundle: Bundle): vm.Script {
   try {
-    return load() ?? save();
+    return load(bundle) ?? save(bundle);
   } catch {
     // In a sandbox or on a full disk, the hook is only slower.
-    return new vm.Script(CODE, { filename: __filename });
+    return new vm.Script(bundle.code, { filename: bundle.filename });
   }
 }
 
-compile().runInThisContext()(require, __dirname);
+function run(name: string): object {
+  const loaded = { exports: {} };
+  compile(readBundle(name)).runInThisContext()(requireCached, __dirname, loaded);
+  return loaded.exports;
+}
+
+let shellParser: object | undefined;
+
+/** The shell's parser is a third of the code, and only a hook that reads a command needs it. */
+function requireCached(name: string): unknown {
+  if (name !== "./shell-code.cjs") return require(name);
+  shellParser ??= run("shell");
+  return shellParser;
+}
+
+run("hook");

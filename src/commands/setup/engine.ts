@@ -19,7 +19,7 @@ import { type Env, homeDir } from "../../base/process.ts";
 import { fill } from "../../base/template.ts";
 import { engineDir, launcherPath, shellQuote } from "../../project/command.ts";
 
-const BUNDLED = ["cwm.cjs", "parser.cjs", "hook.cjs", "THIRD-PARTY-NOTICES.txt"];
+const BUNDLED = ["cwm.cjs", "parser.cjs", "shell-code.cjs", "hook-code.cjs", "hook.cjs", "THIRD-PARTY-NOTICES.txt"];
 /** The commands of earlier releases call a launcher of its own for each of these. */
 const RELEASED_LAUNCHERS = ["session-start", "session-end", "pre-compact"];
 const EXECUTABLE = 0o755;
@@ -109,9 +109,8 @@ export function findEngineFault(scriptsDir: string, env: Env): string | undefine
 
 /** The state stays. */
 export function removeEngine(scriptsDir: string, env: Env): string[] {
-  const files = [...engineFiles(scriptsDir, env).map(({ file }) => file), path.join(scriptsDir, "hook.cache")].filter(
-    isFile,
-  );
+  const caches = ["hook.cache", "shell.cache"].map((name) => path.join(scriptsDir, name));
+  const files = [...engineFiles(scriptsDir, env).map(({ file }) => file), ...caches].filter(isFile);
   for (const file of files) removeFile(file);
   return files;
 }

@@ -23,7 +23,7 @@ const MAX_WALKED = 5000;
 
 export function readAttempt({ edited, ...line }: Attempt, env: Env): Deed {
   const variables = { HOME: homeDir(env), CLAUDE_PROJECT_DIR: env.CLAUDE_PROJECT_DIR };
-  const commands = readShell({ ...line, variables });
+  const commands = line.command ? readShell({ ...line, variables }) : [];
   const writes = [...edited.map((name) => ({ file: resolveIn(line.cwd, name) })), ...commands.flatMap(writesOf)];
   const possible = writes.filter(({ file }) => file.length < MAX_PATH_CHARS);
   return { commands, writes: possible.flatMap((write) => [write, { ...write, file: realPath(write.file) }]) };

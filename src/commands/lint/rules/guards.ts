@@ -32,7 +32,8 @@ export function guard({ project, pages, entries }: LintInput): Fault[] {
     const patternFaults = guardsOf(words).flatMap((each) => findFaults(project, each, listFiles));
     return hasUnreadGuard(words, isRule) ? [UNREAD, ...patternFaults] : patternFaults;
   };
-  const ofBlock = ({ kind, words, labels }: Block): string[] => (kind === "code" ? [] : faultsOf(words, "rule" in labels));
+  const ofBlock = ({ kind, words, labels }: Block): string[] =>
+    kind === "code" ? [] : faultsOf(words, "rule" in labels);
   const inPages = pages
     .filter(({ text }) => /(?:before|never)[*_]*:/i.test(text))
     .flatMap((page) => faultsIn(page, statementsOf(articleOf(page)), ofBlock));
