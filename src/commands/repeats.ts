@@ -7,6 +7,7 @@ import type { ToolCall } from "../agents/tool-calls.ts";
 import { tally } from "../base/lists.ts";
 import { clip, count, oneLine } from "../base/text.ts";
 import { localDate, MINUTE_MS } from "../base/time.ts";
+import { cleanTexts } from "../learn/capture/excerpts.ts";
 import { listTranscripts, type PastSession } from "../learn/capture/past-sessions.ts";
 import { isPrivate } from "../learn/capture/privacy.ts";
 import { listPrivate } from "../learn/capture/private-sessions.ts";
@@ -20,7 +21,6 @@ import { markOfCall } from "../learn/failures/runs.ts";
 import { readDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import { readPushedSymptoms, STUBBORN_SESSIONS } from "../recall/push/given.ts";
-import { redactAll } from "../redact/redact.ts";
 import { showsSymptom } from "../text/symptoms.ts";
 import { displayPath } from "../wiki/layout.ts";
 import { type Call, currentProject, type Result, warnSkipped } from "./command.ts";
@@ -121,7 +121,7 @@ async function toRow(
   const usualSymptom = commonest(repeat.map(({ symptom }) => symptom)) ?? "";
   const commands = repeat.filter(({ steps }) => steps.at(-1) === usualFix).map(({ command }) => command);
   const usualCommand = commonest(commands.sort((a, b) => b.length - a.length)) ?? "";
-  const texts = await redactAll([usualSymptom, usualCommand, usualFix ?? ""]);
+  const texts = await cleanTexts([usualSymptom, usualCommand, usualFix ?? ""], []);
   const [symptom = "", command = "", fix] = texts.map((text) => clip(oneLine(text), MAX_TEXT_CHARS));
   const output = repeat.map(({ line }) => line).join("\n");
   const line =

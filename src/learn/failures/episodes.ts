@@ -20,6 +20,8 @@ export type Episode = Pick<Cause, "key" | "kind" | "symptom" | "line"> & {
 /** `harmless` has the keys that a run printed although it passed, as a test's own log does. */
 export type Failures = { episodes: Episode[]; harmless: string[] };
 
+/** Of a session with more, the last so many count. */
+const MAX_CALLS = 10_000;
 const MAX_STEPS = 4;
 /** A run that comes later than this many calls after a failure says nothing of it. */
 const MAX_CALLS_TO_FIX = 60;
@@ -34,10 +36,7 @@ const NARROWS =
   /^--?(?:filter|run|grep|[gkmt]|test-?name\S*|testPath\S*|exclude|ignore\S*|skip\S*|deselect|short|no-verify)(?:=|$)/i;
 
 export function findFailures(calls: Iterable<ToolCall>): Failures {
-  const met = new Map<string, Run>();
-  for (const call of calls) met.set(call.id, toRun(call));
-  // A subagent's calls come after the session's own.
-  const runs = [...met.values()].sort((a, b) => a.at - b.at || 0);
+  const runs = readRuns(calls);
   const edited = new Set<string>();
   const sightings = runs.flatMap((run, place) => {
     const seen = run.causes.map((cause): Sighting => {
@@ -53,6 +52,16 @@ export function findFailures(calls: Iterable<ToolCall>): Failures {
     episodes: [...groupBy(failed, ({ cause }) => cause.key).values()].map((own) => toEpisode(runs, own)),
     harmless: [...new Set(passed.map(({ cause }) => cause.key))],
   };
+}
+
+/** In the order of time. A subagent's calls are given after the session's own, and some are given twice. */
+function readRuns(calls: Iterable<ToolCall>): Run[] {
+  const met: [string, Run][] = [];
+  for (const call of calls) {
+    met.push([call.id, toRun(call)]);
+    if (met.length === 2 * MAX_CALLS) met.splice(0, MAX_CALLS);
+  }
+  return [...new Map(met.slice(-MAX_CALLS)).values()].sort((a, b) => a.at - b.at || 0);
 }
 
 /** `inEdited` says that the cause points at a file that the agent had edited. */

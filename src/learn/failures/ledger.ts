@@ -31,8 +31,16 @@ export type ShownFailure = Words & { key: string; session: string; sessions: num
 
 /** `shown` says that it was chosen for this session's flush, and whether a fix was known then. */
 type Tally = Counted & { session: string; words?: Words; shown?: "bare" | "fixed" };
-/** The session's own calls are those from `since` on. A fork's earlier ones are its parent's. */
-type SessionRecord = { session: string; provider?: string; since: number; harmless: string[]; episodes: Tally[] };
+type Gap = { from: number; to: number };
+/** The session's own calls are those from `since` on, less those in its `gaps`. A fork's earlier ones are its parent's. */
+type SessionRecord = {
+  session: string;
+  provider?: string;
+  since: number;
+  gaps: Gap[];
+  harmless: string[];
+  episodes: Tally[];
+};
 
 /** `read` are the messages that a capture read, and `captured` those that it takes. `spans` are the private ones. */
 type Counting = { session: Session; read: Message[]; captured: Message[]; spans: string[] };
@@ -65,7 +73,8 @@ export async function countSession(store: Store, counting: Counting, excerpts: E
   const before = readJson<SessionRecord>(recordPath(store, FOLDER, session));
   if (!before && captured.length === 0) return () => [];
   const since = before?.since ?? (captured[0]?.at || 0);
-  const found = findFailures(ownCalls(counting, since));
+  const gaps = [...(before?.gaps ?? []), ...gapsIn(counting)];
+  const found = findFailures(ownCalls(counting.session, since, gaps));
   const forgotten = readForgotten(store);
   const own = new Map<string, { tally: Tally; episode: Episode }>();
   for (const episode of found.episodes.filter(({ key }) => !forgotten.includes(hash(key)))) {
@@ -77,7 +86,7 @@ export async function countSession(store: Store, counting: Counting, excerpts: E
   }
   const episodes = [...own.values()].map(({ tally }) => tally);
   const { provider } = excerpts.at(-1) ?? before ?? {};
-  const record = { session, provider, since, harmless: found.harmless.map((key) => hash(key)), episodes };
+  const record = { session, provider, since, gaps, harmless: found.harmless.map((key) => hash(key)), episodes };
   const ledger = own.size > 0 ? readLedger(store) : [];
   const others = ledger.filter((other) => other.session !== session && !findPrivate(store, other.session));
   const met = countFailures([...others, record]).flatMap((failure) => {
@@ -90,13 +99,16 @@ export async function countSession(store: Store, counting: Counting, excerpts: E
 }
 
 /** A call belongs to the message before it, and counts only where that message may be captured. */
-function* ownCalls({ session, read, captured }: Counting, since: number): Generator<ToolCall> {
+function gapsIn({ read, captured }: Counting): Gap[] {
   const takesHeadless = captured.some(({ headless }) => headless);
-  const isLeftOut = ({ rewound, headless }: Message): boolean => Boolean(rewound || (headless && !takesHeadless));
-  const hasGaps = read.some(isLeftOut);
-  for (const call of readToolCalls(session.transcript)) {
-    const before = hasGaps ? read.findLast(({ at }) => at <= call.at) : undefined;
-    if (!(call.at < since) && !(before && isLeftOut(before))) yield call;
+  return read.flatMap(({ rewound, headless, at }, index) =>
+    rewound || (headless && !takesHeadless) ? { from: at, to: read[index + 1]?.at ?? Date.now() } : [],
+  );
+}
+
+function* ownCalls({ transcript }: Session, since: number, gaps: Gap[]): Generator<ToolCall> {
+  for (const call of readToolCalls(transcript)) {
+    if (!(call.at < since) && !gaps.some(({ from, to }) => from <= call.at && call.at < to)) yield call;
   }
 }
 

@@ -1,8 +1,15 @@
 // From a failed command to a line of the wiki. The model is scripted, so this proves what code sends and keeps.
 import { describe, expect, test } from "vitest";
-import { claudeRun, claudeTool } from "../../support/calls.ts";
+import { claudeRun, claudeTool, codexRun, geminiRun } from "../../support/calls.ts";
 import { inTurn } from "../../support/loopback.ts";
-import { assistantLine, createSession } from "../../support/transcript.ts";
+import {
+  assistantLine,
+  chain,
+  createCodexSession,
+  createGeminiSession,
+  createSession,
+  userLine,
+} from "../../support/transcript.ts";
 import { createWorld, readTree } from "../../support/world.ts";
 
 const SYMPTOM = "Missing DB_URL or DB_HOST";
@@ -59,6 +66,37 @@ describe("flush is shown", () => {
   test("a failure that the dialogue talks about, at once", async () => {
     const shop = await createShop();
     expect(await shop.meet(failing(), "Why is DB_URL missing?")).toContain(`Output: error: ${SYMPTOM}`);
+  });
+
+  test("a failure that Codex met, and then Gemini", async () => {
+    const shop = await createShop();
+    createCodexSession(shop)
+      .say("Add a field.")
+      .add(...codexRun("npm test | tail", OUTPUT));
+    await shop.json(["import"]);
+    createGeminiSession(shop)
+      .say("Add a page.")
+      .add(...geminiRun("npm test", OUTPUT, 1));
+    await shop.json(["import"]);
+    expect(shop.api.of("flush").map(({ text }) => text.includes(SYMPTOM))).toEqual([false, true]);
+  });
+
+  test("nothing of a turn that was rewound, at that capture or a later one", async () => {
+    const shop = await createShop();
+    const turns = [
+      userLine("Hello."),
+      assistantLine("Hello."),
+      userLine("Try it."),
+      ...mended(),
+      assistantLine("Done."),
+    ];
+    const again = [userLine("Add a page.", { parentUuid: "u1" }), assistantLine("Added.")];
+    const lines = chain([...turns, ...again, userLine("Why is DB_URL missing?"), assistantLine("It is not.")]);
+    const timed = lines.map((line, n) => ({ ...line, timestamp: new Date(Date.UTC(2026, 2, 1, 10, n)).toISOString() }));
+    const session = createSession(shop);
+    for (const part of [timed.slice(0, -2), timed.slice(-2)]) await shop.json(["import", session.add(...part).file]);
+    expect(shop.api.of("flush").map(({ text }) => text.includes("<cwm-failure"))).toEqual([false, false]);
+    expect(stateOf(shop)).not.toContain("db:start");
   });
 
   test("no secret, no private span, and at most 200 characters of a line", async () => {
