@@ -5,6 +5,7 @@ import { codeOf, UserError } from "../base/errors.ts";
 import type { Env } from "../base/process.ts";
 import { migrate } from "../learn/migrate.ts";
 import { findProject } from "../open-project.ts";
+import { treePath } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import type { Skipped } from "../wiki/layout.ts";
 import type { Line, Output } from "./output.ts";
@@ -46,7 +47,9 @@ export function currentProject({ cwd, env, warn }: Call): Project {
 
 /** For a command whose empty result, in the wrong folder, would pass for a clean one. */
 export function requireWiki(project: Project): Project {
-  if (fs.existsSync(project.knowledgeDir)) return project;
+  // In team mode, a branch from before the wiki has it too.
+  if (fs.existsSync(project.knowledgeDir) || project.files.info(treePath(project, project.knowledgeDir)))
+    return project;
   throw new UserError(`There is no wiki at ${project.knowledgeDir}. Run cwm init, or set CWM_KNOWLEDGE_DIR.`);
 }
 

@@ -17,6 +17,7 @@ import { describePage } from "../wiki/frontmatter.ts";
 import { describeGuardChanges } from "../wiki/guards.ts";
 import type { Entry, LoggedNote } from "../wiki/log.ts";
 import { renderLabels } from "../wiki/sources.ts";
+import { triggersOf } from "../wiki/triggers.ts";
 import { entriesInText, isLog } from "./live.ts";
 
 const INTRO = "What cwm learnt in my sessions. Edit or delete any line in the files: it will not come back.";
@@ -117,14 +118,19 @@ function describeEdit({ old, block }: Edit): string[] {
   return [`- ${inert(`${block.words} ${renderLabels(block.labels)}`)}`, ...was];
 }
 
-/** A title and summary are the model's words too. */
+/** A title, a summary and triggers are the model's words too. */
 function describeHead({ before, after }: Change): string[] {
   if (after === null) return ["- This file is moved or removed."];
   const headOf = (text: string): string =>
     Object.values(describePage({ path: "", text: toLf(text) }))
       .filter(Boolean)
       .join(": ");
-  return headOf(after) === headOf(before ?? "") ? [] : [`- Title and summary: ${inert(headOf(after))}`];
+  const known = triggersOf(before ?? "");
+  const triggers = triggersOf(after).filter((phrase) => !known.includes(phrase));
+  return [
+    ...(headOf(after) === headOf(before ?? "") ? [] : [`- Title and summary: ${inert(headOf(after))}`]),
+    ...triggers.map((phrase) => `- New trigger, for which a prompt is given this article: ${inert(phrase)}`),
+  ];
 }
 
 /**

@@ -113,7 +113,8 @@ export async function updatePullRequest(project: Project, forge: Forge, descript
   const { gh, branch } = forge;
   const open = findOpen(forge.pulls);
   if (!gh || !(open || description)) return { trouble: forge.trouble };
-  const earlier = (open?.body !== undefined && readTeamRecord(project).described) || [];
+  const { described } = readTeamRecord(project);
+  const earlier = open?.body !== undefined && described?.url === open.url ? described.written : [];
   const current = toLf(open?.body ?? "").trim();
   const { body, written } = keepEdits(description || TAKEN_BACK, current, earlier);
   const base = ["--base", branch.base.name];
@@ -126,7 +127,7 @@ export async function updatePullRequest(project: Project, forge: Forge, descript
     } else if (body !== current || isRetargeted) {
       await gh(["edit", url, ...(isRetargeted ? base : []), "--body-file", "-"], body);
     }
-    save(project, { described: written });
+    save(project, { described: { url, written } });
     return { url, created: !open };
   } catch (error) {
     return { url: open?.url, trouble: explain(error) };

@@ -35,8 +35,8 @@ export type TeamRecord = {
   remoteRef?: string;
   /** `fetchStamp` when the store last caught up. */
   lookedAt?: string;
-  /** The hashes of the lines that cwm has put into the pull request's description. */
-  described?: string[];
+  /** The hashes of the lines that cwm has put into a pull request's description. */
+  described?: { url?: string; written: string[] };
   /** The commits and entries that have been taken in as operations, or that must not be. */
   taken: string[];
   /** `verdictStamp` at the last share. */

@@ -2,7 +2,8 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { parseAddress } from "../../src/git/remotes.ts";
-import { inert, keepEdits } from "../../src/team/description.ts";
+import { describeChanges, inert, keepEdits } from "../../src/team/description.ts";
+import { createWorld } from "../support/world.ts";
 
 const PIECES = [
   ...["`", "``", "```", "\\", "\\`", " ", "\n", "a", "*", "~~~", "# ", "> ", "&#64;", "&lt;"],
@@ -27,6 +28,13 @@ test("a note's text mentions nobody and names no issue, not even in code", () =>
 
 test("plain words and code stay as they are", () => {
   expect(inert("`retry_charge(a[0])` stops at 3, in utf-8.")).toBe("`retry_charge(a[0])` stops at 3, in utf-8.");
+});
+
+test("a new trigger is listed, and an old one is not", async () => {
+  const project = (await createWorld({ git: false })).project();
+  const page = (triggers) => `---\ntriggers: [${triggers}]\n---\n# Refunds\n`;
+  const change = { file: `${project.knowledgeDir}/a.md`, before: page("refund"), after: page("refund, charge back") };
+  expect(describeChanges(project, [change], false).match(/^- .*/gm)).toEqual([expect.stringMatching(/: charge back$/)]);
 });
 
 const lines = fc.uniqueArray(fc.nat(12), { minLength: 1 }).map((numbers) => numbers.map((n) => `- Line ${n}.`));

@@ -75,14 +75,14 @@ test("a draft of an article with the new name stops the move", async () => {
   expect(code).toBe(1);
 });
 
-test("after a merge, forget removes the compiled line and names the summary that came from it", async () => {
+test("after a merge, forget removes the compiled line, and the title and summary that came from it", async () => {
   const world = await createWorld({ files: { [B]: "# B\n\nMine.\n" } });
   const { id } = await world.json(["note", "Invoices are monthly."]);
   await world.json(["compile"]);
   await world.json(["mv", "facts", "b", "--merge"]);
   const { stillCited } = await world.json(["forget", id]);
-  expect(world.read(B)).not.toContain("Invoices are monthly.");
-  expect(stillCited).toEqual([{ path: B, line: 7 }]);
+  expect(world.read(B)).toBe("# B\n\nMine.\n");
+  expect(stillCited).toEqual([]);
 });
 
 test("in team mode a move is a commit on the user's branch", async () => {
