@@ -39,7 +39,7 @@ type Row = {
   /** The sessions into which the line was pushed for it. */
   pushes: number;
 };
-type Met = Episode & { session: string };
+type Met = Episode & { session: PastSession };
 
 const MAX_TEXT_CHARS = 200;
 const SHOWN_ROWS = 20;
@@ -58,10 +58,8 @@ export async function run(call: Call<{ since?: number }>): Promise<Result> {
   );
   const sessions = listed.filter(({ agent }) => agent);
   const found = findRepeats(project, sessions, since, call.progress);
-  const known = readKnownLines(
-    project,
-    found.slice(0, SHOWN_ROWS).map(([{ symptom }]) => symptom),
-  );
+  const symptoms = found.slice(0, SHOWN_ROWS).map(([{ symptom }]) => symptom);
+  const known = readKnownLines(project, symptoms).sort((a, b) => firstDate(a).localeCompare(firstDate(b)));
   const pushesOf = readPushedSymptoms(project);
   const repeats = await Promise.all(found.map((repeat) => toRow(project, repeat, known, pushesOf)));
   const more = repeats.length - SHOWN_ROWS;
@@ -97,14 +95,24 @@ function findRepeats(
   function* callsOfSession({ transcript }: PastSession): Generator<ToolCall> {
     for (const call of readToolCalls(transcript)) if (!(call.at < since) && !hidden.has(markOfCall(call))) yield call;
   }
-  const read = sessions.flatMap((session, index) => {
+  let read = sessions.map((session, index) => {
     onProgress(`Reading session ${index + 1} of ${sessions.length}`);
     const { episodes, harmless } = findFailures(callsOfSession(session));
-    if (episodes.length > 0 && isPrivate(project, session.id, session.transcript)) return [];
-    return { harmless, episodes: episodes.map((episode) => ({ ...episode, session: session.id })) };
+    return { session, harmless, episodes: episodes.map((episode) => ({ ...episode, session })) };
   });
-  return countFailures(read).filter(isRepeat);
+  // Asking reads a transcript again, so it is asked only of the sessions that are in a repeat.
+  const checked = new Set<PastSession>();
+  for (;;) {
+    const repeats = countFailures(read).filter(isRepeat);
+    const unchecked = new Set(repeats.flat().flatMap(({ session }) => (checked.has(session) ? [] : session)));
+    for (const session of unchecked) checked.add(session);
+    const offRecord = [...unchecked].filter(({ id, transcript }) => isPrivate(project, id, transcript));
+    if (offRecord.length === 0) return repeats;
+    read = read.filter(({ session }) => !offRecord.includes(session));
+  }
 }
+
+const firstDate = ({ sources }: KnownLine): string => sources.map(({ date }) => date).sort()[0] ?? "";
 
 /** Of equals, the last. */
 function commonest(texts: string[]): string | undefined {
@@ -148,7 +156,7 @@ function countSince(
   const since = first?.date || (block && dateByHand(project, file, block)) || localDate(fs.statSync(file).mtime);
   const entry = first && readDays(project, [since]).find(({ id }) => id === first.id);
   const learntAt = Date.parse(`${since}T${/^\d\d:\d\d/.exec(entry?.title ?? "")?.[0] ?? "23:59"}`) + MINUTE_MS;
-  const source = repeat.findIndex(({ session }) => session === entry?.meta?.session);
+  const source = repeat.findIndex(({ session }) => session.id === entry?.meta?.session);
   return {
     since,
     sessionsSince: repeat.filter(({ at }, index) => (source < 0 ? at >= learntAt : index > source)).length,

@@ -49,7 +49,7 @@ const NO_CAUSE = [
 const FAILED = [
   /(?:^|[^\w\s] *| {2}|\b(?:Found|Tests|Files|with|generated|examples,) )[1-9]\d* (?:tests? |problems? \(|checks? )?(?:fail(?:ed|ing|ures?)?|errors?|issues:)(?!\w)|^Failed: /i,
   /\bexit(?:ed)?(?: with)?(?: exit| non-zero exit)? (?:code:?|status:?) ?[1-9]|\bexited \([1-9]|\bfailed \(code [1-9]/i,
-  /^(?:FAIL|FAILED|BUILD FAIL\w+|FAILURE:)(?:\s|$)|^Traceback |^make(?:\[\d+\])?: \*{3} .*Error \d|ELIFECYCLE|_FIRST_FAIL /,
+  /^(?:FAIL|FAILED|BUILD FAIL\w+|FAILURE:)(?:\s|$)|^Traceback |^make(?:\[\d+\])?: \*{3} .*Error \d|ELIFECYCLE|_FIRST_FAIL\b/,
   /\b(?:task|build|run|merge|command|script|hook|tests?|compilation)(?: `[^`]*`)? failed(?: with errors?| in [\d.]+m?s)?[.!;]?(?: fix |$)/i,
   /Some \w+ were emitted|Unhandled error|aborting due to|could not (?:compile|apply)|failed to push some|too many errors|issues found$/i,
   /^npm (?:error|ERR!) (?:code|path|command|errno|syscall|workspace|location|Lifecycle|A complete log)|Command failed:|--verbose/,
@@ -117,7 +117,8 @@ function linesOf(output: string): string[] {
 }
 
 function causeIn(line: string): Cause | undefined {
-  if (FAILED_TEST.test(line)) return toCause(line, line, "test");
+  // Of a flaky suite, another test fails each time.
+  if (FAILED_TEST.test(line)) return toCause(line, line.replace(/ [>›] (?!.* [>›] ).*/, ""), "test");
   const [position = "", file] = POSITION.exec(line) ?? [];
   const message = line.slice(position.length);
   if (LOGGED.test(line) && /^\W*\d/.test(line)) return toCause(line, line.replace(LOGGED, ""), "mention");

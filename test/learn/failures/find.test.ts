@@ -121,6 +121,11 @@ describe("a repeat", () => {
     expect(twice(session)).toEqual(["2 Missing DB_URL or DB_HOST"]);
   });
 
+  test("may be a suite in which another test fails each time", () => {
+    const flaky = (name) => [fails("npm test", `(fail) live checkout > ${name} [812ms]`)];
+    expect(repeatsOf(flaky("pays"), flaky("refunds"))).toEqual(["2 (fail) live checkout"]);
+  });
+
   test("is not an error that the agent's edit caused and another mended", () => {
     const output = "src/a.ts(5,8): error TS2322: Type 'string' is not assignable to type 'number'.";
     expect(twice(() => [edit("src/b.ts"), fails("tsc", output), edit("src/b.ts"), works("tsc")])).toEqual([]);
