@@ -22,7 +22,7 @@ type Act = (declaration: Declaration, args: string[], flags: { json?: boolean })
 
 const FAILED = 1;
 const WRONG_USAGE = 2;
-const EXAMPLES = ["cwm init", "cwm search webhook retries", "cwm compile --pending && cwm review"];
+const EXAMPLES = ["cwm init", "cwm repeats", "cwm search webhook retries", "cwm note --help"];
 
 /** Runs one command line, and gives its exit code. */
 export async function run(context: Context): Promise<number> {
@@ -51,6 +51,7 @@ function createParser({ stdout, stderr }: Context, act: Act): Command {
     .description("Memory for Claude Code that looks like a folder of Markdown.")
     .version(version)
     .showHelpAfterError("Add --help to see the usage and examples.")
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .addHelpText("after", showExamples(EXAMPLES))
     .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) })
     .exitOverride();
@@ -59,6 +60,7 @@ function createParser({ stdout, stderr }: Context, act: Act): Command {
     for (const declaration of declarations) {
       const { usage, description, examples = [], parameters = [], printsResult = true } = declaration;
       const command = program.command(usage, { hidden: !description }).description(description ?? "");
+      command.summary(description?.split(";")[0] ?? "");
       if (printsResult) command.option("--json", "print the result as JSON");
       for (const each of parameters) "flags" in each ? command.addOption(each) : command.addArgument(each);
       command.addHelpText("after", showExamples(examples));

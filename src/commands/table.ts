@@ -9,7 +9,7 @@ import { AGENTS_MD } from "./setup/agents-md.ts";
 
 export type Declaration = {
   usage: string;
-  /** A command without one is not listed. */
+  /** The list of commands shows it up to the first semicolon. A command without one is not listed. */
   description?: string;
   examples?: string[];
   parameters?: (Option | Argument)[];
@@ -20,6 +20,13 @@ export type Declaration = {
 
 export const COMMANDS: Record<string, Declaration[]> = {
   "Every day:": [
+    {
+      usage: "repeats [transcripts...]",
+      description: "show the failures that keep coming back, and what mended each; no model call",
+      examples: ["cwm repeats", "cwm repeats --since 30d", "cwm repeats ~/old-laptop/sessions"],
+      parameters: [sinceOption("only since a date (2026-11-01) or for so many days (14d)")],
+      load: async () => (await import("./repeats.ts")).run,
+    },
     {
       usage: "search <words...>",
       description: "search the wiki, the logs and your auto-memory; - reads standard input",
@@ -79,7 +86,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
   "Look things up:": [
     {
       usage: "why <path>",
-      description: "show what the wiki says about a source file, with dates and sources",
+      description: "show what the wiki says about a source file, and its sources",
       examples: ["cwm why src/billing/retry.ts"],
       load: async () => (await import("./why.ts")).run,
     },
@@ -91,8 +98,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
     },
     {
       usage: "recall",
-      description:
-        "show the lines that an agent would be given for a prompt, a file or an error, or that would stop a call",
+      description: "show what an agent would be given, or stopped from doing",
       examples: [
         "cwm recall --file src/billing/retry.ts",
         'cwm recall --prompt "why do refunds run twice?"',
@@ -109,13 +115,6 @@ export const COMMANDS: Record<string, Declaration[]> = {
       load: async () => (await import("./recall.ts")).run,
     },
     {
-      usage: "repeats [transcripts...]",
-      description: "show the failures that came back in several sessions, and what mended each; no model call",
-      examples: ["cwm repeats", "cwm repeats --since 30d", "cwm repeats ~/old-laptop/sessions"],
-      parameters: [sinceOption("only since a date (2026-11-01) or for so many days (14d)")],
-      load: async () => (await import("./repeats.ts")).run,
-    },
-    {
       usage: "view",
       description: "write the wiki as one HTML file that works offline",
       examples: ["cwm view", "cwm view --out wiki.html"],
@@ -124,7 +123,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
     },
     {
       usage: "memory",
-      description: "show your personal auto-memory folder, its notes and the room left",
+      description: "show your personal auto-memory, and the room left in it",
       examples: ["cwm memory"],
       load: async () => (await import("./memory.ts")).run,
     },
@@ -132,7 +131,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
   "Learn:": [
     {
       usage: "import [files...]",
-      description: "learn from past sessions (the default), git's history or Markdown documents",
+      description: "learn from past sessions, git's history or documents; by default, from sessions",
       examples: [
         "cwm import --dry-run",
         "cwm import --git --since 2026-01-01",
@@ -150,7 +149,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
     },
     {
       usage: "flush",
-      description: "do the background worker's job now, for open sessions and parked work too",
+      description: "do the background worker's job now; for open sessions and parked work too",
       examples: ["cwm flush"],
       parameters: [
         new Option("--held", "also capture the sessions that are held because an opt-out could not be read"),
@@ -189,7 +188,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
   "Have the last word:": [
     {
       usage: "review [notes...]",
-      description: "go through the drafts, or settle them: all, or the notes that you name",
+      description: "go through the drafts, or settle them; all, or the notes that you name",
       examples: ["cwm review", "cwm review --accept", "cwm review --reject a1b2c3d4#2"],
       parameters: [
         new Option("--accept", "write the drafts, with any edits of yours, into the wiki").conflicts([
@@ -215,7 +214,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
     },
     {
       usage: "forget <id>",
-      description: "retract an entry, or one note of it, for good, with the lines drawn from it alone",
+      description: "retract an entry, or one note of it, for good; the lines drawn from it alone go too",
       examples: ["cwm forget a1b2c3d4", "cwm forget a1b2c3d4#2"],
       load: async () => (await import("./forget/command.ts")).run,
     },
@@ -298,7 +297,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
     },
     {
       usage: "hook",
-      description: "run one of the hooks, with the agent's payload on standard input",
+      description: "run one of the hooks; the agent's payload goes on standard input",
       examples: ["echo '{}' | cwm hook session-start"],
       parameters: [
         new Argument("<event>").choices(HOOK_JOBS),

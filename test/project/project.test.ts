@@ -113,10 +113,9 @@ test("wrong usage exits with 2, and every command's help has examples", async ()
   const world = await createWorld({ init: false });
   for (const args of [["nope"], ["search"], ["search", "x", "--limit", "0"], ["review", "--accept", "--reject"]])
     expect((await world.cwm(args)).code).toBe(2);
-  const commands = (await world.cwm(["--help"])).stdout
-    .split("Every day:")[1]
-    .split("Examples:")[0]
-    .match(/(?<=^ {2})(?!help)[a-z]+/gm);
+  const list = (await world.cwm(["--help"])).stdout.split("Every day:")[1].split("Examples:")[0];
+  expect(list, "each command takes one line").not.toMatch(/^ {3}/m);
+  const commands = list.match(/(?<=^ {2})(?!help)[a-z]+/gm);
   expect(commands).toHaveLength(26);
   for (const command of commands)
     expect(await world.cwm([command, "--help"])).toMatchObject({
