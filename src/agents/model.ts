@@ -1,4 +1,5 @@
 // Calling a model: one question to an agent's own client, with no tools, hooks, memory or saved session.
+import type { Finding } from "../base/finding.ts";
 import type { Env } from "../base/process.ts";
 import { clip, oneLine } from "../base/text.ts";
 import type { Settings } from "./claude/settings.ts";
@@ -47,21 +48,16 @@ export type ClientRun = { stdout: string; stderr: string; code: number | null; f
 
 export type Reply = Spent & ({ kind: "ok"; output: unknown } | Failed);
 
-/** Who pays for the calls, as a sentence. Anything but `ok` comes with a cure. */
-export type Payer = { status: "ok" | "warning" | "fault"; message: string; cure?: string };
-
-export type Refusal = { message: string; cure: string };
-
 export type Driver = {
   /** Why nothing may be sent, where the call would not be paid by the credential that the project's sessions use. */
-  findRefusal?: (client: Client) => Refusal | undefined;
+  findRefusal?: (client: Client) => Finding | undefined;
   /** The way back to the provider that had a session of this agent. `isBackend`: it makes the other calls too. */
   findRoute?: (provider: string, env: Env, isBackend: boolean) => Route;
   /** The variables that may hold its credential. */
   listKeyNames: (client: Client) => string[];
   call: (client: Client, request: Request) => Promise<Reply>;
-  /** It calls no model. Ask it only of a client of `minVersion` or later. */
-  findPayer: (client: Client) => Promise<Payer>;
+  /** Who pays for the calls. It calls no model. Ask it only of a client of `minVersion` or later. */
+  findPayer: (client: Client) => Promise<Finding>;
 };
 
 // What a failed call means. Only a fault that is known to lie in one request is `bad`: if an account's trouble were

@@ -61,31 +61,29 @@ export function readStatus(project: Project, now: Date): Status {
   const problems = findProblems(project, now.getTime());
   const hasWork = queue.length + take.length > 0;
   const inGitsWay = hasWork && (take.length > 0 ? project.store.whyEditsWait(take) : project.store.whyEntriesWait());
-  const idle =
-    !inGitsWay &&
-    !workerRunning &&
-    !stopsCalls(problems) &&
-    (jobs + queue.length - parkedExcerpts + take.length > 0 || hasOpenJournal(project));
+  const queued = jobs + queue.length - parkedExcerpts;
+  const isHeldUp = inGitsWay || workerRunning || stopsCalls(problems);
+  const isDue = !isHeldUp && (queued + take.length > 0 || hasOpenJournal(project));
+  const described = problems.map(describeProblem);
+  const notCompiled = `${count(backlog.length, "entry", "entries")} not compiled`;
+  const waiting = [
+    ...described,
+    ...readStateLines(project, "notices.log"),
+    describeUnshared(project),
+    inGitsWay && `Writes wait: ${inGitsWay}.`,
+    isDue && "Work is due. It goes on when a session starts or ends, or now with cwm flush.",
+    waits && !described.includes(`${waits}.`) && `${notCompiled}: ${waits}. To do it now, run cwm compile.`,
+    ...skipped.map(({ file, reason }) => `${file} is not read: ${reason}.`),
+  ];
   return {
-    queued: jobs + queue.length - parkedExcerpts,
+    queued,
     parked: parkedExcerpts + backlog.filter((entry) => isEntryParked(retry, entry)).length,
     uncompiled: backlog.length,
     drafts: readDrafts(project)?.drafts.length ?? 0,
     workerRunning,
     pushes: countPushes(project),
     today: { ...usageToday(project), cap: project.config.maxCallsPerDay },
-    waiting: [
-      ...problems.map(describeProblem),
-      ...readStateLines(project, "notices.log"),
-      ...[describeUnshared(project), inGitsWay && `Writes wait: ${inGitsWay}.`].filter(
-        (each) => typeof each === "string",
-      ),
-      ...(idle ? ["Work is due. It goes on when a session starts or ends, or now with cwm flush."] : []),
-      ...(waits && !problems.map(describeProblem).includes(`${waits}.`)
-        ? [`${count(backlog.length, "entry", "entries")} not compiled: ${waits}. To do it now, run cwm compile.`]
-        : []),
-      ...skipped.map(({ file, reason }) => `${file} is not read: ${reason}.`),
-    ],
+    waiting: waiting.flatMap((line) => line || []),
     recent: recentFlushes(project, RECENT_LINES),
     flushLog: statePath(project, "flush.log"),
   };

@@ -5,6 +5,7 @@ import * as z from "zod";
 import type { Failed, Spent } from "../agents/model.ts";
 import { DRIVERS } from "../agents/table.ts";
 import { writeAtomic } from "../base/files.ts";
+import { describeFinding } from "../base/finding.ts";
 import { hash } from "../base/hash.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import type { Project } from "../project/project.ts";
@@ -76,7 +77,7 @@ export async function askModel<T>(
   const driver = DRIVERS[backend.name];
   const client = clientFor(project, program);
   const wrongPayer = driver.findRefusal?.(client);
-  const cause = noRoute ?? (wrongPayer && `${wrongPayer.message} ${wrongPayer.cure}`);
+  const cause = noRoute ?? (wrongPayer && describeFinding(wrongPayer));
   if (cause) return recordFailure(project, { kind: "outage", cause, needsPerson: true, ...FREE });
 
   const systemFile = statePath(project, "model", `${hash(question.system)}.txt`);

@@ -4,7 +4,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf, UserError } from "../base/errors.ts";
-import { ifExists, listNames, makeFolder, removeFile } from "../base/files.ts";
+import { ifExists, listNames, makeFolder, removeFile, sleepSync } from "../base/files.ts";
 import { isRunning, processSpace } from "../base/process.ts";
 import { ageOf, HOUR_MS, MINUTE_MS } from "../base/time.ts";
 import { ensureState, type Store, statePath } from "./state.ts";
@@ -76,7 +76,7 @@ export function withWriteLock<T>(store: Store, work: () => T): T {
         release();
       }
     }
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+    sleepSync(POLL_MS);
   }
   throw new UserError(`Another cwm process holds ${statePath(store, "locks", "write")}. Try again when it has ended.`);
 }

@@ -83,17 +83,11 @@ export function readSite(location: Location, env: Env): Omit<Site, "open"> {
   const logs = chooseLogFolder(location, knowledgeDir, env);
   const dailyDir = folder("CWM_DAILY_DIR", logs.dir);
   const journalDir = logs.journalDir && realPath(logs.journalDir) !== dailyDir ? logs.journalDir : undefined;
-  const warnings = ignoredValues(location, env);
-  const config = readConfig((name) =>
-    NEVER_FROM_SETTINGS.includes(name) && !ownValue(name, env, settings[0]) ? undefined : lookup(name),
-  );
-  return { ...location, knowledgeDir, dailyDir, journalDir, config, env, warnings };
-}
-
-function ignoredValues(location: Location, env: Env): string[] {
-  const lookup = lookupIn(location, env);
-  return NEVER_FROM_SETTINGS.filter((name) => lookup(name) && !ownValue(name, env, location.settings[0])).map(
+  const ignored = NEVER_FROM_SETTINGS.filter((name) => lookup(name) && !ownValue(name, env, settings[0]));
+  const warnings = ignored.map(
     (name) =>
       `${name} in ${lookup(name)?.origin} is ignored: a repository may not choose it. Set it in your own environment instead.`,
   );
+  const config = readConfig((name) => (ignored.includes(name) ? undefined : lookup(name)));
+  return { ...location, knowledgeDir, dailyDir, journalDir, config, env, warnings };
 }

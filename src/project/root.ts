@@ -41,16 +41,13 @@ export function isSetUp(location: Settled): boolean {
 }
 
 /** The agents whose settings in this project name our hooks. */
-export function hostsInUse(root: string, among: Host[] = HOSTS): Host[] {
-  return among.filter(({ settingsFiles }) =>
+export function hostsInUse(root: string): Host[] {
+  return HOSTS.filter(({ settingsFiles }) =>
     settingsFiles.some((name) => namesHooks(readTextIfThere(path.join(root, name)))),
   );
 }
 
-function namesOtherHooks(root: string): boolean {
-  const others = HOSTS.filter((host) => host !== DEFAULT_HOST);
-  return hostsInUse(root, others).length > 0;
-}
+const namesOtherHooks = (root: string): boolean => hostsInUse(root).some((host) => host !== DEFAULT_HOST);
 
 /** PowerShell runs an installed engine without the launcher, which would have named its folder. */
 function defaultScriptsDir(env: Env): string {

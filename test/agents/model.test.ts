@@ -6,7 +6,7 @@ import * as z from "zod";
 import { isRunning } from "../../src/base/process.ts";
 import { askModel } from "../../src/model/ask.ts";
 import { findModel } from "../../src/model/client.ts";
-import { findPayer } from "../../src/model/payer.ts";
+import { examineClient } from "../../src/model/payer.ts";
 import { findCheck } from "../support/doctor.ts";
 import { findClient } from "../support/paths.ts";
 import { useProgram } from "../support/quick.ts";
@@ -59,7 +59,7 @@ describe("Claude Code", () => {
     const [chat, call] = world.api.requests.map(({ headers }) => [headers["x-api-key"], headers.authorization]);
     expect(call).toEqual(chat);
     expect(call[0]).toBe("customer-key");
-    expect((await findPayer(world.project())).sentence).toContain(LOCAL);
+    expect((await examineClient(world.project())).payer.message).toContain(LOCAL);
     expect(JSON.stringify(readTree(world.project().stateDir))).not.toContain("customer-key");
   });
 
@@ -68,7 +68,7 @@ describe("Claude Code", () => {
     world.write({ [file]: JSON.stringify({ apiKeyHelper: `echo > ${world.base}/ran; echo key` }) });
     world.commit();
     expect(await ask(world)).toMatchObject({ kind: "outage", cause: expect.stringMatching(/Nothing is sent.*apiKey/) });
-    expect((await findPayer(world.project())).sentence).toMatch(/Nothing is sent/);
+    expect((await examineClient(world.project())).payer.message).toMatch(/Nothing is sent/);
     expect(world.api.requests).toEqual([]);
     expect(world.exists(`${world.base}/ran`)).toBe(false);
   });

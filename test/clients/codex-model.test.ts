@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import { askModel } from "../../src/model/ask.ts";
 import { findModel } from "../../src/model/client.ts";
-import { findPayer } from "../../src/model/payer.ts";
+import { examineClient } from "../../src/model/payer.ts";
 import { useCodex } from "../support/codex.ts";
 import { sendJson, serveJson } from "../support/loopback.ts";
 import { findClient, findCodex } from "../support/paths.ts";
@@ -77,7 +77,7 @@ describe("Codex", () => {
         .filter(([, text]) => text.includes("deploy now"))
         .map(([name]) => name),
     ).toEqual([]);
-    expect((await findPayer(world.project())).sentence).toMatch(/Codex.*provider "scripted"/);
+    expect((await examineClient(world.project())).payer.message).toMatch(/Codex.*provider "scripted"/);
   });
 
   test.each(["AGENTS.md", "AGENTS.override.md"])("the user's own %s is not sent, and stays", async (name) => {

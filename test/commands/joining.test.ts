@@ -18,22 +18,25 @@ async function cloneOf(founder) {
   return world;
 }
 
-test.each([[[]], [["--team"]], [["--agent", "codex"]], [["--agent", "claude", "--agent", "gemini"]]])(
-  "after init %j, a joiner is asked neither to write nor to commit, and has nothing to commit",
-  async (init) => {
-    const founder = await createWorld({ init: false });
-    expect((await founder.cwm(["init", ...init])).stdout).toMatch(/Write what the code cannot tell[\s\S]*git add/);
-    founder.write({ "knowledge/index.md": "INDEX-MARK" });
-    const joiner = await cloneOf(founder);
-    for (const _time of ["first", "second"]) {
-      const { stdout } = await joiner.cwm(["init"]);
-      expect(stdout).toContain("You have joined");
-      expect(stdout).not.toMatch(/Write what|Commit what|git add/);
-      expect(joiner.git(["status", "--porcelain"])).toBe("");
-    }
-    expect((await joiner.start()).context).toContain("INDEX-MARK");
-  },
-);
+test.each([
+  [[]],
+  [["--team"]],
+  [["--agent", "codex"]],
+  [["--agent", "agents-md"]],
+  [["--agent", "claude", "--agent", "gemini"]],
+])("after init %j, a joiner is asked neither to write nor to commit, and has nothing to commit", async (init) => {
+  const founder = await createWorld({ init: false });
+  expect((await founder.cwm(["init", ...init])).stdout).toMatch(/Write what the code cannot tell[\s\S]*git add/);
+  founder.write({ "knowledge/index.md": "INDEX-MARK" });
+  const joiner = await cloneOf(founder);
+  for (const _time of ["first", "second"]) {
+    const { stdout } = await joiner.cwm(["init"]);
+    expect(stdout).toContain("You have joined");
+    expect(stdout).not.toMatch(/Write what|Commit what|git add/);
+    expect(joiner.git(["status", "--porcelain"])).toBe("");
+  }
+  expect((await joiner.start()).context).toContain("INDEX-MARK");
+});
 
 test("a joiner who adds an agent is told to commit its file alone", async () => {
   const joiner = await cloneOf(await createWorld());

@@ -1,8 +1,9 @@
 import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
+import { type Finding, fault, ok, warning } from "../../base/finding.ts";
 import type { Env } from "../../base/process.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Withheld } from "../inspector.ts";
-import type { Client, Payer, Refusal } from "../model.ts";
+import type { Client } from "../model.ts";
 import { LOCAL_SETTINGS, readSettings, type Settings, userSettingsFile } from "./settings.ts";
 
 /** Commands that the client runs to get a credential. */
@@ -74,19 +75,16 @@ function findUntrusted(client: Client): Source | undefined {
   });
 }
 
-export function findClaudeRefusal(client: Client): Refusal | undefined {
+export function findClaudeRefusal(client: Client): Finding | undefined {
   const unread = client.settings.find(
-    ({ fault, text }) => fault && [...HELPERS, ...VARIABLES].some((name) => text.includes(`"${name}"`)),
+    (file) => file.fault && [...HELPERS, ...VARIABLES].some((name) => file.text.includes(`"${name}"`)),
   );
   if (unread)
-    return {
-      message: `Nothing is sent: ${unread.file} names a credential, but ${unread.fault}.`,
-      cure: "Mend the file.",
-    };
+    return fault(`Nothing is sent: ${unread.file} names a credential, but ${unread.fault}.`, "Mend the file.");
   const source = findUntrusted(client);
   if (!source) return undefined;
   const reason = `sessions here use ${source.name} from ${source.settings.file}, which comes with the repository`;
-  return { message: `Nothing is sent: ${reason}.`, cure: cureFor(source) };
+  return fault(`Nothing is sent: ${reason}.`, cureFor(source));
 }
 
 function cureFor({ name }: Source): string {
@@ -94,30 +92,27 @@ function cureFor({ name }: Source): string {
 }
 
 /** `login` is what `claude auth status` printed. */
-export function describePayer(client: Client, login: Fields): Payer {
+export function describePayer(client: Client, login: Fields): Finding {
   const untrusted = findUntrusted(client);
   if (untrusted && VARIABLES.includes(untrusted.name)) {
     const message = `Background calls use ${untrusted.name} from ${untrusted.settings.file}; commands in a terminal send nothing.`;
-    return { status: "warning", message, cure: cureFor(untrusted) };
+    return warning(message, cureFor(untrusted));
   }
   const refusal = findClaudeRefusal(client);
-  if (refusal) return { status: "fault", ...refusal };
+  if (refusal) return refusal;
   if (login.loggedIn === false) {
-    return { status: "fault", message: "Claude Code is not logged in.", cure: "Run claude, then /login." };
+    return fault("Claude Code is not logged in.", "Run claude, then /login.");
   }
   if (login.loggedIn !== true) {
     const message = "This Claude Code does not say which credential it uses.";
-    return { status: "warning", message, cure: "Run claude, then /status." };
+    return warning(message, "Run claude, then /status.");
   }
   const { sources, env } = readCredential(client);
   const all = { ...client.env, ...env };
   const named = sources.filter(({ value }) => value).map(({ name, settings }) => `${name} in ${settings.file}`);
   const gateway = all.ANTHROPIC_BASE_URL ? ", through ANTHROPIC_BASE_URL" : "";
   const origin = named.length > 0 ? `; as in your sessions, they use ${named.join(" and ")}` : "";
-  return {
-    status: "ok",
-    message: `Model calls are paid by ${clip(oneLine(payerOf(all, login)), 100)}${gateway}${origin}`,
-  };
+  return ok(`Model calls are paid by ${clip(oneLine(payerOf(all, login)), 100)}${gateway}${origin}`);
 }
 
 function payerOf(env: Fields, { apiProvider, apiKeySource, authMethod, subscriptionType }: Fields): string {

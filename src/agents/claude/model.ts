@@ -1,8 +1,10 @@
 // The user's own `claude`, with their login and none of their hooks, memory, tools or style.
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Fields, fieldsOf, parseJson, stringOf } from "../../base/fields.ts";
 import { listNames } from "../../base/files.ts";
+import type { Finding } from "../../base/finding.ts";
 import { type Env, findProgram, homeDir } from "../../base/process.ts";
 import {
   bad,
@@ -14,7 +16,6 @@ import {
   IN_PROSE,
   LIMITED,
   MAX_SHOWN_CHARS,
-  type Payer,
   type Reply,
   type Request,
 } from "../model.ts";
@@ -43,7 +44,7 @@ export async function callClaude(client: Client, request: Request): Promise<Repl
   return readReply(await runClaude(client, args, request.prompt));
 }
 
-export async function findClaudePayer(client: Client): Promise<Payer> {
+export async function findClaudePayer(client: Client): Promise<Finding> {
   const { stdout } = await runClaude(client, ["auth", "status"]);
   return describePayer(client, fieldsOf(parseJson(stdout)));
 }

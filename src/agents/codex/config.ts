@@ -1,14 +1,16 @@
 // What Codex's configuration says of its providers and its hooks.
+
 import { createHash } from "node:crypto";
 import path from "node:path";
 import { parse } from "smol-toml";
 import { explain, UserError } from "../../base/errors.ts";
-import { type Fields, fieldsOf, isRecord, listOf, parseJson, stringOf } from "../../base/fields.ts";
+import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
 import { listNames, readTextIfThere } from "../../base/files.ts";
+import { type Finding, fault, warning } from "../../base/finding.ts";
 import type { Env } from "../../base/process.ts";
 import { findCheckout, inMainWorktree } from "../../git/checkout.ts";
 import type { Hook } from "../host.ts";
-import type { HookPlace, Skipped } from "../inspector.ts";
+import type { HookPlace } from "../inspector.ts";
 import type { Route } from "../model.ts";
 import { codexHome, codexHost } from "./host.ts";
 
@@ -79,7 +81,7 @@ export function findCodexRoute(name: string, env: Env, isBackend: boolean): Rout
   };
 }
 
-export function findSkippedByCodex(places: HookPlace[], root: string, env: Env): Skipped | undefined {
+export function findSkippedByCodex(places: HookPlace[], root: string, env: Env): Finding | undefined {
   const files = filesOf(env, [path.join(root, ".codex", "config.toml")]);
   const switchIn = (file: string): unknown => {
     const { hooks, codex_hooks } = fieldsOf(readFile(file).features);
@@ -88,7 +90,7 @@ export function findSkippedByCodex(places: HookPlace[], root: string, env: Env):
   const last = files.findLast((file) => switchIn(file) !== undefined);
   if (last && switchIn(last) === false) {
     const message = `No hook of Codex CLI runs, because ${last} switches them off.`;
-    return { status: "fault", message, cure: "Set hooks = true under [features] there." };
+    return fault(message, "Set hooks = true under [features] there.");
   }
 
   const states = fieldsOf(fieldsOf(readConfig(env).hooks).state);
@@ -99,26 +101,24 @@ export function findSkippedByCodex(places: HookPlace[], root: string, env: Env):
   const disabled = eventsWhere(({ enabled }) => enabled === false);
   if (disabled) {
     const message = `The hooks for ${disabled} are switched off in ${userConfigFile(env)}.`;
-    return { status: "fault", message, cure: "Start codex here, type /hooks and enable them." };
+    return fault(message, "Start codex here, type /hooks and enable them.");
   }
   const untrusted = eventsWhere(({ trusted_hash }, place) => trusted_hash !== hashOf(place));
   if (!untrusted) return undefined;
   const message = `Codex CLI has no record that you trust the hooks for ${untrusted} as they are now, and skips them.`;
-  return { status: "warning", message, cure: codexHost.trustStep ?? "" };
+  return warning(message, codexHost.trustStep ?? "");
 }
 
 const labelOf = ({ event }: Hook): string => event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
 
 /** A linked worktree shares the records of the main one. */
-function keyOf({ file, hook, group, index }: HookPlace): string {
+function keyOf({ file, hook, at: [, , group, , index] }: HookPlace): string {
   return `${inMainWorktree(file, findCheckout(path.dirname(file)))}:${labelOf(hook)}:${group}:${index}`;
 }
 
 /** Codex trusts a hook by the hash of its JSON, with the defaults filled in and the keys in order. */
-function hashOf({ file, hook, group, index }: HookPlace): string {
-  const groups = fieldsOf(fieldsOf(parseJson(readTextIfThere(file))).hooks)[hook.event];
-  const { matcher, hooks } = fieldsOf(listOf(groups)[group]);
-  const entry = { async: false, timeout: DEFAULT_TIMEOUT_SECONDS, ...fieldsOf(listOf(hooks)[index]) };
+function hashOf({ hook, entry: given, matcher }: HookPlace): string {
+  const entry = { async: false, timeout: DEFAULT_TIMEOUT_SECONDS, ...given };
   const identity = { event_name: labelOf(hook), hooks: [entry], matcher };
   const json = JSON.stringify(identity, [...Object.keys(identity), ...Object.keys(entry)].sort());
   return `sha256:${createHash("sha256").update(json).digest("hex")}`;

@@ -1,9 +1,11 @@
 // The user's own `codex`. Their configuration is loaded, because it names their provider and login: without it an
 // excerpt meant for a company's gateway would go to OpenAI. All that it could add to the call is switched off.
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Fields, fieldsOf, isRecord, listOf, parseJson, stringOf } from "../../base/fields.ts";
 import { isFile, readIfThere } from "../../base/files.ts";
+import { type Finding, fault, ok, warning } from "../../base/finding.ts";
 import type { Env } from "../../base/process.ts";
 import {
   type ApiError,
@@ -12,7 +14,6 @@ import {
   classifyError,
   classifyExit,
   IN_PROSE,
-  type Payer,
   type Reply,
   type Request,
 } from "../model.ts";
@@ -131,25 +132,25 @@ export function listCodexKeyNames({ env }: Client): string[] {
   return [providerOf(readConfig(env)).keyName, "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"];
 }
 
-export async function findCodexPayer(given: Client): Promise<Payer> {
+export async function findCodexPayer(given: Client): Promise<Finding> {
   const client = withOwnLogin(given);
   const { env } = client;
   const config = readConfig(env);
-  const paidBy = (payer: string): Payer => {
+  const paidBy = (payer: string): Finding => {
     const message = `Model calls go to Codex, and are paid by ${payer}`;
     const sent = usesKeyring(config, env) && findPersonalInstructions(env);
-    if (!sent) return { status: "ok", message };
+    if (!sent) return ok(message);
     const cure = `Set cli_auth_credentials_store = "file" in ${userConfigFile(env)}, and log in again.`;
-    return { status: "warning", message: `${message}. With a login in the keyring, Codex adds ${sent} to each.`, cure };
+    return warning(`${message}. With a login in the keyring, Codex adds ${sent} to each.`, cure);
   };
   const { name, keyName } = providerOf(config);
   if (keyName && !env[keyName] && !readIfThere(path.join(codexHome(env), ".env")).includes(keyName)) {
-    return { status: "fault", message: `Codex's provider "${name}" needs ${keyName}.`, cure: "Set that variable." };
+    return fault(`Codex's provider "${name}" needs ${keyName}.`, "Set that variable.");
   }
   if (name !== "openai") return paidBy(`your account with the provider "${name}" in ${userConfigFile(env)}`);
   if (env.CODEX_API_KEY) return paidBy("the API key in CODEX_API_KEY, at the API's prices");
   const { code, stdout, stderr } = await runClient(client, ["login", "status"]);
-  if (code !== 0) return { status: "fault", message: "Codex CLI is not logged in.", cure: "Run codex login." };
+  if (code !== 0) return fault("Codex CLI is not logged in.", "Run codex login.");
   // Its own words hold part of the key.
   return paidBy(/using ChatGPT/i.test(stdout + stderr) ? "your ChatGPT plan" : "the key that it is logged in with");
 }

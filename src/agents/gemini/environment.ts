@@ -1,11 +1,13 @@
 // Gemini changes the environment of what it starts: it adds a project's `.env`, and may withhold the user's variables.
+
 import path from "node:path";
 import { parse } from "jsonc-parser";
 import { type Fields, fieldsOf, listOf, stringOf } from "../../base/fields.ts";
 import { isFile, readTextIfThere, realPath } from "../../base/files.ts";
+import { type Finding, fault } from "../../base/finding.ts";
 import { type Env, homeDir } from "../../base/process.ts";
 import { escapeRegExp } from "../../base/text.ts";
-import type { HookPlace, Skipped, Withheld } from "../inspector.ts";
+import type { HookPlace, Withheld } from "../inspector.ts";
 import { geminiHome, geminiHost } from "./host.ts";
 
 // A project's `.env`. It is read only to know what to drop.
@@ -73,18 +75,18 @@ function readSections(root: string, env: Env, keys: string[]): Section[] {
 
 const lastSwitch = (sections: Section[]): Section | undefined => sections.findLast(({ values }) => "enabled" in values);
 
-export function findSkippedByGemini(places: HookPlace[], root: string, env: Env): Skipped | undefined {
+export function findSkippedByGemini(places: HookPlace[], root: string, env: Env): Finding | undefined {
   const sections = readSections(root, env, ["hooksConfig"]);
   const last = lastSwitch(sections);
   if (last?.values.enabled === false) {
     const message = `No hook of Gemini CLI runs, because ${last.file} switches them off.`;
-    return { status: "fault", message, cure: "Remove hooksConfig.enabled there." };
+    return fault(message, "Remove hooksConfig.enabled there.");
   }
   for (const { file, values } of sections) {
     const names = listOf(values.disabled).filter((name) => places.some(({ hook }) => hook.options.name === name));
     if (names.length === 0) continue;
     const message = `The hooks ${names.join(", ")} are switched off in ${file}.`;
-    return { status: "fault", message, cure: "Take them out of hooksConfig.disabled there." };
+    return fault(message, "Take them out of hooksConfig.disabled there.");
   }
   return undefined;
 }

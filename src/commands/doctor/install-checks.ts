@@ -8,8 +8,8 @@ import { type Hook, type Host, isReleasedCommand } from "../../agents/host.ts";
 import type { HookPlace } from "../../agents/inspector.ts";
 import { DEFAULT_HOST, INSPECTORS } from "../../agents/table.ts";
 import { explain } from "../../base/errors.ts";
-import { type Fields, fieldsOf } from "../../base/fields.ts";
-import { readTextIfThere } from "../../base/files.ts";
+import { isInside, readTextIfThere } from "../../base/files.ts";
+import { type Finding, fault, ok, warning } from "../../base/finding.ts";
 import type { Env } from "../../base/process.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";
@@ -20,13 +20,8 @@ import { hasBlock } from "../setup/agents-md.ts";
 import { findEngineFault } from "../setup/engine.ts";
 import { listCommands } from "../setup/everyday-commands.ts";
 import { knows, wantedHooks } from "../setup/settings-files.ts";
-import { findOurHooks, listOurHooks, parseSettings, UnreadableSettings, valueAt } from "../setup/settings-text.ts";
+import { placesOf, UnreadableSettings } from "../setup/settings-text.ts";
 import { hookShell } from "../setup/shells.ts";
-import { type Check, fault, ok, warning } from "./check.ts";
-
-const NAME = "hooks";
-
-type Registered = HookPlace & { command: unknown };
 
 export function hostsToCheck(location: Location): Host[] {
   const inUse = hostsInUse(location.root);
@@ -35,142 +30,121 @@ export function hostsToCheck(location: Location): Host[] {
 }
 
 /** `version` is that of Claude Code, if one was found, and `room` that of the start text. */
-export function checkHooks(location: Location, env: Env, version?: string, room = 0): Check[] {
+export function checkHooks(location: Location, env: Env, version?: string, room = 0): Finding[] {
   return hostsToCheck(location).map((host) => {
     try {
       return checkHost(host, location, env, version, room);
     } catch (error) {
       const isUnreadable = error instanceof UnreadableSettings;
-      return fault(
-        NAME,
-        isUnreadable ? `${error.file} is ignored: ${error.reason}.` : explain(error),
-        "Mend the file.",
-      );
+      return fault(isUnreadable ? `${error.file} is ignored: ${error.reason}.` : explain(error), "Mend the file.");
     }
   });
 }
 
-function checkHost(host: Host, location: Location, env: Env, version: string | undefined, room: number): Check {
+function checkHost(host: Host, location: Location, env: Env, version: string | undefined, room: number): Finding {
   const found = findRegistered(host, location, env);
-  const trouble = findTooNew(host, found, version) ?? findReleased(host, location) ?? findDoubled(found);
+  const trouble = findTooNew(host, found, version) ?? findReleased(host, location, found) ?? findDoubled(found);
   if (trouble) return trouble;
-  if (host === DEFAULT_HOST && usesPlugin(location)) return ok(NAME, "The plugin is enabled for this project");
+  if (host === DEFAULT_HOST && usesPlugin(location)) return ok("The plugin is enabled for this project");
   const missing = wantedHooks(host, room, version).filter((hook) => !found.some((each) => each.hook === hook));
   const skipped = INSPECTORS[host.name]?.findSkipped?.(found, location.root, env);
-  const checks = [findMissing(host, location, missing), skipped && { name: NAME, ...skipped }];
+  const checks = [findMissing(host, location, missing), skipped];
   const worst = checks.find((check) => check?.status === "fault") ?? checks.find(Boolean);
-  return worst ?? ok(NAME, `Those of ${host.title} are registered, once`);
+  return worst ?? ok(`Those of ${host.title} are registered, once`);
 }
 
-function readHooks({ comments }: Host, file: string): Fields {
-  const text = readTextIfThere(file);
-  return namesHooks(text) ? parseSettings({ file, comments }, text) : {};
-}
-
-function findRegistered(host: Host, { root }: Location, env: Env): Registered[] {
+function findRegistered(host: Host, { root }: Location, env: Env): HookPlace[] {
   const own = host.settingsFiles.map((name) => path.join(root, name));
   return [...new Set([...own, ...(host.loadedFiles?.(root, findCheckout(root), env) ?? [])])].flatMap((file) => {
-    const values = readHooks(host, file);
-    return host.hooks.flatMap((hook) =>
-      findOurHooks(values, hook).map((at) => {
-        const { command } = fieldsOf(valueAt(values, at));
-        return { hook, file, group: Number(at[2]), index: Number(at[4]), command };
-      }),
-    );
+    const text = readTextIfThere(file);
+    return namesHooks(text) ? placesOf(host.hooks, { file, comments: host.comments }, text) : [];
   });
 }
 
 const initFor = (host: Host): string =>
   host === DEFAULT_HOST ? "Run cwm init." : `Run cwm init --agent ${host.name}.`;
 
-function findReleased(host: Host, { root }: Location): Check | undefined {
-  const file = host.settingsFiles
-    .map((name) => path.join(root, name))
-    .find((each) => listOurHooks(readHooks(host, each)).some(({ command }) => isReleasedCommand(command)));
-  if (!file) return undefined;
-  return warning(NAME, `${file} has the commands of an earlier release, which fail under PowerShell.`, initFor(host));
+function findReleased(host: Host, { root }: Location, found: HookPlace[]): Finding | undefined {
+  const old = found.find(({ file, command }) => isInside(root, file) && isReleasedCommand(command));
+  return (
+    old && warning(`${old.file} has the commands of an earlier release, which fail under PowerShell.`, initFor(host))
+  );
 }
 
 /** The client runs commands with the same text once. */
-function findDoubled(found: Registered[]): Check | undefined {
+function findDoubled(found: HookPlace[]): Finding | undefined {
   const odd = found.find(
     ({ hook, command }) =>
       command !== hook.command && found.some((other) => other.hook === hook && other.command !== command),
   );
   if (!odd) return undefined;
   const message = `${odd.hook.event} runs cwm twice: its command in ${odd.file} is not the one that init writes.`;
-  return fault(NAME, message, "Remove that hook, then run cwm init.");
+  return fault(message, "Remove that hook, then run cwm init.");
 }
 
-function findTooNew(host: Host, found: Registered[], version: string | undefined): Check | undefined {
+function findTooNew(host: Host, found: HookPlace[], version: string | undefined): Finding | undefined {
   const tooNew = version && found.find(({ hook }) => !knows(version, hook));
   if (!tooNew) return undefined;
   const message = `${host.title} ${version} may not know the event ${tooNew.hook.event}, and then ignores all of ${tooNew.file}.`;
-  return fault(NAME, message, "Update it, or run cwm init.");
+  return fault(message, "Update it, or run cwm init.");
 }
 
-function findMissing(host: Host, location: Location, missing: Hook[]): Check | undefined {
+function findMissing(host: Host, location: Location, missing: Hook[]): Finding | undefined {
   const cure = initFor(host);
   const vital = missing.find(({ mark, part }) => part === 1 || /session-|pre-compact/.test(mark));
-  if (vital) return fault(NAME, `${vital.event} is not registered for ${host.title} in ${location.root}.`, cure);
-  if (
-    host.localFile &&
-    findCheckout(location.root) &&
-    !location.settings.slice(1).some(({ text }) => namesHooks(text))
-  ) {
-    return warning(NAME, `They do not run when ${host.title} is launched in a subfolder.`, "Run cwm init --local.");
+  if (vital) return fault(`${vital.event} is not registered for ${host.title} in ${location.root}.`, cure);
+  const hasLocal = location.settings.slice(1).some(({ text }) => namesHooks(text));
+  if (host.localFile && findCheckout(location.root) && !hasLocal) {
+    return warning(`They do not run when ${host.title} is launched in a subfolder.`, "Run cwm init --local.");
   }
   if (missing.length === 0) return undefined;
   const events = [...new Set(missing.map(({ event }) => event))].join(", ");
-  return warning(NAME, `${host.title} is told less than it could be: hooks for ${events} are missing.`, cure);
+  return warning(`${host.title} is told less than it could be: hooks for ${events} are missing.`, cure);
 }
 
-export function checkCommands(location: Location, env: Env): Check[] {
-  return hostsToCheck(location).flatMap((host) => {
+export function checkCommands(hosts: Host[], env: Env): Finding[] {
+  return hosts.flatMap((host) => {
     const listed = listCommands(env, host);
     const checks = listed.flatMap(({ file, state }) => {
-      if (state === "own") return warning("commands", `${file} is your own.`, "For ours, rename it and run cwm init.");
-      return state === "missing" ? warning("commands", `${file} is missing.`, "Run cwm init.") : [];
+      if (state === "own") return warning(`${file} is your own.`, "For ours, rename it and run cwm init.");
+      return state === "missing" ? warning(`${file} is missing.`, "Run cwm init.") : [];
     });
     const names = listed.map(({ name }) => host.commandPrefix + name).join(", ");
-    return checks.length > 0 ? checks : ok("commands", `${host.title} has ${names}`);
+    return checks.length > 0 ? checks : ok(`${host.title} has ${names}`);
   });
 }
 
 // Whether Claude Code reads the settings. One wrong value makes it ignore a whole file, hooks and all.
 
-export function checkSettings(location: Location, env: Env): Check[] {
+export function checkSettings(location: Location, env: Env): Finding[] {
   const all = [readSettings(userSettingsFile(env)), ...location.settings];
   const checks = all.flatMap((settings) => {
     const cause = settings.fault ?? findWrongValue(settings.values);
-    return cause ? fault("settings", `Claude Code ignores ${settings.file}: ${cause}.`, "Mend the file.") : [];
+    return cause ? fault(`Claude Code ignores ${settings.file}: ${cause}.`, "Mend the file.") : [];
   });
   const last = all.findLast(({ values }) => "disableAllHooks" in values);
   if (last?.values.disableAllHooks === true) {
-    checks.push(fault("settings", `No hook runs, because ${last.file} sets disableAllHooks.`, "Remove that key."));
+    checks.push(fault(`No hook runs, because ${last.file} sets disableAllHooks.`, "Remove that key."));
   }
   const passed = "They are valid JSON. Only common keys were checked; claude doctor checks them all";
-  return checks.length > 0 ? checks : [ok("settings", passed)];
+  return checks.length > 0 ? checks : [ok(passed)];
 }
 
 // Whether the hooks run when they are started as the client starts them.
 
 const TIMEOUT_MS = 10_000;
 
-export function checkEngine(project: Project): Check {
+export function checkEngine(project: Project): Finding {
   const { scriptsDir, env } = project;
-  const name = "engine";
-  const broken = findEngineFault(scriptsDir, env);
-  if (broken) return fault(name, broken, "Run cwm init, or install.sh again.");
-
   const shells = new Map(hostsToCheck(project).map((host) => [hookShell(host, env).join(" "), host]));
-  const failure = [...shells.values()].map((host) => tryStartHook(project, host)).find(Boolean);
-  if (failure) return fault(name, failure, "Run cwm init, or install.sh again.");
+  const failure =
+    findEngineFault(scriptsDir, env) ?? [...shells.values()].map((host) => tryStartHook(project, host)).find(Boolean);
+  if (failure) return fault(failure, "Run cwm init, or install.sh again.");
   const bundleIn = (dir: string): Buffer => fs.readFileSync(path.join(dir, "cwm.cjs"));
   if (!bundleIn(scriptsDir).equals(bundleIn(engineDir()))) {
-    return warning(name, "The hooks use another build of cwm than this one.", "Run init from the newer of the two.");
+    return warning("The hooks use another build of cwm than this one.", "Run init from the newer of the two.");
   }
-  return ok(name, `The SessionStart hook runs from ${scriptsDir}`);
+  return ok(`The SessionStart hook runs from ${scriptsDir}`);
 }
 
 /** What goes wrong in the shell of this host, if anything. */

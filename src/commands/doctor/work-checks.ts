@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Host } from "../../agents/host.ts";
+import { type Finding, fault, ok, warning } from "../../base/finding.ts";
 import { count } from "../../base/text.ts";
 import { localDate, localTime } from "../../base/time.ts";
 import { resolveCommit } from "../../git/revisions.ts";
@@ -16,10 +17,8 @@ import { otherStates } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { ensureState, privateRoot } from "../../project/state.ts";
 import { readStatus } from "../status.ts";
-import { type Check, fault, ok, warning } from "./check.ts";
 
-export function checkState(project: Project): Check {
-  const name = "state";
+export function checkState(project: Project): Finding {
   ensureState(project);
   for (const dir of [project.stateDir, project.knowledgeDir, project.dailyDir]) {
     if (fs.existsSync(dir)) fs.accessSync(dir, fs.constants.W_OK);
@@ -27,14 +26,14 @@ export function checkState(project: Project): Check {
   const states = privateRoot(project);
   if (listTracked({ root: states, env: project.env }).length > 0) {
     const message = `Git tracks files in ${states}, which holds excerpts of your conversations.`;
-    return fault(name, message, "Run git rm -r --cached . there, and see whether they were ever pushed.");
+    return fault(message, "Run git rm -r --cached . there, and see whether they were ever pushed.");
   }
   const left = findLeftBehind(project);
-  if (!left) return ok(name, `It is in ${project.stateDir}`);
+  if (!left) return ok(`It is in ${project.stateDir}`);
   const waiting = count(listQueue({ stateDir: left }).length, "excerpt");
   const message = `An earlier folder of this project, or one at its path, left ${waiting} in ${left}.`;
   const cure = `If it was moved, run cwm flush there. If this project replaces it, move the files in queue/ to ${path.join(project.stateDir, "queue")}.`;
-  return warning(name, message, cure);
+  return warning(message, cure);
 }
 
 /** A state with queued work, whose folder is nowhere in sight, and that stood at this path or knew this history. */
@@ -51,36 +50,34 @@ function findLeftBehind(project: Project): string | undefined {
   });
 }
 
-export function checkWork(project: Project): Check[] {
+export function checkWork(project: Project): Finding[] {
   const now = new Date();
   const problems = findProblems(project, now.getTime());
   const { queued, workerRunning } = readStatus(project, now);
   if (problems.length === 0 && queued > 0 && !workerRunning) {
-    return [warning("work", "Sessions are queued, and no worker is running.", "Run cwm flush.")];
+    return [warning("Sessions are queued, and no worker is running.", "Run cwm flush.")];
   }
   const checks = problems
     // The check of the client tells of that.
     .filter(({ code }) => code !== "no-model")
-    .map(({ message, cure, needsPerson }) => (needsPerson ? fault : warning)("work", message, cure));
-  return checks.length > 0 ? checks : [ok("work", "Nothing is stuck")];
+    .map(({ message, cure, needsPerson }) => (needsPerson ? fault : warning)(message, cure));
+  return checks.length > 0 ? checks : [ok("Nothing is stuck")];
 }
 
 // Whether the hooks fire in real sessions. Settings that look right may still be ignored, for reasons that we cannot see.
 
-const NAME = "sessions";
-
-export function checkSessions(project: Project, hosts: Host[]): Check[] {
+export function checkSessions(project: Project, hosts: Host[]): Finding[] {
   const sessions = listTranscripts(project, []);
   return hosts.map((host) => {
     const since = setUpAt(project, host);
     const last = sessions.findLast(({ agent, transcript }) => agent === host.name && bornAt(transcript) > since);
-    if (!last) return ok(NAME, `No ${host.title} session has begun here since setup, so no hook has been seen to fire`);
+    if (!last) return ok(`No ${host.title} session has begun here since setup, so no hook has been seen to fire`);
     const at = `${localDate(new Date(last.lastAt))} ${localTime(new Date(last.lastAt))}`;
     if (hooksRanIn(project, last.id, bornAt(last.transcript)))
-      return ok(NAME, `The hooks ran in the last one of ${host.title} (${at})`);
+      return ok(`The hooks ran in the last one of ${host.title} (${at})`);
     const causes = host.trustStep ?? "One wrong value in a settings file, or a managed policy, can block them.";
     const cure = `Look for cwm under /hooks in ${host.title}. ${causes} cwm import catches up.`;
-    return warning(NAME, `The last ${host.title} session here (${at}) ran without the hooks.`, cure);
+    return warning(`The last ${host.title} session here (${at}) ran without the hooks.`, cure);
   });
 }
 

@@ -3,13 +3,14 @@ import path from "node:path";
 import { GREETING_DIR } from "../../agents/claude/host.ts";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
 import { isInside, relativePath } from "../../base/files.ts";
+import { describeFinding } from "../../base/finding.ts";
 import { count } from "../../base/text.ts";
 import { isIgnored } from "../../git/ignored.ts";
 import { isUncommitted } from "../../git/work-tree.ts";
 import { readConsent } from "../../learn/capture/consent.ts";
 import { readCursor } from "../../learn/capture/cursors.ts";
 import { listTranscripts } from "../../learn/capture/past-sessions.ts";
-import { findPayer } from "../../model/payer.ts";
+import { examineClient } from "../../model/payer.ts";
 import { commandFor, powerShellQuote, shellQuote } from "../../project/command.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
 import { hostsInUse } from "../../project/root.ts";
@@ -53,7 +54,8 @@ export async function surveyProject(
 
 /** Who pays, and whose sessions go to another provider than the one that held them. */
 async function modelNotices(project: Project): Promise<string[]> {
-  const { agent, sentence } = await findPayer(project);
+  const { agent, client, payer } = await examineClient(project);
+  const sentence = describeFinding(payer ?? client);
   const [model] = hostsNamed(agent ? [agent] : []);
   if (!model) return [sentence];
   const crossing = hostsInUse(project.root).filter(({ provider }) => provider !== model.provider);

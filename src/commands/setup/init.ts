@@ -23,7 +23,7 @@ import { transact } from "../../project/journal.ts";
 import { readEntries } from "../../project/logs.ts";
 import { readIndex } from "../../project/pages.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
-import { hostsInUse, namesHooks, settingsValue, submodulesUsing } from "../../project/root.ts";
+import { hostsInUse, namesHooks, settingsValue } from "../../project/root.ts";
 import { AGENTS_MD, changeToBlock, hasBlock } from "./agents-md.ts";
 import { installEngine } from "./engine.ts";
 import { installCommands } from "./everyday-commands.ts";
@@ -71,6 +71,7 @@ export async function init(given: Project, options: InitOptions): Promise<Instal
   const project = withWorkTreeStore(given);
   const agents = chooseAgents(project, options);
   const joined = isJoiner(project);
+  // A joiner who has Claude Code gets it set up for themselves, though the team uses another agent.
   const isAdded = joined && options.agents.length === 0 && !namesHooks(project.settings[0].text);
   const sharesClaude = agents.includes(DEFAULT_HOST.name) && !options.local && !isAdded;
   const variables = {
@@ -152,11 +153,11 @@ function planProject(project: Project, wishes: Wishes, withBlock: boolean): Chan
   const { root } = project;
   if (wishes.local && withBlock)
     throw new UserError("AGENTS.md is shared, so --local cannot go with --agent agents-md.");
-  const settings = planSettings(root, submodulesUsing(project, project.env), wishes);
+  const settings = planSettings(project, wishes);
   return [
     ...scaffoldChanges(project),
     ...(wishes.hosts.includes(DEFAULT_HOST) ? exampleChanges(project) : []),
-    ...settings.flatMap((planned) => changesToInstall(project, planned, planned.additions)),
+    ...settings.flatMap((planned) => changesToInstall(project, planned)),
     ...(wishes.sharesClaude ? changesToGreeting(root, true) : []),
     ...changesToHide(project, settings),
     ...(withBlock ? [changeToBlock(root, relativePath(root, project.knowledgeDir))] : []),

@@ -12,13 +12,14 @@ import { hash } from "../../base/hash.ts";
 import { excludeFile, findCheckout } from "../../git/checkout.ts";
 import { isIgnored } from "../../git/ignored.ts";
 import { hasGit } from "../../git/run.ts";
-import { listTracked } from "../../git/work-tree.ts";
+import { isUncommitted, listTracked } from "../../git/work-tree.ts";
 import { withRules } from "../../project/git-files.ts";
 import { changeTo } from "../../project/journal.ts";
 import { currentPath } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
-import { type Location, namesHooks } from "../../project/root.ts";
+import { type Location, namesHooks, submodulesUsing } from "../../project/root.ts";
 import { listRecords, recordPath } from "../../project/state.ts";
+import { hasBlock } from "./agents-md.ts";
 import { type Additions, parseSettings, type SettingsFile, withOurs, withoutOurs } from "./settings-text.ts";
 import { allowRule, type Shell } from "./shells.ts";
 
@@ -38,7 +39,7 @@ export type Wishes = {
 };
 
 /** The file is `name` in `dir`. `personal`: git must not see it. */
-export type PlannedFile = SettingsFile & { dir: string; name: string; additions: Additions; personal: boolean };
+type PlannedFile = SettingsFile & { dir: string; name: string; additions: Additions; personal: boolean };
 
 export function knows(version: string | undefined, { since }: Hook): boolean {
   return !since || (version !== undefined && version.localeCompare(since, "en", { numeric: true }) >= 0);
@@ -49,38 +50,29 @@ export function wantedHooks({ hooks, cap }: Host, room: number, version?: string
   return hooks.filter((hook) => knows(version, hook) && (hook.part ?? 1) <= partsNeeded(room, cap));
 }
 
-export function planSettings(root: string, submodules: string[], wishes: Wishes): PlannedFile[] {
-  const planned = wishes.hosts.flatMap((host) => [
-    ...planSharedFiles(root, host, wishes),
-    // In a subfolder the client ignores the shared file, and in a submodule the root's local file too.
-    ...[root, ...submodules].flatMap((dir) => planLocalFile(dir, host, wishes)),
-  ]);
-  if (Object.keys(wishes.env).length === 0) return planned;
+export function planSettings(project: Project, wishes: Wishes): PlannedFile[] {
+  const { root } = project;
+  const { hosts, local, sharesClaude, env, shells, version, room } = wishes;
+  const planned = new Map<string, PlannedFile>();
+  const add = (dir: string, name: string, additions: Additions, comments?: boolean): void => {
+    const file = path.join(dir, name);
+    const all = { ...planned.get(file)?.additions, ...additions };
+    planned.set(file, { dir, name, file, comments, additions: all, personal: local || name === LOCAL_SETTINGS });
+  };
   // cwm reads its variables from these files itself, whichever agent is used.
-  const place = placeOf(root, wishes.local ? LOCAL_SETTINGS : SHARED_SETTINGS);
-  const { additions } = planned.find(({ file }) => file === place.file) ?? {};
-  const withVariables = { ...place, additions: { ...additions, env: wishes.env }, personal: wishes.local };
-  return [withVariables, ...planned.filter(({ file }) => file !== place.file)];
-}
-
-function placeOf(dir: string, name: string): Pick<PlannedFile, "dir" | "name" | "file"> {
-  return { dir, name, file: path.join(dir, name) };
-}
-
-function planSharedFiles(root: string, host: Host, { local, sharesClaude, room }: Wishes): PlannedFile[] {
-  const { settingsFiles, localFile, greeting, comments } = host;
-  if (localFile && !sharesClaude) return [];
-  const additions = { hooks: wantedHooks(host, room.shared).concat(greeting ?? []) };
-  const names = settingsFiles.filter((name) => name !== localFile);
-  return names.map((name) => ({ ...placeOf(root, name), comments, additions, personal: local }));
-}
-
-function planLocalFile(dir: string, host: Host, { version, shells, room }: Wishes): PlannedFile[] {
-  const { localFile } = host;
-  if (!localFile) return [];
+  if (Object.keys(env).length > 0) add(root, local ? LOCAL_SETTINGS : SHARED_SETTINGS, { env });
   const allow = shells.flatMap((shell) => READ_ONLY.map((command) => allowRule(shell, command)));
-  const additions = { hooks: wantedHooks(host, room.own, version), allow };
-  return [{ ...placeOf(dir, localFile), additions, personal: true }];
+  for (const host of hosts) {
+    const { settingsFiles, localFile, greeting = [], comments } = host;
+    const shared = localFile && !sharesClaude ? [] : settingsFiles.filter((name) => name !== localFile);
+    for (const name of shared) add(root, name, { hooks: wantedHooks(host, room.shared).concat(greeting) }, comments);
+    if (!localFile) continue;
+    // In a subfolder the client ignores the shared file, and in a submodule the root's local file too.
+    for (const dir of [root, ...submodulesUsing(project, project.env)]) {
+      add(dir, localFile, { hooks: wantedHooks(host, room.own, version), allow });
+    }
+  }
+  return [...planned.values()];
 }
 
 /** The lines for `.git/info/exclude` that keep a person's own settings out of git. */
@@ -114,15 +106,17 @@ function recordFile(location: Location, file: string): string {
 }
 
 /** Whether the project's shared settings have our hooks, which nobody put there on this machine. */
-export function isJoiner(location: Location): boolean {
+export function isJoiner(location: Project): boolean {
   const names = HOSTS.flatMap(({ settingsFiles }) => settingsFiles).filter((name) => name !== LOCAL_SETTINGS);
   const setUp = names.map((name) => path.join(location.root, name)).filter((file) => namesHooks(readTextIfThere(file)));
-  return setUp.length > 0 && !setUp.some((file) => isFile(recordFile(location, file)));
+  if (setUp.length > 0) return !setUp.some((file) => isFile(recordFile(location, file)));
+  // There is no record of the block in AGENTS.md.
+  return hasBlock(location.root) && hasGit(location) && !isUncommitted(location, "AGENTS.md");
 }
 
 /** The change to the file, and its record. None where the file has it all. */
-export function changesToInstall(location: Location, target: SettingsFile, additions: Additions): Change[] {
-  const { file } = target;
+export function changesToInstall(location: Location, target: PlannedFile): Change[] {
+  const { file, additions } = target;
   const before = readExact(file);
   const after = withOurs(target, before, additions);
   if (after === before) return [];

@@ -1,6 +1,7 @@
 // Our hooks, variables and allow rules, spliced into and out of the text of a settings file. Every other byte stays.
 import { findNodeAtLocation, type JSONPath, type Node, parseTree, stripComments } from "jsonc-parser";
 import { type Hook, isOurCommand, isReleasedCommand } from "../../agents/host.ts";
+import type { HookPlace } from "../../agents/inspector.ts";
 import { UserError } from "../../base/errors.ts";
 import { type Fields, fieldsOf, isRecord, listOf, stringOf } from "../../base/fields.ts";
 import { toLf } from "../../base/text.ts";
@@ -58,18 +59,19 @@ function checkWayTo(target: SettingsFile, text: string, at: JSONPath, type: Node
   });
 }
 
-export const valueAt = (values: unknown, at: JSONPath): unknown =>
+const valueAt = (values: unknown, at: JSONPath): unknown =>
   at.reduce((value, key) => (value as Fields | undefined)?.[key], values);
 
-type Found = { event: string; matcher: unknown; command: string; at: JSONPath };
+type Found = { event: string; matcher: unknown; command: string; entry: Fields; at: JSONPath };
 
-export function listOurHooks(values: Fields): Found[] {
+function listOurHooks(values: Fields): Found[] {
   const all = Object.entries(fieldsOf(values.hooks)).flatMap(([event, groups]) =>
     listOf(groups).flatMap((group, index) =>
       listOf(fieldsOf(group).hooks).map((hook, place) => ({
         event,
         matcher: fieldsOf(group).matcher,
         command: stringOf(fieldsOf(hook).command),
+        entry: fieldsOf(hook),
         at: ["hooks", event, index, "hooks", place],
       })),
     ),
@@ -84,9 +86,12 @@ function matches({ event, matcher, command }: Found, hook: Hook): boolean {
   return event === hook.event && hasMark && !isForOtherTools;
 }
 
-/** Where one of our hooks stands. */
-export function findOurHooks(values: Fields, hook: Hook): JSONPath[] {
-  return listOurHooks(values).flatMap((found) => (matches(found, hook) ? [found.at] : []));
+/** Where these hooks stand in the file. */
+export function placesOf(hooks: Hook[], target: SettingsFile, text: string): HookPlace[] {
+  const found = listOurHooks(parseSettings(target, text));
+  return hooks.flatMap((hook) =>
+    found.filter((each) => matches(each, hook)).map((each) => ({ ...each, hook, file: target.file })),
+  );
 }
 
 export function withOurs(
