@@ -142,6 +142,19 @@ describe("a symptom", () => {
   });
 });
 
+describe("no guess is made", () => {
+  test("at a busy file, but for a rule", () => {
+    const lines = "- The bin entry is in `package.json`.\n- Pin each version in `package.json`. (rule)";
+    const text = createWiki({ "package.json": "{}", "knowledge/a.md": `# A\n${lines}` }).read("package.json");
+    expect(text.match(/^- \w+/gm)).toEqual(["- Pin"]);
+  });
+
+  test("from the everyday words of a line's symptom", () => {
+    const wiki = wikiWith("- Build the shop's packages first. Symptom: `Cannot find module '@shop/core'`.");
+    expect(wiki.fail("error: Cannot find module '/dev/null' from '/a/packages/shop/config.ts'")).toBe("");
+  });
+});
+
 describe("a prompt", () => {
   const LINE = "- Vouchers expire at midnight in Lisbon, which `expireVouchers` assumes.";
   test.each([

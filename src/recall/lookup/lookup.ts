@@ -40,6 +40,8 @@ export type Line = Filed & { lookup: Lookup };
 /** `all` compares every file with the lookup. `landmarks` compares a large wiki's folders, index and newest logs. */
 type Check = "all" | "landmarks";
 
+/** No everyday word, name or message is rarer than this. */
+export const EVERYDAY_RARITY = 0.45;
 const HOOK_PARSING_MS = 4000;
 const UNKNOWN: Holders = { rarity: 1, places: [], shares: [] };
 

@@ -11,7 +11,7 @@ default define delete description detail difference different directory disable 
 edit empty enable end entry error example exception exist exit expect explain export fail failure false fast feature
 field file find finish flag folder follow form format found full function generate handle happen hard help helper high
 idea implement implementation import improve include index info input inside install issue item key large later left
-length level line list load local log logic long low main match mention message method minute miss missing mode move
+length level line list load local log logic long low main match mention message method minute miss missing mode module move
 multiple name normal note null number object old open option order output page part pass path place plan point possible
 print problem process project property pull push question read readme ready real reason receive refactor remove rename
 repo repository request require response result return revert review row run save script second select send server

@@ -5,7 +5,7 @@ import { groupBy } from "../../base/lists.ts";
 import { holdsSymptom, outputKey, symptomKey, withoutPassedTests } from "../../text/symptoms.ts";
 import { quoteTerms, termsOf } from "../../text/words.ts";
 import type { Passage } from "../lookup/digest.ts";
-import type { Lookup } from "../lookup/lookup.ts";
+import { EVERYDAY_RARITY, type Lookup } from "../lookup/lookup.ts";
 import { printAtSymptom } from "./given.ts";
 import { bothEnds, type Clues, cluesOf, findBest, heldBy, type Match, type Weights } from "./match.ts";
 
@@ -33,7 +33,7 @@ const CALM_SHARE = 0.5;
 /** How much it adds that the whole article is about the output. */
 const TOPIC_SHARE = 0.1;
 
-/** `exact` has its rare names and the quotation that it opens with. */
+/** `exact` has its rare names, and the quotation that it opens with unless that is a stock message. */
 type Message = Clues & { exact: Weights; enough: number };
 
 const enoughFor = (mass: number): number => 1.5 + 0.4 * Math.sqrt(mass);
@@ -77,7 +77,7 @@ function evidenceOf({ terms, symptoms }: Passage, { weights, pairs, exact }: Mes
   if (held === 0) return 0;
   const together = heldBy(terms, pairs);
   if (heldBy(terms, exact) > 0) return held + together;
-  if (symptoms.length > 0 && heldBy(` ${symptoms.flatMap(termsOf).join(" ")} `, pairs) === 0) return 0;
+  if (symptoms.length > 0 && heldBy(` ${symptoms.flatMap(termsOf).join(" ")} `, pairs) <= EVERYDAY_RARITY) return 0;
   return together > 0 ? held + together : held * SCATTERED_SHARE;
 }
 
@@ -87,7 +87,9 @@ function messageOf(lookup: Lookup, text: string, doubt: number): Message {
     const { places, rarity } = lookup.term(quote);
     if (places.length > 0) clues.weights.set(quote, rarity);
   }
-  const exact = new Map([...clues.weights].filter(([term, weight]) => weight > 1 || term.startsWith('"')));
+  const exact = new Map(
+    [...clues.weights].filter(([term, weight]) => weight > (term.startsWith('"') ? EVERYDAY_RARITY : 1)),
+  );
   return { ...clues, exact, enough: doubt * enoughFor(clues.mass) };
 }
 

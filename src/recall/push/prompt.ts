@@ -3,7 +3,7 @@
 
 import { termsOf } from "../../text/words.ts";
 import type { Digest } from "../lookup/digest.ts";
-import type { Lookup } from "../lookup/lookup.ts";
+import { EVERYDAY_RARITY, type Lookup } from "../lookup/lookup.ts";
 import { bothEnds, type Clues, cluesOf, findBest, heldBy, type Match } from "./match.ts";
 
 /** Of a longer prompt, only this much of the start and of the end is read. */
@@ -22,8 +22,6 @@ const TRIGGER_FACTOR = 2;
 const NAME_FACTOR = 1.5;
 /** Where only a trigger matches, every line has this score, so the article's first lines are given. */
 const LEAST_SCORE = 0.01;
-/** A trigger of one word counts only if that word is rarer than any everyday one. */
-const MIN_RARITY = 0.45;
 
 /** The more a prompt says, the more of it must be found. */
 const enoughFor = (mass: number): number => 1.2 + 1.7 * Math.max(mass, SHORT_MASS) ** 0.4;
@@ -33,7 +31,7 @@ export function matchPrompt(lookup: Lookup, prompt: string): Match[] {
   const said = ` ${termsOf(text).join(" ")} `;
   const isTriggered = ({ triggers }: Digest): boolean =>
     triggers.some(
-      (terms) => said.includes(` ${terms} `) && (terms.includes(" ") || lookup.term(terms).rarity > MIN_RARITY),
+      (terms) => said.includes(` ${terms} `) && (terms.includes(" ") || lookup.term(terms).rarity > EVERYDAY_RARITY),
     );
   const match = ({ weights, pairs, mass }: Clues, factor: number): Match[] => {
     const forLines = new Map([...weights].map(([term, weight]) => [term, weight > 1 ? weight * NAME_FACTOR : weight]));

@@ -18,6 +18,7 @@ export type Push = Rendered & { prints: string[] };
 const MAX_PUSH_CHARS = 1500;
 const MAX_ARTICLES = 3;
 const LINES_PER_ARTICLE = 3;
+const GUESSED_LINES = 2;
 /** Above this, a better match does not crowd out the others any more. */
 const SURE_SCORE = 2;
 
@@ -40,7 +41,7 @@ function matchMoment(lookup: Lookup, moment: Moment): Match[] {
   const best = Math.min(SURE_SCORE, Math.max(...found.map(({ score }) => score)));
   const guesses = found
     .filter(({ score }) => score >= CLOSE_SHARE * best)
-    .map((match) => ({ ...match, passages: match.passages.slice(0, LINES_PER_ARTICLE) }));
+    .map((match) => ({ ...match, passages: match.passages.slice(0, GUESSED_LINES) }));
   return [...bySymptom, ...guesses];
 }
 

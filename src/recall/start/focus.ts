@@ -9,14 +9,13 @@ import { GitError } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
 import { readCache, writeCache } from "../../project/state.ts";
 import { folderTerm, pathTerm, termsOf } from "../../text/words.ts";
-import type { Lookup } from "../lookup/lookup.ts";
+import { EVERYDAY_RARITY, type Lookup } from "../lookup/lookup.ts";
 import type { Candidate } from "./articles.ts";
 
 const BRANCH_FILES = "branch-files.json";
 const MAX_FILES = 50;
-/** An article has about this share of a word in its title or summary. An everyday word is less rare than this. */
+/** An article has about this share of a word in its title or summary. */
 const TOPIC_SHARE = 65;
-const TOPIC_RARITY = 0.45;
 const TOUCHED_FACTOR = 20;
 
 /** The most useful first. Each wiki's own come in order of their worth. */
@@ -40,7 +39,7 @@ function findTouched(lookup: Lookup, dir: string): Set<number> {
   return new Set([
     ...[...new Set(cited)].flatMap((term) => lookup.term(term).places),
     ...topics.flatMap(({ rarity, places, shares }) =>
-      places.filter((_, at) => rarity > TOPIC_RARITY && (shares[at] ?? 0) >= TOPIC_SHARE),
+      places.filter((_, at) => rarity > EVERYDAY_RARITY && (shares[at] ?? 0) >= TOPIC_SHARE),
     ),
   ]);
 }
