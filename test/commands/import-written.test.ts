@@ -138,7 +138,13 @@ test("a folder gives its documents, less those that are ignored, and names one t
 });
 
 test("init offers the guides to releasing and contributing first, beside any other source", async () => {
-  const files = { [ADR]: "A.\n", "RELEASE.md": "B.\n", ".github/CONTRIBUTING.md": "C.\n", "CHANGELOG.md": "D.\n" };
+  const files = {
+    [ADR]: "A.\n",
+    "RELEASE.md": "B.\n",
+    ".github/CONTRIBUTING.md": "C.\n",
+    "CHANGELOG.md": "D.\n",
+    "skills/code-design/SKILL.md": "E.\n",
+  };
   const world = await createWorld({ init: false, files });
   commit(world, "fix: send UTC, because the bank needs it");
   expect((await world.cwm(["init"])).stdout).toContain(`cwm import .github/CONTRIBUTING.md RELEASE.md ${ADR}\n`);

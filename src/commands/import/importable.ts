@@ -15,7 +15,7 @@ const DOCUMENT_PATHS = [
   /(?:^|[/_-])(?:architecture|design|rfcs?|internals)[/_.-]/i,
 ];
 const NOT_A_DOCUMENT =
-  /template|(?:^|\/)(?:\.(?!github\/)|node_modules|vendor|third.party|test(?!ing\.)|fixtures|examples)|(?:adrs?|decisions|rfcs)\/(?:readme|index)\./i;
+  /template|(?:^|\/)(?:\.(?!github\/)|node_modules|vendor|third.party|test(?!ing\.)|fixtures|examples|skills\/)|(?:adrs?|decisions|rfcs)\/(?:readme|index)\./i;
 
 /** What is not yet imported. `documents` are paths from the root. */
 export function findImportable(project: Project): { commits: number; documents: string[] } {
