@@ -25,6 +25,7 @@ export type Config = {
   modelTimeoutSeconds: number;
   maxCallsPerDay: number;
   capture: Capture;
+  captureFailures: boolean;
   autoCompile: boolean;
   dailyLayout: "day" | "entry";
   writeTo: "tree" | "branch";
@@ -93,6 +94,7 @@ export function readConfig(lookup: Lookup): Config {
     modelTimeoutSeconds: whole("CWM_MODEL_TIMEOUT_SECONDS", 300, 1, 3000),
     maxCallsPerDay: whole("CWM_MAX_CALLS_PER_DAY", 50, 0),
     capture: readCapture(lookup),
+    captureFailures: readCaptureFailures(lookup),
     autoCompile: readSwitch(lookup, "CWM_AUTO_COMPILE", true),
     dailyLayout: either("CWM_DAILY_LAYOUT", "day", "entry"),
     writeTo: either("CWM_WRITE_TO", "tree", "branch"),

@@ -44,6 +44,7 @@ test.each([
   ["CWM_MAX_INDEX_CHARS", "8k", /whole number/],
   ["CWM_LANGUAGE", "de", /en or ru/],
   ["CWM_AUTO_COMPILE", "maybe", /1 or 0/],
+  ["CWM_CAPTURE_FAILURES", "maybe", /1 or 0/],
   ["CWM_MODEL", "--dangerous", /model name/],
   ["CWM_PROJECT_ROOT", "/no/such", /not a folder/],
 ])("%s=%s is named with its cure", (name, value, cure) => {

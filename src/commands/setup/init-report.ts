@@ -7,7 +7,6 @@ import { describeFinding } from "../../base/finding.ts";
 import { count } from "../../base/text.ts";
 import { isIgnored } from "../../git/ignored.ts";
 import { isUncommitted } from "../../git/work-tree.ts";
-import { readConsent } from "../../learn/capture/consent.ts";
 import { readCursor } from "../../learn/capture/cursors.ts";
 import { listTranscripts } from "../../learn/capture/past-sessions.ts";
 import { examineClient } from "../../model/payer.ts";
@@ -83,7 +82,7 @@ function setupNotices(
   if (written.includes(greeting) && isIgnored(greeting, project.env)) {
     notices.push(`Git ignores ${GREETING_DIR}, which gives the wiki to teammates without cwm. Add it with git add -f.`);
   }
-  if (hostsNamed(agents).length > 0 && project.config.model !== "none" && readConsent(project, project.env).failures) {
+  if (hostsNamed(agents).length > 0 && project.config.model !== "none" && project.config.captureFailures) {
     notices.push(
       "cwm also learns from failed commands. When one comes back or is talked about, the model is sent the command, the line of its output that names the cause, and the commands up to the fix, all redacted. No other tool output is sent. CWM_CAPTURE_FAILURES=0 turns that off.",
     );
