@@ -213,3 +213,16 @@ test("a repository's settings cannot name the program that the worker or the CLI
   // The client that ran the hook distils the session instead.
   expect(world.logs()).toContain(FACT);
 });
+
+test("a span that the real agent repeats is not sent, and the phrase then closes the session", async () => {
+  const world = await createWorld();
+  world.api.script.chat = () => ({ text: "So Sam had switched off the alert." });
+  const id = await talk(world, `<private>Sam had switched off the alert</private> FACT: ${FACT}`);
+  await talk(world, "Say it again", ["--resume", id]);
+  await talk(world, "Thanks. **cwm：off the record** FACT: my salary is small", ["--resume", id]);
+  expect(world.api.of("flush").map(({ text }) => text.includes("So [private]."))).toEqual([true, true]);
+  expect(JSON.stringify([readTree(world.root), readTree(world.project().stateDir)])).not.toMatch(/Sam |salary/);
+  const [, entry] = /cwm forget (\w+)/.exec((await world.start()).message);
+  await world.json(["forget", entry]);
+  expect(world.logs()).not.toContain(FACT);
+});
