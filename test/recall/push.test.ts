@@ -152,6 +152,7 @@ describe("no guess is made", () => {
   test("from the everyday words of a line's symptom", () => {
     const wiki = wikiWith("- Build the shop's packages first. Symptom: `Cannot find module '@shop/core'`.");
     expect(wiki.fail("error: Cannot find module '/dev/null' from '/a/packages/shop/config.ts'")).toBe("");
+    expect(wiki.fail("error: Cannot find module '@shop/cart' from '/a/b.ts'")).toContain("Build the shop");
   });
 });
 

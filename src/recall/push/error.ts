@@ -13,8 +13,8 @@ import { bothEnds, type Clues, cluesOf, findBest, heldBy, type Match, type Weigh
 const TASK_PREFIX = /^[^\s:]+(?::[^\s:]+)+(?<!\d): /;
 /** A frame of a stack, an echoed command, or a quoted line of source. */
 const NO_MESSAGE = /^\s*(?:at |File "|❯ |\$ |> |\d+ ?[│|]|goroutine |-->)/;
-/** Where a fault is says little of what it is. */
-const PLACE = /[/\\]|\.\w+[:(]\d/;
+/** Where a fault is says little of what it is. A quoted package, such as '@shop/core', is no place. */
+const PLACE = /^(?!['"]@[\w-]+\/[\w-]+['"]).*[/\\]|\.\w+[:(]\d/;
 const FAILED_TEST = /(?:^|\s)(?:\(fail\)|[✗✘×●]|FAIL(?:ED)?:?|not ok)\s+\S/;
 /** Where more tests fail, they share a cause, and their names say nothing of it. */
 const MAX_FAILED_TESTS = 2;
