@@ -42,7 +42,7 @@ export function decide(
     else outcome.delete(track);
   }
   addHeadings(versions.mine, moves, outcome);
-  removeHeadings(versions, moves, outcome);
+  removeHeadings(versions, moves, outcome, incomplete);
   mergeTriggers(outcome, incomplete);
   return { outcome, conflicts };
 }
@@ -141,7 +141,7 @@ function addHeadings(mine: Piece[], moves: Moves, outcome: Outcome): void {
 }
 
 /** A heading that I remove stays for text that others have put under it, or that I could not remove. */
-function removeHeadings({ mine, theirs }: Versions, moves: Moves, outcome: Outcome): void {
+function removeHeadings({ mine, theirs }: Versions, moves: Moves, outcome: Outcome, incomplete: Set<string>): void {
   const isRemoved = (piece: Piece): boolean => {
     const { base, mine: own } = piece.track;
     return isHeading(piece) && !!base && !own && (base.curated || !piece.curated);
@@ -154,8 +154,11 @@ function removeHeadings({ mine, theirs }: Versions, moves: Moves, outcome: Outco
   const myFiles = new Set(mine.map(({ file }) => file));
   for (const heading of theirs.filter(isRemoved)) {
     const base = pieceOf(heading.track);
-    // An article can do without frontmatter, if that is all that I remove.
-    const stays = base.level === 0 && myFiles.has(base.file) ? heading.key !== base.key : needed.has(heading);
+    // An article can do without frontmatter, if that is all that I remove, and its lines go too.
+    const stays =
+      base.level === 0 && myFiles.has(base.file)
+        ? heading.key !== base.key || incomplete.has(base.file)
+        : needed.has(heading);
     if (!stays) outcome.delete(heading.track);
   }
 }

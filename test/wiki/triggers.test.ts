@@ -68,6 +68,10 @@ describe.each([["# T\n\n- Old.\n"], [`${page("summary: S")}\n- Old.\n`], [`${pag
       expect(onto(invert(mine), learn(mine[0].after, "theirs", "b"))).toBe(learn(base, "theirs", "b"));
     });
 
+    test("takes none from a line that stays", () => {
+      expect(onto(invert(mine), mine[0].after, { keep: () => false })).toBe(mine[0].after);
+    });
+
     test("brings none for a line that is left out", () => {
       const both = [{ ...mine[0], after: learn(mine[0].after, "private", "c") }];
       expect(onto(both, base, { keep: ({ text }) => !text.includes("private") })).not.toContain("private");
