@@ -78,14 +78,25 @@ export function marksFor(entries: Entry[], marks: Marks): EntryMark[] {
   });
 }
 
-function entriesOn(wiki: WikiFiles, days: string[]): Entry[] {
-  return days.length > 0 ? entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), days)).pages) : [];
+/** The entries of the days, less those in logs that are named for an entry other than `ids`. A busy day has many. */
+function entriesOn(wiki: WikiFiles, days: string[], ids?: string[]): Entry[] {
+  const mayHold = (file: string): boolean => {
+    const [owner] = /(?<=-)[0-9a-f]{8}(?=\.md$)/.exec(file) ?? [];
+    return !ids || !owner || ids.includes(owner);
+  };
+  return days.length > 0 ? entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), days).filter(mayHold)).pages) : [];
+}
+
+/** The entries that the marks are for, among others. A person may have written one into another entry's log. */
+export function entriesFor(wiki: WikiFiles, marks: EntryMark[]): Entry[] {
+  const [days, ids] = [marks.map(({ date }) => date), marks.map(({ key }) => idOfKey(key))];
+  const likely = entriesOn(wiki, days, ids);
+  return ids.every((id) => likely.some((entry) => entry.id === id)) ? likely : entriesOn(wiki, days);
 }
 
 function changesToMark(wiki: WikiFiles, marks: EntryMark[]): Change[] {
   const byKey = marksByKey(marks);
-  const days = marks.map(({ date }) => date);
-  const marked = entriesOn(wiki, days).filter((entry) => byKey.has(entryKey(entry)));
+  const marked = entriesFor(wiki, marks).filter((entry) => byKey.has(entryKey(entry)));
   const logs = new Set(marked.map(({ file }) => file));
   return [...logs].map((file) => editFile(wiki, file, (log) => log && markEntries(file, log, byKey)));
 }
@@ -140,7 +151,7 @@ export function replay(wiki: WikiFiles, operations: Operation[]): Rebased {
 function replayOne(wiki: WikiFiles, operation: Operation): Rebased {
   const { entry, kind } = operation;
   if (entry) {
-    const isThere = entriesOn(wiki, [entry.date]).some(({ id }) => id === entry.id);
+    const isThere = entriesOn(wiki, [entry.date], [entry.id]).some(({ id }) => id === entry.id);
     const changes = isThere ? [] : [editFile(wiki, ownLogOf(wiki, entry), (log) => appendEntry(log, entry))];
     return { changes, conflicts: [] };
   }
@@ -155,8 +166,7 @@ function replayOne(wiki: WikiFiles, operation: Operation): Rebased {
 /** An entry that is gone, or that has a mark already, brings no lines. */
 function replayCompile(wiki: WikiFiles, edits: Edits): Rebased & { marks: EntryMark[] } {
   const keys = new Set(edits.marks.map(({ key }) => key));
-  const days = edits.marks.map(({ date }) => date);
-  const waiting = entriesOn(wiki, days).filter((entry) => !entry.result && keys.has(entryKey(entry)));
+  const waiting = entriesFor(wiki, edits.marks).filter((entry) => !entry.result && keys.has(entryKey(entry)));
   if (waiting.length === 0) return { changes: [], conflicts: [], marks: [] };
   return rebaseEntries(
     wiki,

@@ -6,15 +6,14 @@ import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { toLf } from "../base/text.ts";
 import { entryIdsOf, idOfKey, listOperations, type Operation } from "../history/operations.ts";
-import { ownLogOf, replay } from "../history/perform.ts";
+import { entriesFor, ownLogOf, replay } from "../history/perform.ts";
 import type { Conflict, Rebased } from "../history/rebase.ts";
 import { planRetraction } from "../history/retract.ts";
-import { logsOfDays } from "../project/logs.ts";
-import { listLogs, readLogs, treePath, withChanges } from "../project/pages.ts";
+import { treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { readVerdicts } from "../project/verdicts.ts";
 import { isDated } from "../wiki/layout.ts";
-import { type Entry, entriesOf, entryKey, parseLog } from "../wiki/log.ts";
+import { type Entry, entryKey, parseLog } from "../wiki/log.ts";
 import { type Push, readTeamRecord } from "./record.ts";
 
 /** `operations` are those that changed something. */
@@ -115,8 +114,7 @@ function hasItsLog(wiki: Project, { entry, changes }: Operation): boolean {
 
 function isDone(wiki: Project, operation: Operation): boolean {
   const { kind, marks, changes } = operation;
-  const days = marks.map(({ date }) => date);
-  const entries = days.length > 0 ? entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), days)).pages) : [];
+  const entries = entriesFor(wiki, marks);
   const isMarked = (key: string): boolean =>
     entries.some(
       (entry) => entry.result && (entry.result === "forgotten" ? entry.id === idOfKey(key) : entryKey(entry) === key),

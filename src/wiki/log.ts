@@ -152,9 +152,17 @@ function readResult(comments: LogComment[], entry: Hashes): Pick<Entry, "result"
   return { result: resultOf(own), usedBefore: marks.some((mark) => !covers(mark, own) && resultOf(mark) === "used") };
 }
 
+/** By file, its last text. Team mode replays each operation on the logs of its day, of which few differ each time. */
+const parsed = new Map<string, { text: string; entries: Entry[] }>();
+
+function parseOnce({ file, text }: Page): Entry[] {
+  if (parsed.get(file)?.text !== text) parsed.set(file, { text, entries: parseLog(file, text) });
+  return parsed.get(file)?.entries ?? [];
+}
+
 /** Every entry of the given logs, oldest first. Copies of one entry, as a merge leaves them, share their marks. */
 export function entriesOf(logs: Page[]): Entry[] {
-  const entries = logs.flatMap((page) => parseLog(page.file, page.text));
+  const entries = logs.flatMap(parseOnce);
   const copies = groupBy(entries, ({ id }) => id);
   const timeOf = (entry: Entry): string =>
     `${believedDate(entry.date)} ${/\b\d\d:\d\d\b/.exec(entry.title)?.[0] ?? ""}`;
