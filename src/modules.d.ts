@@ -18,3 +18,7 @@ declare module "*?folder" {
   const texts: Record<string, string>;
   export default texts;
 }
+
+declare module "markdown-it-footnote" {
+  export default function footnotes(markdown: import("markdown-it").MarkdownIt): void;
+}

@@ -6,7 +6,7 @@ import type { Env } from "../base/process.ts";
 import { type Command, type Inner, innerOf, outputOf, programOf, resolveIn, UNKNOWN } from "./shell-programs.ts";
 
 /** `variables` are those that the line may use, such as HOME. */
-export type ShellLine = { command: string; cwd: string; powershell?: boolean; variables?: Env };
+type ShellLine = { command: string; cwd: string; powershell?: boolean; variables?: Env };
 
 /** A subshell has a copy. `found` and `budget` are the whole line's. */
 type Scope = { dir: string; variables: Env; found: Command[]; budget: { repeats: number }; depth: number };

@@ -21,7 +21,7 @@ export type Repository = GitPlace & {
   incomplete?: string;
 };
 /** `failed` says that there is a repository, and git could not be run on it. */
-export type NoRepository = { incomplete: string; failed?: boolean };
+type NoRepository = { incomplete: string; failed?: boolean };
 
 const SHALLOW = "The check for stale lines is incomplete: this is a shallow clone. Run git fetch --unshallow.";
 const NEEDS_GIT = "that needs git, and a repository with a commit";

@@ -1,16 +1,19 @@
 // A code span is stale if the code has lost it since its line was learnt, or the default branch never had it.
 
 import { codeOf, explain, UserError } from "../base/errors.ts";
+import { remembering } from "../base/lists.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { type CommitSummary, describeCommits } from "../git/history.ts";
 import { GitError } from "../git/run.ts";
+import { readDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import { CODE_DIFFERS } from "../recall/shown.ts";
 import { tailsOf } from "../text/citations.ts";
+import { rank } from "../text/rank.ts";
+import type { Block } from "../wiki/blocks.ts";
 import type { Page } from "../wiki/layout.ts";
 import { type Claim, claimsIn, possibleIds } from "./claims.ts";
 import { isTask } from "./commands.ts";
-import { createDecisionTest } from "./decisions.ts";
 import { createLossFinder } from "./losses.ts";
 import { findNeverMerged } from "./never-merged.ts";
 import { findRemovals, type Removal } from "./removals.ts";
@@ -143,4 +146,18 @@ function differing(how: string, since = ""): Words {
 function label(commit: CommitSummary | undefined): string {
   if (!commit) return "a change that is not committed yet";
   return `${commit.short} (${commit.date}, "${clip(oneLine(commit.subject), MAX_SUBJECT_CHARS)}")`;
+}
+
+// Which lines a user decided. Where the code does not follow one, the code may be what is wrong.
+
+/** A block is judged by the note that is most like it, among those of the entries that it cites. */
+export function createDecisionTest(project: Project): (block: Block) => boolean {
+  const entriesOf = remembering((day) => readDays(project, [day]));
+  return (block) => {
+    const { labels, sources } = block.kind === "row" ? (block.parent ?? block) : block;
+    const entries = sources.flatMap(({ date, id }) => entriesOf(date).filter((entry) => entry.id === id));
+    const notes = entries.flatMap((entry) => entry.notes).map((note) => ({ ...note, path: "" }));
+    const [note] = rank(notes, block.words).found;
+    return "rule" in labels || (note?.byUser === true && note.kind === "decision");
+  };
 }

@@ -64,7 +64,7 @@ export async function whenIdle<T>({ progress }: Call, project: Project, run: () 
 }
 
 /** `name` starts the refusal, and `cure` ends it. */
-export type TextLimit = { name: string; chars: number; cure: string };
+type TextLimit = { name: string; chars: number; cure: string };
 
 const ANY_TEXT: TextLimit = { name: "The text", chars: 10_000_000, cure: "Give the part that matters." };
 

@@ -11,9 +11,9 @@ import { perform, rebaseOnto } from "../history/perform.ts";
 import { transact } from "../project/journal.ts";
 import { readForEdit } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
+import { UNDO_HINT } from "./changes.ts";
 import { type Call, currentProject, type Result, requireWiki } from "./command.ts";
 import { findArticle } from "./mv/request.ts";
-import { UNDO_HINT } from "./rewrite-wiki.ts";
 
 export function run(call: Call): Result {
   const project = requireWiki(currentProject(call));

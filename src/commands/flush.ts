@@ -4,7 +4,8 @@ import { CODE_CHECKS } from "../code/checks.ts";
 import { requestCapture } from "../learn/capture/jobs.ts";
 import { listQueue } from "../learn/capture/queue.ts";
 import { findUncaptured } from "../learn/problems.ts";
-import { work } from "../learn/worker.ts";
+import { runWorker, work } from "../learn/worker.ts";
+import { reopenProject } from "../open-project.ts";
 import { type Call, currentProject, type Result, whenIdle } from "./command.ts";
 import { showWork } from "./reports.ts";
 
@@ -19,4 +20,9 @@ export async function run(call: Call<{ held?: boolean }>): Promise<Result> {
   if (queued > 0) lines.push(`${count(queued, "excerpt")} still queued; cwm status says why.`);
   for (const problem of findUncaptured(project)) call.warn(describeProblem(problem));
   return { value: { ...value, queued }, lines: lines.length > 0 ? lines : ["Nothing to flush."], failed };
+}
+
+/** The background worker, which hooks start. */
+export async function runInBackground({ args: [root = "", state], env }: Call): Promise<undefined> {
+  await runWorker(reopenProject(root, state, env), { manual: false, code: CODE_CHECKS });
 }

@@ -4,8 +4,8 @@ import { clip, count, oneLine } from "../base/text.ts";
 import { type CompileReport, noticesOf } from "../learn/compile/report.ts";
 import type { WorkReport } from "../learn/worker.ts";
 import type { Project } from "../project/project.ts";
+import { colourDiff, diffOf } from "./changes.ts";
 import type { Result } from "./command.ts";
-import { colourDiff, diffOf } from "./diffs.ts";
 import { type Line, styled } from "./output.ts";
 
 const MAX_NOTE_CHARS = 80;

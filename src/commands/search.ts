@@ -23,7 +23,7 @@ import { type Call, currentProject, type Result, textOf, warnSkipped } from "./c
 import { type Line, styled } from "./output.ts";
 
 /** `path` is from the root; for a file outside the project, such as auto-memory, it is absolute. */
-export type Hit = { path: string; title: string; lines: HitLine[] };
+type Hit = { path: string; title: string; lines: HitLine[] };
 type HitLine = { line: number; text: string; stale?: string } & LogRemarks;
 
 const LINES_PER_HIT = 3;
@@ -135,7 +135,7 @@ function hideRetractedEntries(project: Project, logs: Page[]): (log: Page) => st
 // What became of a log's notes after they were written, for search to say beside them.
 
 /** `corrected` is the date of the later note. `unmerged` is the branch on which the note was learnt. */
-export type LogRemarks = { corrected?: string; unmerged?: string };
+type LogRemarks = { corrected?: string; unmerged?: string };
 
 /** Gives the remarks on a line of one of the logs. Lines count from 1. */
 function createLogRemarks(project: Project, logs: Page[], articles: Page[]): (log: Page, line: number) => LogRemarks {

@@ -9,8 +9,8 @@ import { findClosed, linkToOpen } from "../team/pull-request.ts";
 import { readTeamRecord } from "../team/record.ts";
 import { type Shared, share } from "../team/share.ts";
 import { shareHere } from "../team/share-here.ts";
+import { colourDiff, diffOf } from "./changes.ts";
 import { type Call, currentProject, type Result, whenIdle } from "./command.ts";
-import { colourDiff, diffOf } from "./diffs.ts";
 import type { Line } from "./output.ts";
 import { showCompile } from "./reports.ts";
 

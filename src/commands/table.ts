@@ -177,12 +177,12 @@ export const COMMANDS: Record<string, Declaration[]> = {
       usage: "done <id>",
       description: "close a todo",
       examples: ["cwm done a1b2c3d4#2"],
-      load: async () => (await import("./done.ts")).run,
+      load: async () => (await import("./log.ts")).runDone,
     },
     {
       usage: "worker <root> [state]",
       printsResult: false,
-      load: async () => (await import("./worker.ts")).run,
+      load: async () => (await import("./flush.ts")).runInBackground,
     },
   ],
   "Have the last word:": [

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withoutBoilerplate, worthOf } from "../../src/commands/import/commits.ts";
-import { findImportable } from "../../src/commands/import/importable.ts";
+import { findImportable } from "../../src/commands/import/documents.ts";
 import { times, useProgram, useQuickClaude } from "../support/quick.ts";
 import { createWorld } from "../support/world.ts";
 

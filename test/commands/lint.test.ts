@@ -3,7 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { localDate } from "../../src/base/time.ts";
-import { lint } from "../../src/commands/lint/lint.ts";
+import { lint } from "../../src/commands/lint/command.ts";
 import { DATA, HAS_DATA } from "../support/paths.ts";
 import { cite, entryText } from "../support/wiki.ts";
 import { createWorld } from "../support/world.ts";

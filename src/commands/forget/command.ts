@@ -1,9 +1,27 @@
-import { clip, oneLine } from "../../base/text.ts";
-import type { BlockPlace } from "../../history/retract.ts";
-import { displayPath } from "../../wiki/layout.ts";
+// Retracts an entry, or one note of it, for good: in the logs, the articles, the drafts and the state.
+
+import { type Change, isRealChange } from "../../base/changes.ts";
+import { removeFile } from "../../base/files.ts";
+import { clip, oneLine, toLf } from "../../base/text.ts";
+import { changesToRedraft, readDrafts } from "../../history/drafts.ts";
+import { record } from "../../history/perform.ts";
+import { type BlockPlace, planRemoval, planRetraction } from "../../history/retract.ts";
+import { withWorkTreeStore } from "../../history/work-tree-store.ts";
+import { isOnDefault } from "../../learn/compile/branch-labels.ts";
+import { transact } from "../../project/journal.ts";
+import { entriesIn, readEntries } from "../../project/logs.ts";
+import { listArticles, listLogs, readIndex, readLogs, readPages } from "../../project/pages.ts";
+import type { Project } from "../../project/project.ts";
+import { clearCaches, viewPath } from "../../project/state.ts";
+import { replacingKey, saveVerdicts } from "../../project/verdicts.ts";
+import { removeCopies } from "../../team/view.ts";
+import { displayPath, type Page, type Skipped } from "../../wiki/layout.ts";
+import type { Entry } from "../../wiki/log.ts";
 import { type Call, currentProject, type Result } from "../command.ts";
 import type { Line } from "../output.ts";
-import { forget } from "./forget.ts";
+import { createEraser, type Eraser, eraseChange } from "./eraser.ts";
+import { findForgetting, findTarget, readQueue } from "./target.ts";
+import { changesToPurge, findCiting, findInQueue, findUnread } from "./traces.ts";
 
 const MAX_QUOTE_CHARS = 200;
 
@@ -32,4 +50,102 @@ export async function run(call: Call): Promise<Result> {
       : []),
   ];
   return { value: { id: name, changed, removed, stillCited }, lines };
+}
+
+/** `removedLines` and `keptLines` are blocks of articles and drafts. `unreached` is where the words may still stand. */
+type Forgotten = {
+  name: string;
+  changes: Change[];
+  articles: Change[];
+  removedLines: BlockPlace[];
+  keptLines: BlockPlace[];
+  /** Lines that the removed ones had replaced. */
+  putBack: BlockPlace[];
+  unreached: Skipped[];
+};
+
+/** Forget reads pages that every other command skips, since the words must go from those too. */
+const MAX_BYTES = 50_000_000;
+
+export function forget(project: Project, given: string): Forgotten {
+  const holds = (place: Project): Entry[] =>
+    readEntries(place).entries.filter(({ id }) => given.toLowerCase().includes(id));
+  // In team mode an entry may be in the work tree too, or there alone, as after `cwm share --here`.
+  const checkout = withWorkTreeStore(project);
+  const inCheckout =
+    project.store.name === "branch" ? holds(checkout).filter((entry) => !isOnDefault(checkout, entry)) : [];
+  const holder = inCheckout.length > 0 && holds(project).length === 0 ? checkout : project;
+  const forgotten = transact(holder, () => planForget(holder, given));
+  if (inCheckout.length > 0) transact(checkout, () => planRetraction(checkout));
+  removeFile(viewPath(project));
+  clearCaches(project);
+  removeCopies(project.root);
+  return forgotten;
+}
+
+function planForget(project: Project, given: string): Forgotten {
+  const logs = readLogs(project, listLogs(project, "archived"), MAX_BYTES);
+  const queue = readQueue(project);
+  const target = findTarget(project, given, entriesIn(project, logs.pages), queue);
+  const { id, note } = target;
+  const wiki = readPages(project, project.knowledgeDir, listArticles(project), MAX_BYTES);
+  const drafts = readDrafts(project);
+  const draftPages = (drafts?.drafts ?? []).map(({ draftFile, after }) => ({
+    path: "",
+    file: draftFile,
+    text: toLf(after),
+    exact: after,
+  }));
+  const pages = [...wiki.pages, ...draftPages];
+
+  const drafted = [...(drafts?.marks ?? [])].flatMap(([key, { written = [] }]) => (key.startsWith(id) ? written : []));
+  const forgetting = findForgetting(project, target, pages, drafted);
+  const { retractions, prints, wasCompiled } = forgetting;
+  const eraser = createEraser(project, forgetting, pages);
+  const erase = ({ file, exact }: Page): Change => ({
+    file,
+    before: exact ?? null,
+    after: eraser.erase(file, exact ?? null),
+  });
+  const [inWiki, inDrafts] = [wiki.pages.map(erase).filter(isRealChange), draftPages.map(erase)];
+  const { removed } = planRemoval(pages, retractions);
+  const name = note === undefined ? id : `${id}#${note}`;
+  const inLogs = logs.pages.filter(({ file }) => target.entries.some((entry) => entry.file === file));
+  const index = readIndex(project);
+  const putBacks = inWiki.map((change) => ({ ...change, before: eraser.remove(change.before) })).filter(isRealChange);
+  const left = [...pagesAfter(pages, [...inWiki, ...inDrafts]), ...(index && "text" in index ? [index] : [])];
+  const blocks = { [id]: [...prints], [replacingKey(id)]: eraser.replacing };
+  return {
+    name,
+    articles: inWiki,
+    removedLines: removed,
+    putBack: findPutBack(removed, putBacks, eraser),
+    keptLines: findCiting(target, left, retractions),
+    unreached: [
+      ...inLogs.filter(({ exact }) => exact === undefined).map(({ file }) => ({ file, reason: "it is not UTF-8" })),
+      ...findUnread(project, target, [...wiki.skipped, ...logs.skipped]),
+      ...findInQueue(project, target, queue),
+    ],
+    changes: [
+      ...saveVerdicts(project, [name], wasCompiled ? blocks : {}),
+      ...inLogs.map(erase),
+      ...inWiki,
+      ...changesToRedraft(project, (draft) => eraseChange(eraser, draft)),
+      ...changesToPurge(project, target, eraser),
+      // Where git brings the forgotten lines back, or the default branch has them, this puts the older ones back again.
+      ...(putBacks.length > 0 ? record(project, { kind: "tidy", forgets: id, changes: putBacks }) : []),
+    ],
+  };
+}
+
+function findPutBack(removed: BlockPlace[], putBacks: Change[], eraser: Eraser): BlockPlace[] {
+  const inChanged = removed.filter(({ file }) => putBacks.some((change) => change.file === file));
+  return inChanged.map((place) => ({ ...place, text: eraser.olderLine(place.text) ?? "" })).filter(({ text }) => text);
+}
+
+function pagesAfter(pages: Page[], changes: Change[]): Page[] {
+  return pages.map((page) => {
+    const change = changes.find(({ file }) => file === page.file);
+    return change ? { ...page, text: toLf(change.after ?? "") } : page;
+  });
 }

@@ -16,7 +16,7 @@ import type { Project } from "../../project/project.ts";
 import type { Candidate } from "./candidates.ts";
 
 /** `since` is in epoch milliseconds. `all` lifts the limit on how many commits are taken. */
-export type Choice = { since?: number; all?: boolean };
+type Choice = { since?: number; all?: boolean };
 type Commit = { full: string; stamp: string; message: string; worth: number };
 
 const MAX_COMMITS = 40;

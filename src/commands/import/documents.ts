@@ -17,7 +17,8 @@ import type { Project } from "../../project/project.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import { isMemory } from "../../wiki/layout.ts";
 import type { Call } from "../command.ts";
-import type { Candidate } from "./candidates.ts";
+import { type Candidate, withoutRead } from "./candidates.ts";
+import { pickCommits } from "./commits.ts";
 
 type Document = Omit<Candidate, "date" | "time">;
 
@@ -54,7 +55,7 @@ function readDocument(project: Project, cwd: string, given: string): Document {
 }
 
 /** Those of `files` that can be imported. `onRefusal` hears of each other one. */
-export function readDocuments(project: Project, files: string[], onRefusal: (why: string) => void): Document[] {
+function readDocuments(project: Project, files: string[], onRefusal: (why: string) => void): Document[] {
   return files.flatMap((file) => {
     try {
       return readDocument(project, project.root, file);
@@ -95,4 +96,38 @@ function listFolder(project: Project, dir: string, given: string): string[] {
   if (names.length === 0) throw refuse("git ignores its documents, or they are part of the wiki or the logs already");
   if (names.length <= MAX_IN_A_FOLDER) return names.sort();
   throw refuse(`it has ${names.length} documents, and the limit is ${MAX_IN_A_FOLDER}. Name its subfolders in turn`);
+}
+
+// What a project has to start from, for `init` to tell. It makes no model call.
+
+const MAX_DOCUMENTS = 20;
+/** The likeliest first. */
+const DOCUMENT_PATHS = [
+  /^(?:\.github\/|docs?\/)?(?:releas(?:e|ing)(?:.process)?|publishing|contributing|develop(?:ment|ing|ers?)|hacking|maintain\w+|testing|deploy\w*|runbook|troubleshooting|conventions)\.\w+$/i,
+  /(?:^|[/_-])(?:adrs?|decisions?)[/_.-]/i,
+  /(?:^|[/_-])(?:architecture|design|rfcs?|internals)[/_.-]/i,
+];
+const NOT_A_DOCUMENT =
+  /template|(?:^|\/)(?:\.(?!github\/)|node_modules|vendor|third.party|test(?!ing\.)|fixtures|examples|skills\/)|(?:adrs?|decisions|rfcs)\/(?:readme|index)\./i;
+
+/** What is not yet imported. `documents` are paths from the root. */
+export function findImportable(project: Project): { commits: number; documents: string[] } {
+  const tracked = listTracked(project, ["*.md", "*.rst", "*.adoc"]).filter((file) => !NOT_A_DOCUMENT.test(file));
+  const likely = new Set(DOCUMENT_PATHS.flatMap((pattern) => tracked.filter((file) => pattern.test(file))));
+  const documents = readDocuments(project, [...likely].slice(0, MAX_DOCUMENTS), () => {});
+  const commits = unlessRefused(() => pickCommits(project, {}).picked);
+  const unread = withoutRead(project, [...commits, ...documents]);
+  return {
+    commits: unread.filter(({ role }) => role === "commit").length,
+    documents: unread.flatMap(({ role, name }) => (role === "document" ? name : [])),
+  };
+}
+
+function unlessRefused<T>(find: () => T[]): T[] {
+  try {
+    return find();
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
 }

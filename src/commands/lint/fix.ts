@@ -5,23 +5,36 @@ import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
-import { escapeRegExp, overlaps } from "../../base/text.ts";
+import { escapeRegExp, overlaps, spliceAll, toLf } from "../../base/text.ts";
 import { findRenames } from "../../code/removals.ts";
 import { findStale, type StaleLine } from "../../code/stale.ts";
 import { listDeleted } from "../../git/log.ts";
 import { readWiki } from "../../project/articles.ts";
+import { type Logs, readDays } from "../../project/logs.ts";
 import { editFile, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { citationsIn } from "../../text/citations.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { replaceStretches } from "../../wiki/article-edit.ts";
+import { fingerprint } from "../../wiki/fingerprint.ts";
 import { literalPathOf } from "../../wiki/guards.ts";
 import { displayPath, pageKey } from "../../wiki/layout.ts";
 import { createResolver, nameKey, placesFor } from "../../wiki/links.ts";
+import { type Entry, parseLog } from "../../wiki/log.ts";
+import { renderComment, renderWritten } from "../../wiki/log-comments.ts";
+import { insertMarks } from "../../wiki/log-edit.ts";
 import type { Link } from "../../wiki/markdown.ts";
-import { followGuards, listEditPatterns } from "../mv/guards.ts";
-import { findLinks, isBare, type Names, type Replacement, readNames, respell, spell } from "../mv/links.ts";
-import { changesToKeepCompiled } from "../mv/move.ts";
+import {
+  findLinks,
+  followGuards,
+  isBare,
+  listEditPatterns,
+  type Names,
+  type Replacement,
+  readNames,
+  respell,
+  spell,
+} from "../mv/links.ts";
 import type { Text } from "../mv/rewrite.ts";
 
 /** `line` counts from 1. */
@@ -173,4 +186,30 @@ function findMoved(project: Project, { resolve }: Names, broken: Found[]): Map<F
     if (file && !rival) moved.set(found, file);
   }
   return moved;
+}
+
+/** The changes alter words within blocks. A block that compile wrote is still known as compiled afterwards. */
+function changesToKeepCompiled(project: Logs, changes: Change[]): Change[] {
+  const reworded = changes.flatMap(({ before, after }) => {
+    const { blocks } = parseArticle(after ?? "");
+    return parseArticle(before ?? "").blocks.flatMap(({ words, sources }, index) => {
+      const [was, print] = [fingerprint(words), fingerprint(blocks[index]?.words ?? "")];
+      return was === print ? [] : sources.map(({ date }) => ({ date, was, print }));
+    });
+  });
+  const marksFor = ({ written = [] }: Entry): string[] => {
+    const now = written.flatMap(({ print, notes }) =>
+      reworded.filter(({ was }) => was === print).map((block) => ({ print: block.print, notes })),
+    );
+    return now.length > 0 ? [renderComment("mended", { wrote: renderWritten(now) })] : [];
+  };
+  const days = reworded.map(({ date }) => date);
+  const logs = new Set(readDays(project, days).flatMap((entry) => (marksFor(entry).length > 0 ? entry.file : [])));
+  return [...logs].map((file) =>
+    editFile(project, file, (log) => {
+      const entries = parseLog(file, toLf(log ?? "")).filter((entry) => marksFor(entry).length > 0);
+      const splices = entries.map((entry) => insertMarks(entry, marksFor(entry)));
+      return log && spliceAll(log, splices);
+    }),
+  );
 }

@@ -6,7 +6,7 @@ import { type Article, textOf } from "../../wiki/article.ts";
 import { splitFrontmatter } from "../../wiki/frontmatter.ts";
 import { type Edit, type Line, linesOf, type Text } from "./rewrite.ts";
 
-export type Field = LineRange & { key: string };
+type Field = LineRange & { key: string };
 
 const KEY = /^([^\s#:-][^:]*):/;
 /** These name the article that goes. Its title and summary live on in the text. */

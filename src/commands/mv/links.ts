@@ -9,6 +9,7 @@ import { listArticles, type WikiFiles } from "../../project/pages.ts";
 import { headingsOf, lineOfAnchor } from "../../wiki/anchors.ts";
 import { type Article, everyBlock, parseArticle } from "../../wiki/article.ts";
 import { replaceStretches } from "../../wiki/article-edit.ts";
+import { guardsOf, literalPathOf } from "../../wiki/guards.ts";
 import { pageKey, type Wiki } from "../../wiki/layout.ts";
 import { isExternal, nameKey, type Resolver } from "../../wiki/links.ts";
 import { type Link, linkTo, type Stretch } from "../../wiki/markdown.ts";
@@ -190,4 +191,29 @@ function destinationOf({ old, rewritten, heir }: Relocation, file: string, ancho
     return { file: now, anchor: headingsOf(article).find(({ line }) => line === index)?.anchor ?? anchor };
   }
   return { file: rewritten.some((each) => each.file === file) ? file : heir, anchor };
+}
+
+// A guard follows the file or folder that it names, when `mv` moves an article or git has seen a rename.
+
+export function listEditPatterns({ blocks }: Article) {
+  return blocks.flatMap((block) => {
+    const guards = block.kind === "paragraph" ? guardsOf(block.words) : [];
+    return guards
+      .flatMap(({ action, patterns }) => (action === "edit" ? patterns : []))
+      .map((pattern) => ({ pattern, block }));
+  });
+}
+
+/** `movedTo` takes and gives a path from the root. A pattern keeps its wildcards, and stays tied to the root if it was. */
+export function followGuards(article: Article, movedTo: (path: string) => string | undefined): Replacement[] {
+  return listEditPatterns(article).flatMap(({ pattern, block }) => {
+    const old = literalPathOf(pattern);
+    const now = old && movedTo(old);
+    const line = article.lines.findLastIndex((text, at) => at < block.end && text.includes(`\`${pattern}\``));
+    if (!now || line < block.start) return [];
+    const losesRoot = pattern.replace(/^!/, "").startsWith(old) && old.includes("/") && !now.includes("/");
+    const text = pattern.replace(old, () => (losesRoot ? `/${now}` : now));
+    const from = (article.lines[line]?.lastIndexOf(`\`${pattern}\``) ?? 0) + 1;
+    return { line, from, to: from + pattern.length, old: pattern, text };
+  });
 }

@@ -19,7 +19,7 @@ import { compose, type Rewritten, rewrite, type Text } from "./rewrite.ts";
 import { cutSection, joinArticle, joinSection } from "./sections.ts";
 
 /** The `old` articles become the `rewritten` ones. `notes` are for the user. */
-export type Rearranged = { old: Text[]; rewritten: Rewritten[]; notes: string[] };
+type Rearranged = { old: Text[]; rewritten: Rewritten[]; notes: string[] };
 
 export function rearrange(wiki: WikiFiles, move: Move): Rearranged {
   const from = readArticle(wiki, move.from);

@@ -12,7 +12,7 @@ import { nameKey } from "../../wiki/links.ts";
 /** `from` and `to` are absolute. With a `heading`, only that section moves. */
 export type Move = { from: string; heading?: string; to: string; merge: boolean };
 /** As the user typed them, in the folder `cwd`. */
-export type Given = { from: string; to: string; merge: boolean; cwd: string };
+type Given = { from: string; to: string; merge: boolean; cwd: string };
 
 /** A link could not hold these. */
 const UNLINKABLE = /[[\]#^|]|(?:^|\/)\s|\s(?:\/|\.md$)/iu;

@@ -6,7 +6,7 @@ import { type Article, parseArticle } from "../../wiki/article.ts";
 /** `file` is absolute. */
 export type Text = { file: string; article: Article };
 /** A line before the move: `index` counts from 0. */
-export type Origin = { file: string; index: number };
+type Origin = { file: string; index: number };
 /** A line with no origin is new, and its links are right as they are. */
 export type Line = { text: string; origin?: Origin };
 export type Edit = LineRange & { lines: Line[] };

@@ -25,9 +25,9 @@ import {
 } from "./rewrite.ts";
 
 /** `start` is the heading's line, or that of the curated marker right above it. Its subsections begin at `textEnd`. */
-export type Section = LineRange & { textEnd: number; block: Block; level: number; title: string };
+type Section = LineRange & { textEnd: number; block: Block; level: number; title: string };
 /** A line such as `[runbook]: ops/runbook.md`, or a footnote. `label` has its brackets, and is in lower case. */
-export type Definition = LineRange & { label: string };
+type Definition = LineRange & { label: string };
 
 /** A heading in a list, in a quote or in the middle of a curated block opens none. A section holds its subsections. */
 function sectionsOf(article: Article): Section[] {

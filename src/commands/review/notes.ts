@@ -17,7 +17,7 @@ import type { Entry, LoggedNote } from "../../wiki/log.ts";
 /** `name` is as in `a1b2c3d4#2`. `prints` are those of the lines that compile drafted from it. */
 export type DraftedNote = LoggedNote & { name: string; entry: Entry; prints: string[] };
 /** `waiting` are the notes that have an edit in the drafts. */
-export type DraftedNotes = { waiting: DraftedNote[]; notesOf: (edit: BlockEdit) => DraftedNote[] };
+type DraftedNotes = { waiting: DraftedNote[]; notesOf: (edit: BlockEdit) => DraftedNote[] };
 
 export const wordsOf = (block = ""): string => parseArticle(block.trimStart()).blocks[0]?.words ?? "";
 

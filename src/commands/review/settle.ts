@@ -16,12 +16,12 @@ import { manifestPath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { retractFrom } from "../../wiki/retraction.ts";
-import { forget } from "../forget/forget.ts";
+import { forget } from "../forget/command.ts";
 import { type DraftedNote, findNamed, readDraftedNotes, withEdits } from "./notes.ts";
 
 export type Verdict = "accept" | "reject" | "done";
 /** The drafts' paths, the number of entries that were marked, and the notes that were settled or still wait. */
-export type Settled = { drafts: string[]; entries: number; notes: string[]; waiting: string[] };
+type Settled = { drafts: string[]; entries: number; notes: string[]; waiting: string[] };
 
 /** What one verdict covers. A line that is drawn from two notes settles both. */
 type Share = { covers: (edit: BlockEdit) => boolean; notes: DraftedNote[]; left: DraftedNote[] };

@@ -13,7 +13,7 @@ import { examineClient } from "../../model/payer.ts";
 import { commandFor, powerShellQuote, shellQuote } from "../../project/command.ts";
 import { lookupIn, type Project } from "../../project/project.ts";
 import { hostsInUse } from "../../project/root.ts";
-import { findImportable } from "../import/importable.ts";
+import { findImportable } from "../import/documents.ts";
 import { type Line, styled } from "../output.ts";
 import { countLatestRepeats } from "../repeats.ts";
 import { AGENTS_MD } from "./agents-md.ts";

@@ -1,10 +1,166 @@
+// `cwm verify`: the model judges lines by evidence that code gathers, and code checks its quotes.
+
+import { UserError } from "../../base/errors.ts";
+import { hash } from "../../base/hash.ts";
+import { chunkBySize } from "../../base/lists.ts";
 import { clip, count } from "../../base/text.ts";
+import { openRepository, type Repository } from "../../code/repository.ts";
+import { findStaleSince } from "../../code/since.ts";
+import { findStale } from "../../code/stale.ts";
+import { switchDrafts } from "../../history/drafts.ts";
+import { modelRun } from "../../model/ask.ts";
+import { prompt } from "../../model/prompts.ts";
+import { readWiki } from "../../project/articles.ts";
+import type { Project } from "../../project/project.ts";
+import { readCache, writeCache } from "../../project/state.ts";
+import { ENVELOPE_CHARS, MAX_REQUEST_CHARS } from "../../recall/context.ts";
+import { displayPath, isIndex, type Page } from "../../wiki/layout.ts";
 import { type Call, currentProject, type Result, requireWiki, whenIdle } from "../command.ts";
-import { annotate } from "../lint/annotations.ts";
-import type { Finding } from "../lint/lint.ts";
+import { annotate, type Finding } from "../lint/findings.ts";
+import { findArticle } from "../mv/request.ts";
 import { type Line, styled } from "../output.ts";
-import type { LineReport, Report } from "./verify.ts";
-import { verify } from "./verify.ts";
+import { gatherEvidence, surveyCode } from "./evidence.ts";
+import { type Checked, chooseLines, isInRange, type WikiLine } from "./lines.ts";
+import { openSource, readRange } from "./source.ts";
+import {
+  buildPrompt,
+  type Case,
+  type Correction,
+  checkReply,
+  draftCorrections,
+  replySchema,
+  showCase,
+  sparingDecisions,
+  type Verdict,
+  withDrafts,
+} from "./verdicts.ts";
+
+/** `articles` are as the user typed them, in the folder `cwd`. None stands for all. `since` is a git ref. */
+type Options = {
+  articles: string[];
+  cwd: string;
+  since?: string;
+  dryRun: boolean;
+  onProgress: (message: string) => void;
+};
+/** In a dry run a line has no verdict. `edit` is what was drafted for a wrong line, and `left` why nothing was. */
+type LineReport = { path: string; line: number; text: string; stale: boolean } & Partial<
+  Pick<Verdict, "verdict" | "reason" | "quote"> & { edit: Correction["kind"]; left: string }
+>;
+/**
+ * `unchanged` counts the lines that were checked before on the same evidence, and `waiting` those that are left for
+ * another run. In a dry run `calls` and `tokens` are an estimate. `failure` says why the run stopped.
+ */
+type Report = {
+  lines: LineReport[];
+  unchanged: number;
+  waiting: number;
+  calls: number;
+  tokens: number;
+  costUsd?: number;
+  failure?: string;
+};
+
+const CHECKED = "verified.json";
+const MAX_CALLS = 10;
+const MAX_LINES_A_CALL = 15;
+const CHARS_A_TOKEN = 3.5;
+
+async function verify(project: Project, options: Options): Promise<Report> {
+  const repository = openRepository(project);
+  if (!("head" in repository)) throw new UserError(`cwm verify reads the code through git. ${repository.incomplete}`);
+  if (!options.dryRun) switchDrafts(project);
+  options.onProgress("Gathering evidence");
+  const checked = readCache<Checked>(project, CHECKED) ?? {};
+  const { lines, cases } = await gatherCases(repository, options, checked);
+  // To name an article is to ask again.
+  const isUnchanged = ({ line, evidence }: Case): boolean =>
+    options.articles.length === 0 && checked[line.key]?.evidence === hash(evidence);
+  const unchanged = cases.filter(isUnchanged);
+  const system = prompt("verify", project.config.language);
+  const fixedChars = ENVELOPE_CHARS + system.length;
+  const batches = chunkBySize(
+    cases.filter((each) => !isUnchanged(each)),
+    {
+      sizeOf: (each) => showCase(each, MAX_LINES_A_CALL).length + 2,
+      maxSize: MAX_REQUEST_CHARS - fixedChars,
+      mayJoin: (batch) => batch.length < MAX_LINES_A_CALL,
+    },
+  ).slice(0, MAX_CALLS);
+  const reportOn = (done: LineReport[], spent: Pick<Report, "calls" | "tokens">, failure?: string): Report => {
+    const waiting = lines.length - unchanged.length - done.length;
+    return { lines: done, ...spent, unchanged: unchanged.length, waiting, failure };
+  };
+
+  if (options.dryRun) {
+    const chars = batches.reduce((sum, batch) => sum + fixedChars + buildPrompt(batch).length, 0);
+    const due = batches.flat().map(({ line }) => describeLine(project, line));
+    return reportOn(due, { calls: batches.length, tokens: Math.round(chars / CHARS_A_TOKEN) });
+  }
+  const settle = (settled: Case[]): void => {
+    for (const { line, evidence } of settled) checked[line.key] = { at: Date.now(), evidence: hash(evidence) };
+    writeCache(project, CHECKED, checked);
+  };
+  settle(unchanged);
+  const editable = lines.flatMap((line) => (isIndex(line.page) ? [] : line.stale));
+  const model = modelRun({ caller: "person" });
+  const done: LineReport[] = [];
+  // Each reply is drafted and recorded at once, so a later failure or a kill loses none.
+  for (const batch of batches) {
+    options.onProgress(
+      `Checking ${count(batch.length, "line")}: request ${model.spent.calls + 1} of ${batches.length}`,
+    );
+    const reply = await model.ask(project, { system, prompt: buildPrompt(batch), schema: replySchema });
+    if (reply.kind !== "ok") return reportOn(done, model.spent, reply.cause);
+    const verdicts = sparingDecisions(project, checkReply(batch, reply.value));
+    const outcomes = draftCorrections(project, editable, verdicts);
+    settle(batch.filter((_, index) => verdicts[index]?.verdict !== "wrong" && !verdicts[index]?.refused));
+    for (const each of verdicts) {
+      const { line, verdict, reason, quote } = each;
+      done.push({ ...describeLine(project, line), verdict, reason, quote, ...outcomes.get(each) });
+    }
+  }
+  return reportOn(done, model.spent);
+}
+
+function describeLine(project: Project, { page, block, stale }: WikiLine): LineReport {
+  return { path: displayPath(project, page.file), line: block.start + 1, text: block.words, stale: stale.length > 0 };
+}
+
+function choosePages(project: Project, { articles, cwd }: Options): Page[] {
+  const { pages } = readWiki(project);
+  if (articles.length === 0) return pages;
+  const named = articles.map((name) => {
+    const file = findArticle(project, name, cwd);
+    const page = pages.find((each) => each.file === file);
+    if (page) return page;
+    throw new UserError(`There is no readable article ${name} in ${project.knowledgeDir}. Give its path from there.`);
+  });
+  return [...new Set(named)];
+}
+
+/** All the lines that are due, and the evidence for as many as one run can check. */
+async function gatherCases(
+  repository: Repository,
+  options: Options,
+  checked: Checked,
+): Promise<{ lines: WikiLine[]; cases: Case[] }> {
+  const { project } = repository;
+  const pages = choosePages(withDrafts(project), options);
+  const change = options.since === undefined ? undefined : findStaleSince(project, pages, options.since);
+  const { stale, incomplete, failed } = change ?? findStale(project, pages);
+  if (failed) throw new UserError(incomplete);
+  const source = openSource(repository);
+  const range = change?.base ? await readRange(repository, source, change.base) : undefined;
+  const places = [...stale, ...(change?.touched ?? [])];
+  const all = chooseLines(pages, [...stale, ...(change?.older ?? [])], checked);
+  const lines = range ? all.filter((line) => isInRange(line, range, places)) : all;
+  const first = lines.slice(0, MAX_CALLS * MAX_LINES_A_CALL);
+  const survey = surveyCode(repository, source, first, range);
+  const cases: Case[] = [];
+  for (const line of first) cases.push({ line, evidence: await gatherEvidence(survey, line) });
+  return { lines, cases };
+}
 
 const MAX_TEXT_CHARS = 100;
 const EDITS = { doubt: "labelled as doubted", retire: "removed", rename: "the name is changed" };

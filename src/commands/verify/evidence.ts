@@ -12,7 +12,7 @@ import type { WikiLine } from "./lines.ts";
 import type { Passage, Range, Source } from "./source.ts";
 
 /** `holders` and `declarers` are by each string that some line names. `places` has the ids of all files and folders. */
-export type Survey = {
+type Survey = {
   repository: Repository;
   source: Source;
   range?: Range;

@@ -5,16 +5,33 @@ import { pathToFileURL } from "node:url";
 import style from "../../../templates/view.css?raw";
 import shell from "../../../templates/view.html?raw";
 import { UserError } from "../../base/errors.ts";
-import { writeAtomic } from "../../base/files.ts";
+import { relativePath, writeAtomic } from "../../base/files.ts";
+import { groupBy } from "../../base/lists.ts";
 import { fill } from "../../base/template.ts";
 import { count } from "../../base/text.ts";
+import { localDate, localTime } from "../../base/time.ts";
+import { findStale } from "../../code/stale.ts";
+import { type Draft, readDrafts } from "../../history/drafts.ts";
+import { readWiki } from "../../project/articles.ts";
+import { type LinkedPage, linkPages } from "../../project/graph.ts";
+import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { ensureState, viewPath } from "../../project/state.ts";
+import { previewStart } from "../../recall/start/preview.ts";
+import { articleOf } from "../../wiki/article.ts";
+import { describePage } from "../../wiki/frontmatter.ts";
+import { displayPath, isIndex, type Page, type Wiki } from "../../wiki/layout.ts";
+import { type Entry, entryKey, isRetracted, type LoggedNote } from "../../wiki/log.ts";
+import type { NoteRef } from "../../wiki/notes.ts";
+import { findSources } from "../../wiki/sources.ts";
+import { diffOf } from "../changes.ts";
 import { type Call, currentProject, type Result, requireWiki } from "../command.ts";
+import { createFates, whereItWent } from "../log.ts";
 import type { Line } from "../output.ts";
 import script from "./browser/main.ts?bundle";
-import { collect } from "./collect.ts";
-import type { ViewData } from "./data.ts";
+import type { ViewData, ViewDraft, ViewEntry, ViewPage } from "./data.ts";
+import { createFollow, type Follow } from "./follow.ts";
+import { render, renderBadge, renderLine } from "./render.ts";
 
 export function run(call: Call<{ out?: string }>): Result {
   call.progress("Rendering the wiki");
@@ -44,4 +61,103 @@ function writeView(project: Project, out: string | undefined, now: Date): { file
   const json = JSON.stringify(data).replace(/<(?=\/script|!--)/gi, "\\u003c");
   writeAtomic(file, fill(shell, { policy, style, script, data: json }));
   return { file, data };
+}
+
+// Gathers what the view shows. Personal memory, raw logs and whatever was retracted stay out.
+
+function collect(project: Project, now: Date): ViewData {
+  const logs = readEntries(project);
+  const entries = [...new Map(logs.entries.map((entry) => [entryKey(entry), entry])).values()].reverse();
+  const read = readWiki(project);
+  const { pages, resolve } = linkPages(project, read);
+  const { stale, incomplete } = findStale(project, pages);
+  const drafts = readDrafts(project)?.drafts ?? [];
+  const follow = createFollow(pages, entries, resolve);
+  const places = new Map(pages.map((page, place) => [page, place]));
+  const placesOf = (others: Set<LinkedPage>): number[] => [...others].flatMap((page) => places.get(page) ?? []);
+  const showPage = (page: LinkedPage): ViewPage => {
+    const { title, summary } = describePage(page);
+    const setting = { address: { page: page.path }, follow: follow.bind(null, page.file) };
+    return {
+      path: page.path,
+      title,
+      summaryHtml: summary && renderLine(summary, setting),
+      ...render(page, { ...setting, title, stale: stale.filter(({ file }) => file === page.file) }),
+      to: placesOf(page.to),
+      from: placesOf(page.from),
+    };
+  };
+  const leftOut = [...read.skipped, ...logs.skipped].map(
+    ({ file, reason }) => `${displayPath(project, file)} is left out: ${reason}.`,
+  );
+  return {
+    project: path.basename(project.root),
+    made: `${localDate(now)} ${localTime(now)}`,
+    pages: pages.map(showPage),
+    index: pages.findIndex(isIndex),
+    entries: showEntries(project, entries, pages, follow),
+    drafts: drafts.map((draft) => showDraft(project, draft)),
+    injection: previewStart(project),
+    caveats: incomplete ? [...leftOut, incomplete] : leftOut,
+  };
+}
+
+// The entries and the drafts, and how they, and the articles, point to each other.
+
+/** The note that an entry shows to be wrong. */
+type Correction = NoteRef & { by: Entry };
+
+function showEntries(project: Project, entries: Entry[], pages: Page[], follow: Follow): ViewEntry[] {
+  const fateOf = createFates(project, pages);
+  const citations = pages.flatMap((page, place) =>
+    articleOf(page).links.map((link) => ({ place, cites: follow(page.file, link).cites })),
+  );
+  const byCited = groupBy(citations, ({ cites }) => cites);
+  const citing = (cited: string): number[] => [...new Set(byCited.get(cited)?.map(({ place }) => place))];
+  const corrections = entries.flatMap((by) =>
+    isRetracted(by) ? [] : by.notes.flatMap(({ corrects = [] }) => corrects.map((note) => ({ ...note, by }))),
+  );
+  const byCorrected = groupBy(corrections, ({ id }) => id);
+  return entries.map((entry) => {
+    const { id, file, date, result } = entry;
+    const hidden = isRetracted(entry);
+    const citedBy = citing(id);
+    const setting = { address: { entry: id }, follow: follow.bind(null, file) };
+    const showNote = (note: LoggedNote): string => {
+      const fate = fateOf(entry, note);
+      const { html } = render({ text: markdownOf(entry, note, byCorrected.get(id)) }, setting);
+      return `<div class="note">${html}${renderBadge(`fate ${fate.state}`, whereItWent(fate))}</div>\n`;
+    };
+    return {
+      id,
+      log: path.basename(file),
+      date,
+      title: hidden ? "" : entry.title,
+      by: entry.meta?.by,
+      retracted: result === "forgotten" || result === "rejected" ? result : undefined,
+      html: hidden ? "" : entry.notes.map(showNote).join(""),
+      citedBy,
+      logCitedBy: hidden ? [] : citing(file).filter((place) => !citedBy.includes(place)),
+    };
+  });
+}
+
+function markdownOf({ meta }: Entry, note: LoggedNote, corrections: Correction[] = []): string {
+  const { kind, status, byUser, text, number } = note;
+  const label = `**${kind.charAt(0).toUpperCase()}${kind.slice(1)}**${byUser ? " (user)" : ""}`;
+  const hedge = status === "confirmed" ? "" : ` (${status})`;
+  const by = corrections.find((each) => (each.number ?? number) === number)?.by;
+  const corrected = by ? ` **Corrected by a later note** [${by.date}](#${by.id})` : "";
+  return (meta ? `${label}: ${text}${hedge}` : text) + corrected;
+}
+
+function showDraft(wiki: Wiki, draft: Draft): ViewDraft {
+  const idsIn = (text: string): string[] => findSources(text).map(({ id }) => id);
+  const [before, after] = [idsIn(draft.before ?? ""), idsIn(draft.after)];
+  const times = (ids: string[], id: string): number => ids.filter((each) => each === id).length;
+  return {
+    path: relativePath(wiki.knowledgeDir, draft.file),
+    diff: diffOf(wiki.root, draft).diff,
+    entries: [...new Set(after)].filter((id) => times(after, id) > times(before, id)),
+  };
 }

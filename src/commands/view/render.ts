@@ -13,7 +13,7 @@ import { route } from "./data.ts";
 import type { Destination } from "./follow.ts";
 
 /** `stale` and `unconfirmed` count the marked lines. */
-export type Rendered = { html: string; stale: number; unconfirmed: number };
+type Rendered = { html: string; stale: number; unconfirmed: number };
 
 const FOLDED_HTML_CHARS = 300;
 const TASK = /^\[([ xX])\] /;
@@ -84,7 +84,7 @@ function staleIn({ content }: Token, firstLine: number, stale: StaleLine[] = [])
 // The view's Markdown: the wiki's own, with bare URLs and footnotes.
 
 /** `address` is the screen on which the text stands. */
-export type Setting = { address: Record<string, string>; follow: (link: Link) => Destination };
+type Setting = { address: Record<string, string>; follow: (link: Link) => Destination };
 
 const markdown = createMarkdown().set({ linkify: true }).use(footnotes);
 const escapeHtml = markdown.utils.escapeHtml;

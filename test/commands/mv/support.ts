@@ -1,7 +1,7 @@
 // A wiki that is only in memory, and what must be true of it after any move.
 import path from "node:path";
 import { EMPTY_TREE, overlay } from "../../../src/base/file-tree.ts";
-import { planMove } from "../../../src/commands/mv/move.ts";
+import { planMove } from "../../../src/commands/mv/command.ts";
 import { readMove } from "../../../src/commands/mv/request.ts";
 import { linkPages } from "../../../src/project/graph.ts";
 import { readWikiPages, withChanges } from "../../../src/project/pages.ts";

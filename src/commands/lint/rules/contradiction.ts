@@ -11,7 +11,7 @@ import { ENVELOPE_CHARS, MAX_REQUEST_CHARS, showPages } from "../../../recall/co
 import { findQuote } from "../../../text/quotes.ts";
 import { displayPath, isIndex, type Page, type Wiki } from "../../../wiki/layout.ts";
 import { findSources, stripSources } from "../../../wiki/sources.ts";
-import type { Fault, LintInput } from "../rule.ts";
+import type { Fault, LintInput } from "../findings.ts";
 
 /** `incomplete` says what was not compared; `failed`, that a call failed. */
 type Compared = { faults: Fault[]; incomplete?: string; failed?: boolean };

@@ -18,7 +18,7 @@ import {
   literalPathOf,
 } from "../../../wiki/guards.ts";
 import { uncompiled } from "../../../wiki/log.ts";
-import { type Fault, faultsIn, type LintInput } from "../rule.ts";
+import { type Fault, faultsIn, type LintInput } from "../findings.ts";
 
 const UNREAD = `This guard cannot be read, and stops nothing. End a list item or a paragraph with it, as in: ${GUARD_EXAMPLE}`;
 

@@ -6,7 +6,7 @@ import { rarity } from "../../../text/rank.ts";
 import { termsOf } from "../../../text/words.ts";
 import { articleOf, statementsOf } from "../../../wiki/article.ts";
 import type { Page } from "../../../wiki/layout.ts";
-import type { Fault, LintInput } from "../rule.ts";
+import type { Fault, LintInput } from "../findings.ts";
 
 /**
  * `terms` are those that another article has too, as numbers, and the heaviest come first. `weights` go with them, and

@@ -18,11 +18,11 @@ function withStorage(use: (storage: Storage) => void): void {
   }
 }
 
-export function restoreTheme(): void {
+function restoreTheme(): void {
   withStorage((storage) => style.setProperty("color-scheme", storage.getItem(THEME_KEY)));
 }
 
-export function switchTheme(): void {
+function switchTheme(): void {
   const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = dark ? "light" : "dark";
   withStorage((storage) => storage.setItem(THEME_KEY, style.colorScheme));
@@ -38,11 +38,11 @@ const KEPT_VISITS = 50;
 
 const visits = new Map<number, Visit>();
 
-export const currentAddress = (): URLSearchParams => new URLSearchParams(location.hash.slice(1));
-export const canGoBack = (): boolean => (history.state as Step | null)?.pushed === true;
+const currentAddress = (): URLSearchParams => new URLSearchParams(location.hash.slice(1));
+const canGoBack = (): boolean => (history.state as Step | null)?.pushed === true;
 
 /** Shows the screen of the present address in `main`, now and after each step. It returns the way to take one. */
-export function startVisits(main: HTMLElement, onShow: () => void): (href: string, how: "push" | "replace") => void {
+function startVisits(main: HTMLElement, onShow: () => void): (href: string, how: "push" | "replace") => void {
   let shown: number | undefined;
   const show = (): void => {
     if (shown !== undefined) keep(shown, main);

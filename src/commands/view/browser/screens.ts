@@ -1,9 +1,8 @@
 // Which screen an address stands for, and where on it the reader is to start.
 import { data, el, markedLines } from "./dom.ts";
 import { graph } from "./graph/graph.ts";
-import { allArticles, article, doubts, notFound, overview } from "./pages.ts";
+import { allArticles, article, doubts, drafts, nextSession, notFound, overview, timeline } from "./pages.ts";
 import { markFound, search } from "./search.ts";
-import { drafts, nextSession, timeline } from "./timeline.ts";
 
 const DRAFTS_LABEL = data.drafts.length > 0 ? `Drafts (${data.drafts.length})` : "Drafts";
 

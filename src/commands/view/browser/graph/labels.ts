@@ -5,7 +5,7 @@ import { HUBS } from "./layout.ts";
 
 export type Label = { lines: string[]; width: number; height: number };
 /** On the screen, in pixels. */
-export type Spot = Point & { radius: number; label: Label };
+type Spot = Point & { radius: number; label: Label };
 /** `x` and `y` are its middle. */
 type Box = Point & { width: number; height: number };
 

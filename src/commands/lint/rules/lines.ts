@@ -2,11 +2,13 @@
 import { groupBy } from "../../../base/lists.ts";
 import { count } from "../../../base/text.ts";
 import { believedDate, daysSince } from "../../../base/time.ts";
-import { articleOf, everyBlock } from "../../../wiki/article.ts";
+import { readPushedSymptoms, STUBBORN_SESSIONS } from "../../../recall/push/given.ts";
+import { articleOf, everyBlock, statementsOf } from "../../../wiki/article.ts";
 import type { Block } from "../../../wiki/blocks.ts";
 import { uncompiled as waiting } from "../../../wiki/log.ts";
+import { detailsOf } from "../../../wiki/notes.ts";
 import { citesRetracted, findRetracted } from "../../../wiki/retraction.ts";
-import { type Fault, faultsIn, type LintInput } from "../rule.ts";
+import { type Fault, faultsIn, type LintInput } from "../findings.ts";
 
 /** A merge can bring back what `forget` or `undo` removed. */
 export function retracted({ articles, entries, retractions }: LintInput): Fault[] {
@@ -67,4 +69,19 @@ export function unconfirmed({ articles, now }: LintInput): Fault[] {
   };
   const withPlans = articles.filter(({ text }) => text.includes("(planned)"));
   return withPlans.flatMap((page) => faultsIn(page, everyBlock(articleOf(page)), messagesOf));
+}
+
+/** A line is pushed when its failure has already happened, so each push is one more time that it came back. */
+export function recurring({ project, pages }: LintInput): Fault[] {
+  const pushesOf = readPushedSymptoms(project);
+  const withSymptoms = pages.filter(({ text }) => text.includes("Symptom"));
+  return withSymptoms.flatMap((page) =>
+    faultsIn(page, statementsOf(articleOf(page)), ({ words }) => {
+      const symptom = detailsOf(words).symptoms.find((each) => pushesOf(each) >= STUBBORN_SESSIONS);
+      if (!symptom) return [];
+      return [
+        `\`${symptom}\` keeps coming back, although this line was pushed for it in ${pushesOf(symptom)} sessions. Remove the cause, or check the line's cure.`,
+      ];
+    }),
+  );
 }

@@ -1,8 +1,33 @@
+// How commands write the changes that they have planned, and how they show them.
+
 import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
 import type { Change } from "../base/changes.ts";
 import { relativePath } from "../base/files.ts";
 import { toLf } from "../base/text.ts";
+import { perform } from "../history/perform.ts";
+import { transact } from "../project/journal.ts";
+import type { Project } from "../project/project.ts";
+import { type Call, whenIdle } from "./command.ts";
 import { type Line, styled } from "./output.ts";
+
+export const UNDO_HINT = "cwm undo takes it back.";
+
+type Planned = { changes: Change[] };
+
+/** Makes a plan and, unless this is a dry run, writes it as one operation. */
+export async function carryOut<Plan extends Planned>(
+  call: Call<{ dryRun?: boolean }>,
+  project: Project,
+  kind: "mv" | "fix",
+  makePlan: () => Plan,
+): Promise<Plan> {
+  if (call.flags.dryRun) return makePlan();
+  const write = (): { plan: Plan; changes: Change[] } => {
+    const plan = makePlan();
+    return { plan, changes: perform(project, { kind, changes: plan.changes }) };
+  };
+  return whenIdle(call, project, async () => transact(project, write).plan);
+}
 
 export function diffOf(root: string, { file, before, after }: Change): { path: string; diff: string } {
   const path = relativePath(root, file);
