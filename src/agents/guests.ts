@@ -1,7 +1,7 @@
 // Other agents run the hooks that were written for Claude Code. Cursor and Copilot CLI read its settings files, and the
 // importers of Codex and Gemini copy the commands, which name no agent, into their own.
 import path from "node:path";
-import { type Fields, stringOf } from "../base/fields.ts";
+import { type Fields, stringOf } from "../base/json.ts";
 import type { Env } from "../base/process.ts";
 import { claudeHost } from "./claude/host.ts";
 import { codexHost } from "./codex/host.ts";

@@ -1,5 +1,5 @@
 // Hosting hooks: which hooks an agent is given, and what their payloads say, in words that are the same for all.
-import { type Fields, stringOf } from "../base/fields.ts";
+import { type Fields, stringOf } from "../base/json.ts";
 import type { Env } from "../base/process.ts";
 import type { Attempt } from "./attempt.ts";
 import { resolveToolPath } from "./tool-path.ts";

@@ -1,6 +1,7 @@
 // What `init` and `doctor` read in an agent's own settings: why it would skip our hooks, or leave them without a key.
-import type { Fields } from "../base/fields.ts";
-import type { Finding } from "../base/finding.ts";
+
+import type { Finding } from "../base/errors.ts";
+import type { Fields } from "../base/json.ts";
 import type { Env } from "../base/process.ts";
 import type { Hook } from "./host.ts";
 

@@ -1,5 +1,5 @@
 // Calling a model: one question to an agent's own client, with no tools, hooks, memory or saved session.
-import type { Finding } from "../base/finding.ts";
+import type { Finding } from "../base/errors.ts";
 import type { Env } from "../base/process.ts";
 import { clip, oneLine } from "../base/text.ts";
 import type { Settings } from "./claude/settings.ts";

@@ -1,7 +1,6 @@
 // Reading transcripts: what capture needs of an agent, in words that are the same for every agent.
 import path from "node:path";
-import { isRecord } from "../base/fields.ts";
-import { readLines } from "../base/json-lines.ts";
+import { isRecord, readLines } from "../base/json.ts";
 import type { Env } from "../base/process.ts";
 import { clip } from "../base/text.ts";
 import type { ToolCall } from "./tool-calls.ts";

@@ -1,9 +1,7 @@
 // The places where the wiki says that the code holds something which the work tree does not.
-
 import { oneLine } from "../base/text.ts";
 import { citationsIn, idOf } from "../text/citations.ts";
-import { articleOf, everyBlock } from "../wiki/article.ts";
-import type { Block } from "../wiki/blocks.ts";
+import { articleOf, type Block, everyBlock } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
 import { detailsOf } from "../wiki/notes.ts";
 import { partsOfCommands } from "./commands.ts";

@@ -1,5 +1,4 @@
 // A code span is stale if the code has lost it since its line was learnt, or the default branch never had it.
-
 import { codeOf, explain, UserError } from "../base/errors.ts";
 import { remembering } from "../base/lists.ts";
 import { clip, oneLine } from "../base/text.ts";
@@ -10,7 +9,7 @@ import type { Project } from "../project/project.ts";
 import { CODE_DIFFERS } from "../recall/shown.ts";
 import { tailsOf } from "../text/citations.ts";
 import { rank } from "../text/rank.ts";
-import type { Block } from "../wiki/blocks.ts";
+import type { Block } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
 import { type Claim, claimsIn, possibleIds } from "./claims.ts";
 import { isTask } from "./commands.ts";

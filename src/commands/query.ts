@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { UserError } from "../base/errors.ts";
-import { frame } from "../base/template.ts";
+import { frame } from "../base/text.ts";
 import { refreshStaleMarks } from "../code/checks.ts";
 import { askModel } from "../model/ask.ts";
 import { findModel } from "../model/client.ts";

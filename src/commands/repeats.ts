@@ -1,5 +1,4 @@
 // The failures that came back in several sessions, with what made each go away. It calls no model, and stores nothing.
-
 import fs from "node:fs";
 import path from "node:path";
 import { readToolCalls } from "../agents/table.ts";
@@ -9,14 +8,19 @@ import { clip, count, oneLine } from "../base/text.ts";
 import { localDate, MINUTE_MS } from "../base/time.ts";
 import { cleanTexts } from "../learn/capture/excerpts.ts";
 import { listTranscripts, type PastSession } from "../learn/capture/past-sessions.ts";
-import { isPrivate } from "../learn/capture/privacy.ts";
-import { listPrivate } from "../learn/capture/private-sessions.ts";
+import { isPrivate, listPrivate } from "../learn/capture/privacy.ts";
 import { sizeOf } from "../learn/capture/session-records.ts";
 import { dateByHand } from "../learn/compile/line-dates.ts";
-import { type Episode, findFailures } from "../learn/failures/episodes.ts";
+import {
+  callsOf,
+  countFailures,
+  type Episode,
+  findFailures,
+  isRepeat,
+  type Repeat,
+} from "../learn/failures/episodes.ts";
 import { type KnownLine, readKnownLines, symptomShown } from "../learn/failures/known.ts";
 import { marksOfOwnCalls } from "../learn/failures/ledger.ts";
-import { callsOf, countFailures, isRepeat, type Repeat } from "../learn/failures/repeats.ts";
 import { markOfCall } from "../learn/failures/runs.ts";
 import { readDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";

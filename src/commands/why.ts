@@ -1,5 +1,4 @@
 // `cwm why`: what the wiki says about one source file.
-
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
@@ -18,8 +17,7 @@ import type { Project } from "../project/project.ts";
 import { withLookups } from "../recall/lookup/lookup.ts";
 import { matchFile } from "../recall/push/file.ts";
 import { citationsIn, idOf, possibleCitations, tailsOf } from "../text/citations.ts";
-import { articleOf, everyBlock } from "../wiki/article.ts";
-import type { Block } from "../wiki/blocks.ts";
+import { articleOf, type Block, everyBlock } from "../wiki/article.ts";
 import { describePage } from "../wiki/frontmatter.ts";
 import type { Page } from "../wiki/layout.ts";
 import { type Entry, isRetracted } from "../wiki/log.ts";

@@ -1,7 +1,7 @@
 // Where a remote is, and the only git calls that reach one. Each of those throws a `GitError` with git's reason.
 
+import { configValue } from "./revisions.ts";
 import { type GitPlace, isPartialClone, run, runAloud } from "./run.ts";
-import { configValue } from "./settings.ts";
 
 /** `host` is empty for a folder, and holds no password. `path` is such as `team/shop`. */
 export type Address = { host: string; path: string };

@@ -1,5 +1,4 @@
-// Questions about commits and refs. A project without git, or without a commit, has none of either.
-
+// Questions about commits, refs and settings. A project without git, or without a commit, has no commits or refs.
 import path from "node:path";
 import { isInside } from "../base/files.ts";
 import { findCheckout } from "./checkout.ts";
@@ -69,4 +68,19 @@ export function listLeftBranches(place: GitPlace): { branch: string; since: numb
 export function isOutside({ root }: GitPlace, file: string): boolean {
   const top = findCheckout(root)?.top;
   return !top || !isInside(top, path.resolve(root, file));
+}
+
+// What git's configuration says.
+
+export function configValue(place: GitPlace, key: string): string | undefined {
+  return tryRun(place, ["config", "--get", key]);
+}
+
+/** The user's name as an entry's `by` field holds it. */
+export function authorName(place: GitPlace): string | undefined {
+  return configValue(place, "user.name")?.replace(/["<>]/g, "").replace(/\s+/g, " ").trim() || undefined;
+}
+
+export function listRemotes(place: GitPlace): string[] {
+  return hasGit(place) ? linesOf(run(place, ["remote"])) : [];
 }

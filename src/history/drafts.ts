@@ -1,27 +1,21 @@
 // Drafts are held operations, checked out in `_pending/`: each article's proposed text, and a manifest of entries and
 // base versions. They belong to their branch. Git leaves the folder in place at a switch, so cwm puts them aside.
-
 import path from "node:path";
 import * as z from "zod";
 import { type Change, foldChanges } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { readJson, readNoSymlink, realPath, relativePath } from "../base/files.ts";
-import { defaultBranch } from "../git/branches.ts";
+import { createMergeCheck, defaultBranch } from "../git/branches.ts";
 import { currentBranch } from "../git/head.ts";
-import { createMergeCheck } from "../git/merge-state.ts";
 import { resolveCommit } from "../git/revisions.ts";
-import { toArticlePath } from "../project/article-path.ts";
-import { WIKI_IGNORES } from "../project/git-files.ts";
 import { changeTo, transact } from "../project/journal.ts";
-import { hasDrafts, listArticles, manifestPath, type WikiFiles } from "../project/pages.ts";
+import { hasDrafts, listArticles, manifestPath, toArticlePath, type WikiFiles } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { DRAFTS_FOLDER, type Wiki } from "../wiki/layout.ts";
-import type { Entry } from "../wiki/log.ts";
-import { entryKey } from "../wiki/log.ts";
+import { DRAFTS_FOLDER, WIKI_IGNORES, type Wiki } from "../wiki/layout.ts";
+import { type Entry, entryKey } from "../wiki/log.ts";
 import type { Mark, Marks } from "../wiki/log-comments.ts";
-import type { Operation } from "./operations.ts";
-import { dropOperation, idOfKey, listOperations } from "./operations.ts";
+import { dropOperation, idOfKey, listOperations, type Operation } from "./operations.ts";
 import { marksByKey, marksFor, record } from "./perform.ts";
 
 const manifestSchema = z.object({

@@ -1,6 +1,5 @@
 // Applied operations that the work tree lacks, because a reset, a checkout or a removed worktree took their files.
 // Only what is really gone counts: not what a commit, a stash or another file of the project still holds.
-
 import fs from "node:fs";
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
@@ -8,12 +7,11 @@ import { diskTree } from "../base/file-tree.ts";
 import { lettersOf } from "../base/text.ts";
 import { ageOf, DAY_MS, isFuture } from "../base/time.ts";
 import { findCheckout, linkedWorktrees, worktreeName } from "../git/checkout.ts";
-import { findFirstAdding, findInFiles, findOnBranches, wasEverCommitted } from "../git/search.ts";
+import { findFirstAdding, findInFiles, findOnBranches, wasEverCommitted } from "../git/log.ts";
 import { listStashed } from "../git/work-tree.ts";
-import { readDays, readEntries } from "../project/logs.ts";
+import { readDays, readEntries, retractedHere } from "../project/logs.ts";
 import { readArticles, treePath } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { retractedHere } from "../project/verdicts.ts";
 import { LINE_LEAD } from "../wiki/fingerprint.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
 import { detailsOf } from "../wiki/notes.ts";

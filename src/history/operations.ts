@@ -8,7 +8,7 @@ import { groupBy } from "../base/lists.ts";
 import { DAY_MS } from "../base/time.ts";
 import { changeTo } from "../project/journal.ts";
 import { treePath } from "../project/pages.ts";
-import { listRecords, recordPath, type Store } from "../project/state.ts";
+import { listRecords, recordPath, type Store, statePath } from "../project/state.ts";
 import type { Wiki } from "../wiki/layout.ts";
 import type { Mark } from "../wiki/log-comments.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
@@ -181,3 +181,6 @@ export function expireOperations(history: History, now: number): Change[] {
   const expired = [...entries, ...others.filter(({ drafts }) => !drafts)];
   return [...addToArchive(history, archived), ...expired.map((operation) => dropOperation(history, operation))];
 }
+
+/** The id of the last operation that the user has been told of. */
+export const toldPath = (store: Store): string => statePath(store, "told");

@@ -3,9 +3,9 @@ import path from "node:path";
 import { type Change, foldChanges, isRealChange, twinsIn } from "../base/changes.ts";
 import { findCheckout, worktreeName } from "../git/checkout.ts";
 import { currentBranch } from "../git/head.ts";
-import { asListed } from "../project/article-path.ts";
-import { logsOfDays } from "../project/logs.ts";
+import { logsOfDays, saveVerdicts } from "../project/logs.ts";
 import {
+  asListed,
   editFile,
   listArticles,
   listLogs,
@@ -16,7 +16,6 @@ import {
   withChanges,
 } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { saveVerdicts } from "../project/verdicts.ts";
 import { type Entry, entriesOf, entryKey, recordFor } from "../wiki/log.ts";
 import type { Marks } from "../wiki/log-comments.ts";
 import { appendEntry, markEntries, type NewEntry } from "../wiki/log-edit.ts";

@@ -1,10 +1,8 @@
 // Articles as rows of pieces, and which piece of one version is which piece of another.
-
 import { groupBy } from "../base/lists.ts";
 import type { LineRange } from "../base/text.ts";
 import { wordsOf } from "../text/words.ts";
-import { type Article, parseArticle, rangeOf, textOf } from "../wiki/article.ts";
-import type { Block } from "../wiki/blocks.ts";
+import { type Article, type Block, parseArticle, rangeOf, textOf } from "../wiki/article.ts";
 import { wordingOf } from "../wiki/fingerprint.ts";
 import { splitFrontmatter } from "../wiki/frontmatter.ts";
 import { isRelative, replaceTargets } from "../wiki/links.ts";

@@ -1,10 +1,8 @@
 // Lines from a branch that is not merged. They stand beside what is true today, labelled, until it is.
-
 import type { Change } from "../base/changes.ts";
 import { type Splice, spliceAll } from "../base/text.ts";
-import { parseArticle, rangeOf, textOf } from "../wiki/article.ts";
+import { type Block, parseArticle, rangeOf, textOf } from "../wiki/article.ts";
 import { removeRanges } from "../wiki/article-edit.ts";
-import type { Block } from "../wiki/blocks.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { type Entry, onlyRemoves } from "../wiki/log.ts";
 import { AMENDED, findLabels, findSources, renderLabels, stripLabels } from "../wiki/sources.ts";

@@ -1,10 +1,12 @@
 // The default store: the wiki is the work tree's files, and a write waits while it would get in git's way.
-
+import path from "node:path";
+import type { Change } from "../base/changes.ts";
 import { diskTree } from "../base/file-tree.ts";
+import { readNoSymlink } from "../base/files.ts";
+import { appendLines, toLf } from "../base/text.ts";
 import { DAY_MS } from "../base/time.ts";
 import { operationUnderWay } from "../git/head.ts";
 import { isOnlyOnOtherBranches, listLeftOut, listStashed } from "../git/work-tree.ts";
-import { withRules } from "../project/git-files.ts";
 import { readIndex } from "../project/pages.ts";
 import type { Project, Site } from "../project/project.ts";
 import { displayPath } from "../wiki/layout.ts";
@@ -61,4 +63,15 @@ function whyLeftOut(project: Project, dir: string): string | undefined {
 function findStashed(project: Project, files: string[]): string | undefined {
   const stashed = files.length > 0 ? listStashed(project, Date.now() - STASH_MS) : [];
   return files.find((file) => stashed.includes(file));
+}
+
+/** The change that makes a `.gitignore` or `.gitattributes` in `dir` hold the given lines. */
+export function withRules(dir: string, name: string, rules: string[]): Change {
+  const file = path.join(dir, name);
+  const before = readNoSymlink(file);
+  const present = toLf(before ?? "")
+    .split("\n")
+    .map((line) => line.trim());
+  const missing = rules.filter((rule) => !present.includes(rule));
+  return { file, before, after: appendLines(before ?? "", missing) };
 }

@@ -1,18 +1,16 @@
 // What every hook does first and last. No hook calls a model, waits or fails: each answers and leaves.
-
 import fs from "node:fs";
 import { findGuest } from "../agents/guests.ts";
 import type { HookCall, HookReply, HookRunner } from "../agents/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../agents/table.ts";
 import { explain } from "../base/errors.ts";
-import { type Fields, stringOf } from "../base/fields.ts";
+import { type Fields, stringOf } from "../base/json.ts";
 import type { Env } from "../base/process.ts";
 import { recordBoundary, recordPrompt, recordStart } from "../learn/capture/record.ts";
 import { findLocation, type Location } from "../project/root.ts";
 import { recordCompaction } from "../recall/guard/stops.ts";
 import { answerAllow, answerAttempt } from "./guard.ts";
-import type { Invocation } from "./invocation.ts";
-import { START_JOBS } from "./invocation.ts";
+import { type Invocation, START_JOBS } from "./invocation.ts";
 import { markLost, takeLoss } from "./lost-start.ts";
 import { answerMoment } from "./moment.ts";
 import { readPayload } from "./payload.ts";

@@ -1,13 +1,17 @@
 // The user's line at the start: what was learnt since last time, and what waits for them. Usually there is none.
 
+import { readIfThere, writeWithoutFsync } from "../base/files.ts";
 import { chunkBySize } from "../base/lists.ts";
 import { clip, count, oneLine } from "../base/text.ts";
 import { findLostLines } from "../history/lost.ts";
-import { takeNews } from "../history/news.ts";
+import { listOperations, toldPath } from "../history/operations.ts";
 import { shellQuote } from "../project/command.ts";
+import { retractedHere } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
 import { describeUnshared } from "../team/record.ts";
 import { renderGuard } from "../wiki/guards.ts";
+import { isImported } from "../wiki/log.ts";
+import type { NewEntry } from "../wiki/log-edit.ts";
 import { detailsOf, type Note } from "../wiki/notes.ts";
 
 const MAX_NOTE_CHARS = 90;
@@ -42,4 +46,16 @@ function describeGuard({ config }: Project, { text, wouldStop, saidNever }: Note
   const command = `cwm note ${claim.length > MAX_CLAIM_CHARS ? "TEXT" : shellQuote(claim)} ${flags.join(" ")}`;
   const effect = config.compilePending ? "waits for cwm review" : "stops such a call once";
   return `A new guard ${effect}. ${shown}${saidNever ? ` To make it a Never, run in a terminal: ${command}` : ""}`;
+}
+
+/** Oldest first. Unless `dry`, they count as told from now on. */
+function takeNews(project: Project, dry: boolean): Note[] {
+  const operations = listOperations(project, { kind: "entry", after: readIfThere(toldPath(project)) });
+  const newest = operations.at(-1);
+  if (!newest) return [];
+  if (!dry) writeWithoutFsync(toldPath(project), newest.id);
+  const retracted = retractedHere(project);
+  const isNews = (entry: NewEntry): boolean =>
+    entry.meta.session !== "note" && !isImported(entry) && !retracted.has(entry.id);
+  return operations.flatMap(({ entry }) => (entry && isNews(entry) ? entry.notes : []));
 }

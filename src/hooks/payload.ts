@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { codeOf } from "../base/errors.ts";
-import { type Fields, fieldsOf, parseJson } from "../base/fields.ts";
 import { sleepSync } from "../base/files.ts";
+import { type Fields, fieldsOf, parseJson } from "../base/json.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 const MAX_PAYLOAD_BYTES = 100_000_000;

@@ -5,10 +5,16 @@ import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { listNames, readIfThere, removeFile } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
-import { parseLine } from "../base/json-lines.ts";
+import { parseLine } from "../base/json.ts";
 import { findCheckout, worktreeName } from "../git/checkout.ts";
-import { toldPath } from "../history/news.ts";
-import { addOperations, addToArchive, idOfKey, listOperations, type Operation } from "../history/operations.ts";
+import {
+  addOperations,
+  addToArchive,
+  idOfKey,
+  listOperations,
+  type Operation,
+  toldPath,
+} from "../history/operations.ts";
 import { marksFor } from "../history/perform.ts";
 import { readPlaces } from "../project/identity.ts";
 import { changeTo, transact } from "../project/journal.ts";
@@ -20,7 +26,7 @@ import { DRAFTS_FOLDER } from "../wiki/layout.ts";
 import type { Mark } from "../wiki/log-comments.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
 import { type Cursor, moveCursor } from "./capture/cursors.ts";
-import { findPrivate, markPrivate, readMark } from "./capture/private-sessions.ts";
+import { findPrivate, markPrivate, readMark } from "./capture/privacy.ts";
 import { type OpenSession, readOrDiscard, recordSession } from "./capture/session-records.ts";
 
 /** Files and folders of the state, which the history has replaced. */

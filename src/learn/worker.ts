@@ -1,27 +1,30 @@
 // One worker a project: it captures, flushes, compiles if that is due, and leaves. Nothing stays behind to wait.
-
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../base/errors.ts";
+import { count } from "../base/text.ts";
+import { authorName } from "../git/revisions.ts";
 import { expireOperations } from "../history/operations.ts";
-import { type Caller, whyNoCall } from "../model/may-call.ts";
+import { type Caller, packUsage, whyNoCall } from "../model/may-call.ts";
 import { isExcerptParked, isExcerptReady, readRetryState, recordAttempt } from "../model/retry.ts";
-import { packUsage } from "../model/usage.ts";
-import { logFlush } from "../project/flush-log.ts";
 import { completeJournal, transact } from "../project/journal.ts";
 import { tryLock } from "../project/lock.ts";
 import { inWorktree, type Project } from "../project/project.ts";
+import { addNotice, logFlush } from "../project/state.ts";
 import { refreshLookup } from "../recall/lookup/lookup.ts";
+import { uncompiled } from "../wiki/log.ts";
 import { packSeen } from "./capture/cursors.ts";
 import { captureDue } from "./capture/jobs.ts";
 import { isHeadless, listQueue } from "./capture/queue.ts";
+import { startWorker } from "./capture/record.ts";
 import { listJobs } from "./capture/session-records.ts";
 import type { CodeChecks } from "./code-checks.ts";
-import { compileIfDue } from "./compile/auto-compile.ts";
-import type { CompileReport } from "./compile/report.ts";
+import { holdForeign, planAutoCompile, readHeld } from "./compile/backlog.ts";
+import { confirmMerged, recordMerged } from "./compile/branch-labels.ts";
+import { type CompileOptions, compile, readBacklog } from "./compile/compile.ts";
+import { type CompileReport, noticesOf } from "./compile/report.ts";
+import { keepOrphans } from "./flush/entry.ts";
 import { type Flushed, flushExcerpt } from "./flush/flush.ts";
-import { startWorker } from "./launch.ts";
 import { migrate } from "./migrate.ts";
-import { keepOrphans } from "./restore.ts";
 
 export type WorkOptions = {
   /** A person asked: no cap applies, and parked and delayed excerpts are tried too. */
@@ -171,4 +174,30 @@ function prepareRecall(earlier: Project, code: CodeChecks): void {
   project.store.refresh();
   code.refreshMarks(project);
   refreshLookup(project);
+}
+
+async function compileIfDue(
+  project: Project,
+  { manual, code, onProgress }: { manual: boolean } & Pick<CompileOptions, "code" | "onProgress">,
+): Promise<CompileReport[]> {
+  const { entries } = readBacklog(project);
+  recordMerged(project, entries);
+  if (project.config.autoCompile && !project.config.compilePending) confirmMerged(project);
+  // In a clone where `init` never ran, older logs wait for a person just the same.
+  if (!readHeld(project)) holdForeign(project, entries);
+  // A person who asks wants the parked entries tried too.
+  recordAttempt(project, { of: "backlog", root: project.root, entries: manual ? [] : uncompiled(entries) });
+  const caller = manual ? "person" : "compile";
+  const me = authorName(project);
+  const { take } = planAutoCompile(project, entries, (author) => author === me, new Date(), caller);
+  if (take.length === 0 || project.store.whyEditsWait()) return [];
+
+  const report = await compile(project, take, { caller, code, onProgress });
+  const { compiled, changes, tokens, costUsd, stopped, calls } = report;
+  const detail = `${count(compiled, "entry", "entries")}, ${count(changes.length, "article")}. ${stopped?.cause ?? ""}`;
+  if (calls + compiled > 0) {
+    logFlush(project, { session: "-", outcome: "COMPILED", turns: calls, tokens, costUsd, detail });
+  }
+  if (!manual) for (const notice of noticesOf(project, report)) addNotice(project, notice);
+  return [report];
 }

@@ -1,21 +1,18 @@
 // The one door to the model: everything that passes is capped, counted, redacted and checked against a schema.
-
 import fs from "node:fs";
 import * as z from "zod";
-import type { Failed, Spent } from "../agents/model.ts";
-import { DRIVERS } from "../agents/table.ts";
-import { writeAtomic } from "../base/files.ts";
-import { describeFinding } from "../base/finding.ts";
+import type { Failed, Route, Spent } from "../agents/model.ts";
+import { BACKENDS, DRIVERS } from "../agents/table.ts";
+import { describeFinding, explain } from "../base/errors.ts";
+import { readJson, writeAtomic } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { clip, oneLine, stripControls } from "../base/text.ts";
 import type { Project } from "../project/project.ts";
-import { statePath } from "../project/state.ts";
+import { statePath, writeState } from "../project/state.ts";
 import { redactAll } from "../redact/redact.ts";
-import { clientFor, findModel } from "./client.ts";
-import { type Caller, whyNoCall } from "./may-call.ts";
+import { clientFor, findClient, findModel, type Model } from "./client.ts";
+import { addUsage, type Caller, whyNoCall } from "./may-call.ts";
 import { type Failure, recordAttempt } from "./retry.ts";
-import { findRoute, type Origin, rememberOrigin } from "./route.ts";
-import { addUsage } from "./usage.ts";
 
 export type Question<T> = {
   system: string;
@@ -125,4 +122,35 @@ async function cleanStrings(output: unknown): Promise<unknown> {
   const clean = await redactAll(strings);
   let next = 0;
   return JSON.parse(json, (_key, value: unknown) => (typeof value === "string" ? clean[next++] : value));
+}
+
+// Which client a question goes to. A session that had a provider of its own, such as a company's gateway, goes only there.
+
+/** Whose session the words are from, and the provider that its transcript names. */
+export type Origin = { agent?: string; provider?: string };
+
+const FILE = "last-origin.json";
+
+/** A question about the wiki, as compile asks, has no `origin`. It goes where the last session went. */
+function findRoute(project: Project, usual: Model, origin?: Origin): Model & Route {
+  const { agent, provider } = origin ?? readJson<Origin>(statePath(project, FILE)) ?? {};
+  const backend = BACKENDS.find(({ name }) => name === agent);
+  const isUsual = backend === usual.backend;
+  if (!backend || !provider || (!isUsual && project.config.backend !== "auto")) return usual;
+  try {
+    const route = DRIVERS[backend.name].findRoute?.(provider, project.env, isUsual) ?? {};
+    if (!route.profile) return { ...usual, ...route };
+    const program = findClient(project, backend);
+    if (program) return { backend, program, ...route };
+    const refusal = `The session used the provider "${provider}" of ${backend.title}, which was not found. Set ${backend.variable} to its path.`;
+    return { ...usual, refusal };
+  } catch (error) {
+    return { ...usual, refusal: explain(error) };
+  }
+}
+
+function rememberOrigin(project: Project, { agent, provider }: Origin, { profile }: Route): void {
+  const origin = profile ? { agent, provider } : {};
+  const last = readJson<Origin>(statePath(project, FILE)) ?? {};
+  if (last.provider !== origin.provider) writeState(project, FILE, origin);
 }

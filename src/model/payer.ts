@@ -1,10 +1,9 @@
 // What `init` and `doctor` learn by asking the client. No model is called.
-
 import type { Host } from "../agents/host.ts";
 import type { BackendName, Client, Driver } from "../agents/model.ts";
 import { runClient } from "../agents/run-client.ts";
 import { BACKENDS, DEFAULT_HOST, DRIVERS, INSPECTORS } from "../agents/table.ts";
-import { type Finding, fault, ok, warning } from "../base/finding.ts";
+import { type Finding, fault, ok, warning } from "../base/errors.ts";
 import type { Project } from "../project/project.ts";
 import { hostsInUse, usesPlugin } from "../project/root.ts";
 import { clientFor, findClient, findModel } from "./client.ts";

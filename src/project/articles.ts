@@ -1,5 +1,4 @@
 // The wiki as every reader must see it: without what was forgotten or rejected, and with what is corrected marked.
-
 import { type Corrections, withCorrections } from "../wiki/corrections.ts";
 import { dateOfLog, type Page } from "../wiki/layout.ts";
 import { type Entry, isImported, isRetracted, uncompiled } from "../wiki/log.ts";
@@ -7,10 +6,17 @@ import type { Note } from "../wiki/notes.ts";
 import { type Provenance, provenanceOf } from "../wiki/provenance.ts";
 import { hideRetracted, type Retractions, retractionsOf } from "../wiki/retraction.ts";
 import { findSources, type Source } from "../wiki/sources.ts";
-import { entriesIn, type Logs, logsOfDays, readOpenDays } from "./logs.ts";
-import { readUnmergedBranches } from "./merged-entries.ts";
+import {
+  entriesIn,
+  type Logs,
+  logsOfDays,
+  readOpenDays,
+  readUnmergedBranches,
+  readVerdicts,
+  replacingKey,
+  type Verdicts,
+} from "./logs.ts";
 import { listLogs, type ReadPages, readLogs, readWikiPages } from "./pages.ts";
-import { readVerdicts, replacingKey, type Verdicts } from "./verdicts.ts";
 
 const RETRACTING_MARK = /<!-- cwm:(?:forgotten|withdrawn)|result=rejected/;
 

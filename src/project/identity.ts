@@ -4,14 +4,20 @@
 // 2. the note in its git folder, which follows it to another disk or mount;
 // 3. its path, after which a new state is named, as all those of version 0.1.0 were.
 // A copy has the note too, so a state is never taken from an original that is still in sight.
-
 import fs from "node:fs";
 import path from "node:path";
-import { readIfThere, writeWithoutFsync } from "../base/files.ts";
-import { birthTimeIn, findNearby, folderId } from "../base/folder-id.ts";
+import { listNames, readIfThere, writeWithoutFsync } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
-import { findCheckout, inMainWorktree, worktreeName } from "../git/checkout.ts";
-import { listNotedStates, noteState, type StateNote, sharesNote, stateNoteOf } from "../git/state-note.ts";
+import {
+  findCheckout,
+  inMainWorktree,
+  listNotedStates,
+  noteState,
+  type StateNote,
+  sharesNote,
+  stateNoteOf,
+  worktreeName,
+} from "../git/checkout.ts";
 
 /** A root that the project has had: a main one with its `folder` id, or a linked one with git's name for its `worktree`. */
 export type Place = { root: string; folder?: string; worktree?: string };
@@ -118,4 +124,42 @@ export function recordIdentity(stateDir: string, identity: Identity): void {
   const pointer = path.join(path.dirname(stateDir), FOLDERS, identity.folder);
   if (readIfThere(pointer) !== name) writeWithoutFsync(pointer, name);
   if (identity.note) noteState(identity.note, name);
+}
+
+// A folder's id is its birth time and inode. A rename keeps both. A copy, another disk or another mount does not.
+
+const NO_BIRTH_TIME = "0";
+
+/** `<birth time>-<inode>`. An inode alone is soon given to another folder, so with no birth time the path joins it. */
+function folderId(dir: string): string {
+  const parent = path.dirname(dir);
+  // A package of a bare repository has no folder in a main worktree.
+  if (!fs.existsSync(dir)) return parent === dir ? NO_BIRTH_TIME : `${folderId(parent)}-${hash(path.basename(dir), 6)}`;
+  const { ino, birthtimeMs, ctimeMs } = fs.statSync(dir);
+  // Where the system gives no birth times, Node gives the time of the last change in their place.
+  const above = birthtimeMs === ctimeMs ? fs.statSync(path.parse(dir).root) : undefined;
+  const hasBirthTime = birthtimeMs > 0 && !(above && above.birthtimeMs === above.ctimeMs);
+  return hasBirthTime ? `${Math.floor(birthtimeMs)}-${ino}` : `${NO_BIRTH_TIME}-${ino}-${hash(dir, 12)}`;
+}
+
+/** Undefined where the disk keeps none. */
+function birthTimeIn(id: string): string | undefined {
+  const [born] = id.split("-");
+  return born === NO_BIRTH_TIME ? undefined : born;
+}
+
+/** Where the folder with this id is now: at `dir`, or where it or a folder above it was renamed in place. */
+function findNearby(dir: string, id: string): string | undefined {
+  if (folderId(dir) === id) return dir;
+  let renamed = dir;
+  while (!fs.existsSync(path.dirname(renamed)) && path.dirname(renamed) !== renamed) renamed = path.dirname(renamed);
+  const parent = path.dirname(renamed);
+  try {
+    return listNames(parent)
+      .map((name) => path.join(parent, name, path.relative(renamed, dir)))
+      .find((each) => fs.existsSync(each) && folderId(each) === id && fs.realpathSync.native(each) === each);
+  } catch {
+    // A path that a container recorded may lead anywhere on the host, such as into another user's home.
+    return undefined;
+  }
 }

@@ -4,8 +4,8 @@ import { configDir, LOCAL_SETTINGS, readSettings, type Settings, SHARED_SETTINGS
 import type { Host } from "../agents/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../agents/table.ts";
 import { UserError } from "../base/errors.ts";
-import { fieldsOf } from "../base/fields.ts";
 import { isInside, readTextIfThere, realPath } from "../base/files.ts";
+import { fieldsOf } from "../base/json.ts";
 import { type Env, homeDir } from "../base/process.ts";
 import { findCheckout, inMainWorktree, submodulesOf, superprojectOf } from "../git/checkout.ts";
 import { engineDir } from "./command.ts";

@@ -1,6 +1,5 @@
 // What a model is shown of the wiki: a bounded list of articles, and those that bear on the matter at hand.
-import { frame } from "../base/template.ts";
-import { clip, takeFitting } from "../base/text.ts";
+import { clip, frame, takeFitting } from "../base/text.ts";
 import { rank } from "../text/rank.ts";
 import { describePage } from "../wiki/frontmatter.ts";
 import type { Page } from "../wiki/layout.ts";

@@ -1,8 +1,7 @@
 // How the wiki's text and paths are shown to an agent, at the start and in a push.
 import path from "node:path";
 import { isInside, relativePath } from "../base/files.ts";
-import { escapeTags } from "../base/template.ts";
-import { stripControls } from "../base/text.ts";
+import { escapeTags, stripControls } from "../base/text.ts";
 import type { Language } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import { stripSources } from "../wiki/sources.ts";

@@ -1,11 +1,9 @@
 // Team mode's store. The operations are all that it keeps: it writes no page and no log to the work tree.
-
 import path from "node:path";
 import { type FileTree, lazyTree, overlay } from "../base/file-tree.ts";
 import { relativePath } from "../base/files.ts";
 import { excludeFile, findCheckout } from "../git/checkout.ts";
-import { withWorkTreeStore } from "../history/work-tree-store.ts";
-import { withRules } from "../project/git-files.ts";
+import { withRules, withWorkTreeStore } from "../history/work-tree-store.ts";
 import type { Project, Site } from "../project/project.ts";
 import { isShared } from "../wiki/layout.ts";
 import { catchUp, catchUpAndConfirm } from "./catch-up.ts";

@@ -1,5 +1,4 @@
 // The user's branch `cwm/<user>` and the default branch as git has them, and a commit as a version of the wiki.
-
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
@@ -17,8 +16,8 @@ import {
   listFiles,
   readFile,
 } from "../git/commits.ts";
+import { configValue, listRemotes } from "../git/revisions.ts";
 import { type GitPlace, offline } from "../git/run.ts";
-import { configValue, listRemotes } from "../git/settings.ts";
 import type { Project, Site } from "../project/project.ts";
 import { isShared } from "../wiki/layout.ts";
 import { readTeamRecord } from "./record.ts";

@@ -1,6 +1,5 @@
 // The description of the pull request: each new line with its quote. It is a list of lines that each stand alone, so
 // that a later version can keep what people have done to it.
-
 import type { Change } from "../base/changes.ts";
 import { relativePath } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
@@ -8,10 +7,9 @@ import { groupBy } from "../base/lists.ts";
 import { count, oneLine, takeFitting, toLf } from "../base/text.ts";
 import { listWrittenEntries } from "../history/operations.ts";
 import { type BlockEdit, blockEdits, newlyCited } from "../history/rebase.ts";
+import { readVerdicts } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
-import { readVerdicts } from "../project/verdicts.ts";
-import { parseArticle } from "../wiki/article.ts";
-import type { Block } from "../wiki/blocks.ts";
+import { type Block, parseArticle } from "../wiki/article.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { describePage } from "../wiki/frontmatter.ts";
 import { describeGuardChanges } from "../wiki/guards.ts";

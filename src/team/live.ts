@@ -1,6 +1,5 @@
 // The live operations: those of the user's branch that the default branch lacks. What a session reads, the proposal
 // and `share --here` are these same operations, put on three versions of the wiki.
-
 import path from "node:path";
 import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
@@ -9,9 +8,9 @@ import { entryIdsOf, idOfKey, listOperations, type Operation } from "../history/
 import { entriesFor, ownLogOf, replay } from "../history/perform.ts";
 import type { Conflict, Rebased } from "../history/rebase.ts";
 import { planRetraction } from "../history/retract.ts";
+import { readVerdicts } from "../project/logs.ts";
 import { treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { readVerdicts } from "../project/verdicts.ts";
 import { isDated } from "../wiki/layout.ts";
 import { type Entry, entryKey, parseLog } from "../wiki/log.ts";
 import { type Push, readTeamRecord } from "./record.ts";

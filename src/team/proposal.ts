@@ -1,5 +1,4 @@
 // The proposal as one commit. It is derived from the live operations and the base, anew each time.
-
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
@@ -22,9 +21,9 @@ import { readDrafts } from "../history/drafts.ts";
 import { entryIdsOf, idOfKey } from "../history/operations.ts";
 import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { withoutPrivate } from "../learn/capture/privacy.ts";
+import { retractedHere } from "../project/logs.ts";
 import { otherProjectsFrom } from "../project/monorepo.ts";
 import type { Project } from "../project/project.ts";
-import { retractedHere } from "../project/verdicts.ts";
 import { isShared } from "../wiki/layout.ts";
 import { type Entry, isImported } from "../wiki/log.ts";
 import { listOwn, type OwnBranch, wikiAt } from "./branch.ts";

@@ -1,5 +1,4 @@
 // What is known of the user's branch beside its operations. Hooks, which start no git, read it here.
-
 import fs from "node:fs";
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
@@ -8,9 +7,9 @@ import { hash } from "../base/hash.ts";
 import { currentBranch, headStamp, readRef } from "../git/head.ts";
 import { historyStamp } from "../history/operations.ts";
 import { changeTo } from "../project/journal.ts";
+import { readVerdicts } from "../project/logs.ts";
 import type { Project, Site } from "../project/project.ts";
 import { type Store, statePath } from "../project/state.ts";
-import { readVerdicts } from "../project/verdicts.ts";
 
 /** A commit that the remote's copy of the branch has been at, and the operations that were first seen there. */
 export type Push = { commit: string; operations: string[] };

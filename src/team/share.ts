@@ -1,5 +1,4 @@
 // `cwm share`: the only command that fetches or pushes.
-
 import { UserError } from "../base/errors.ts";
 import { CODE_CHECKS } from "../code/checks.ts";
 import { USUAL_DEFAULTS } from "../git/branches.ts";
@@ -14,11 +13,9 @@ import {
 } from "../git/commits.ts";
 import { readRef } from "../git/head.ts";
 import { askForDefault, fetchBranches, fetchFiles, pushCommit, rememberDefault } from "../git/remotes.ts";
-import { isAncestor } from "../git/revisions.ts";
+import { authorName, isAncestor } from "../git/revisions.ts";
 import { GitError } from "../git/run.ts";
-import { authorName } from "../git/settings.ts";
-import { readBacklog } from "../learn/compile/auto-compile.ts";
-import { compile } from "../learn/compile/compile.ts";
+import { compile, readBacklog } from "../learn/compile/compile.ts";
 import type { CompileReport } from "../learn/compile/report.ts";
 import { whyNoCall } from "../model/may-call.ts";
 import { hasDrafts } from "../project/pages.ts";

@@ -1,6 +1,5 @@
 // Work that reached the user's branch by another way becomes operations too: a reviewer's edits, the work of the
 // user's other machine, commits made by hand or by format 1, entries that waited in the work tree, and edits of the view's copies.
-
 import fs from "node:fs";
 import path from "node:path";
 import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
@@ -9,8 +8,7 @@ import { hash } from "../base/hash.ts";
 import { toLf } from "../base/text.ts";
 import { type Commit, listCommitsBetween, moveRef } from "../git/commits.ts";
 import { readRef } from "../git/head.ts";
-import { isAncestor, readLog } from "../git/revisions.ts";
-import { authorName } from "../git/settings.ts";
+import { authorName, isAncestor, readLog } from "../git/revisions.ts";
 import type { EntryMark } from "../history/operations.ts";
 import { rebaseOnto, record, type Work } from "../history/perform.ts";
 import { invert } from "../history/rebase.ts";

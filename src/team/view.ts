@@ -1,6 +1,5 @@
 // The wiki of team mode: the checkout's, what the default branch has gained since, and the live operations on top.
 // It is saved as texts that lie over the disk, so that a hook need not work it out, nor start git.
-
 import fs from "node:fs";
 import path from "node:path";
 import { type Change, isRealChange } from "../base/changes.ts";
@@ -8,7 +7,7 @@ import { codeOf } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { readIfThere, removeFile, renameFile, writeWithoutFsync } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
-import { parseLine } from "../base/json-lines.ts";
+import { parseLine } from "../base/json.ts";
 import { findCheckout, pathInGitFolder } from "../git/checkout.ts";
 import type { Project, Site } from "../project/project.ts";
 import { statePath } from "../project/state.ts";

@@ -2,8 +2,7 @@
 import { parseDocument, stringify } from "yaml";
 import { UserError } from "../base/errors.ts";
 import { type LineRange, spliceAll, spliceLines, toLf } from "../base/text.ts";
-import { type Article, textOf } from "./article.ts";
-import type { Block } from "./blocks.ts";
+import { type Article, type Block, textOf } from "./article.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
 import type { Stretch } from "./markdown.ts";
 import { tidyHeading } from "./tidy.ts";

@@ -1,10 +1,8 @@
 // A note that corrects a line holds from its flush on. Until it is compiled, readers see the line with the note's words.
-
 import { clip } from "../base/text.ts";
 import { believedDate } from "../base/time.ts";
 import { overlap } from "../text/negation.ts";
-import { articleOf, statementsOf } from "./article.ts";
-import type { Block } from "./blocks.ts";
+import { articleOf, type Block, statementsOf } from "./article.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { hasNever } from "./guards.ts";
 import type { Page } from "./layout.ts";

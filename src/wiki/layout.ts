@@ -20,6 +20,10 @@ export type Skipped = { file: string; reason: string; tooLarge?: boolean };
 
 export const DRAFTS_FOLDER = "_pending";
 export const MAX_PAGE_BYTES = 1_000_000;
+export const LOG_IGNORES = ["*.raw.md"];
+
+export const WIKI_IGNORES = ["/_pending/", "/compile-errors.log"];
+
 const LOG_NAME = /^(\d{4})[-_.](\d\d?)[-_.](\d\d?).*\.md$/i;
 
 /** Whether a path below the wiki folder is one that an article may have. */

@@ -1,12 +1,10 @@
 // The two edits that put new words into an article. Code ends each block with its labels and sources.
 import { escapeRegExp, type LineRange, lettersOf, oneLine, type Splice, spliceAll } from "../base/text.ts";
 import { wordsOf } from "../text/words.ts";
-import { type Article, parseArticle, rangeOf, textOf } from "./article.ts";
+import { type Article, type Block, parseArticle, rangeOf, textOf } from "./article.ts";
 import { addToSection, findHeading, removeRanges } from "./article-edit.ts";
-import type { Block } from "./blocks.ts";
 import { LINE_LEAD } from "./fingerprint.ts";
-import { inherit, type Kept, withKept } from "./note-details.ts";
-import { detailsOf, escapeMarks } from "./notes.ts";
+import { detailsOf, escapeMarks, inherit, type Kept, withKept } from "./notes.ts";
 import {
   AMENDED,
   findLabels,

@@ -1,6 +1,9 @@
+// Where links lead: to which file, and to which place in it.
 import path from "node:path";
 import { isInside } from "../base/files.ts";
 import { groupBy } from "../base/lists.ts";
+import { lettersOf } from "../base/text.ts";
+import type { Article } from "./article.ts";
 import { pageKey, type Wiki } from "./layout.ts";
 import type { Link } from "./markdown.ts";
 import { encodeHref } from "./sources.ts";
@@ -102,4 +105,46 @@ export function moveLinks(text: string, fromFile: string, toFile: string): strin
     if (kind === "wiki" || !isRelative(target) || target.startsWith("#")) return target;
     return target.replace(/[^<>#]+/, (file) => path.posix.relative(to, path.posix.join(from, file)) || ".");
   });
+}
+
+// The places in an article that a link's `#anchor` can name.
+
+/** `line` is an index. `anchor` is the one that forges give it: a repeated heading's ends in `-1`, `-2` and so on. */
+export type Heading = { line: number; text: string; anchor: string };
+
+const LINK_TARGET = /\]\([^()]*\)/g;
+
+export function headingsOf({ blocks }: Article): Heading[] {
+  const taken = new Set<string>();
+  return blocks.flatMap(({ heading, start }) => {
+    if (!heading) return [];
+    const text = heading.text.replace(LINK_TARGET, "]");
+    const slug = text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{M}\p{N}_ -]/gu, "")
+      .replaceAll(" ", "-");
+    let anchor = slug;
+    for (let repeat = 1; taken.has(anchor) || anchor === ""; repeat++) anchor = `${slug}-${repeat}`;
+    taken.add(anchor);
+    return { line: start, text, anchor };
+  });
+}
+
+/** A forge's anchor, or a heading's words in any spelling, as a wikilink has them. */
+export function findAnchor(headings: Heading[], anchor: string): Heading | undefined {
+  const keyOf = (text: string): string => lettersOf(text).toLowerCase();
+  const key = keyOf(anchor);
+  const exact = headings.find((heading) => heading.anchor === anchor || heading.text === anchor);
+  return exact ?? headings.find((heading) => key !== "" && [heading.text, heading.anchor].map(keyOf).includes(key));
+}
+
+/** The index of the line that an anchor names: a heading, a block that ends in `^id`, or HTML with that id. */
+export function lineOfAnchor(article: Article, anchor: string): number | undefined {
+  if (anchor === "") return undefined;
+  const isNamed = (line: string): boolean =>
+    anchor.startsWith("^")
+      ? line.trimEnd().endsWith(anchor)
+      : [`id="${anchor}"`, `name="${anchor}"`, `{#${anchor}}`].some((mark) => line.includes(mark));
+  const index = article.lines.findIndex(isNamed);
+  return index >= 0 ? index : findAnchor(headingsOf(article), anchor)?.line;
 }

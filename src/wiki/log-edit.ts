@@ -1,11 +1,8 @@
 // Edits to the exact text of a log.
-
 import { appendLines, type LineRange, oneLine, type Splice, spliceAll, stripControls, toLf } from "../base/text.ts";
 import { fingerprint } from "./fingerprint.ts";
-import { type Entry, entryKey, parseLog, recordFor } from "./log.ts";
-import type { Written } from "./log-comments.ts";
-import { type Mark, type Marks, renderComment, renderWritten } from "./log-comments.ts";
-import { isOurLine } from "./log-sections.ts";
+import { type Entry, entryKey, isOurLine, parseLog, recordFor } from "./log.ts";
+import { type Mark, type Marks, renderComment, renderWritten, type Written } from "./log-comments.ts";
 import { escapeMarks, NOTE_START, type Note, parseNotes, renderNote } from "./notes.ts";
 import { tidyHeading, tidyText } from "./tidy.ts";
 

@@ -1,9 +1,7 @@
 // Telling compiled words from a person's. An entry's mark keeps a fingerprint of each block that compile wrote from it.
-
 import { toLf } from "../base/text.ts";
 import { rootOf, wordsOf } from "../text/words.ts";
-import { parseArticle } from "./article.ts";
-import type { Block } from "./blocks.ts";
+import { type Block, parseArticle } from "./article.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { describePage } from "./frontmatter.ts";
 import type { Entry } from "./log.ts";

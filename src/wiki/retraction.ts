@@ -1,9 +1,7 @@
 // What becomes of an article when an entry is forgotten or rejected. Readers hide just what writers remove.
-
 import { toLf } from "../base/text.ts";
-import { type Article, articleOf, everyBlock, parseArticle, rangeOf } from "./article.ts";
+import { type Article, articleOf, type Block, everyBlock, parseArticle, rangeOf } from "./article.ts";
 import { findEmptied, removeRanges } from "./article-edit.ts";
-import type { Block } from "./blocks.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
 import type { Page } from "./layout.ts";

@@ -2,14 +2,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { defaultBranch } from "../../src/git/branches.ts";
+import { createMergeCheck, defaultBranch } from "../../src/git/branches.ts";
 import { findCheckout, worktreeName } from "../../src/git/checkout.ts";
 import { currentBranch, headStamp, operationUnderWay, readHead } from "../../src/git/head.ts";
 import { lastChanged, listChangedSince, listDeleted, listEarlierPaths } from "../../src/git/log.ts";
-import { createMergeCheck } from "../../src/git/merge-state.ts";
-import { listTips, readFileAt, resolveCommit, shortCommit } from "../../src/git/revisions.ts";
+import { authorName, listRemotes, listTips, readFileAt, resolveCommit, shortCommit } from "../../src/git/revisions.ts";
 import { GitError, run, tryRun } from "../../src/git/run.ts";
-import { authorName, listRemotes } from "../../src/git/settings.ts";
 import {
   findInTracked,
   isOnlyOnOtherBranches,

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { addUsage } from "../../src/model/usage.ts";
+import { addUsage } from "../../src/model/may-call.ts";
 import { appendEntry } from "../../src/wiki/log-edit.ts";
 import { fileNotes, notesIn } from "../support/api.ts";
 import { DATA, HAS_DATA } from "../support/paths.ts";

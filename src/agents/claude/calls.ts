@@ -1,7 +1,6 @@
 import path from "node:path";
-import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { listNames } from "../../base/files.ts";
-import { readLines } from "../../base/json-lines.ts";
+import { type Fields, fieldsOf, readLines, stringOf } from "../../base/json.ts";
 import { startCall, type ToolCall } from "../tool-calls.ts";
 import { blocksOf, contentText, toolUseOf } from "./speech.ts";
 

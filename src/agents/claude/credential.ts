@@ -1,5 +1,5 @@
-import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
-import { type Finding, fault, ok, warning } from "../../base/finding.ts";
+import { type Finding, fault, ok, warning } from "../../base/errors.ts";
+import { type Fields, fieldsOf, stringOf } from "../../base/json.ts";
 import type { Env } from "../../base/process.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import type { Withheld } from "../inspector.ts";

@@ -1,10 +1,9 @@
 // The user's own `claude`, with their login and none of their hooks, memory, tools or style.
-
 import fs from "node:fs";
 import path from "node:path";
-import { type Fields, fieldsOf, parseJson, stringOf } from "../../base/fields.ts";
+import type { Finding } from "../../base/errors.ts";
 import { listNames } from "../../base/files.ts";
-import type { Finding } from "../../base/finding.ts";
+import { type Fields, fieldsOf, parseJson, stringOf } from "../../base/json.ts";
 import { type Env, findProgram, homeDir } from "../../base/process.ts";
 import {
   bad,

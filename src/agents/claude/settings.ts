@@ -1,6 +1,6 @@
 import path from "node:path";
-import { type Fields, fieldsOf, isRecord, parseJson } from "../../base/fields.ts";
 import { isInside, readTextIfThere } from "../../base/files.ts";
+import { type Fields, fieldsOf, isRecord, parseJson } from "../../base/json.ts";
 import { type Env, homeDir } from "../../base/process.ts";
 
 /** One settings file. With a `fault` the client ignores it whole, and `values` is empty. */

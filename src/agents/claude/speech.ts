@@ -1,5 +1,5 @@
 // What one transcript line says. New line types keep appearing, so this lists what it takes and leaves the rest.
-import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
+import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/json.ts";
 import { setBlocksAside, withoutMachines } from "../own-words.ts";
 import type { ToolCall } from "../tool-calls.ts";
 import { answered, type Said, sessionAt, workOf } from "../transcript.ts";

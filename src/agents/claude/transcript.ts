@@ -1,9 +1,8 @@
 // Claude Code keeps `<config>/projects/<id of the launch folder>/<session>.jsonl`.
 import path from "node:path";
-import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
 import { isFile, listNames } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { type JsonLine, readLines } from "../../base/json-lines.ts";
+import { type Fields, fieldsOf, type JsonLine, readLines, stringOf } from "../../base/json.ts";
 import type { Env } from "../../base/process.ts";
 import {
   type Dialogue,

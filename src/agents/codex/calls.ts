@@ -1,7 +1,6 @@
 import path from "node:path";
 import querystring from "node:querystring";
-import { type Fields, fieldsOf, listOf, parseJson, stringOf } from "../../base/fields.ts";
-import { readLines } from "../../base/json-lines.ts";
+import { type Fields, fieldsOf, listOf, parseJson, readLines, stringOf } from "../../base/json.ts";
 import { patchedFiles, startCall, type ToolCall } from "../tool-calls.ts";
 
 const SHELL_TOOL = /^(?:exec_command|shell|shell_command|local_shell)$/;

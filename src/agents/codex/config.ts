@@ -3,10 +3,9 @@
 import { createHash } from "node:crypto";
 import path from "node:path";
 import { parse } from "smol-toml";
-import { explain, UserError } from "../../base/errors.ts";
-import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/fields.ts";
+import { explain, type Finding, fault, UserError, warning } from "../../base/errors.ts";
 import { listNames, readTextIfThere } from "../../base/files.ts";
-import { type Finding, fault, warning } from "../../base/finding.ts";
+import { type Fields, fieldsOf, isRecord, stringOf } from "../../base/json.ts";
 import type { Env } from "../../base/process.ts";
 import { findCheckout, inMainWorktree } from "../../git/checkout.ts";
 import type { Hook } from "../host.ts";

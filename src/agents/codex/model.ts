@@ -1,11 +1,10 @@
 // The user's own `codex`. Their configuration is loaded, because it names their provider and login: without it an
 // excerpt meant for a company's gateway would go to OpenAI. All that it could add to the call is switched off.
-
 import fs from "node:fs";
 import path from "node:path";
-import { type Fields, fieldsOf, isRecord, listOf, parseJson, stringOf } from "../../base/fields.ts";
+import { type Finding, fault, ok, warning } from "../../base/errors.ts";
 import { isFile, readIfThere } from "../../base/files.ts";
-import { type Finding, fault, ok, warning } from "../../base/finding.ts";
+import { type Fields, fieldsOf, isRecord, listOf, parseJson, stringOf } from "../../base/json.ts";
 import type { Env } from "../../base/process.ts";
 import {
   type ApiError,

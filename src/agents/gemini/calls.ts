@@ -1,6 +1,5 @@
 import path from "node:path";
-import { type Fields, fieldsOf, listOf, stringOf } from "../../base/fields.ts";
-import { readLines } from "../../base/json-lines.ts";
+import { type Fields, fieldsOf, listOf, readLines, stringOf } from "../../base/json.ts";
 import { startCall, type ToolCall } from "../tool-calls.ts";
 
 const EDIT_TOOL = /^(?:replace|write_file)$/;

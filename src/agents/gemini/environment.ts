@@ -1,10 +1,9 @@
 // Gemini changes the environment of what it starts: it adds a project's `.env`, and may withhold the user's variables.
-
 import path from "node:path";
 import { parse } from "jsonc-parser";
-import { type Fields, fieldsOf, listOf, stringOf } from "../../base/fields.ts";
+import { type Finding, fault } from "../../base/errors.ts";
 import { isFile, readTextIfThere, realPath } from "../../base/files.ts";
-import { type Finding, fault } from "../../base/finding.ts";
+import { type Fields, fieldsOf, listOf, stringOf } from "../../base/json.ts";
 import { type Env, homeDir } from "../../base/process.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import type { HookPlace, Withheld } from "../inspector.ts";

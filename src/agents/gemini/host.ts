@@ -1,5 +1,5 @@
 import path from "node:path";
-import { type Fields, fieldsOf, stringOf } from "../../base/fields.ts";
+import { type Fields, fieldsOf, stringOf } from "../../base/json.ts";
 import { type Env, homeDir } from "../../base/process.ts";
 import { attemptOf } from "../attempt.ts";
 import { type Hook, type Host, launch, type Moment, readCommonFields, writeCommonReply } from "../host.ts";

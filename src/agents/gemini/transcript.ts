@@ -1,10 +1,9 @@
 // Gemini keeps `<home>/tmp/<name of the launch folder>/chats/session-<time>-<start of the id>.jsonl`.
 import fs from "node:fs";
 import path from "node:path";
-import { type Fields, fieldsOf, listOf, parseJson, stringOf } from "../../base/fields.ts";
 import { isFile, listNames, readIfThere } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { readLines } from "../../base/json-lines.ts";
+import { type Fields, fieldsOf, listOf, parseJson, readLines, stringOf } from "../../base/json.ts";
 import type { Env } from "../../base/process.ts";
 import { withoutMachines } from "../own-words.ts";
 import {

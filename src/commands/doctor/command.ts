@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import { DEFAULT_HOST } from "../../agents/table.ts";
-import { explain } from "../../base/errors.ts";
-import { type Finding, fault, ok, warning } from "../../base/finding.ts";
+import { explain, type Finding, fault, ok, warning } from "../../base/errors.ts";
 import type { Env } from "../../base/process.ts";
 import { count } from "../../base/text.ts";
 import { clientVersion, examineClient } from "../../model/payer.ts";

@@ -7,9 +7,8 @@ import { findWrongValue, readSettings, userSettingsFile } from "../../agents/cla
 import { type Hook, type Host, isReleasedCommand } from "../../agents/host.ts";
 import type { HookPlace } from "../../agents/inspector.ts";
 import { DEFAULT_HOST, INSPECTORS } from "../../agents/table.ts";
-import { explain } from "../../base/errors.ts";
+import { explain, type Finding, fault, ok, warning } from "../../base/errors.ts";
 import { isInside, readTextIfThere } from "../../base/files.ts";
-import { type Finding, fault, ok, warning } from "../../base/finding.ts";
 import type { Env } from "../../base/process.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { findCheckout } from "../../git/checkout.ts";

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Host } from "../../agents/host.ts";
-import { type Finding, fault, ok, warning } from "../../base/finding.ts";
+import { type Finding, fault, ok, warning } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import { localDate, localTime } from "../../base/time.ts";
 import { resolveCommit } from "../../git/revisions.ts";

@@ -1,5 +1,4 @@
 // Retracts an entry, or one note of it, for good: in the logs, the articles, the drafts and the state.
-
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { removeFile } from "../../base/files.ts";
 import { clip, oneLine, toLf } from "../../base/text.ts";
@@ -9,11 +8,10 @@ import { type BlockPlace, planRemoval, planRetraction } from "../../history/retr
 import { withWorkTreeStore } from "../../history/work-tree-store.ts";
 import { isOnDefault } from "../../learn/compile/branch-labels.ts";
 import { transact } from "../../project/journal.ts";
-import { entriesIn, readEntries } from "../../project/logs.ts";
+import { entriesIn, readEntries, replacingKey, saveVerdicts } from "../../project/logs.ts";
 import { listArticles, listLogs, readIndex, readLogs, readPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { clearCaches, viewPath } from "../../project/state.ts";
-import { replacingKey, saveVerdicts } from "../../project/verdicts.ts";
 import { removeCopies } from "../../team/view.ts";
 import { displayPath, type Page, type Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";

@@ -1,5 +1,4 @@
 // What any one text becomes when an entry is forgotten: the same for the wiki, its drafts and its history.
-
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { toLf } from "../../base/text.ts";
@@ -7,9 +6,8 @@ import { findCompiles } from "../../history/lost.ts";
 import { type BlockEdit, blockEdits, invert, newlyCited, rebase } from "../../history/rebase.ts";
 import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
-import { articleOf, parseArticle } from "../../wiki/article.ts";
+import { articleOf, type Block, parseArticle } from "../../wiki/article.ts";
 import { setSummary } from "../../wiki/article-edit.ts";
-import type { Block } from "../../wiki/blocks.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { describePage } from "../../wiki/frontmatter.ts";
 import { isDated, type Page } from "../../wiki/layout.ts";

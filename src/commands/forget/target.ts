@@ -1,9 +1,8 @@
 // What is to be forgotten, and which blocks came from it.
-
 import { UserError } from "../../base/errors.ts";
 import { listWrittenEntries } from "../../history/operations.ts";
 import { type Excerpt, entryIdOf, listQueue, readExcerpt } from "../../learn/capture/queue.ts";
-import { removeRaw } from "../../learn/flush/raw.ts";
+import { removeRaw } from "../../learn/flush/entry.ts";
 import { readProvenance, readRetractions } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
 import { repeatsWords } from "../../text/quotes.ts";

@@ -1,21 +1,19 @@
 // Where forgotten words may stand besides their entry and the blocks compiled from it.
-
 import path from "node:path";
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { readNoSymlink } from "../../base/files.ts";
 import { dropOperation, editArchive, listOperations, updateOperation } from "../../history/operations.ts";
 import type { BlockPlace } from "../../history/retract.ts";
 import { dequeue } from "../../learn/capture/queue.ts";
-import { ERRORS_LOG } from "../../learn/compile/refusals.ts";
+import { ERRORS_LOG } from "../../learn/compile/report.ts";
 import { forgetFailures } from "../../learn/failures/ledger.ts";
-import { removeRaw } from "../../learn/flush/raw.ts";
+import { removeRaw } from "../../learn/flush/entry.ts";
 import { readRetryState, retryPath } from "../../model/retry.ts";
 import { changeTo } from "../../project/journal.ts";
 import { readLogs, treePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { recordPath, statePath } from "../../project/state.ts";
-import { articleOf, everyBlock } from "../../wiki/article.ts";
-import type { Block } from "../../wiki/blocks.ts";
+import { articleOf, type Block, everyBlock } from "../../wiki/article.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { isDated, type Page, pageKey, type Skipped } from "../../wiki/layout.ts";
 import { entryKey, parseLog } from "../../wiki/log.ts";

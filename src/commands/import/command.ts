@@ -1,13 +1,13 @@
 import path from "node:path";
 import { clip, count } from "../../base/text.ts";
 import { CODE_CHECKS } from "../../code/checks.ts";
-import { authorName } from "../../git/settings.ts";
+import { authorName } from "../../git/revisions.ts";
 import { findLostEntries } from "../../history/lost.ts";
 import { captureSession } from "../../learn/capture/capture.ts";
 import { listTranscripts, type PastSession } from "../../learn/capture/past-sessions.ts";
 import { listQueue } from "../../learn/capture/queue.ts";
 import { loadKnown } from "../../learn/capture/seen-messages.ts";
-import { restore } from "../../learn/restore.ts";
+import { restore } from "../../learn/flush/entry.ts";
 import { work } from "../../learn/worker.ts";
 import { readEntries } from "../../project/logs.ts";
 import { hasDrafts } from "../../project/pages.ts";

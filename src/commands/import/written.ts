@@ -1,13 +1,11 @@
 // Commits and documents go the way of a conversation: redacted, distilled with quotes, logged, and compiled to drafts.
-
 import { UserError } from "../../base/errors.ts";
 import { chunkBySize, groupBy } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import { CODE_CHECKS } from "../../code/checks.ts";
-import { authorName } from "../../git/settings.ts";
+import { authorName } from "../../git/revisions.ts";
 import { cleanMessages } from "../../learn/capture/excerpts.ts";
-import { readBacklog } from "../../learn/compile/auto-compile.ts";
-import { compile } from "../../learn/compile/compile.ts";
+import { compile, readBacklog } from "../../learn/compile/compile.ts";
 import type { CompileReport } from "../../learn/compile/report.ts";
 import { distil } from "../../learn/flush/distil.ts";
 import { addEntry } from "../../learn/flush/entry.ts";

@@ -1,17 +1,15 @@
 // Finding, spelling and rewriting the links that a move must keep true, those in frontmatter and in HTML too.
-
 import path from "node:path";
 import { isInside, relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { overlaps } from "../../base/text.ts";
 import { resolverFor } from "../../project/graph.ts";
 import { listArticles, type WikiFiles } from "../../project/pages.ts";
-import { headingsOf, lineOfAnchor } from "../../wiki/anchors.ts";
 import { type Article, everyBlock, parseArticle } from "../../wiki/article.ts";
 import { replaceStretches } from "../../wiki/article-edit.ts";
 import { guardsOf, literalPathOf } from "../../wiki/guards.ts";
 import { pageKey, type Wiki } from "../../wiki/layout.ts";
-import { isExternal, nameKey, type Resolver } from "../../wiki/links.ts";
+import { headingsOf, isExternal, lineOfAnchor, nameKey, type Resolver } from "../../wiki/links.ts";
 import { type Link, linkTo, type Stretch } from "../../wiki/markdown.ts";
 import { encodeHref } from "../../wiki/sources.ts";
 import { fieldsOf } from "./frontmatter.ts";

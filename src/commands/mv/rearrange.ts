@@ -1,5 +1,4 @@
 // The text of the two articles after a move, before any link is rewritten.
-
 import path from "node:path";
 import { stringify } from "yaml";
 import { UserError } from "../../base/errors.ts";
@@ -7,8 +6,7 @@ import { groupBy } from "../../base/lists.ts";
 import { oneLine } from "../../base/text.ts";
 import { logsOfDays } from "../../project/logs.ts";
 import { listArticles, listLogs, readForEdit, readLogs, type WikiFiles } from "../../project/pages.ts";
-import { parseArticle } from "../../wiki/article.ts";
-import type { Block } from "../../wiki/blocks.ts";
+import { type Block, parseArticle } from "../../wiki/article.ts";
 import { displayPath, pageKey } from "../../wiki/layout.ts";
 import { entriesOf } from "../../wiki/log.ts";
 import { printOfHead } from "../../wiki/provenance.ts";

@@ -1,11 +1,9 @@
 // What the two names given to `cwm mv` stand for.
-
 import path from "node:path";
 import { resolveToolPath } from "../../agents/tool-path.ts";
 import { UserError } from "../../base/errors.ts";
 import { isInside, realPath, relativePath } from "../../base/files.ts";
-import { toArticlePath } from "../../project/article-path.ts";
-import { listArticles, treePath, type WikiFiles } from "../../project/pages.ts";
+import { listArticles, toArticlePath, treePath, type WikiFiles } from "../../project/pages.ts";
 import { displayPath, findPage, pageKey, whyNotPortable } from "../../wiki/layout.ts";
 import { nameKey } from "../../wiki/links.ts";
 

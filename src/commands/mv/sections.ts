@@ -1,14 +1,12 @@
 // Joining and splitting articles: where one can be cut, and what must go with a piece of it.
-
 import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
 import { type LineRange, overlaps } from "../../base/text.ts";
-import { findAnchor, headingsOf } from "../../wiki/anchors.ts";
-import { type Article, textOf } from "../../wiki/article.ts";
+import { type Article, type Block, textOf } from "../../wiki/article.ts";
 import { CLOSING_HEADING } from "../../wiki/article-edit.ts";
-import type { Block } from "../../wiki/blocks.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import { describePage } from "../../wiki/frontmatter.ts";
+import { findAnchor, headingsOf } from "../../wiki/links.ts";
 import { hrefTo, renderSources, type Source } from "../../wiki/sources.ts";
 import { bodyLineOf, mergeFields } from "./frontmatter.ts";
 import { isFootnote } from "./links.ts";

@@ -16,7 +16,7 @@ import {
   writeAtomic,
 } from "../../base/files.ts";
 import { type Env, homeDir } from "../../base/process.ts";
-import { fill } from "../../base/template.ts";
+import { fill } from "../../base/text.ts";
 import { engineDir, launcherPath, shellQuote } from "../../project/command.ts";
 
 const BUNDLED = ["cwm.cjs", "parser.cjs", "shell-code.cjs", "hook-code.cjs", "hook.cjs", "THIRD-PARTY-NOTICES.txt"];

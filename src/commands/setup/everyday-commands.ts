@@ -6,7 +6,7 @@ import plainTemplates from "../../../templates/commands-plain?folder";
 import type { EverydayCommand, Host } from "../../agents/host.ts";
 import { ifExists, readTextIfThere, removeFile, writeAtomic } from "../../base/files.ts";
 import type { Env } from "../../base/process.ts";
-import { fill } from "../../base/template.ts";
+import { fill } from "../../base/text.ts";
 import type { Installation } from "../../project/command.ts";
 import { allowRule, type Shell, shellsOf } from "./shells.ts";
 

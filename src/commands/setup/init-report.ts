@@ -2,8 +2,8 @@
 import path from "node:path";
 import { GREETING_DIR } from "../../agents/claude/host.ts";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "../../agents/claude/settings.ts";
+import { describeFinding } from "../../base/errors.ts";
 import { isInside, relativePath } from "../../base/files.ts";
-import { describeFinding } from "../../base/finding.ts";
 import { count } from "../../base/text.ts";
 import { isIgnored } from "../../git/ignored.ts";
 import { isUncommitted } from "../../git/work-tree.ts";

@@ -1,10 +1,10 @@
 // The command by which a teammate gets cwm from where this copy came. The greeting gives it to those who have none.
 import path from "node:path";
-import { type Fields, fieldsOf, parseJson, stringOf } from "../../base/fields.ts";
 import { readIfThere } from "../../base/files.ts";
+import { type Fields, fieldsOf, parseJson, stringOf } from "../../base/json.ts";
 import type { Env } from "../../base/process.ts";
 import { findCheckout } from "../../git/checkout.ts";
-import { configValue } from "../../git/settings.ts";
+import { configValue } from "../../git/revisions.ts";
 
 const PACKAGE = "claude-wiki-memory";
 

@@ -1,6 +1,6 @@
 // The files that the build adds to dist/, so that the package is also a Claude Code plugin.
 import launcher from "../../../templates/launcher.sh?raw";
-import { fill } from "../../base/template.ts";
+import { fill } from "../../base/text.ts";
 import { renderCommands } from "./everyday-commands.ts";
 
 /** Path to text. The plugin's folder changes with each version, so its launchers leave the state where it always is. */

@@ -3,7 +3,7 @@ import { findNodeAtLocation, type JSONPath, type Node, parseTree, stripComments 
 import { type Hook, isOurCommand, isReleasedCommand } from "../../agents/host.ts";
 import type { HookPlace } from "../../agents/inspector.ts";
 import { UserError } from "../../base/errors.ts";
-import { type Fields, fieldsOf, isRecord, listOf, stringOf } from "../../base/fields.ts";
+import { type Fields, fieldsOf, isRecord, listOf, stringOf } from "../../base/json.ts";
 import { toLf } from "../../base/text.ts";
 import { insertAt, removeAt, replaceAt } from "./json-splice.ts";
 

@@ -1,13 +1,11 @@
 // Which lines of the wiki a run checks, and in what order.
-
 import { hash } from "../../base/hash.ts";
 import { groupBy } from "../../base/lists.ts";
 import { isFuture } from "../../base/time.ts";
 import type { StaleLine } from "../../code/stale.ts";
 import { holdsWord } from "../../code/work-tree.ts";
 import { namesIn } from "../../text/identifiers.ts";
-import { articleOf, statementsOf } from "../../wiki/article.ts";
-import type { Block } from "../../wiki/blocks.ts";
+import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
 import type { Range } from "./source.ts";
 

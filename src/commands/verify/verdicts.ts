@@ -2,10 +2,8 @@
 import * as z from "zod";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { escapeTags, frame } from "../../base/template.ts";
-import { clip, oneLine } from "../../base/text.ts";
-import type { StaleLine } from "../../code/stale.ts";
-import { createDecisionTest } from "../../code/stale.ts";
+import { clip, escapeTags, frame, oneLine } from "../../base/text.ts";
+import { createDecisionTest, type StaleLine } from "../../code/stale.ts";
 import { findAbsent, holdsWord } from "../../code/work-tree.ts";
 import { changesToDraft, readDrafts } from "../../history/drafts.ts";
 import { transact } from "../../project/journal.ts";

@@ -1,11 +1,9 @@
 // Where each link of the wiki leads in the view.
-
 import path from "node:path";
-import { headingsOf, lineOfAnchor } from "../../wiki/anchors.ts";
 import { articleOf } from "../../wiki/article.ts";
 import { describePage } from "../../wiki/frontmatter.ts";
 import { isDated, type Page } from "../../wiki/layout.ts";
-import { isExternal, type Resolver } from "../../wiki/links.ts";
+import { headingsOf, isExternal, lineOfAnchor, type Resolver } from "../../wiki/links.ts";
 import type { Entry } from "../../wiki/log.ts";
 import type { Link } from "../../wiki/markdown.ts";
 import { route } from "./data.ts";

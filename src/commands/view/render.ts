@@ -1,11 +1,12 @@
 // Markdown as inert HTML: raw HTML is shown as text, no image is loaded, and a link leads within the page or to the web.
+
 import type { Token } from "markdown-it";
 import footnotes from "markdown-it-footnote";
 import { lettersOf, oneLine } from "../../base/text.ts";
 import type { StaleLine } from "../../code/stale.ts";
-import { headingsOf } from "../../wiki/anchors.ts";
 import { articleOf } from "../../wiki/article.ts";
 import { splitFrontmatter } from "../../wiki/frontmatter.ts";
+import { headingsOf } from "../../wiki/links.ts";
 import { createMarkdown, type Link, linkOf } from "../../wiki/markdown.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import { findLabels, findSources, type Labels, stripLabels, stripSources } from "../../wiki/sources.ts";

@@ -1,5 +1,4 @@
 // Transcript to excerpts: all that follows a session's cursor goes to the queue, with no model.
-
 import fs from "node:fs";
 import { type Recognised, readWhole, recognise } from "../../agents/table.ts";
 import { type Dialogue, describeFormat, firstLine, type Message } from "../../agents/transcript.ts";
@@ -13,8 +12,7 @@ import type { Project } from "../../project/project.ts";
 import { countSession } from "../failures/ledger.ts";
 import { readConsent } from "./consent.ts";
 import { addSeen, type Cursor, moveCursor, positionIn, readCursor } from "./cursors.ts";
-import { spansHeard } from "./echoes.ts";
-import { cleanMessages, groupMessages, isTurn } from "./excerpts.ts";
+import { cleanMessages, groupMessages, isTurn, spansHeard } from "./excerpts.ts";
 import { makesPrivate } from "./privacy.ts";
 import { type Excerpt, enqueue } from "./queue.ts";
 import { addPacked, anyMarksOf, copyMark, findLoggedUnseen, type Known, marksOf } from "./seen-messages.ts";

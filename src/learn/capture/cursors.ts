@@ -3,13 +3,12 @@
 //
 // The marks of seen messages are what keeps anything from being captured twice, so they are first written as small
 // records, in one transaction with their excerpts. A cursor only saves reading, and may be lost.
-
 import fs from "node:fs";
 import type { Position } from "../../agents/transcript.ts";
 import type { Change } from "../../base/changes.ts";
 import { ifExists, makeFolder, removeFile } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { parseLine } from "../../base/json-lines.ts";
+import { parseLine } from "../../base/json.ts";
 import { groupBy } from "../../base/lists.ts";
 import { changeTo } from "../../project/journal.ts";
 import { listRecords, readRecords, recordPath, type Store, statePath } from "../../project/state.ts";

@@ -1,15 +1,13 @@
 // The capture half of the worker: the hooks' jobs, and the sessions that never ended.
-
 import { findTranscript, isNamedFor } from "../../agents/table.ts";
 import { removeFile } from "../../base/files.ts";
 import { ageOf } from "../../base/time.ts";
-import { shortCommit } from "../../git/revisions.ts";
-import { authorName } from "../../git/settings.ts";
-import { logFlush } from "../../project/flush-log.ts";
+import { authorName, shortCommit } from "../../git/revisions.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
+import { logFlush } from "../../project/state.ts";
 import { type Captured, captureSession } from "./capture.ts";
 import { positionIn, readCursor } from "./cursors.ts";
-import { findPrivate, releaseHeld } from "./private-sessions.ts";
+import { findPrivate, releaseHeld } from "./privacy.ts";
 import { type Known, loadKnown } from "./seen-messages.ts";
 import {
   addJob,

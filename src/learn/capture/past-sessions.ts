@@ -3,16 +3,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { type Recognised, recognise, TRANSCRIPT_READERS } from "../../agents/table.ts";
 import { codeOf, UserError } from "../../base/errors.ts";
-import { fieldsOf, stringOf } from "../../base/fields.ts";
 import { isFile, isInside, listNames, realPath } from "../../base/files.ts";
-import { readLines } from "../../base/json-lines.ts";
+import { fieldsOf, readLines, stringOf } from "../../base/json.ts";
 import { tally } from "../../base/lists.ts";
 import { findCheckout, linkedWorktrees } from "../../git/checkout.ts";
 import { formerRoots } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { findLocation } from "../../project/root.ts";
-import { isPrivate } from "./privacy.ts";
-import { findPrivate } from "./private-sessions.ts";
+import { findPrivate, isPrivate } from "./privacy.ts";
 import { type Session, safeId } from "./session-records.ts";
 
 /**

@@ -1,12 +1,15 @@
 // The one answer to "may these words leave?". It is asked at the moment of sending, to the model or to a remote, and
 // again before a reply is written, since a person can go off the record at any time.
+import fs from "node:fs";
+import path from "node:path";
 import { recognise } from "../../agents/table.ts";
 import type { Head, Message, SessionFile } from "../../agents/transcript.ts";
-import type { Store } from "../../project/state.ts";
+import { readIfThere, removeFile, writeWithoutFsync } from "../../base/files.ts";
+import { fieldsOf, parseLine } from "../../base/json.ts";
+import { ensureState, listRecords, recordPath, type Store, writeState } from "../../project/state.ts";
 import { isOffTheRecord } from "./consent.ts";
 import { positionIn, readCursor } from "./cursors.ts";
-import { findPrivate } from "./private-sessions.ts";
-import { safeId, sizeOf } from "./session-records.ts";
+import { type OpenSession, readSession, safeId, sizeOf } from "./session-records.ts";
 
 /**
  * Whether the session is private or held. No hook sees every word, such as an answer to the agent's question, so it also
@@ -38,4 +41,56 @@ export function withoutPrivate<T extends { meta?: { session?: string } }>(store:
   const sessions = new Set(entries.map(({ meta }) => meta?.session));
   const closed = new Set([...sessions].filter((session) => session && isPrivate(store, session)));
   return entries.filter(({ meta }) => !closed.has(meta?.session));
+}
+
+// Private sessions. Private belongs to the session, wherever its project goes, so the marks lie beside all projects'
+// states. A mark outlives its session: neither a resume, a fork nor an import captures it.
+
+export type PrivateSession = OpenSession & {
+  /** An opt-out could not be read. The session is kept out like a private one, until the user releases it. */
+  held?: boolean;
+};
+/** The marks of a private session's messages, as of one `stamp` of its transcript. They keep its words out of its forks. */
+export type PrivateMessages = { stamp: string; marks: string[] };
+
+const sharedStore = ({ stateDir }: Store): Store => ({ stateDir: path.join(path.dirname(stateDir), ".sessions") });
+
+export function markPrivate(store: Store, session: PrivateSession): void {
+  const before = findPrivate(store, session.id);
+  writeState(sharedStore(store), `private/${session.id}.json`, {
+    ...(before ?? { ...session, forkedAt: readSession(store, session.id)?.forkedAt ?? session.forkedAt }),
+    transcript: session.transcript || before?.transcript || "",
+    held: session.held,
+  });
+}
+
+export function findPrivate(store: Store, id: string): PrivateSession | undefined {
+  const shared = sharedStore(store);
+  return fs.existsSync(recordPath(shared, "private", id)) ? readMark(shared, id) : undefined;
+}
+
+export function listPrivate(store: Store): PrivateSession[] {
+  const shared = sharedStore(store);
+  return listRecords(shared, "private").map((id) => readMark(shared, id));
+}
+
+/** A damaged mark still keeps its session out. */
+export function readMark(store: Store, id: string): PrivateSession {
+  return { id, transcript: "", root: "", at: 0, ...fieldsOf(parseLine(readIfThere(recordPath(store, "private", id)))) };
+}
+
+export function releaseHeld(store: Store, id: string): void {
+  if (!findPrivate(store, id)?.held) return;
+  for (const folder of ["private", "messages"]) removeFile(recordPath(sharedStore(store), folder, id));
+}
+
+export function readPrivateMessages(store: Store, id: string): PrivateMessages | undefined {
+  const text = readIfThere(recordPath(sharedStore(store), "messages", id));
+  return (parseLine(text) as PrivateMessages | null) ?? undefined;
+}
+
+/** The workers of several projects may write it at once. */
+export function writePrivateMessages(store: Store, id: string, messages: PrivateMessages): void {
+  ensureState(sharedStore(store));
+  writeWithoutFsync(recordPath(sharedStore(store), "messages", id), JSON.stringify(messages));
 }

@@ -1,14 +1,18 @@
-// What the hooks write down for capture. Nothing here reads a transcript.
+// What the hooks write down for capture, and how they start the worker. Nothing here reads a transcript.
+import path from "node:path";
 import { findHiddenOptOut } from "../../agents/gemini/environment.ts";
 import type { HookCall } from "../../agents/host.ts";
 import { withoutMachines } from "../../agents/own-words.ts";
 import { UserError } from "../../base/errors.ts";
 import { type Env, processSpace } from "../../base/process.ts";
+import { rememberClient } from "../../model/client.ts";
+import { engineDir } from "../../project/command.ts";
+import { isLocked } from "../../project/lock.ts";
 import type { Location } from "../../project/root.ts";
-import { startWorker } from "../launch.ts";
+import { ensureState, type Store } from "../../project/state.ts";
 import { isOffTheRecord, readConsent } from "./consent.ts";
 import { readCursor } from "./cursors.ts";
-import { findPrivate, markPrivate } from "./private-sessions.ts";
+import { findPrivate, markPrivate } from "./privacy.ts";
 import {
   addJob,
   dropSession,
@@ -76,4 +80,18 @@ function admit(location: Location, call: HookCall, env: Env): { session?: OpenSe
   if (!held) dropSession(location, session.id);
   else if (doubt) recordSession(location, session, { kind: "held", doubt });
   return held ? { doubt } : {};
+}
+
+/** Starts the detached worker, unless one runs: whoever holds the lock looks for jobs again after letting it go. */
+export function startWorker(project: Store & { root: string }, env: Env): void {
+  ensureState(project);
+  rememberClient(project, ({ findRunning }) => findRunning?.(env));
+  if (isLocked(project, "worker")) return;
+  // Loaded here, because most session starts need no worker and cannot spare the milliseconds.
+  const { spawn } = require("node:child_process") as typeof import("node:child_process");
+  // Its folder is the state's, so that it never keeps a worktree from being removed.
+  const options = { cwd: project.stateDir, env, detached: true, stdio: "ignore", windowsHide: true } as const;
+  spawn(process.execPath, [path.join(engineDir(), "cwm.cjs"), "worker", project.root, project.stateDir], options)
+    .on("error", () => {})
+    .unref();
 }

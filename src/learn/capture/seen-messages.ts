@@ -1,5 +1,4 @@
 // Which messages must not be captured: those seen before, those in the logs, and those of private sessions.
-
 import fs from "node:fs";
 import { findTranscript, readWhole } from "../../agents/table.ts";
 import type { Message } from "../../agents/transcript.ts";
@@ -16,7 +15,7 @@ import {
   type PrivateSession,
   readPrivateMessages,
   writePrivateMessages,
-} from "./private-sessions.ts";
+} from "./privacy.ts";
 
 /** The marks of the messages that are not to be captured, as far as this run has met them. */
 export type Known = Set<string>;

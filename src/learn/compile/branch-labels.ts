@@ -1,16 +1,13 @@
 // What was learnt on a branch is labelled until that branch is merged, and is stated as fact from then on.
-
 import { type Change, foldChanges, isRealChange } from "../../base/changes.ts";
 import { withParents } from "../../base/file-tree.ts";
-import { defaultBranch } from "../../git/branches.ts";
-import { createMergeCheck, listTouched } from "../../git/merge-state.ts";
+import { createMergeCheck, defaultBranch, listTouched } from "../../git/branches.ts";
 import { readFileAt } from "../../git/revisions.ts";
 import { listTracked } from "../../git/work-tree.ts";
 import { perform } from "../../history/perform.ts";
 import { asMerged } from "../../history/unmerged.ts";
 import { transact } from "../../project/journal.ts";
-import { readDays, readOpenDays } from "../../project/logs.ts";
-import { holdsEverywhere, MERGED_ENTRIES, type MergedEntries } from "../../project/merged-entries.ts";
+import { holdsEverywhere, MERGED_ENTRIES, type MergedEntries, readDays, readOpenDays } from "../../project/logs.ts";
 import { editFile, exactOf, readArticles, treePath, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { writeState } from "../../project/state.ts";

@@ -1,28 +1,26 @@
 // Tries a plan in memory. The result is either faults for the model to mend, or changes that are safe to write.
-
 import path from "node:path";
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
 import { resolverFor } from "../../project/graph.ts";
 import type { WikiFiles } from "../../project/pages.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { WORD } from "../../text/words.ts";
+import { type Block, parseArticle, statementsOf } from "../../wiki/article.ts";
 import { curatedTexts } from "../../wiki/article-edit.ts";
-import type { Block } from "../../wiki/blocks.ts";
+import { wordingOf } from "../../wiki/fingerprint.ts";
+import { guardsOf, lackedBy } from "../../wiki/guards.ts";
 import type { Page } from "../../wiki/layout.ts";
-import { EditFault } from "../../wiki/line-edits.ts";
+import { EditFault, HEDGES } from "../../wiki/line-edits.ts";
 import { isImported } from "../../wiki/log.ts";
 import type { Written } from "../../wiki/log-comments.ts";
+import { detailsOf } from "../../wiki/notes.ts";
 import { isCompiled, type Provenance, printsAdded } from "../../wiki/provenance.ts";
-import { editTriggers, printOfTrigger } from "../../wiki/triggers.ts";
+import { editTriggers, printOfTrigger, triggersOf } from "../../wiki/triggers.ts";
 import type { StaleReason } from "../code-checks.ts";
-import { addsGuard, findTwin, isFirmer } from "./duplicate-lines.ts";
-import { applyEdit, type Editing } from "./edit.ts";
-import { type Effect, effectOf, findHold } from "./effect.ts";
-import { findGuardHold, unplacedGuards } from "./guard-checks.ts";
-import { findFault } from "./judge.ts";
-import { isCrossLink, newTriggers } from "./model-text.ts";
+import { applyEdit, type Editing, findTargets, isCrossLink, type Target } from "./edit.ts";
+import { type Effect, effectOf, findFault, findGuardHold, findHold, unplacedGuards } from "./judge.ts";
 import type { BatchNote, Edit } from "./plan.ts";
-import { findTargets, type Target } from "./targets.ts";
 
 /**
  * `pages` are the articles as the model saw them. `provenance` and `stale` cover the edited ones. `instructions` is
@@ -180,4 +178,46 @@ function resultFaults({ file, before, after }: Change): string[] {
   }
   const empty = before === null && now.blocks.every(({ kind }) => kind === "heading");
   return empty ? [`${path.basename(file)}: the new article is left empty. Add to it, or do not create it.`] : [];
+}
+
+const MAX_TRIGGERS = 12;
+
+/** A few words, with no link, markup or control character. */
+const TRIGGER = /^[^\p{C}<>[\]]{2,100}$/u;
+
+/** Those of an edit's triggers that the article lacks and has room for. An unfit one is dropped: it is worth no call. */
+function newTriggers(edit: Edit, article: string): string[] {
+  const given = ("triggers" in edit && edit.triggers) || [];
+  const present = triggersOf(article);
+  const keyOf = (phrase: string): string => phrase.toLowerCase();
+  const fit = given.map((phrase) => oneLine(phrase.replaceAll("`", ""))).filter((phrase) => TRIGGER.test(phrase));
+  const fresh = fit.filter((phrase, at) => ![...present, ...fit.slice(0, at)].map(keyOf).includes(keyOf(phrase)));
+  return fresh.slice(0, Math.max(0, MAX_TRIGGERS - present.length));
+}
+
+// Whether the wiki already has a line, word for word.
+
+/** A text is parsed only if it has each of the line's words but the first, whose case may differ. */
+function findTwin(texts: string[], line: Block): Block | undefined {
+  const words = detailsOf(line.words).claim.match(WORD)?.slice(1) ?? [];
+  const key = keyOf(line);
+  return texts
+    .filter((text) => words.every((word) => text.includes(word)))
+    .flatMap((text) => statementsOf(parseArticle(text)))
+    .find((other) => keyOf(other) === key);
+}
+
+function keyOf({ words }: Block): string {
+  const wording = wordingOf(detailsOf(words).claim).replace(/\.$/, "");
+  return wording.charAt(0).toLowerCase() + wording.slice(1);
+}
+
+/** Whether the line would take a hedge off its twin, or make it a rule. */
+function isFirmer({ labels }: Block, twin: Block): boolean {
+  const isHedged = (given: Block["labels"]): boolean => HEDGES.some((name) => name in given);
+  return (isHedged(twin.labels) && !isHedged(labels)) || ("rule" in labels && !("rule" in twin.labels));
+}
+
+function addsGuard(line: Block, twin: Block): boolean {
+  return lackedBy(guardsOf(twin.words), guardsOf(line.words)).length > 0;
 }

@@ -1,41 +1,45 @@
 // Entries to articles, oldest first, a batch at a time. The caller holds the worker lock.
-
-import type { Change } from "../../base/changes.ts";
-import { foldChanges } from "../../base/changes.ts";
+import { type Change, foldChanges } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
+import { switchDrafts, withoutPutAside } from "../../history/drafts.ts";
 import { withLabels } from "../../history/perform.ts";
 import { planRetraction } from "../../history/retract.ts";
-import type { ModelRun } from "../../model/ask.ts";
-import { modelRun } from "../../model/ask.ts";
+import { type ModelRun, modelRun } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
-import type { RetryState } from "../../model/retry.ts";
 import {
   type Attempt,
   afterAttempt,
   badRepliesAllowed,
   type Failure,
   isEntryParked,
+  type RetryState,
   readRetryState,
   recordAttempt,
 } from "../../model/retry.ts";
 import { readRetractions } from "../../project/articles.ts";
 import { transact } from "../../project/journal.ts";
+import { type ReadEntries, readOpenDays } from "../../project/logs.ts";
 import { hasDrafts, readArticles, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { displayPath } from "../../wiki/layout.ts";
 import { type Entry, entryKey } from "../../wiki/log.ts";
-import type { Retractions } from "../../wiki/retraction.ts";
-import { hideRetracted } from "../../wiki/retraction.ts";
+import { hideRetracted, type Retractions } from "../../wiki/retraction.ts";
 import { withoutPrivate } from "../capture/privacy.ts";
 import type { CodeChecks } from "../code-checks.ts";
 import { confirmMerged, findUnmerged, listUnlabelled } from "./branch-labels.ts";
-import { type Decision, decide, findStored, repeatStored } from "./decision.ts";
 import { type BatchOutcome, type Negotiation, planBatch } from "./negotiate.ts";
 import { findUnfit, nextBatch, notesOf } from "./plan.ts";
-import { logRefusal } from "./refusals.ts";
-import { type CompileReport, emptyReport } from "./report.ts";
-import type { Settled } from "./settle.ts";
-import { settle, shrinks, stillWaiting } from "./settle.ts";
+import { type CompileReport, emptyReport, logRefusal } from "./report.ts";
+import {
+  type Decision,
+  decide,
+  findStored,
+  repeatStored,
+  type Settled,
+  settle,
+  shrinks,
+  stillWaiting,
+} from "./settle.ts";
 
 export type CompileOptions = {
   pending?: boolean;
@@ -67,6 +71,14 @@ type Run = {
 const MAX_REDOS = 3;
 const DONE: Settled = { kind: "done" };
 const NO_EDITS: BatchOutcome = { plan: { edits: [], changes: [], written: [], oldWording: [] } };
+
+/** The entries that compile may take here, among others of their days. It first puts drafts and entries where they belong. */
+export function readBacklog(project: Project): ReadEntries {
+  switchDrafts(project);
+  project.store.catchUp();
+  const { entries, skipped } = readOpenDays(project);
+  return { entries: withoutPutAside(project, entries), skipped };
+}
 
 export async function compile(project: Project, given: Entry[], options: CompileOptions): Promise<CompileReport> {
   const entries = withoutPrivate(project, given);

@@ -1,15 +1,16 @@
-// One edit of a plan, made in an article's text.
-
+// A plan's edits, made in the articles' texts.
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
-import { relativePath } from "../../base/files.ts";
-import { oneLine } from "../../base/text.ts";
-import { missingFrom } from "../../text/identifiers.ts";
-import { parseArticle } from "../../wiki/article.ts";
+import { UserError } from "../../base/errors.ts";
+import { isInside, relativePath } from "../../base/files.ts";
+import { oneLine, toLf } from "../../base/text.ts";
+import { exactOf, readForEdit, toArticlePath, type WikiFiles } from "../../project/pages.ts";
+import { missingFrom, namesIn } from "../../text/identifiers.ts";
+import { overlap } from "../../text/negation.ts";
+import { type Block, parseArticle } from "../../wiki/article.ts";
 import { newArticle, setSummary } from "../../wiki/article-edit.ts";
-import type { Block } from "../../wiki/blocks.ts";
 import { dropNewGuards } from "../../wiki/guards.ts";
-import { type Wiki, whyNotPortable } from "../../wiki/layout.ts";
+import { findPage, type Page, type Wiki, whyNotPortable } from "../../wiki/layout.ts";
 import {
   applyAdd,
   applyDoubt,
@@ -19,14 +20,70 @@ import {
   applySymptoms,
   type Citation,
   EditFault,
+  namePattern,
 } from "../../wiki/line-edits.ts";
-import type { Resolver } from "../../wiki/links.ts";
+import { isExternal, type Resolver } from "../../wiki/links.ts";
+import type { Link } from "../../wiki/markdown.ts";
 import { detailsOf, escapeMarks } from "../../wiki/notes.ts";
-import { hrefTo, type Labels, sourceOf, stripLabels } from "../../wiki/sources.ts";
+import { AMENDED, findSources, hrefTo, type Labels, sourceOf, stripLabels, stripSources } from "../../wiki/sources.ts";
 import { stripAges } from "./line-dates.ts";
-import { checkWords } from "./model-text.ts";
-import type { BatchNote } from "./plan.ts";
-import type { FileEdit } from "./targets.ts";
+import type { BatchNote, Edit } from "./plan.ts";
+
+// Which articles the edits go to, and in what order.
+
+export type FileEdit = Exclude<Edit, { op: "skip" }>;
+/** An edit, the path that it goes to, and the change to that article that it adds to. */
+export type Target = { edit: FileEdit; path: string; change: Change };
+/** `refused` are the paths outside the articles. */
+type Targets = { targets: Target[]; refused: string[] };
+
+/** A plan may add to an article before it creates it, or add a line that it removes elsewhere. A rename reaches all. */
+const ORDER: Record<FileEdit["op"], number> = {
+  create: 0,
+  describe: 1,
+  replace: 1,
+  doubt: 1,
+  symptom: 1,
+  retire: 1,
+  rename: 3,
+  add: 2,
+};
+
+export function findTargets(wiki: WikiFiles, pages: Page[], edits: Edit[]): Targets {
+  const ordered = edits.filter((edit) => edit.op !== "skip").sort((a, b) => ORDER[a.op] - ORDER[b.op]);
+  const wanted = ordered.flatMap((edit) => pathsOf(edit, pages, edits).map((given) => ({ edit, given })));
+  const targets: Target[] = [];
+  const refused: string[] = [];
+  for (const { edit, given } of wanted) {
+    const relative = toArticlePath(wiki, findPage(pages, given)?.path ?? given);
+    if (!relative) {
+      refused.push(given);
+      continue;
+    }
+    const page = findPage(pages, relative);
+    const earlier = page ? targets.find((each) => each.path === page.path) : findPage(targets, relative);
+    targets.push({ edit, path: page?.path ?? relative, change: earlier?.change ?? openChange(wiki, page, relative) });
+  }
+  return { targets, refused };
+}
+
+/** A rename goes to every article that has the name, or that the plan adds to. */
+export function pathsOf(edit: FileEdit, pages: Page[], edits: Edit[]): string[] {
+  if (edit.op !== "rename") return [edit.path];
+  const holders = pages.filter(({ text }) => edit.from && text.search(namePattern(edit.from)) >= 0);
+  return [...new Set([...holders, ...edits.filter((other) => other.op === "add")].map((each) => each.path))];
+}
+
+function openChange(wiki: WikiFiles, page: Page | undefined, relative: string): Change {
+  const file = page?.file ?? path.join(wiki.knowledgeDir, relative);
+  const before = page ? exactOf(page) : readForEdit(wiki, file);
+  const { curated, conflict } = parseArticle(before ?? "");
+  if (curated.fault) throw new UserError(`${file}:${curated.fault.line}: ${curated.fault.message}.`);
+  if (conflict !== undefined) throw new UserError(`${file} holds a merge conflict. Resolve it.`);
+  return { file, before, after: before };
+}
+
+// One edit, made in one article.
 
 /** `notes` are all those of the batch. `isPlaced` says whether an earlier edit has put a note's words into a line. */
 export type Editing = {
@@ -113,4 +170,53 @@ function originOf({ root }: Wiki, { entry }: BatchNote, file: string): string | 
   if (session === "git" && commit) return `commit ${commit}`;
   if (session !== "document" || !document) return undefined;
   return `[${document.replace(/[[\]]/g, "\\$&")}](${hrefTo(file, path.join(root, document))})`;
+}
+
+// What a model's text may hold before it goes into an article.
+
+const MAX_CROSS_LINK_CHARS = 300;
+const MIN_LINK_SHARE = 0.5;
+const POINTING_WORDS = /\b(?:see|related|details|about|more|covers)\b|см\.|смотри\S*|также|подробн\S*|связан\S*/gi;
+/** These make a statement of what would be a list of topics. */
+const STATES = /\b(?:must|never|always|not|should)\b|(?:^|\s)(?:не|нельзя|всегда|никогда|долж\S+)\s/i;
+
+/** The text with its links made relative Markdown links that resolve. */
+function checkWords(wiki: Wiki, given: string, file: string, resolve: Resolver): string {
+  if (/<!--\s*(?:cwm|curated)/i.test(given))
+    throw new EditFault("the text may not hold a curated marker or a cwm mark");
+  let text = escapeMarks(stripSources(toLf(given))).replaceAll(AMENDED, "amended");
+  if (findSources(text).length > 0) throw new EditFault("leave sources out: code adds them");
+  const outside = text.replace(/(`+)[^`]*\1/g, "");
+  // An image is fetched by whoever views the page, which would tell a stranger what its address holds.
+  if (/!\[|<(?:img|script|iframe|picture|video|style)\b/i.test(outside))
+    throw new EditFault("the text may not hold an image or active HTML");
+  for (const link of parseArticle(text).links.filter((each) => !isExternal(each))) {
+    const target = resolve(file, link) ?? resolve(file, { ...link, kind: "wiki" });
+    if (!target) throw new EditFault(`the link to "${link.target}" leads nowhere`);
+    const isRight = !link.target || target === path.join(path.dirname(file), link.target);
+    if (link.kind === "wiki" || (!isRight && isInside(wiki.knowledgeDir, target))) {
+      text = repoint(text, link, hrefTo(file, target));
+    }
+  }
+  return text;
+}
+
+function repoint(text: string, { kind, target, anchor }: Link, to: string): string {
+  const href = to + (anchor && `#${anchor.toLowerCase().replaceAll(" ", "-")}`);
+  if (kind !== "wiki") return text.replaceAll(`](${target}${anchor && `#${anchor}`})`, () => `](${href})`);
+  return text.replace(/\[\[([^\]|#]+)[^\]|]*(?:\|([^\]]+))?\]\]/g, (whole, name: string, label?: string) =>
+    name.trim() === target ? `[${label ?? path.basename(name, ".md")}](${href})` : whole,
+  );
+}
+
+/** Whether the blocks are one pointer to an article, in that article's own words, and so claim nothing. */
+export function isCrossLink(blocks: Block[], textAt: (link: Link) => string): boolean {
+  const [block, ...more] = blocks;
+  const links = block?.links.filter(({ target }) => /^[^:]*\.md$/i.test(target)) ?? [];
+  if (!block || more.length > 0 || links.length === 0 || block.words.length > MAX_CROSS_LINK_CHARS) return false;
+  const linked = links.map((link) => `${link.target} ${textAt(link)}`).join("\n");
+  const words = block.words.replace(/\]\([^()]*\)/g, "]").replace(POINTING_WORDS, "");
+  const { all, shared } = overlap(words, linked);
+  const isKnown = missingFrom(linked, [...namesIn(words), ...(words.match(/\d+/g) ?? [])]).length === 0;
+  return isKnown && shared >= all * MIN_LINK_SHARE && !STATES.test(words.replace(/\[[^\]]*\]/g, ""));
 }

@@ -1,11 +1,96 @@
-// Whether the notes bear out what an edit did. Pure functions: each rule gives a fault for the model to mend, or nothing.
+// What an edit did, and whether its notes bear that out. Pure functions.
 
+import { clip } from "../../base/text.ts";
 import { localDate } from "../../base/time.ts";
 import { codeWordsIn, missingFrom, namesIn } from "../../text/identifiers.ts";
-import { contradicts, flipsUnasked, isComparable, overlap } from "../../text/negation.ts";
-import { type Effect, quoted, saidIn, withoutTargets } from "./effect.ts";
-import { inventedGuard } from "./guard-checks.ts";
+import { contradicts, flipsUnasked, isComparable, mayBeAbout, overlap, sentencesOf } from "../../text/negation.ts";
+import { articleOf, type Block, parseArticle, statementsOf } from "../../wiki/article.ts";
+import { type Guard, guardsOf, lackedBy, renderGuard } from "../../wiki/guards.ts";
+import type { Page } from "../../wiki/layout.ts";
+import { detailsOf } from "../../wiki/notes.ts";
 import { newestDate } from "./line-dates.ts";
+import type { BatchNote, Edit } from "./plan.ts";
+
+// What an edit did to an article, sentence by sentence, however much of it the model quoted.
+
+/** What one edit did to one article. */
+export type Effect = {
+  edit: Edit;
+  notes: BatchNote[];
+  /** The article's text before the edit. */
+  article: string;
+  /** The statements that it changed or removed, and those that stand in their place. */
+  old: Block[];
+  fresh: Block[];
+  /** The sentences that went, and those that came. */
+  was: string[];
+  now: string[];
+  /** Why the statements that it changed were stale, if they were. The model was told this. */
+  staleness?: string;
+  /** When a person last wrote in those statements. Git is asked only when this is called. */
+  editedOn?: () => string[];
+};
+
+const MAX_SHOWN_CHARS = 80;
+
+export function effectOf(edit: Edit, notes: BatchNote[], before: string, after: string): Effect {
+  const [earlier, later] = [statementsOf(parseArticle(before)), statementsOf(parseArticle(after))];
+  const [old, fresh] = [without(earlier, later, ({ text }) => text), without(later, earlier, ({ text }) => text)];
+  const [was, now] = [old.flatMap(claimsOf), fresh.flatMap(claimsOf)];
+  return { edit, notes, article: before, old, fresh, was: without(was, now, String), now: without(now, was, String) };
+}
+
+/** Each of `others` cancels one item. */
+function without<T>(items: T[], others: T[], keyOf: (item: T) => string): T[] {
+  const left = others.map(keyOf);
+  return items.filter((item) => {
+    const at = left.indexOf(keyOf(item));
+    return at < 0 || left.splice(at, 1).length === 0;
+  });
+}
+
+/** Where a link leads is checked elsewhere. */
+const withoutTargets = (text: string): string => text.replace(/\]\((?!\w+:)[^()]*\)/g, "]()");
+const claimsOf = ({ words }: Block): string[] => sentencesOf(withoutTargets(detailsOf(words).claim));
+const saidIn = (notes: BatchNote[]): string => notes.map(({ text }) => text).join("\n");
+const quoted = (text: string): string => `"${clip(text, MAX_SHOWN_CHARS)}"`;
+
+// Plans that may lose facts, and so wait for a person.
+
+/** Sentences that a person wrote, in one plan. */
+const MAX_HAND_WRITTEN_LOST = 3;
+
+/** The sentences that an edit took out, and did not merely reword. */
+function lostBy({ was, now }: Effect): string[] {
+  const unmatched = [...now];
+  return was.filter((sentence) => {
+    const at = unmatched.findIndex((other) => {
+      const { all, shared } = overlap(sentence, other);
+      return shared * 2 >= all;
+    });
+    return at < 0 || unmatched.splice(at, 1).length === 0;
+  });
+}
+
+/**
+ * Why a person must see the plan first, if it may lose facts. This is no fault: a note can overturn a line in words
+ * that code cannot connect with it. `wasCompiled` tells compiled blocks from a person's.
+ */
+export function findHold(effects: Effect[], wasCompiled: (block: Block) => boolean): string | undefined {
+  const removals = effects.filter(({ edit }) => edit.op === "replace" || edit.op === "retire");
+  const unrelated = removals.find(
+    ({ was, notes, staleness }) => !staleness && !mayBeAbout(was.join("\n"), saidIn(notes)),
+  );
+  if (unrelated) {
+    return `A plan would change ${quoted(unrelated.was.join(" "))} for a note that seems to be on another matter.`;
+  }
+  const handWritten = removals.filter(({ old }) => !old.every(wasCompiled)).flatMap(lostBy).length;
+  return handWritten > MAX_HAND_WRITTEN_LOST
+    ? `A plan would remove ${handWritten} sentences that a person wrote.`
+    : undefined;
+}
+
+// The rules. Each gives a fault for the model to mend, or nothing.
 
 /** A sentence with fewer words of meaning is too short to judge. */
 const MIN_CLAIM_WORDS = 3;
@@ -102,4 +187,54 @@ function changedRule({ edit, notes, old, was, now }: Effect): string | undefined
   const changesRule = edit.op !== "rename" && was.length + now.length > 0 && old.some(({ labels }) => "rule" in labels);
   if (!changesRule || notes.some(({ byUser }) => byUser)) return undefined;
   return "that line is the user's rule, and only a note from the user may change it. Add a line, or doubt it";
+}
+
+// Guards are code's to write. A plan makes none, and takes none away unseen.
+
+const inNotes = (notes: BatchNote[]): Guard[] => notes.flatMap(({ text }) => guardsOf(text));
+const inLines = (blocks: Block[]): Guard[] => blocks.flatMap(({ words }) => guardsOf(words));
+const inForce = (blocks: Block[]): Guard[] => inLines(blocks.filter(({ labels }) => !("doubted" in labels)));
+
+/** A rename may change a pattern's words, so that the guard follows what it names. */
+function inventedGuard({ edit, notes, old, fresh }: Effect): string | undefined {
+  const form = (guards: Guard[]): string => guards.map(({ strength, action }) => strength + action).join();
+  if (edit.op === "rename" && form(inLines(old)) === form(inLines(fresh))) return undefined;
+  const [invented] = lackedBy([...inLines(old), ...inNotes(notes)], inLines(fresh));
+  return invented && `only code writes a guard. Leave out ${renderGuard(invented)}`;
+}
+
+/** The faults for the notes whose guards the wiki would lack, though no later note corrects them. */
+export function unplacedGuards(notes: BatchNote[], effects: Effect[], pages: Page[]): string[] {
+  const placed = inLines(effects.flatMap(({ fresh }) => fresh));
+  const corrected = notes.flatMap(({ byUser, corrects = [] }) => (byUser ? corrects : []));
+  const isKnown = (guard: Guard): boolean => lackedBy(guardsIn(pages, guard), [guard]).length === 0;
+  return notes.flatMap((note, index) => {
+    if (corrected.some(({ id, number = note.number }) => id === note.entry.id && number === note.number)) return [];
+    const isLost = !lackedBy(placed, inNotes([note])).every(isKnown);
+    return isLost
+      ? `Note ${index + 1} has a guard that the wiki lacks. Put the note into a line, by add or replace.`
+      : [];
+  });
+}
+
+function guardsIn(pages: Page[], { patterns }: Guard): Guard[] {
+  const likely = pages.filter(({ text }) => patterns.some((pattern) => text.includes(pattern)));
+  return likely.flatMap((page) => inForce(articleOf(page).blocks));
+}
+
+/** Why a person must see the plan first: a new guard is broad, or an old one would go. */
+export function findGuardHold(effects: Effect[]): string | undefined {
+  const broad = effects.flatMap(({ notes }) => notes).find(({ wouldStop }) => wouldStop);
+  if (broad) return `A new guard would stop ${broad.wouldStop}: ${inNotes([broad]).map(renderGuard).join(" ")}`;
+  const kept = inForce(effects.flatMap(({ fresh }) => fresh));
+  const [lost] = effects.flatMap((effect) => {
+    const gone = lackedBy(kept, inForce(effect.old));
+    return mayEndBefore(effect) ? gone.filter(({ strength }) => strength === "never") : gone;
+  });
+  return lost && `A plan would change or end the guard ${renderGuard(lost)}`;
+}
+
+function mayEndBefore({ edit, notes, staleness }: Effect): boolean {
+  const isOverturned = notes.some(({ byUser, corrects, correctsLines }) => byUser && (corrects || correctsLines));
+  return edit.op === "rename" || edit.op === "doubt" || Boolean(staleness) || isOverturned;
 }

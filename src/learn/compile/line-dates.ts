@@ -1,5 +1,4 @@
 // How old each line is, and whether the code has left it behind, as the model is shown it: `⟦2026-01-21, stale: …⟧`.
-
 import fs from "node:fs";
 import { ifExists, isInside } from "../../base/files.ts";
 import { clip } from "../../base/text.ts";
@@ -8,8 +7,7 @@ import { findCheckout } from "../../git/checkout.ts";
 import { firstWritten } from "../../git/log.ts";
 import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
-import { articleOf, rangeOf, statementsOf } from "../../wiki/article.ts";
-import type { Block } from "../../wiki/blocks.ts";
+import { articleOf, type Block, rangeOf, statementsOf } from "../../wiki/article.ts";
 import { fingerprint, LINE_LEAD } from "../../wiki/fingerprint.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { isCompiled } from "../../wiki/provenance.ts";

@@ -1,16 +1,15 @@
 // The exchange with the model over one batch: it may ask to read more, and its plan goes back until it is sound.
-
 import { UserError } from "../../base/errors.ts";
-import { frame } from "../../base/template.ts";
-import { clip } from "../../base/text.ts";
+import { clip, frame } from "../../base/text.ts";
 import type { Answer, Question } from "../../model/ask.ts";
 import type { Failure } from "../../model/retry.ts";
-import { toArticlePath } from "../../project/article-path.ts";
 import { readProvenance } from "../../project/articles.ts";
+import { toArticlePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { findPage, type Page } from "../../wiki/layout.ts";
 import type { CodeChecks, StaleReason } from "../code-checks.ts";
 import { type Checked, checkPlan, type Workspace } from "./check.ts";
+import { pathsOf } from "./edit.ts";
 import { dateByHand } from "./line-dates.ts";
 import {
   doubtsForCorrected,
@@ -21,7 +20,6 @@ import {
 } from "./overlooked.ts";
 import { type BatchNote, type Edit, planSchema } from "./plan.ts";
 import { prepareRequest, readInstructions } from "./request.ts";
-import { pathsOf } from "./targets.ts";
 
 export type SoundPlan = Pick<Checked, "edits" | "changes" | "written" | "hold"> & { oldWording: OldWording[] };
 export type BatchOutcome = { plan: SoundPlan } | { failure: Failure; badReplies: number };

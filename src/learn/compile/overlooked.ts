@@ -1,6 +1,5 @@
 // What a sound plan has overlooked: old words that still stand, reasons that it drops, corrected lines that it leaves,
 // and symptoms that it skips.
-
 import type { Change } from "../../base/changes.ts";
 import { clip, escapeRegExp, oneLine, overlaps, toLf } from "../../base/text.ts";
 import { readCorrected } from "../../project/articles.ts";
@@ -9,16 +8,14 @@ import type { Project } from "../../project/project.ts";
 import { namesIn } from "../../text/identifiers.ts";
 import { overlap } from "../../text/negation.ts";
 import { rank } from "../../text/rank.ts";
-import { articleOf, parseArticle, statementsOf } from "../../wiki/article.ts";
-import type { Block } from "../../wiki/blocks.ts";
+import { articleOf, type Block, parseArticle, statementsOf } from "../../wiki/article.ts";
 import { isCorrectedBy, mayBeCorrected } from "../../wiki/corrections.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { namePattern } from "../../wiki/line-edits.ts";
-import { hasSymptom } from "../../wiki/note-details.ts";
-import { detailsOf } from "../../wiki/notes.ts";
+import { detailsOf, hasSymptom } from "../../wiki/notes.ts";
 import { stripSources } from "../../wiki/sources.ts";
 import type { Checked, Workspace } from "./check.ts";
-import type { Effect } from "./effect.ts";
+import type { Effect } from "./judge.ts";
 import type { BatchNote, Edit } from "./plan.ts";
 
 /** A line that still says what a plan replaced. `locked`: it is in the index or a curated block. */

@@ -1,9 +1,13 @@
+// What a compile tells the user: its report, its notices, and the log of what it refused.
+import path from "node:path";
 import type { Change } from "../../base/changes.ts";
-import { relativePath } from "../../base/files.ts";
-import { count } from "../../base/text.ts";
-import type { Wiki } from "../../wiki/layout.ts";
+import { readNoSymlink, relativePath } from "../../base/files.ts";
+import { clip, count, oneLine } from "../../base/text.ts";
+import { localDate, localTime } from "../../base/time.ts";
+import { transact } from "../../project/journal.ts";
+import type { Project } from "../../project/project.ts";
+import { WIKI_IGNORES, type Wiki } from "../../wiki/layout.ts";
 import type { OldWording } from "./overlooked.ts";
-import { ERRORS_LOG } from "./refusals.ts";
 
 export type CompileReport = {
   /** To the articles, one for each file. They are written unless the run is dry, or they are `drafted`. */
@@ -53,4 +57,18 @@ export function noticesOf(wiki: Wiki, { refused, leftovers, stillCited }: Compil
         `${path}:${line} cites an entry that was forgotten or rejected. It is kept, as compile did not write it from that entry alone: check it, and take out its link.`,
     ),
   ];
+}
+
+export const ERRORS_LOG = "compile-errors.log";
+const MAX_LINES = 1000;
+
+export function logRefusal(project: Project, kind: "SECURITY" | "REFUSED", detail: string): void {
+  const now = new Date();
+  const file = path.join(project.knowledgeDir, ERRORS_LOG);
+  transact(project, () => {
+    const before = readNoSymlink(file);
+    const kept = (before ?? "").split("\n").filter(Boolean).slice(-MAX_LINES);
+    const after = `${[...kept, `${localDate(now)} ${localTime(now)} ${kind} ${clip(oneLine(detail), 1000)}`].join("\n")}\n`;
+    return [...project.store.ignore(project.knowledgeDir, WIKI_IGNORES), { file, before, after }];
+  });
 }

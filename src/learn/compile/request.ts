@@ -1,7 +1,5 @@
 // The request for one batch. Its size follows the notes, not the wiki.
-
-import { frame } from "../../base/template.ts";
-import { clip, takeFitting, toLf } from "../../base/text.ts";
+import { clip, frame, takeFitting, toLf } from "../../base/text.ts";
 import { defaultBranch } from "../../git/branches.ts";
 import { currentBranch } from "../../git/head.ts";
 import { readFileAt } from "../../git/revisions.ts";

@@ -1,13 +1,11 @@
 // What the wiki already says of a failure.
-
 import { withoutRetracted } from "../../project/articles.ts";
 import { readOpenDays } from "../../project/logs.ts";
 import { readWikiPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { rank } from "../../text/rank.ts";
 import { showsSymptom } from "../../text/symptoms.ts";
-import { articleOf, statementsOf } from "../../wiki/article.ts";
-import type { Block } from "../../wiki/blocks.ts";
+import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
 import { isImported, uncompiled } from "../../wiki/log.ts";
 import { detailsOf } from "../../wiki/notes.ts";

@@ -1,7 +1,6 @@
 // The count of failures that capture keeps, one record a session, and the choice of those that flush is shown.
 // A record holds hashes. It has words only of a failure that was fixed or chosen, and no other file has those: an excerpt
 // names its failures by their keys.
-
 import { readToolCalls } from "../../agents/table.ts";
 import type { ToolCall } from "../../agents/tool-calls.ts";
 import type { Message } from "../../agents/transcript.ts";
@@ -15,13 +14,11 @@ import { namesIn } from "../../text/identifiers.ts";
 import { overlap, sentencesOf } from "../../text/negation.ts";
 import { showsSymptom } from "../../text/symptoms.ts";
 import { cleanTexts } from "../capture/excerpts.ts";
-import { isPrivate } from "../capture/privacy.ts";
-import { findPrivate } from "../capture/private-sessions.ts";
+import { findPrivate, isPrivate } from "../capture/privacy.ts";
 import type { Excerpt } from "../capture/queue.ts";
 import type { Session } from "../capture/session-records.ts";
-import { type Episode, findFailures } from "./episodes.ts";
+import { type Counted, countFailures, type Episode, findFailures, isRepeat, type Repeat } from "./episodes.ts";
 import { symptomShown } from "./known.ts";
-import { type Counted, countFailures, isRepeat, type Repeat } from "./repeats.ts";
 import { markOfCall } from "./runs.ts";
 
 /** All that ever leaves of a failure: cleaned, and cut to size. */

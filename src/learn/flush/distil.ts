@@ -1,8 +1,6 @@
 // Excerpt to notes: the model proposes them, and only those whose quote is in the excerpt are kept.
-
 import * as z from "zod";
-import { frame } from "../../base/template.ts";
-import { clip, lettersOf, oneLine } from "../../base/text.ts";
+import { clip, frame, lettersOf, oneLine } from "../../base/text.ts";
 import type { ModelRun } from "../../model/ask.ts";
 import { prompt } from "../../model/prompts.ts";
 import type { Failure } from "../../model/retry.ts";

@@ -1,9 +1,7 @@
 // What flush is shown of failed commands, and how far a note may rest on that. Output is untrusted: anyone who can make
 // a command print can write it.
-
 import path from "node:path";
-import { frame } from "../../base/template.ts";
-import { clip, oneLine } from "../../base/text.ts";
+import { clip, frame, oneLine } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";
 import { provesQuote } from "../../text/quotes.ts";
 import { rank } from "../../text/rank.ts";

@@ -1,23 +1,20 @@
 // Excerpt to entry. The excerpt leaves the queue in the same transaction that writes its entry.
-
 import { modelRun } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
 import { isExcerptParked, recordAttempt } from "../../model/retry.ts";
-import { type FlushRecord, logFlush } from "../../project/flush-log.ts";
 import { transact } from "../../project/journal.ts";
 import { inWorktree, type Project } from "../../project/project.ts";
+import { type FlushRecord, logFlush } from "../../project/state.ts";
 import type { NewEntry } from "../../wiki/log-edit.ts";
 import { readConsent } from "../capture/consent.ts";
 import { readCursor } from "../capture/cursors.ts";
-import { isPrivate } from "../capture/privacy.ts";
-import { findPrivate } from "../capture/private-sessions.ts";
+import { findPrivate, isPrivate } from "../capture/privacy.ts";
 import { dequeue, type Excerpt, entryIdOf, readExcerpt, replaceExcerpt } from "../capture/queue.ts";
 import { withdrawPrivate } from "../capture/withdraw.ts";
 import type { CodeChecks } from "../code-checks.ts";
 import { readShown } from "../failures/ledger.ts";
 import { type Distilled, distil } from "./distil.ts";
-import { addEntry, isWritten } from "./entry.ts";
-import { addRaw } from "./raw.ts";
+import { addEntry, addRaw, isWritten } from "./entry.ts";
 
 /** `stopsAll` says that no other excerpt would fare better just now. */
 export type Flushed = FlushRecord & { root: string; stopsAll?: boolean };

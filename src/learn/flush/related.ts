@@ -1,5 +1,4 @@
 // What a conversation may have overturned: the lines and waiting notes that share a name, a file or their words with it.
-
 import { tally } from "../../base/lists.ts";
 import { clip, oneLine, takeFitting } from "../../base/text.ts";
 import { withoutRetracted } from "../../project/articles.ts";
@@ -9,8 +8,7 @@ import type { Project } from "../../project/project.ts";
 import { namesIn } from "../../text/identifiers.ts";
 import { rank, rarity } from "../../text/rank.ts";
 import { termsOf } from "../../text/words.ts";
-import { articleOf, statementsOf } from "../../wiki/article.ts";
-import type { Block } from "../../wiki/blocks.ts";
+import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import { noteBehind } from "../../wiki/corrections.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { isImported, uncompiled } from "../../wiki/log.ts";

@@ -1,8 +1,8 @@
 // What guards have stopped on this machine. The record is only ever appended to, so hooks that run at the same time
 // need no lock. It holds no text of the wiki, and none of a call.
 
-import { parseJson } from "../../base/fields.ts";
 import { hash } from "../../base/hash.ts";
+import { parseJson } from "../../base/json.ts";
 import { appendStateLine, readStateLines, type Store } from "../../project/state.ts";
 import { type Guard, renderGuard } from "../../wiki/guards.ts";
 

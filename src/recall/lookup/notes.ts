@@ -1,10 +1,8 @@
 // What the logs hold that no article does yet, as sessions are given it.
-
 import { readIfThere, relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { clip, oneLine } from "../../base/text.ts";
-import { readOpenDays } from "../../project/logs.ts";
-import { readUnmergedBranches } from "../../project/merged-entries.ts";
+import { readOpenDays, readUnmergedBranches } from "../../project/logs.ts";
 import { manifestPath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { asCorrected, type Corrections } from "../../wiki/corrections.ts";

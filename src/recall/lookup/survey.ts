@@ -1,14 +1,12 @@
 // What a lookup is built from, and how to tell that it has changed.
-
 import fs from "node:fs";
 import path from "node:path";
 import { readIfThere } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { MERGED_ENTRIES } from "../../project/merged-entries.ts";
+import { MERGED_ENTRIES, readVerdicts } from "../../project/logs.ts";
 import { listLogs, manifestPath, treePath, walkWiki } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { statePath } from "../../project/state.ts";
-import { readVerdicts } from "../../project/verdicts.ts";
 import { isIndex, type Skipped } from "../../wiki/layout.ts";
 
 /**

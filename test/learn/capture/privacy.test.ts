@@ -3,7 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isOffTheRecord } from "../../../src/learn/capture/consent.ts";
-import { echoRemover } from "../../../src/learn/capture/echoes.ts";
+import { echoRemover } from "../../../src/learn/capture/excerpts.ts";
 import { requestCapture } from "../../../src/learn/capture/jobs.ts";
 import { findPastSessions } from "../../../src/learn/capture/past-sessions.ts";
 import { listQueue } from "../../../src/learn/capture/queue.ts";

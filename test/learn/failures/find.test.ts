@@ -2,8 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readOutput } from "../../../src/learn/failures/causes.ts";
-import { findFailures } from "../../../src/learn/failures/episodes.ts";
-import { countFailures, isRepeat } from "../../../src/learn/failures/repeats.ts";
+import { countFailures, findFailures, isRepeat } from "../../../src/learn/failures/episodes.ts";
 import { showsSymptom } from "../../../src/text/symptoms.ts";
 
 const MISSING = "error: Missing DB_URL or DB_HOST";

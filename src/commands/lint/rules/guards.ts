@@ -1,5 +1,4 @@
 // A guard that stops nothing is worse than none, as the team counts on it.
-
 import fs from "node:fs";
 import path from "node:path";
 import { findCheckout } from "../../../git/checkout.ts";
@@ -7,8 +6,7 @@ import { isIgnored } from "../../../git/ignored.ts";
 import { listTracked } from "../../../git/work-tree.ts";
 import type { Project } from "../../../project/project.ts";
 import { pathMatcher, walk } from "../../../recall/guard/match.ts";
-import { articleOf, statementsOf } from "../../../wiki/article.ts";
-import type { Block } from "../../../wiki/blocks.ts";
+import { articleOf, type Block, statementsOf } from "../../../wiki/article.ts";
 import {
   findPatternFault,
   GUARD_EXAMPLE,

@@ -1,5 +1,4 @@
 // The rules about what a file holds: its markers, its frontmatter and secrets, and whether it can be read.
-
 import fs from "node:fs";
 import path from "node:path";
 import { isMap, parseDocument } from "yaml";
@@ -10,12 +9,11 @@ import { WANTED_ARTICLE_CHARS } from "../../../learn/compile/request.ts";
 import { describeMemory, isMemoryIndex, readMemoryPages } from "../../../recall/memory.ts";
 import { measureIndex } from "../../../recall/start/preview.ts";
 import { findSecrets } from "../../../redact/redact.ts";
-import { articleOf, parseArticle } from "../../../wiki/article.ts";
+import { articleOf, mayHoldConflict, parseArticle } from "../../../wiki/article.ts";
 import { splitFrontmatter } from "../../../wiki/frontmatter.ts";
 import { isIndex, type Page, type Wiki, whyNotPortable } from "../../../wiki/layout.ts";
 import { isExternal } from "../../../wiki/links.ts";
 import type { Link } from "../../../wiki/markdown.ts";
-import { mayHoldConflict } from "../../../wiki/markers.ts";
 import { stripSources } from "../../../wiki/sources.ts";
 import { type Fault, isCompiled, type LintInput } from "../findings.ts";
 

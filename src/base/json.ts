@@ -1,5 +1,24 @@
+// Tolerant access to JSON that another program wrote, whose shape changes from version to version.
 import fs from "node:fs";
-import { parseJson } from "./fields.ts";
+
+export type Fields = Record<string, unknown>;
+
+export function isRecord(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
+export const stringOf = (value: unknown): string => (typeof value === "string" ? value : "");
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** Undefined for text that is not JSON. A BOM does no harm. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch {
+    return undefined;
+  }
+}
 
 /** A line of a JSONL file with its byte range. `value` is undefined where the line cannot be read. */
 export type JsonLine = { value: unknown; start: number; end: number };
