@@ -64,7 +64,7 @@ type History = Store & Wiki;
 const FOLDER = "history";
 /** Entries never expire. Old ones are kept here in a file for each year, so that the state's files stay few. */
 const ARCHIVE = "history-archive";
-const DAYS_BEFORE_ARCHIVE = 60;
+export const DAYS_BEFORE_ARCHIVE = 60;
 /** Of the operations that only copy what git holds by then, or what can be compiled again. */
 const KEPT_OPERATIONS = 200;
 /** A file's name holds at most 255 bytes. */

@@ -6,10 +6,12 @@ import type { Change } from "../base/changes.ts";
 import { listNames, readIfThere, removeFile } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import { parseLine } from "../base/json.ts";
+import { DAY_MS } from "../base/time.ts";
 import { findCheckout, worktreeName } from "../git/checkout.ts";
 import {
   addOperations,
   addToArchive,
+  DAYS_BEFORE_ARCHIVE,
   idOfKey,
   listOperations,
   type Operation,
@@ -88,10 +90,15 @@ const IN_TREE = { status: "applied", store: "tree", worktree: "", changes: [], m
 function takeInHistory(project: Project): Change[] {
   const copies = readOldFolder<NewEntry | NewEntry[]>(project, "entries").map(({ record }) => record);
   const news = new Set(readStateLines(project, "news.log").map((line) => line.split(" ")[0]));
-  const entries = entryOperations(
+  const all = entryOperations(
     project,
     copies.filter((copy): copy is NewEntry => !Array.isArray(copy)),
   );
+  // An operation's age counts from now, so years of entries would each keep a file for weeks.
+  const isOld = ({ at, worktree, entry }: Taken): boolean =>
+    !worktree && !news.has(entry?.id) && Date.now() - at > DAYS_BEFORE_ARCHIVE * DAY_MS;
+  const archived = all.filter(isOld).flatMap(({ entry }) => entry ?? []);
+  const entries = all.filter((operation) => !isOld(operation));
   const untold = entries.filter(({ entry }) => news.has(entry?.id));
   const told = [...editOperations(project), ...entries.filter((operation) => !untold.includes(operation))];
   // In team mode none of this went into the work tree. What is not merged, the branch store takes from the old branch.
@@ -103,7 +110,7 @@ function takeInHistory(project: Project): Change[] {
   const lastTold = listOperations(project, { last: 1 }).length === 0 ? added[told.length - 1] : undefined;
   return [
     ...added,
-    ...addToArchive(project, copies.filter((copy) => Array.isArray(copy)).flat()),
+    ...addToArchive(project, [...copies.filter((copy) => Array.isArray(copy)).flat(), ...archived]),
     ...(lastTold ? [changeTo(toldPath(project), JSON.parse(lastTold.after ?? "").id)] : []),
   ];
 }

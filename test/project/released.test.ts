@@ -1,15 +1,19 @@
 // What format 1 stored opens whole. The release is built from this repository's own history, and really run.
+
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { listOperations } from "../../src/history/operations.ts";
+import { localDate } from "../../src/base/time.ts";
+import { listOperations, listWrittenEntries } from "../../src/history/operations.ts";
+import { migrateHistory } from "../../src/learn/migrate.ts";
 import { fileNotes } from "../support/api.ts";
 import { REPO } from "../support/paths.ts";
 import { ARTICLE, SEED } from "../support/plans.ts";
 import { times } from "../support/quick.ts";
+import { createWiki } from "../support/recall.ts";
 import { buildRelease, HAS_HISTORY, RELEASES, releasedCli } from "../support/release.ts";
 import { createSession } from "../support/transcript.ts";
-import { createWorld, DIST, readTree, run, scratchDir, until } from "../support/world.ts";
+import { createWorld, DIST, readTree, run, scratchDir, until, writeFiles } from "../support/world.ts";
 
 const released = test.skipIf(!HAS_HISTORY);
 
@@ -151,4 +155,13 @@ released("a kill at any point of the migration loses and repeats nothing", async
     await world.json(["status"]);
     expect(kindsOf().sort(), `killed at ${point}`).toEqual(["compile applied", "compile held", "entry applied"]);
   }
+});
+
+test("old copies of entries go straight to the archive, and recent ones become operations", () => {
+  const project = createWiki({}).project();
+  const copyOf = (id, date) => ({ [`entries/${id}.json`]: JSON.stringify({ id, date, time: "10:00", notes: [] }) });
+  writeFiles(project.stateDir, { ...copyOf("aaaaaaaa", "2020-01-01"), ...copyOf("bbbbbbbb", localDate(new Date())) });
+  migrateHistory(project);
+  expect(listOperations(project).map(({ entry }) => entry.id)).toEqual(["bbbbbbbb"]);
+  expect(listWrittenEntries(project).map(({ id }) => id)).toEqual(["aaaaaaaa", "bbbbbbbb"]);
 });
