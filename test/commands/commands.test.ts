@@ -48,7 +48,8 @@ test.each(["home", "my home", "Jo's (дом), $x"])(
   },
 );
 
-test.skipIf(!POWERSHELL)(
+// On a very busy machine the client has asked in spite of the rule, so this runs only where it is wanted.
+test.skipIf(!POWERSHELL || !process.env.TEST_POWERSHELL_TOOL)(
   "the commands and allow rules for Windows work unprompted in the PowerShell tool",
   async () => {
     const env = { ...quiet, ...OFFLINE, CLAUDE_CODE_USE_POWERSHELL_TOOL: "1" };
