@@ -28,9 +28,9 @@ export const CODE_DIFFERS = "the code differs: ";
 /** Stands in for a reason until the worker has looked at the new code. */
 export const UNCHECKED = "unchecked since the code changed";
 
-export function markOf(reason: string): string {
-  return reason === UNCHECKED || reason.startsWith(CODE_DIFFERS) ? reason : `stale: ${reason}`;
-}
+export const isStaleReason = (reason: string): boolean => reason !== UNCHECKED && !reason.startsWith(CODE_DIFFERS);
+
+export const markOf = (reason: string): string => (isStaleReason(reason) ? `stale: ${reason}` : reason);
 
 /** A stale line is one line, and ends with the reason. Any other stays as it is. */
 export function withStaleLabel(line: string, reason: string | undefined): string {

@@ -12,7 +12,7 @@ import type { Project } from "../project/project.ts";
 import { type Block, parseArticle } from "../wiki/article.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { describePage } from "../wiki/frontmatter.ts";
-import { describeGuardChanges } from "../wiki/guards.ts";
+import { describeGuardChanges, guardsOf, lackedBy } from "../wiki/guards.ts";
 import type { Entry, LoggedNote } from "../wiki/log.ts";
 import { renderLabels } from "../wiki/sources.ts";
 import { triggersOf } from "../wiki/triggers.ts";
@@ -37,8 +37,8 @@ export function inert(text: string): string {
 
 /** A note that the changes bring. */
 type NewNote = LoggedNote & { entry: Entry };
-/** `old` is left out where the words were forgotten or rejected. */
-type Edit = { file: string; old?: Block; block?: Block; notes: NewNote[] };
+/** `old` is left out where the words were forgotten or rejected. `hidesGuard` says that they held a guard. */
+type Edit = { file: string; old?: Block; hidesGuard?: boolean; block?: Block; notes: NewNote[] };
 
 /** The quotes are the words of the sessions, as far as this machine has them. Empty where nothing changes. */
 export function describeChanges(project: Project, changes: Change[], isFiltered: boolean): string {
@@ -79,6 +79,7 @@ function describeGuards(edits: Edit[], unused: NewNote[]): string[] {
   const waiting = unused.filter(({ entry }) => !entry.result).map(({ text }) => text);
   const wordsOf = (side: "old" | "block"): string[] => edits.flatMap((edit) => edit[side]?.words ?? []);
   const changed = describeGuardChanges(wordsOf("old"), [...wordsOf("block"), ...waiting]);
+  if (edits.some(({ hidesGuard }) => hidesGuard)) changed.push("Guard removed, with a line that I took back.");
   return changed.length > 0 ? [GUARDS, ...changed.map((line) => `- **${inert(line)}**`)] : [];
 }
 
@@ -106,8 +107,9 @@ function readEdit(edit: BlockEdit, all: NewNote[], retracted: Set<string>): Edit
     const numbers = entry.written?.find(({ print }) => print === fingerprint(block?.words ?? ""))?.notes;
     return cited.includes(entry.id) && (numbers?.includes(number) ?? true);
   };
-  const isRetracted = old?.sources.some(({ id }) => retracted.has(id));
-  return { file: edit.file, old: isRetracted ? undefined : old, block, notes: all.filter(isBehind) };
+  const told = { file: edit.file, block, notes: all.filter(isBehind) };
+  if (!old?.sources.some(({ id }) => retracted.has(id))) return { ...told, old };
+  return { ...told, hidesGuard: lackedBy(guardsOf(block?.words ?? ""), guardsOf(old.words)).length > 0 };
 }
 
 function describeEdit({ old, block }: Edit): string[] {

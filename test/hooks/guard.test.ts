@@ -122,6 +122,16 @@ describe("only the person lifts a Never", () => {
   });
 });
 
+test("a rule's guard holds where the code has come to differ from the rule", async () => {
+  const line = "- Retries stay at `MAX_TRIES = 3`. Never: edit `schema/`. (rule)";
+  const { world, write } = await createGuarded({ lines: [line], files: { "a.js": "const MAX_TRIES = 3;\n" } });
+  world.write({ "a.js": "const MAX_TRIES = 5;\n" });
+  world.commit();
+  await world.cwm(["flush"]);
+  expect((await world.start()).context).toContain("(the code differs: ");
+  expect(await write("schema/a.sql")).toBe(true);
+});
+
 describe("what stops nothing", () => {
   test("a doubted line, a draft, a line that was just deleted, the switch, and a broken setting", async () => {
     const files = { "knowledge/_pending/concepts/a.md": "- A draft. Never: run `draft`.\n" };

@@ -93,6 +93,18 @@ test("a new guard opens the description, and so does one that goes", async () =>
   expect(await opening()).toContain("Guard removed. Never: run `git push -f`.");
 });
 
+test("a forgotten guard opens the description too, without its words", async () => {
+  const { me, forge } = await alone();
+  const { id } = await me.json(["note", "Branches are shared.", "--never", "run git push -f"]);
+  await me.json(["share"]);
+  forge.merge(MINE);
+  await me.json(["share"]);
+  await me.json(["forget", id]);
+  const { description } = await me.json(["share"]);
+  expect(description).toContain("Guard removed");
+  expect(description).not.toContain("git push");
+});
+
 test("--dry-run shows each note, todo and quote, and pushes nothing", async () => {
   const { me, forge } = await alone();
   const note = { kind: "fact", status: "confirmed", text: "Cards lock at four tries.", quote: "the bank said four" };

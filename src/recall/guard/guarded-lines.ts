@@ -5,7 +5,7 @@ import type { Project } from "../../project/project.ts";
 import type { Guard } from "../../wiki/guards.ts";
 import { findLabels } from "../../wiki/sources.ts";
 import { findQuickly, type Line, type Lookups } from "../lookup/lookup.ts";
-import { agentPath, UNCHECKED } from "../shown.ts";
+import { agentPath, isStaleReason } from "../shown.ts";
 import { type Deed, isGuarded, readAttempt } from "./match.ts";
 
 /** One guard, with its line. */
@@ -17,9 +17,11 @@ const hasDoubt = ({ passage }: Line): boolean => {
   const labels = findLabels(passage.labels);
   return "doubted" in labels || "corrected" in labels;
 };
-/** A pull alone lifts no guard. */
-const isStale = ({ lookup, path, passage }: Line): boolean =>
-  (lookup.staleReason(path, passage.words) ?? UNCHECKED) !== UNCHECKED;
+/** A pull alone lifts no guard, and neither does code that breaks the rule. */
+function isStale({ lookup, path, passage }: Line): boolean {
+  const reason = lookup.staleReason(path, passage.words);
+  return reason !== undefined && isStaleReason(reason);
+}
 
 export const isInForce = (line: Line): boolean => !hasDoubt(line) && !isStale(line);
 
