@@ -4,6 +4,8 @@ import path from "node:path";
 import { PassThrough } from "node:stream";
 import { expect, test } from "vitest";
 import { run } from "../../src/cli.ts";
+import { triggersOf } from "../../src/wiki/triggers.ts";
+import { fileNotes } from "../support/api.ts";
 import { ARTICLE, inTurn, replace, SEED } from "../support/plans.ts";
 import { checkoutOf, createTeam, learn } from "../support/team.ts";
 import { createSession } from "../support/transcript.ts";
@@ -52,6 +54,19 @@ test.each([
   await world.json(["review", "--accept", names[1]]);
   await world.json(["review", `--${verdict}`]);
   expect(factsIn((await world.start()).context)).toEqual(expected);
+});
+
+test.each([
+  ["--accept", 1, "--reject"],
+  ["--reject", 0, "--accept"],
+])("a note keeps its own triggers and no other's, after %s of one note", async (first, place, rest) => {
+  const world = await createWorld();
+  const withTrigger = (edit) => (edit.op === "add" ? { ...edit, triggers: [`about ${edit.text.split(" ")[0]}`] } : edit);
+  world.api.script.compile = (request) => ({ output: { edits: fileNotes(request).output.edits.map(withTrigger) } });
+  const { names } = await withDrafts(world);
+  await world.json(["review", first, names[place]]);
+  await world.json(["review", rest]);
+  expect(triggersOf(world.read(ARTICLE))).toEqual(place === 1 ? ["about Refunds"] : ["about Invoices", "about Refunds"]);
 });
 
 test("undo takes back all that was accepted of an entry", async () => {

@@ -13,6 +13,7 @@ import { parseArticle } from "../../wiki/article.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { describeGuardChanges, guardsOf, renderGuard } from "../../wiki/guards.ts";
 import type { Entry, LoggedNote } from "../../wiki/log.ts";
+import { editTriggers, printOfTrigger, triggersOf } from "../../wiki/triggers.ts";
 
 /** `name` is as in `a1b2c3d4#2`. `prints` are those of the lines that compile drafted from it. */
 export type DraftedNote = LoggedNote & { name: string; entry: Entry; prints: string[] };
@@ -57,11 +58,13 @@ export function findNamed({ waiting }: DraftedNotes, names: string[]): DraftedNo
   });
 }
 
-/** A draft's base, with only some of the draft's edits. */
-export function withEdits(draft: Change, keep: (edit: BlockEdit) => boolean): string | null {
+/** A draft's base, with only some of the draft's edits, and the triggers that came from none of the notes `leftOut`. */
+export function withEdits(draft: Change, keep: (edit: BlockEdit) => boolean, leftOut: DraftedNote[]): string | null {
   const onto = { read: () => draft.before, articles: () => [] };
   const [made] = rebase([draft], onto, { keep }).changes;
-  return made ? made.after : draft.before;
+  if (!made?.after) return made ? made.after : draft.before;
+  const isOwn = (phrase: string): boolean => !leftOut.some(({ prints }) => prints.includes(printOfTrigger(phrase)));
+  return editTriggers(made.after, [], triggersOf(draft.after ?? "").filter(isOwn));
 }
 
 /** What the edits do to guards, and why a note's guard waits. A reviewer must not miss these. */

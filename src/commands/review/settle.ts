@@ -86,11 +86,11 @@ function findShare(project: Project, set: Drafts, names: string[]): Share {
 }
 
 /** What still waits of a draft. Accepted edits become part of its base, and rejected ones leave it. */
-function restOf(draft: Draft, verdict: Verdict, { covers }: Share): Change[] {
+function restOf(draft: Draft, verdict: Verdict, { covers, notes, left }: Share): Change[] {
   const rest =
     verdict === "accept"
-      ? { ...draft, before: withEdits(draft, covers) }
-      : { ...draft, after: withEdits(draft, (edit) => !covers(edit)) };
+      ? { ...draft, before: withEdits(draft, covers, left) }
+      : { ...draft, after: withEdits(draft, (edit) => !covers(edit), notes) };
   return blockEdits([rest]).length > 0 ? [rest] : [];
 }
 
@@ -114,7 +114,7 @@ function toAccept(project: Project, drafts: Draft[], marks: EntryMark[], { cover
   const proposed = drafts.map((draft): Change => {
     const { fault } = parseArticle(draft.after).curated;
     if (fault) throw new UserError(`${draft.draftFile}:${fault.line}: ${fault.message}.`);
-    const after = left.length > 0 ? withEdits(draft, covers) : draft.after;
+    const after = left.length > 0 ? withEdits(draft, covers, left) : draft.after;
     return { file: draft.file, before: retractFrom(draft.before, retractions), after: retractFrom(after, retractions) };
   });
   const { changes, conflicts } = rebaseOnto(
