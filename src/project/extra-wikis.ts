@@ -1,4 +1,4 @@
-// The wikis that CWM_EXTRA_WIKIS names. They are only read, and what is cached of them lies in this project's state.
+// The wikis that CWM_EXTRA_WIKIS names. They are only read.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -10,7 +10,7 @@ import { GitError } from "../git/run.ts";
 import { listTracked } from "../git/work-tree.ts";
 import { chooseLogFolder } from "./log-folder.ts";
 import { lookupIn, type Project } from "./project.ts";
-import { holdsWiki, settingsValue } from "./root.ts";
+import { holdsWiki, locate, settingsValue } from "./root.ts";
 import { readCache, writeCache } from "./state.ts";
 
 const NAME = "CWM_EXTRA_WIKIS";
@@ -73,10 +73,15 @@ function isTracked(project: Project, given: string): boolean {
   }
 }
 
-/** Its logs are read only to learn what was forgotten or corrected there. */
+/**
+ * Its logs are read only to learn what was forgotten or corrected there. Where it is a project of this machine, its own
+ * state is used: that knows what is stale, private or forgotten, and its `forget` clears what is cached.
+ */
 function openExtra(project: Project, knowledgeDir: string): Project {
   const root = path.dirname(knowledgeDir);
   const { dir: dailyDir, journalDir } = chooseLogFolder({ root, mainRoot: root }, knowledgeDir, project.env);
   const files = { ...diskTree(root), name: `extra-${hash(knowledgeDir, 8)}-` };
-  return { ...project, root, knowledgeDir, dailyDir, journalDir, files, standIn: undefined, readBy: project };
+  const { stateDir } = locate(root, project.env);
+  const state = fs.existsSync(stateDir) && { stateDir, unrecorded: undefined };
+  return { ...project, ...state, root, knowledgeDir, dailyDir, journalDir, files, standIn: undefined, readBy: project };
 }

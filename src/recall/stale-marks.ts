@@ -6,8 +6,6 @@ import { lettersOf, oneLine } from "../base/text.ts";
 import { headStamp } from "../git/head.ts";
 import type { Logs } from "../project/logs.ts";
 import { readIndex } from "../project/pages.ts";
-import type { Project } from "../project/project.ts";
-import { locate } from "../project/root.ts";
 import { readCache } from "../project/state.ts";
 import { LINE_LEAD } from "../wiki/fingerprint.ts";
 import { stripLabels, stripSources } from "../wiki/sources.ts";
@@ -38,9 +36,7 @@ export function keyOf(text: string): string {
 export const spansIn = (text: string): string[] =>
   [...text.matchAll(/`([^`\n]+)`/g)].map(([, span = ""]) => oneLine(span));
 
-/** For an extra wiki, those that its own project has on this machine. */
-export function readStaleMarks(wiki: Logs & Pick<Project, "readBy">): StaleReason {
-  const project = wiki.readBy ? { ...wiki, ...locate(wiki.root, wiki.readBy.env) } : wiki;
+export function readStaleMarks(project: Logs): StaleReason {
   let marks: StaleMarks | undefined;
   let isUnchecked: ((text: string) => boolean) | undefined;
   return (page, text) => {

@@ -59,6 +59,20 @@ test("search reads it after the project's own, and its guards stop nothing", asy
   expect(readTree(other)).toEqual(OTHER);
 });
 
+test("what is forgotten in its own project is gone here too, also while its files still hold it", async () => {
+  const other = await createWorld();
+  const { id } = await other.json(["note", "The zebra export runs at noon."]);
+  await other.json(["compile"]);
+  other.commit();
+  const own = { cwd: otherWiki(OWN), env: { CWM_EXTRA_WIKIS: other.root } };
+  const given = async () => JSON.stringify(await other.json(["recall", "--prompt", "the zebra export at noon"], own));
+  expect(await given()).toContain("runs at noon");
+  await other.json(["forget", id]);
+  expect(JSON.stringify(readTree(path.dirname(other.project().stateDir)))).not.toContain("zebra");
+  other.git(["checkout", "."]);
+  expect(await given()).not.toContain("runs at noon");
+});
+
 test("each folder is read once, and one that is not there is named", () => {
   const other = otherWiki();
   const value = [other, "", `${other}/knowledge`, "knowledge", "gone"].join(path.delimiter);
