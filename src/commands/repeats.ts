@@ -1,14 +1,14 @@
 // The failures that came back in several sessions, with what made each go away. It calls no model, and stores nothing.
 import fs from "node:fs";
 import path from "node:path";
-import { readToolCalls } from "../agents/table.ts";
+import { readToolCalls, readWhole, recognise } from "../agents/table.ts";
 import type { ToolCall } from "../agents/tool-calls.ts";
 import { tally } from "../base/lists.ts";
 import { clip, count, oneLine } from "../base/text.ts";
 import { localDate, MINUTE_MS } from "../base/time.ts";
-import { cleanTexts } from "../learn/capture/excerpts.ts";
+import { cleanTexts, spansHeard } from "../learn/capture/excerpts.ts";
 import { listTranscripts, type PastSession } from "../learn/capture/past-sessions.ts";
-import { isPrivate, listPrivate } from "../learn/capture/privacy.ts";
+import { findPrivate, listPrivate, makesPrivate } from "../learn/capture/privacy.ts";
 import { sizeOf } from "../learn/capture/session-records.ts";
 import { dateByHand } from "../learn/compile/line-dates.ts";
 import {
@@ -20,7 +20,7 @@ import {
   type Repeat,
 } from "../learn/failures/episodes.ts";
 import { type KnownLine, readKnownLines, symptomShown } from "../learn/failures/known.ts";
-import { marksOfOwnCalls } from "../learn/failures/ledger.ts";
+import { marksOfOwnCalls, readForgotten } from "../learn/failures/ledger.ts";
 import { markOfCall } from "../learn/failures/runs.ts";
 import { readDays } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
@@ -43,7 +43,8 @@ type Row = {
   /** The sessions into which the line was pushed for it. */
   pushes: number;
 };
-type Met = Episode & { session: PastSession };
+/** `spans` are the private ones of its session. */
+type Met = Episode & { session: PastSession; spans?: string[] };
 
 const MAX_TEXT_CHARS = 200;
 const SHOWN_ROWS = 20;
@@ -99,21 +100,30 @@ function findRepeats(
   function* callsOfSession({ transcript }: PastSession): Generator<ToolCall> {
     for (const call of readToolCalls(transcript)) if (!(call.at < since) && !hidden.has(markOfCall(call))) yield call;
   }
+  const isForgotten = readForgotten(project);
   let read = sessions.map((session, index) => {
     onProgress(`Reading session ${index + 1} of ${sessions.length}`);
     const { episodes, harmless } = findFailures(callsOfSession(session));
-    return { session, harmless, episodes: episodes.map((episode) => ({ ...episode, session })) };
+    const counted = episodes.filter(({ key }) => !isForgotten(key));
+    return { session, harmless, episodes: counted.map((episode) => ({ ...episode, session })) };
   });
   // Asking reads a transcript again, so it is asked only of the sessions that are in a repeat.
-  const checked = new Set<PastSession>();
+  const checked = new Map<PastSession, string[] | undefined>();
   for (;;) {
-    const repeats = countFailures(read).filter(isRepeat);
+    const repeats = countFailures<Met>(read).filter(isRepeat);
     const unchecked = new Set(repeats.flat().flatMap(({ session }) => (checked.has(session) ? [] : session)));
-    for (const session of unchecked) checked.add(session);
-    const offRecord = [...unchecked].filter(({ id, transcript }) => isPrivate(project, id, transcript));
+    for (const session of unchecked) checked.set(session, spansUnlessPrivate(project, session));
+    for (const met of repeats.flat()) met.spans = checked.get(met.session);
+    const offRecord = [...unchecked].filter((session) => !checked.get(session));
     if (offRecord.length === 0) return repeats;
     read = read.filter(({ session }) => !offRecord.includes(session));
   }
+}
+
+function spansUnlessPrivate(project: Project, { id, transcript }: PastSession): string[] | undefined {
+  const head = findPrivate(project, id) ? undefined : recognise(transcript);
+  const messages = head ? readWhole(transcript) : [];
+  return head && !makesPrivate(project, head, messages, [id]) ? spansHeard(head, messages, project.env) : undefined;
 }
 
 const firstDate = ({ sources }: KnownLine): string => sources.map(({ date }) => date).sort()[0] ?? "";
@@ -133,7 +143,8 @@ async function toRow(
   const usualSymptom = commonest(repeat.map(({ symptom }) => symptom)) ?? "";
   const commands = repeat.filter(({ steps }) => steps.at(-1) === usualFix).map(({ command }) => command);
   const usualCommand = commonest(commands.sort((a, b) => b.length - a.length)) ?? "";
-  const texts = await cleanTexts([usualSymptom, usualCommand, usualFix ?? ""], []);
+  const spans = repeat.flatMap((met) => met.spans ?? []);
+  const texts = await cleanTexts([usualSymptom, usualCommand, usualFix ?? ""], spans);
   const [symptom = "", command = "", fix] = texts.map((text) => clip(oneLine(text), MAX_TEXT_CHARS));
   const output = repeat.map(({ line }) => line).join("\n");
   const line =

@@ -61,6 +61,19 @@ test("it leaves out private sessions, their copies, what came before --since, an
   expect(await repeatsOf(world, "--since", "2026-02-01")).toEqual([]);
 });
 
+test("it shows no word of a private span, and no failure that was forgotten", async () => {
+  const world = await createWorld();
+  const fix = [...claudeRun("npm run seed -- Blorp-9921"), ...claudeRun("npm test", "4 pass")];
+  meet(world)
+    .say("Seed it for <private>Blorp-9921</private>.")
+    .add(...fix);
+  meet(world);
+  expect(await repeatsOf(world)).toMatchObject([{ fix: "npm run seed -- [private]" }]);
+  await world.json(["import"]);
+  await world.json(["forget", (await world.json(["note", LINE])).id]);
+  expect(await repeatsOf(world)).toEqual([]);
+});
+
 test("it names the wiki's line, and counts the sessions since it was learnt", async () => {
   const files = {
     ...logOf([{ text: LINE }], { date: "2026-02-16" }),

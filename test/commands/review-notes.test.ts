@@ -61,12 +61,15 @@ test.each([
   ["--reject", 0, "--accept"],
 ])("a note keeps its own triggers and no other's, after %s of one note", async (first, place, rest) => {
   const world = await createWorld();
-  const withTrigger = (edit) => (edit.op === "add" ? { ...edit, triggers: [`about ${edit.text.split(" ")[0]}`] } : edit);
+  const withTrigger = (edit) =>
+    edit.op === "add" ? { ...edit, triggers: [`about ${edit.text.split(" ")[0]}`] } : edit;
   world.api.script.compile = (request) => ({ output: { edits: fileNotes(request).output.edits.map(withTrigger) } });
   const { names } = await withDrafts(world);
   await world.json(["review", first, names[place]]);
   await world.json(["review", rest]);
-  expect(triggersOf(world.read(ARTICLE))).toEqual(place === 1 ? ["about Refunds"] : ["about Invoices", "about Refunds"]);
+  expect(triggersOf(world.read(ARTICLE))).toEqual(
+    place === 1 ? ["about Refunds"] : ["about Invoices", "about Refunds"],
+  );
 });
 
 test("undo takes back all that was accepted of an entry", async () => {

@@ -10,6 +10,7 @@ import type { Page } from "../../wiki/layout.ts";
 import { isImported, uncompiled } from "../../wiki/log.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import type { Source } from "../../wiki/sources.ts";
+import { withoutPrivate } from "../capture/privacy.ts";
 
 /** A statement of a page, or else a note that waits for compile. `line` counts from 1. */
 export type KnownLine = { file: string; line: number; text: string; sources: Omit<Source, "link">[]; block?: Block };
@@ -21,7 +22,8 @@ export function readKnownLines(project: Project, queries: string[]): KnownLine[]
   const all = readWikiPages(project).pages;
   const likely = new Set(queries.flatMap((query) => rank(all, query).found.slice(0, LIKELY_ARTICLES)));
   const pages = all.filter((page) => likely.has(page) || page.text.includes("Symptom"));
-  const waiting = uncompiled(readOpenDays(project).entries).filter((entry) => entry.meta && !isImported(entry));
+  const open = withoutPrivate(project, uncompiled(readOpenDays(project).entries));
+  const waiting = open.filter((entry) => entry.meta && !isImported(entry));
   const notes = waiting.flatMap(({ id, date, file, start, notes }) =>
     notes.map(({ text }) => ({ file, line: start + 1, text, sources: [{ id, date }] })),
   );

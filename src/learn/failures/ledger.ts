@@ -54,8 +54,14 @@ const MIN_WORDS = 3;
 const writeRecord = (store: Store, record: SessionRecord): Change =>
   changeTo(recordPath(store, FOLDER, record.session), JSON.stringify(record));
 const dropRecord = (store: Store, session: string): Change => changeTo(recordPath(store, FOLDER, session), null);
-const readForgotten = (store: Store): string[] => readJson<string[]>(statePath(store, FORGOTTEN)) ?? [];
+const listForgotten = (store: Store): string[] => readJson<string[]>(statePath(store, FORGOTTEN)) ?? [];
 const hasFix = ({ words }: Tally): boolean => Boolean(words?.steps.length);
+
+/** Gives the test for an episode's key. */
+export function readForgotten(store: Store): (key: string) => boolean {
+  const hashes = listForgotten(store);
+  return (key) => hashes.includes(hash(key));
+}
 
 /** Oldest first. */
 function readLedger(store: Store): SessionRecord[] {
@@ -72,9 +78,9 @@ export async function countSession(store: Store, counting: Counting, excerpts: E
   const since = before?.since ?? (captured[0]?.at || 0);
   const gaps = [...(before?.gaps ?? []), ...gapsIn(counting)];
   const found = findFailures(ownCalls(counting.session, since, gaps));
-  const forgotten = readForgotten(store);
+  const isForgotten = readForgotten(store);
   const own = new Map<string, { tally: Tally; episode: Episode }>();
-  for (const episode of found.episodes.filter(({ key }) => !forgotten.includes(hash(key)))) {
+  for (const episode of found.episodes.filter(({ key }) => !isForgotten(key))) {
     const { kind, ordinary, calls, steps } = episode;
     const key = hash(episode.key);
     const { shown } = before?.episodes.find((each) => each.key === key) ?? {};
@@ -204,6 +210,6 @@ export function forgetFailures(store: Store, notes: string[], sessions: string[]
       ? dropRecord(store, record.session)
       : writeRecord(store, { ...record, episodes: record.episodes.filter(({ key }) => !keys.includes(key)) }),
   );
-  const all = JSON.stringify([...new Set([...readForgotten(store), ...keys])]);
+  const all = JSON.stringify([...new Set([...listForgotten(store), ...keys])]);
   return keys.length > 0 ? [...changes, changeTo(statePath(store, FORGOTTEN), all)] : changes;
 }
