@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { matchesWildcards } from "../base/text.ts";
-import { type Command, operandsOf, readGit, resolveIn, valuesOf } from "./shell-programs.ts";
+import { type Command, operandsOf, readGit, resolveIn, UNKNOWN, valuesOf } from "./shell-programs.ts";
 import { patchedFiles } from "./tool-calls.ts";
 
 /** `file` is absolute. `whole`: it may be a folder, and then all that is in it goes too. */
@@ -108,7 +108,7 @@ function writtenByGit(command: Command): Write[] {
     checkout: () => files(checkedOut.flatMap(asFileOrFolder)),
   };
   function asFileOrFolder(name: string): string {
-    return name !== "." && isDirectory(resolveIn(dir, name)) ? `${name}/\uFFFD` : name;
+    return name !== "." && isDirectory(resolveIn(dir, name)) ? `${name}/${UNKNOWN}` : name;
   }
   const writes = touchesFiles && Object.hasOwn(writers, subcommand) ? writers[subcommand]?.() : [];
   return (writes ?? []).map((write) => ({ ...write, file: resolveIn(dir, write.file) }));

@@ -5,7 +5,7 @@ import { articleOf, type Block, everyBlock } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
 import { detailsOf } from "../wiki/notes.ts";
 import { partsOfCommands } from "./commands.ts";
-import { isInPastColumn, isOfItsTime, isPastSection, type Setting, settingOf, tellsOfPast } from "./past.ts";
+import { isInPastColumn, isOfItsTime, isPastSection, type Surroundings, surroundingsOf, tellsOfPast } from "./past.ts";
 import { TYPE_NAME } from "./work-tree.ts";
 
 /**
@@ -18,7 +18,7 @@ export type Claim = {
   text: string;
   span: string;
   id: string;
-  setting: Setting;
+  around: Surroundings;
   day?: string;
   pending: boolean;
   imported: boolean;
@@ -60,13 +60,13 @@ function claimsOfBlock(page: Page, block: Block, missing: Set<string>): Claim[] 
   const about = { file: page.file, block, day: dayOf(block), pending: isPending(block), imported: Boolean(origin) };
   return spans.flatMap(({ text: span, line }, index) => {
     const nth = spans.slice(0, index).filter(({ text }) => text === span).length;
-    const setting = block.kind === "code" ? { before: "", after: "" } : settingOf(block.words, span, nth);
+    const around = block.kind === "code" ? { before: "", after: "" } : surroundingsOf(block.words, span, nth);
     const isMissing = (id: string): boolean => missing.has(id);
     const name = block.kind === "code" ? [] : namesOf(span).filter(isMissing).slice(-1);
-    const ids = [...name, ...partsOfCommands(span, setting.before, setting.after).filter(isMissing)];
-    if (ids.length === 0 || tellsOfPast(setting) || isInPastColumn(block, span)) return [];
+    const ids = [...name, ...partsOfCommands(span, around.before, around.after).filter(isMissing)];
+    if (ids.length === 0 || tellsOfPast(around) || isInPastColumn(block, span)) return [];
     const text = articleOf(page).lines[line - 1] ?? "";
-    return ids.map((id) => ({ ...about, line, text, span, id, setting }));
+    return ids.map((id) => ({ ...about, line, text, span, id, around }));
   });
 }
 
@@ -84,4 +84,12 @@ function dayOf({ kind, sources, parent }: Block): string | undefined {
 
 function isPending({ labels, parent }: Block): boolean {
   return "planned" in labels || "unmerged" in labels || (parent !== undefined && isPending(parent));
+}
+
+/** The block that bears a block's labels and sources: for a row, its table. */
+export const labelledBlock = (block: Block): Block => (block.kind === "row" && block.parent) || block;
+
+/** `line` counts from 1. */
+export function isInBlock(page: Page, block: Block, { file, line }: { file: string; line: number }): boolean {
+  return file === page.file && line > block.start && line <= block.end;
 }

@@ -1,5 +1,6 @@
 // Which commits took a name or a path out of the code, or put one in.
 
+import { withParents } from "../base/file-tree.ts";
 import { groupBy, remembering } from "../base/lists.ts";
 import {
   commonAncestor,
@@ -11,7 +12,7 @@ import {
 } from "../git/history.ts";
 import { readCache, writeCache } from "../project/state.ts";
 import type { Repository } from "./repository.ts";
-import { coreOf, findOwn, idsOfPath, isCodeFile, MAX_FILE_BYTES, NOT_CODE, withFolders } from "./work-tree.ts";
+import { coreOf, findOwn, idsOfPath, isCodeFile, MAX_FILE_BYTES, NOT_CODE } from "./work-tree.ts";
 
 /** A file or folder that came or went `whole`, or a file in whose text an id did. With no `commit`, in the work tree. */
 export type Trace = { id: string; commit?: string; place: string; whole: boolean };
@@ -35,19 +36,15 @@ export function createLossFinder(repository: Repository): LossFinder {
   const searched = new Map(readCache<[string, Searched][]>(project, SEARCHED));
   const commitsIn = remembering((range) => new Set(listCommits(repository, range)));
   // Git may have dropped a commit that was searched.
-  const tips = findObjects(
-    repository,
-    [...searched.values()].map(({ tip }) => tip),
-  );
+  const searchedTips = [...searched.values()].map(({ tip }) => tip);
+  const tips = findObjects(repository, searchedTips);
   for (const [id, { tip }] of searched) if (!tips.has(tip)) searched.delete(id);
 
   return (queries) => {
     const ids = [...new Set(queries.map(({ id }) => id))];
     const earlier = ids.map((id) => searched.get(id) ?? { tip: head, base: head, losses: [] });
-    const base = commonAncestor(repository, [
-      ...queries.map(({ after }) => after),
-      ...earlier.map((each) => each.base),
-    ]);
+    const starts = [...queries.map(({ after }) => after), ...earlier.map((each) => each.base)];
+    const base = commonAncestor(repository, starts);
     const ranges = [...new Set(earlier.map((each) => rangeOf(each.tip, each.base)))].map(commitsIn);
     const unread = [...commitsIn(rangeOf(head, base))].filter((commit) => ranges.some((range) => !range.has(commit)));
     const found = groupBy(findTraces(repository, unread, ids, "removed"), ({ id }) => id);
@@ -81,7 +78,7 @@ export function findTraces(
   const changes = listFileChanges(repository, commits);
   const traces: Trace[] = [];
   for (const { commit, file } of changes.filter(({ status }) => status === (side === "added" ? "A" : "D"))) {
-    for (const place of withFolders([file])) {
+    for (const place of withParents([file])) {
       const named = idsOfPath(repository.prefix, place).filter((id) => wanted.has(id));
       traces.push(...named.map((id) => ({ id, commit, place, whole: true })));
     }
@@ -99,10 +96,8 @@ export function findTraces(
 
 /** The files with a version that is too large to be code, or that the repository has lost. */
 function findUnreadable(repository: Repository, changes: FileChange[]): string[] {
-  const known = findObjects(
-    repository,
-    changes.flatMap(({ objects }) => objects),
-  );
+  const versions = changes.flatMap(({ objects }) => objects);
+  const known = findObjects(repository, versions);
   const lost = changes.find(({ file, objects }) => isCodeFile(file) && objects.some((id) => !known.has(id)));
   if (lost) {
     repository.incomplete ??= `The check for stale lines is incomplete: git cannot read an old version of ${lost.file}. Run git fsck.`;

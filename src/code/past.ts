@@ -5,9 +5,9 @@ import { describePage, fieldOf, splitFrontmatter } from "../wiki/frontmatter.ts"
 import type { Page } from "../wiki/layout.ts";
 
 /** The words of a sentence on each side of a code span. */
-export type Setting = { before: string; after: string };
+export type Surroundings = { before: string; after: string };
 
-const SETTING_CHARS = 300;
+const SURROUNDING_CHARS = 300;
 const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs|etc))[.!?]\s/;
 const CLAUSE_END = /[;:()—|]|, (?:and|but|so|which|because|since|while) | - /;
 
@@ -93,13 +93,13 @@ const PAST_HEADING = matching(
 const PAST_COLUMN = matching(anyOf("old, before, previous, former, legacy, original, removed, было, стар\\p{L}+"));
 
 /** `nth` counts the same span's earlier places in the block. */
-export function settingOf(words: string, span: string, nth: number): Setting {
+export function surroundingsOf(words: string, span: string, nth: number): Surroundings {
   const written = `\`${span}\``;
   const parts = words.split(written);
   const [before, after] = [parts.slice(0, nth + 1).join(written), parts.slice(nth + 1).join(written)];
   return {
-    before: before.slice(-SETTING_CHARS).split(SENTENCE_END).at(-1) ?? "",
-    after: after.slice(0, SETTING_CHARS).split(SENTENCE_END)[0] ?? "",
+    before: before.slice(-SURROUNDING_CHARS).split(SENTENCE_END).at(-1) ?? "",
+    after: after.slice(0, SURROUNDING_CHARS).split(SENTENCE_END)[0] ?? "",
   };
 }
 
@@ -107,7 +107,7 @@ export function settingOf(words: string, span: string, nth: number): Setting {
 const plain = (text: string): string => text.replace(/`[^`]*`/g, "§").replace(/[*_]/g, "");
 
 /** Whether the words near a span already say that the thing has gone. */
-export function tellsOfPast({ before, after }: Setting): boolean {
+export function tellsOfPast({ before, after }: Surroundings): boolean {
   // "Removed: `a`" and "the old helper (`a`)" are one clause each.
   const leading = plain(before).replace(/ ?[:(]? ?$/, " ");
   if (TO_NEW_NAME.test(plain(after)) && RENAME.test(plain(before + after))) return true;
@@ -115,7 +115,7 @@ export function tellsOfPast({ before, after }: Setting): boolean {
 }
 
 /** Whether the thing is named as an example, a wish or something to avoid, which the code need never have held. */
-export function isUnreal({ before, after }: Setting): boolean {
+export function isUnreal({ before, after }: Surroundings): boolean {
   return UNREAL_BEFORE.test(plain(before)) || UNREAL_AFTER.test(plain(after));
 }
 

@@ -12,8 +12,8 @@ import { wordsOf } from "../text/words.ts";
 import type { Claim } from "./claims.ts";
 import { isValue, keyOfValue, partsInCode } from "./commands.ts";
 import type { LossFinder, Query, Trace } from "./losses.ts";
-import { openRepository, type Repository } from "./repository.ts";
-import { codeOf, coreOf, findInCode, readCode } from "./work-tree.ts";
+import { findRepository, type Repository } from "./repository.ts";
+import { bareCode, coreOf, findInCode, readCode } from "./work-tree.ts";
 
 /**
  * With no `commit`, the removal is not committed yet. `place` is the file or folder that went, or that lost the thing.
@@ -31,10 +31,8 @@ export function findRemovals(repository: Repository, findLosses: LossFinder, cla
   const dated = dateClaims(repository, claims);
   const lossesOf = findLosses(dated);
   const versionsOf = ({ writers = [] }: Dated, { place }: Trace): string[] => writers.map((at) => `${at}:${place}`);
-  const texts = readVersions(
-    repository,
-    dated.flatMap((each) => lossesOf(each).flatMap((loss) => versionsOf(each, loss))),
-  );
+  const versions = dated.flatMap((each) => lossesOf(each).flatMap((loss) => versionsOf(each, loss)));
+  const texts = readVersions(repository, versions);
   const wasTrue = (each: Dated, loss: Trace): boolean => {
     const held = versionsOf(each, loss).flatMap((version) => texts.get(version) ?? []);
     const holdsId = (text: string): boolean =>
@@ -60,17 +58,15 @@ export function findRemovals(repository: Repository, findLosses: LossFinder, cla
 
 /** A value that the code no longer uses may still work. It is stale where its file now gives just one other. */
 function findNewValue({ root }: Repository, { id, place }: Trace): string | undefined {
-  const held = partsInCode(place, codeOf(place, readCode(path.join(root, place))));
+  const held = partsInCode(place, bareCode(place, readCode(path.join(root, place))));
   const values = new Set(held.filter((each) => each.startsWith(`${keyOfValue(id)}=`)));
   return values.size === 1 ? [...values][0] : undefined;
 }
 
 /** An entry may tell of work that was merged later, so all that reached this branch from its day on is after it. */
 function dateClaims(repository: Repository, claims: Claim[]): Dated[] {
-  const writersOf = findWriters(
-    repository,
-    claims.filter(({ day }) => !day),
-  );
+  const unsourced = claims.filter(({ day }) => !day);
+  const writersOf = findWriters(repository, unsourced);
   const trunk = listTrunk(repository);
   const commitBefore = remembering((day) => trunk.find(({ at }) => localDate(at) < day)?.commit);
   return claims.map((claim) => {
@@ -92,8 +88,8 @@ function mayBeInText({ id, span, day }: Claim): boolean {
 /** For each of the absolute paths that git saw renamed, in a commit or by `git mv`: the absolute path that it has now. */
 export function findRenames(project: Project, files: string[]): Map<string, string> {
   const renames = new Map<string, string>();
-  const repository = files.length > 0 ? openRepository(project) : undefined;
-  if (!repository || !("head" in repository)) return renames;
+  const repository = files.length > 0 && findRepository(project);
+  if (!repository) return renames;
   const movedTo = followRenames(repository);
   for (const file of new Set(files)) {
     const now = isInside(repository.root, file) && movedTo(relativePath(repository.root, file));

@@ -46,6 +46,12 @@ export function openRepository(project: Project): Repository | NoRepository {
   }
 }
 
+/** For a caller that needs no reason where there is none. */
+export function findRepository(project: Project): Repository | undefined {
+  const opened = openRepository(project);
+  return "head" in opened ? opened : undefined;
+}
+
 /** The files of the work tree, less ignored ones. */
 export function listFiles(repository: Repository): string[] {
   const listed = [...listTrackedDeep(repository), ...listUntracked(repository)];

@@ -62,11 +62,10 @@ function findTouched(repository: Repository, pages: Page[], files: string[]): To
           lines.set(line, (lines.get(line) ?? new Set<string>()).add(`\`${fromRoot(repository, source)}\``));
         }
       }
-      return [...lines].map(([line, sources]) => ({
-        file: page.file,
-        line,
-        message: `This change touches ${[...sources].join(" and ")}. Check that the line still holds.`,
-      }));
+      return [...lines].map(([line, sources]) => {
+        const message = `This change touches ${[...sources].join(" and ")}. Check that the line still holds.`;
+        return { file: page.file, line, message };
+      });
     });
 }
 

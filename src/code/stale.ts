@@ -11,7 +11,7 @@ import { tailsOf } from "../text/citations.ts";
 import { rank } from "../text/rank.ts";
 import type { Block } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
-import { type Claim, claimsIn, possibleIds } from "./claims.ts";
+import { type Claim, claimsIn, labelledBlock, possibleIds } from "./claims.ts";
 import { isTask } from "./commands.ts";
 import { createLossFinder } from "./losses.ts";
 import { findNeverMerged } from "./never-merged.ts";
@@ -82,16 +82,15 @@ function judge(repository: Repository, claims: Claim[]): StaleLine[] {
   const findLosses = createLossFinder(repository);
   const removals = findRemovals(repository, findLosses, claims);
   const others = claims.filter((claim) => !removals.has(claim));
-  const { claims: neverMerged, branch } = findNeverMerged(repository, findLosses, others);
-  const commits = describeCommits(
-    repository,
-    [...removals.values()].flatMap(({ commit }) => commit ?? []),
-  );
+  const lackingBranches = findNeverMerged(repository, findLosses, others);
+  const removers = [...removals.values()].flatMap(({ commit }) => commit ?? []);
+  const commits = describeCommits(repository, removers);
   const isDecision = createDecisionTest(repository.project);
   return claims.flatMap((claim): StaleLine | [] => {
     const { file, line, span, id, block } = claim;
     const name = `${isTask(id) ? "the task " : ""}\`${wordOf(id)}\``;
-    if (neverMerged.includes(claim)) {
+    const branch = lackingBranches.get(claim);
+    if (branch) {
       const words = isDecision(block) ? differing(`${name} is not on ${branch}`) : neverOn(name, branch);
       return { file, line, span, ...words, neverMerged: true };
     }
@@ -132,7 +131,7 @@ function changed(reason: string, where: string, isDecision: boolean): Words {
   return { reason, message: `${reason}, since ${where}. Correct the line.` };
 }
 
-function neverOn(name: string, branch?: string): Words {
+function neverOn(name: string, branch: string): Words {
   const reason = `${name} was never on ${branch}`;
   const cure = "If that work was abandoned, delete the line; if it is still to come, label it (planned).";
   return { reason, message: `${reason}. ${cure}` };
@@ -153,7 +152,7 @@ function label(commit: CommitSummary | undefined): string {
 export function createDecisionTest(project: Project): (block: Block) => boolean {
   const entriesOf = remembering((day) => readDays(project, [day]));
   return (block) => {
-    const { labels, sources } = block.kind === "row" ? (block.parent ?? block) : block;
+    const { labels, sources } = labelledBlock(block);
     const entries = sources.flatMap(({ date, id }) => entriesOf(date).filter((entry) => entry.id === id));
     const notes = entries.flatMap((entry) => entry.notes).map((note) => ({ ...note, path: "" }));
     const [note] = rank(notes, block.words).found;

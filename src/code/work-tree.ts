@@ -2,13 +2,14 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { withParents } from "../base/file-tree.ts";
 import { isInside, readText } from "../base/files.ts";
 import { findObjects } from "../git/history.ts";
 import type { Project } from "../project/project.ts";
 import { idOf, tailsOf } from "../text/citations.ts";
 import { isMemory } from "../wiki/layout.ts";
 import { definesFlag, isFlag, isValue, keyOfValue, partsInCode } from "./commands.ts";
-import { listFiles, openRepository, type Repository } from "./repository.ts";
+import { findRepository, listFiles, type Repository } from "./repository.ts";
 
 export const MAX_FILE_BYTES = 5_000_000;
 const MAX_LINE_CHARS = 1000;
@@ -57,12 +58,10 @@ export function isCodeFile(file: string): boolean {
   return !PROSE_OR_GENERATED.test(file) && !PROSE_BY_PLACE.test(file) && !LINT_CONFIG.test(file);
 }
 
-export function isTestFile(file: string): boolean {
-  return TEST.test(file);
-}
+export const isTestFile = (file: string): boolean => TEST.test(file);
 
 /** Without comments. A test may go on naming what has gone, so it counts only for what it declares. */
-export function codeOf(file: string, lines: string[]): string {
+export function bareCode(file: string, lines: string[]): string {
   const code = isTestFile(file) ? declaredIn(lines) : withoutLintSections(file, lines);
   const text = code.filter((line) => line.length <= MAX_LINE_CHARS).join("\n");
   return text.includes("\0") ? "" : text.replace(LONG_COMMENT, "").replace(COMMENT, "");
@@ -70,7 +69,7 @@ export function codeOf(file: string, lines: string[]): string {
 
 /** Which of the `wanted` ids some lines of a file hold: as names, as paths in string literals, or for commands. */
 export function findInCode(file: string, lines: string[], wanted: Set<string>): Set<string> {
-  const text = codeOf(file, lines);
+  const text = bareCode(file, lines);
   const names = (text.match(NAME) ?? []).map((name) => (name[0] === "$" && !wanted.has(name) ? name.slice(1) : name));
   const paths = (text.match(QUOTED_PATH) ?? []).flatMap((literal) => tailsOf(literal.slice(1).replace(/\/$/, "")));
   return new Set([names, paths, partsInCode(file, text)].flatMap((ids) => ids.filter((id) => wanted.has(id))));
@@ -114,21 +113,11 @@ export function idsOfPath(prefix: string, file: string): string[] {
   return file.startsWith(prefix) ? tailsOf(file) : tailsOf(file).slice(0, 1);
 }
 
-/** The files, and every folder above one. */
-export function withFolders(files: string[]): Set<string> {
-  const all = new Set(files);
-  for (const file of all) if (file.includes("/")) all.add(file.slice(0, file.lastIndexOf("/")));
-  return all;
-}
-
 /**
  * `holders` has one file or folder for each id that the work tree holds, and `missing` the other ids. A value counts as
  * missing only while its flag or variable is there.
  */
-export function findHolders(
-  repository: Repository,
-  ids: string[],
-): { holders: Map<string, string>; missing: Set<string> } {
+export function findHolders(repository: Repository, ids: string[]) {
   const { root, project, prefix } = repository;
   const sought = new Set([...ids, ...ids.filter(isValue).map(keyOfValue)]);
   const holders = new Map<string, string>();
@@ -136,7 +125,7 @@ export function findHolders(
     for (const id of held) if (sought.delete(id)) holders.set(id, place);
   };
   const files = listFiles(repository);
-  for (const file of withFolders(files)) found(idsOfPath(prefix, file), file);
+  for (const file of withParents(files)) found(idsOfPath(prefix, file), file);
   // A file that git has come to ignore has not gone.
   for (const id of sought) if (id.startsWith("/") && existsInProject(project.root, id)) sought.delete(id);
   for (const file of files.filter(isCodeFile)) {
@@ -163,14 +152,12 @@ export function readCode(file: string): string[] {
  */
 export function findAbsent(project: Project, names: string[]): Set<string> {
   const absent = new Set(names);
-  const repository = absent.size > 0 ? openRepository(project) : undefined;
-  if (!repository || !("head" in repository)) return absent;
+  const repository = absent.size > 0 && findRepository(project);
+  if (!repository) return absent;
   const files = listFiles(repository).filter((file) => !isMemory(project, path.join(repository.root, file)));
-  const places = new Set([...withFolders(files)].flatMap((file) => idsOfPath(repository.prefix, file)));
-  const commits = findObjects(
-    repository,
-    names.filter((name) => COMMIT.test(name)),
-  );
+  const places = new Set([...withParents(files)].flatMap((file) => idsOfPath(repository.prefix, file)));
+  const likeCommits = names.filter((name) => COMMIT.test(name));
+  const commits = findObjects(repository, likeCommits);
   for (const name of names) {
     const key = name.replace(/^(?:\.{0,2}\/)+|\/+$/g, "").normalize("NFC");
     if (commits.has(name) || places.has(idOf({ kind: "path", key }))) absent.delete(name);

@@ -2,23 +2,23 @@
 
 import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
 import type { Change } from "../base/changes.ts";
+import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
 import { toLf } from "../base/text.ts";
 import { perform } from "../history/perform.ts";
 import { transact } from "../project/journal.ts";
 import type { Project } from "../project/project.ts";
+import { parseArticle } from "../wiki/article.ts";
 import { type Call, whenIdle } from "./command.ts";
 import { type Line, styled } from "./output.ts";
 
 export const UNDO_HINT = "cwm undo takes it back.";
 
-type Planned = { changes: Change[] };
-
 /** Makes a plan and, unless this is a dry run, writes it as one operation. */
-export async function carryOut<Plan extends Planned>(
+export async function carryOut<Plan extends { changes: Change[] }>(
   call: Call<{ dryRun?: boolean }>,
   project: Project,
-  kind: "mv" | "fix",
+  kind: "mv" | "fix" | "tidy",
   makePlan: () => Plan,
 ): Promise<Plan> {
   if (call.flags.dryRun) return makePlan();
@@ -27,6 +27,17 @@ export async function carryOut<Plan extends Planned>(
     return { plan, changes: perform(project, { kind, changes: plan.changes }) };
   };
   return whenIdle(call, project, async () => transact(project, write).plan);
+}
+
+/** `done` is what the command would have done, as in "undone". */
+export function refuseWhileEditsWait(project: Project, done: string, changes?: Change[]): void {
+  const waits = project.store.whyEditsWait(changes);
+  if (waits) throw new UserError(`Nothing is ${done} while ${waits}. Run the command again after that.`);
+}
+
+export function actionOf({ before, after }: Change): "created" | "removed" | "updated" {
+  if (before === null) return "created";
+  return after === null ? "removed" : "updated";
 }
 
 export function diffOf(root: string, { file, before, after }: Change): { path: string; diff: string } {
@@ -43,3 +54,6 @@ export function colourDiff(diff: string): Line[] {
     return style ? [styled(style, line)] : line;
   });
 }
+
+/** The words of the block that an edit removes or adds, however deeply it was nested. */
+export const wordsOfBlock = (text = ""): string => parseArticle(text.trimStart()).blocks[0]?.words ?? "";

@@ -45,6 +45,9 @@ export function currentProject({ cwd, env, warn }: Call): Project {
   return project;
 }
 
+/** For after a wait, in which a compile or a pull may have come. The warnings have been given. */
+export const projectAnew = (call: Call): Project => currentProject({ ...call, warn() {} });
+
 /** For a command whose empty result, in the wrong folder, would pass for a clean one. */
 export function requireWiki(project: Project): Project {
   // In team mode, a branch from before the wiki has it too.

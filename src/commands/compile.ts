@@ -19,8 +19,8 @@ import { editFile, listLogs, readArticles, withChanges } from "../project/pages.
 import type { Project } from "../project/project.ts";
 import { type Entry, entryKey, uncompiled } from "../wiki/log.ts";
 import { unmarkEntry } from "../wiki/log-edit.ts";
-import { colourDiff, diffOf } from "./changes.ts";
-import { type Call, currentProject, type Result, UsageError, warnSkipped, whenIdle } from "./command.ts";
+import { carryOut, colourDiff, diffOf, refuseWhileEditsWait } from "./changes.ts";
+import { type Call, currentProject, projectAnew, type Result, UsageError, warnSkipped, whenIdle } from "./command.ts";
 import { showCompile } from "./reports.ts";
 
 type Flags = { pending?: boolean; dryRun?: boolean; file?: string; markDone?: boolean; again?: boolean };
@@ -33,7 +33,7 @@ export async function run(call: Call<Flags>): Promise<Result> {
   if (markDone) return runMarkDone(call, project);
   const options = { pending, dryRun, caller: "person", code: CODE_CHECKS, onProgress: call.progress } as const;
   const report = await whenIdle(call, project, () => compile(project, waitingEntries(call, project), options));
-  if (!dryRun) refreshStaleMarks(currentProject(call));
+  if (!dryRun) refreshStaleMarks(projectAnew(call));
   return showCompile(project, report, dryRun);
 }
 
@@ -68,24 +68,17 @@ function waitingEntries(call: Call<Flags>, project: Project): Entry[] {
 /** `unrestored` are the entries whose plan has expired, or whose old text is gone. They wait for compile again. */
 type Restored = { changes: Change[]; restored: string[]; unrestored: string[] };
 
-export async function runAgain(call: Call<{ dryRun?: boolean }>, current: Project): Promise<Result> {
+async function runAgain(call: Call<Flags>, current: Project): Promise<Result> {
   // What git took was in the work tree, in team mode too: cwm share --here puts lines there.
   const project = call.args.length > 0 ? current : withWorkTreeStore(current);
   const { dryRun = false } = call.flags;
-  const plan = (): Restored => planRestore(project, call.args);
-  const write = (): { planned: Restored; changes: Change[] } => {
-    const planned = plan();
-    return { planned, changes: perform(project, { kind: "tidy", changes: planned.changes }) };
-  };
-  const { changes, restored, unrestored } = await whenIdle(call, project, async () =>
-    dryRun ? plan() : transact(project, write).planned,
+  const { changes, restored, unrestored } = await carryOut(call, project, "tidy", () =>
+    planRestore(project, call.args),
   );
   const changed = changes.map((change) => diffOf(project.root, change));
   const lines = [
     ...changed.flatMap(({ path, diff }) => (dryRun ? colourDiff(diff) : `updated ${path}`)),
-    ...(unrestored.length > 0
-      ? [`The lines of ${unrestored.join(", ")} no longer fit. cwm compile works them in anew.`]
-      : []),
+    unrestored.length > 0 && `The lines of ${unrestored.join(", ")} no longer fit. cwm compile works them in anew.`,
     changed.length > 0
       ? `The lines of ${count(restored.length, "entry", "entries")} ${dryRun ? "would be" : "are"} restored.`
       : "No compiled line is lost. One that was committed and then deleted comes back only if you give its entry's id.",
@@ -94,8 +87,7 @@ export async function runAgain(call: Call<{ dryRun?: boolean }>, current: Projec
 }
 
 function planRestore(project: Project, ids: string[]): Restored {
-  const waits = project.store.whyEditsWait();
-  if (waits) throw new UserError(`Nothing is restored while ${waits}. Run the command again after that.`);
+  refuseWhileEditsWait(project, "restored");
   const wanted = ids.length > 0 ? findNamed(project, ids) : findTakenByGit(project);
   const unmerged = findUnmerged(project, [...wanted.keys()]);
   const result: Restored = { changes: [], restored: [], unrestored: [] };
@@ -136,12 +128,8 @@ function rebaseLost(project: Project, lost: LostLines[], entry: Entry, unmerged?
   const [first] = lost;
   if (!first) return undefined;
   const own = first.changes.filter(({ file }) => lost.some((lines) => lines.file === file));
-  const { changes } = withLabels({
-    changes: own,
-    marks: [],
-    unmerged,
-    unlabelled: listUnlabelled(entry, entry.written),
-  });
+  const unlabelled = listUnlabelled(entry, entry.written);
+  const { changes } = withLabels({ changes: own, marks: [], unmerged, unlabelled });
   const rebased = rebaseOnto(project, changes, (edit) => newlyCited(edit).includes(first.id));
   return rebased.conflicts.length === 0 && rebased.changes.length > 0 ? rebased.changes : undefined;
 }

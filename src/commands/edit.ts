@@ -4,15 +4,15 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import type { Change } from "../base/changes.ts";
 import { explain, UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
-import type { Env } from "../base/process.ts";
 import { perform, rebaseOnto } from "../history/perform.ts";
 import { transact } from "../project/journal.ts";
 import { readForEdit } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { UNDO_HINT } from "./changes.ts";
-import { type Call, currentProject, type Result, requireWiki } from "./command.ts";
+import { type Call, currentProject, projectAnew, type Result, requireWiki } from "./command.ts";
 import { findArticle } from "./mv/request.ts";
 
 export function run(call: Call): Result {
@@ -29,31 +29,28 @@ export function run(call: Call): Result {
   fs.writeFileSync(copy, before ?? "");
   let changed: boolean;
   try {
-    openEditor(editor, copy, call.cwd, call.env);
+    openEditor(call, editor, copy);
     const after = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(copy));
     changed = after !== (before ?? "");
-    // The project is opened anew, as a compile or a pull may have come meanwhile.
-    if (changed) save(currentProject(call), { file, before, after });
+    if (changed) save(projectAnew(call), { file, before, after });
   } catch (error) {
     throw new UserError(`${explain(error)} Nothing was saved. Your text is in ${copy}.`);
   }
   fs.rmSync(path.dirname(copy), { recursive: true });
   const shown = relativePath(project.root, file);
-  return {
-    value: { path: shown, changed },
-    lines: [changed ? `Saved ${shown}. ${UNDO_HINT}` : `${shown} is unchanged.`],
-  };
+  const outcome = changed ? `Saved ${shown}. ${UNDO_HINT}` : `${shown} is unchanged.`;
+  return { value: { path: shown, changed }, lines: [outcome] };
 }
 
 /** The editor is a command line of the user's, as it is for git. The file's name passes through no shell's parser. */
-function openEditor(editor: string, file: string, cwd: string, env: Env): void {
+function openEditor({ cwd, env }: Call, editor: string, file: string): void {
   const argument = process.platform === "win32" ? '"%CWM_EDITED%"' : '"$CWM_EDITED"';
   const options = { shell: true, stdio: "inherit" as const, cwd, env: { ...env, CWM_EDITED: file } };
   const { status } = spawnSync(`${editor} ${argument}`, options);
   if (status !== 0) throw new UserError(`The editor (${editor}) failed.`);
 }
 
-function save(project: Project, change: { file: string; before: string | null; after: string }): void {
+function save(project: Project, change: Change): void {
   transact(project, () => {
     const waits = project.store.whyEditsWait([change]);
     if (waits) throw new UserError(`The wiki cannot be changed while ${waits}.`);

@@ -19,7 +19,7 @@ export async function run(call: Call<{ held?: boolean }>): Promise<Result> {
   const queued = listQueue(project).length;
   if (queued > 0) lines.push(`${count(queued, "excerpt")} still queued; cwm status says why.`);
   for (const problem of findUncaptured(project)) call.warn(describeProblem(problem));
-  return { value: { ...value, queued }, lines: lines.length > 0 ? lines : ["Nothing to flush."], failed };
+  return { value: { ...value, queued }, lines: lines.some(Boolean) ? lines : ["Nothing to flush."], failed };
 }
 
 /** The background worker, which hooks start. */

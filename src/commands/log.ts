@@ -1,5 +1,6 @@
 // `cwm log`: what was learnt, note by note, with where each went. `cwm done` closes a todo that it lists.
 
+import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";
 import { groupBy } from "../base/lists.ts";
 import { clip, count, oneLine } from "../base/text.ts";
@@ -23,42 +24,74 @@ import { findSources } from "../wiki/sources.ts";
 import { type Call, currentProject, type Result } from "./command.ts";
 import { type Line, styled } from "./output.ts";
 
-type LoggedLine = {
-  /** `id#n`, as `cwm forget` and `cwm done` take it. */
+/**
+ * A todo is `open` or `done`. Other notes are `waiting` for compile, `drafted`, `used` or `skipped`. `articles` are
+ * those that it went into, from the root.
+ */
+type Fate = { state: "open" | "done" | "waiting" | "drafted" | "used" | "skipped"; articles: string[] };
+/** `id` is `id#n`, as `cwm forget` and `cwm done` take it. */
+type ShownNote = Pick<Note, "kind" | "status" | "text"> & Fate & { id: string };
+type ShownEntry = {
   id: string;
-  kind: Note["kind"];
-  status: Note["status"];
-  text: string;
-  /** A todo is `open` or `done`. Other notes are `waiting` for compile, `drafted`, `used` or `skipped`. */
-  state: "open" | "done" | "waiting" | "drafted" | "used" | "skipped";
-  /** The articles that it went into, from the root. */
-  articles: string[];
-};
-type Fate = Pick<LoggedLine, "state" | "articles">;
-type LoggedEntry = Pick<Entry, "id" | "date" | "title"> & {
+  date: string;
+  title: string;
   path: string;
   by?: string;
   branch?: string;
-  notes: LoggedLine[];
+  notes: ShownNote[];
 };
 
-/** Newest first. `since` is a `YYYY-MM-DD` date. What was forgotten or rejected is left out. */
-function readLog(project: Project, since: string, onlyTodos: boolean): LoggedEntry[] {
-  const logs = listLogs(project).filter((file) => dateOfLog(file) >= since);
-  const all = (onlyTodos ? readOpenDays(project, logs) : readEntries(project, logs)).entries;
-  const entries = [
-    ...new Map(all.filter((entry) => !isRetracted(entry)).map((entry) => [entryKey(entry), entry])).values(),
+/** Without `--since`, the terminal shows this many entries. */
+const SHOWN_ENTRIES = 30;
+const MAX_NOTE_CHARS = 600;
+
+export function run(call: Call<{ since?: number; todos?: boolean }>): Result {
+  const { flags } = call;
+  const since = flags.since === undefined ? "" : localDate(new Date(flags.since));
+  const entries = readLog(currentProject(call), since, flags.todos);
+  const shown = since || flags.todos ? entries : entries.slice(0, SHOWN_ENTRIES);
+  const older = entries.length - shown.length;
+  const none = flags.todos
+    ? "No todo is open."
+    : `Nothing was learnt ${since ? `since ${since}` : "yet"}. cwm status says what waits.`;
+  const how = flags.todos ? "Close one with cwm done <id>." : "Take a note back with cwm forget <id>.";
+  const lines: Line[] = [
+    ...shown.flatMap(showEntry),
+    older > 0 && `… and ${count(older, "older entry", "older entries")}, which --since shows.`,
+    entries.length > 0 ? how : none,
   ];
+  return { value: { entries }, lines };
+}
+
+/** Newest first. `since` is a `YYYY-MM-DD` date. What was forgotten or rejected is left out. */
+function readLog(project: Project, since: string, onlyTodos?: boolean): ShownEntry[] {
+  const logs = listLogs(project).filter((file) => dateOfLog(file) >= since);
+  const { entries } = onlyTodos ? readOpenDays(project, logs) : readEntries(project, logs);
   const fateOf = createFates(project, onlyTodos ? [] : readWiki(project).pages);
-  const shown = entries.reverse().map((entry): LoggedEntry => {
+  const shown = newestFirst(entries.filter((entry) => !isRetracted(entry))).map((entry): ShownEntry => {
     const { id, date, title, file, meta } = entry;
-    const notes = (onlyTodos ? openTodos(entry) : entry.notes).map((note): LoggedLine => {
+    const notes = (onlyTodos ? openTodos(entry) : entry.notes).map((note): ShownNote => {
       const { number, kind, status, text } = note;
       return { id: `${id}#${number}`, kind, status, text, ...fateOf(entry, note) };
     });
     return { id, date, title, path: displayPath(project, file), by: meta?.by, branch: meta?.branch, notes };
   });
   return shown.filter(({ notes }) => notes.length > 0);
+}
+
+/** With one of the copies that a merge may leave of an entry. */
+export function newestFirst(entries: Entry[]): Entry[] {
+  return [...new Map(entries.map((entry) => [entryKey(entry), entry])).values()].reverse();
+}
+
+/** Gives the first of the entries that shows a note to be wrong. */
+export function findCorrections(entries: Entry[]): (entry: Entry, note: LoggedNote) => Entry | undefined {
+  const standing = entries.filter((entry) => !isRetracted(entry));
+  const refs = standing.flatMap((by) =>
+    by.notes.flatMap(({ corrects = [] }) => corrects.map((ref) => ({ ...ref, by }))),
+  );
+  const byId = groupBy(refs, ({ id }) => id);
+  return ({ id }, { number }) => byId.get(id)?.find((ref) => (ref.number ?? number) === number)?.by;
 }
 
 /** What became of each note. `pages` are the wiki's. */
@@ -73,7 +106,7 @@ export function createFates(project: Project, pages: Page[]): (entry: Entry, not
   };
 }
 
-function stateOf({ result, written }: Entry, note: LoggedNote, isDrafted: boolean): LoggedLine["state"] {
+function stateOf({ result, written }: Entry, note: LoggedNote, isDrafted: boolean): Fate["state"] {
   if (note.kind === "todo") return note.done ? "done" : "open";
   if (isDrafted) return "drafted";
   if (!result) return "waiting";
@@ -91,29 +124,7 @@ function holdsNote(page: Page, entry: Entry, note: LoggedNote): boolean {
   });
 }
 
-/** Without `--since`, the terminal shows this many entries. */
-const SHOWN_ENTRIES = 30;
-const MAX_NOTE_CHARS = 600;
-
-export function run(call: Call<{ since?: number; todos?: boolean }>): Result {
-  const { flags } = call;
-  const since = flags.since === undefined ? "" : localDate(new Date(flags.since));
-  const entries = readLog(currentProject(call), since, flags.todos ?? false);
-  const shown = since || flags.todos ? entries : entries.slice(0, SHOWN_ENTRIES);
-  const older = entries.length - shown.length;
-  const none = flags.todos
-    ? "No todo is open."
-    : `Nothing was learnt ${since ? `since ${since}` : "yet"}. cwm status says what waits.`;
-  const how = flags.todos ? "Close one with cwm done <id>." : "Take a note back with cwm forget <id>.";
-  const lines: Line[] = [
-    ...shown.flatMap(showEntry),
-    ...(older > 0 ? [`… and ${count(older, "older entry", "older entries")}, which --since shows.`] : []),
-    entries.length > 0 ? how : none,
-  ];
-  return { value: { entries }, lines };
-}
-
-function showEntry({ date, title, by, branch, notes }: LoggedEntry): Line[] {
+function showEntry({ date, title, by, branch, notes }: ShownEntry): Line[] {
   const origin = [by, branch && `on ${branch}`].filter(Boolean).join(" ");
   return [
     [styled("bold", `${date} ${title}`.trim()), styled("dim", origin && `  ${origin}`)],
@@ -140,35 +151,24 @@ export function whereItWent({ state, articles }: Fate): string {
   return places[state];
 }
 
-export async function runDone(call: Call): Promise<Result> {
-  const closed = closeTodo(currentProject(call), call.args[0] ?? "");
-  return { value: closed, lines: [`Closed ${closed.id}: ${closed.text}`] };
+export function runDone(call: Call): Result {
+  const project = currentProject(call);
+  const { id, text } = transact(project, () => planClosing(project, call.args[0] ?? ""));
+  return { value: { id, text }, lines: [`Closed ${id}: ${text}`] };
 }
 
-/** `given` is `id#n`, or the id of an entry with one open todo. Returns the todo's text. */
-function closeTodo(project: Project, given: string): { id: string; text: string } {
-  const [id, number] = given.trim().toLowerCase().split("#");
-  const { name, text } = transact(project, () => {
-    const copies = readOpenDays(project).entries.filter((entry) => entry.id === id);
-    const open = copies
-      .slice(0, 1)
-      .flatMap(openTodos)
-      .filter((todo) => number === undefined || String(todo.number) === number);
-    const [todo] = open;
-    if (!id || !todo || open.length > 1) {
-      throw new UserError(
-        `"${given}" does not name one open todo. cwm log --todos lists them, each with an id such as a1b2c3d4#2.`,
-      );
-    }
-    const logs = [...new Set(copies.map(({ file }) => file))];
-    const changes = logs.map((file) =>
-      editFile(
-        project,
-        file,
-        (log) => log && addMark(file, log, id, renderComment("done", { note: String(todo.number) })),
-      ),
-    );
-    return { changes: perform(project, { kind: "tidy", changes }), name: `${id}#${todo.number}`, text: todo.text };
-  });
-  return { id: name, text };
+/** `given` is `id#n`, or the id of an entry with one open todo. */
+function planClosing(project: Project, given: string): { id: string; text: string; changes: Change[] } {
+  const [id = "", number] = given.trim().toLowerCase().split("#");
+  const copies = readOpenDays(project).entries.filter((entry) => entry.id === id);
+  const open = copies[0] ? openTodos(copies[0]) : [];
+  const [todo, rival] = open.filter((each) => number === undefined || String(each.number) === number);
+  if (!todo || rival) {
+    const cure = "cwm log --todos lists them, each with an id such as a1b2c3d4#2.";
+    throw new UserError(`"${given}" does not name one open todo. ${cure}`);
+  }
+  const mark = renderComment("done", { note: String(todo.number) });
+  const logs = [...new Set(copies.map(({ file }) => file))];
+  const changes = logs.map((file) => editFile(project, file, (log) => log && addMark(file, log, id, mark)));
+  return { id: `${id}#${todo.number}`, text: todo.text, changes: perform(project, { kind: "tidy", changes }) };
 }

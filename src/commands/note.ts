@@ -31,10 +31,15 @@ export async function run(call: Call<Flags>): Promise<Result> {
   const whole = toLf(await textOf(call, call.args, NOTE));
   const open = dropPrivate(whole);
   const unsaid = isUnderAgent(call.env) ? echoRemover(readRecentSpans(project))(open) : open;
-  const { id, file, waits } = await addNote(project, noteOf(call, unsaid), new Date());
+  const entry = await entryOf(project, noteOf(call, unsaid));
+  const { id, date, time } = entry;
+  // An entry that cannot be written just now waits in the queue, like one from a session.
+  const waits = project.store.whyEntriesWait();
+  const excerpt = { session: id, root: project.root, date, time, messages: [], entry };
+  const [written] = transact(project, () => (waits ? [enqueue(project, excerpt, 0)] : addEntry(project, entry)));
   if (unsaid !== open) call.warn("What repeated a <private> span of the session was left out.");
   if (open !== whole) call.warn("What followed <private>, up to </private> or the end, was left out.");
-  const path = file ? relativePath(project.root, file) : null;
+  const path = written && !waits ? relativePath(project.root, written.file) : null;
   const where = project.store.name === "branch" ? ` on ${readTeamRecord(project).branch || "your branch"}` : "";
   const unwritten = waits ? `Entry ${id} is kept, and waits: ${waits}.` : `Entry ${id} already says that.`;
   return { value: { id, path }, lines: [path ? `Added entry ${id} to ${path}${where}` : unwritten] };
@@ -73,12 +78,9 @@ function guardOf(strength: Guard["strength"], given: string): Guard {
   return { strength, action, patterns };
 }
 
-/** Adds an entry by hand. `file` is undefined where the same note was already added that day. */
-async function addNote(
-  project: Project,
-  note: Note,
-  now: Date,
-): Promise<{ id: string; file?: string; waits?: string }> {
+/** The same note on the same day has the same id, and so is added once. */
+async function entryOf(project: Project, note: Note): Promise<NewEntry> {
+  const now = new Date();
   const [redacted = ""] = await redactAll([note.text]);
   const [text = ""] = await redactAll([oneLine(redacted)]);
   const date = localDate(now);
@@ -87,7 +89,7 @@ async function addNote(
   // A person may say again what they once forgot or rejected.
   const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(project, [date])).keys()]);
   while (retracted.has(id)) id = hash(id, 8);
-  const entry = {
+  return {
     id,
     date,
     time: localTime(now),
@@ -95,14 +97,4 @@ async function addNote(
     meta: { session: "note", by, commit: shortCommit(project), branch: currentBranch(project) },
     notes: [{ ...note, text }],
   };
-  return { id, ...writeOrQueue(project, entry) };
-}
-
-/** An entry that cannot be written just now waits in the queue, like one from a session. */
-function writeOrQueue(project: Project, entry: NewEntry): { file?: string; waits?: string } {
-  const waits = project.store.whyEntriesWait();
-  if (!waits) return { file: transact(project, () => addEntry(project, entry))[0]?.file };
-  const { id, date, time } = entry;
-  transact(project, () => [enqueue(project, { session: id, root: project.root, date, time, messages: [], entry }, 0)]);
-  return { waits };
 }

@@ -4,8 +4,9 @@ import type { Env } from "../base/process.ts";
 import { oneLine, stripControls } from "../base/text.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
-/** A line: plain text, or pieces of which some are styled. */
-export type Line = string | (string | { style: Style; text: string })[];
+type Piece = string | { style: Style; text: string };
+/** Plain text, or pieces of which some are styled. False is no line, as in `isFull && "It is full."`. */
+export type Line = string | Piece[] | false | undefined;
 export type Stream = { write: (text: string) => unknown; isTTY?: boolean; columns?: number };
 export type Output = {
   print: (lines: Line[]) => void;
@@ -14,7 +15,10 @@ export type Output = {
   progress: (message: string) => void;
 };
 
-export const styled = (style: Style, text: string): { style: Style; text: string } => ({ style, text });
+export const styled = (style: Style, text: string): Piece => ({ style, text });
+
+/** A line whose first word is styled. */
+export const tagged = (style: Style, tag: string, text: string): Line => [styled(style, `${tag} `), text];
 
 export function createOutput({ stdout, stderr, env }: { stdout: Stream; stderr: Stream; env: Env }): Output {
   let showsProgress = false;
@@ -36,6 +40,7 @@ export function createOutput({ stdout, stderr, env }: { stdout: Stream; stderr: 
 }
 
 function render(line: Line, inColour: boolean): string {
+  if (line === false || line === undefined) return "";
   const pieces = [line].flat().map((piece) => {
     const text = stripControls(typeof piece === "string" ? piece : piece.text);
     return inColour && typeof piece !== "string" ? styleText(piece.style, text) : text;

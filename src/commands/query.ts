@@ -58,43 +58,27 @@ async function query(project: Project, question: string): Promise<QueryResult> {
   const system = prompt("query", project.config.language);
   const head = `Question:\n${frame("question", question)}`;
   const room = MAX_REQUEST_CHARS - ENVELOPE_CHARS - system.length - head.length;
-  const { fits, show } = createShowing(pages, question, room);
-  let wanted: Page[] = [];
+  const { ordered, matched } = orderPages(pages, [question]);
+  const whole = showPages(ordered, question, room, () => Infinity);
+  const fits = whole.shown.length === pages.length && !whole.text.includes('partial="true"');
+  // A wiki that does not fit is shown as a list, with the pages that the model asks for and those that match.
+  const list = listPages(ordered, LIST_CHARS);
+  let chosen = ordered.slice(0, matched);
+  const showChosen = (): string => showPages(chosen, question, room - list.length, () => ARTICLE_CHARS).text;
+  const show = (): string => (fits ? whole.text : `${list}\n${showChosen()}`);
   for (let turn = 1; turn <= MAX_TURNS; turn++) {
     const last = fits || turn === MAX_TURNS ? "<cwm-final/>" : "";
-    const reply = await askModel(project, {
-      system,
-      prompt: [head, show(wanted), last].join("\n"),
-      schema: replySchema,
-    });
+    const request = [head, show(), last].join("\n");
+    const reply = await askModel(project, { system, prompt: request, schema: replySchema });
     if (reply.kind !== "ok") throw new UserError(`${reply.cause} cwm search works without the model.`);
     const { read, answer, sources } = reply.value;
     const cited = named(sources).map((page) => displayPath(project, page.file));
     // An answer that no page of the wiki supports is the model's own, and is not passed on.
     if (answer.trim() && cited.length > 0) return { answer: answer.trim(), sources: cited };
     if (fits || named(read).length === 0) break;
-    wanted = [...named(read), ...wanted];
+    chosen = [...new Set([...named(read), ...chosen])];
   }
   return { answer: null, sources: [] };
-}
-
-/** `show` gives the whole wiki where it `fits`. Otherwise it gives a list, the wanted pages, and those that match. */
-function createShowing(
-  pages: Page[],
-  question: string,
-  room: number,
-): { fits: boolean; show: (wanted: Page[]) => string } {
-  const { ordered, matched } = orderPages(pages, [question]);
-  const whole = showPages(ordered, question, room, () => Infinity);
-  if (whole.shown.length === pages.length && !whole.text.includes('partial="true"')) {
-    return { fits: true, show: () => whole.text };
-  }
-  const list = listPages(ordered, LIST_CHARS);
-  const show = (wanted: Page[]): string => {
-    const chosen = [...new Set([...wanted, ...ordered.slice(0, matched)])];
-    return `${list}\n${showPages(chosen, question, room - list.length, () => ARTICLE_CHARS).text}`;
-  };
-  return { fits: false, show };
 }
 
 /** The wiki, with the reason at the end of each stale line. */

@@ -10,25 +10,23 @@ import { composePush, findMatches } from "../recall/push/push.ts";
 import { type Call, currentProject, type Result, textOf, UsageError } from "./command.ts";
 
 type Flags = { [name in "prompt" | "file" | "error" | "command" | "edit"]?: string };
+type Part = { found: object[]; lines: string[] };
 
 export async function run(call: Call<Flags>): Promise<Result> {
   const { prompt, file, error, command, edit } = call.flags;
-  const parts = [
-    ...((command ?? edit) === undefined ? [] : [await showStops(call)]),
-    ...((prompt ?? file ?? error) === undefined ? [] : [await showPush(call)]),
-  ];
-  if (parts.length === 0) {
-    throw new UsageError(
-      "Say what to recall for: give --prompt TEXT, --file PATH, --error TEXT, --command TEXT or --edit PATH.",
-    );
+  const [stops, pushes] = [(command ?? edit) !== undefined, (prompt ?? file ?? error) !== undefined];
+  if (!stops && !pushes) {
+    const choices = "--prompt TEXT, --file PATH, --error TEXT, --command TEXT or --edit PATH";
+    throw new UsageError(`Say what to recall for: give ${choices}.`);
   }
+  const project = currentProject(call);
+  const parts: Part[] = [];
+  if (stops) parts.push(await showStops(call, project));
+  if (pushes) parts.push(await showPush(call, project));
   return { value: { lines: parts.flatMap(({ found }) => found) }, lines: parts.flatMap(({ lines }) => lines) };
 }
 
-type Part = { found: object[]; lines: string[] };
-
-async function showStops(call: Call<Flags>): Promise<Part> {
-  const project = currentProject(call);
+async function showStops(call: Call<Flags>, project: Project): Promise<Part> {
   const [command, file] = [await textOf(call, [call.flags.command ?? ""]), await textOf(call, [call.flags.edit ?? ""])];
   const edited = file ? [resolveToolPath(folderOf(call, project, file), file)] : [];
   if (!project.config.guards) call.warn("CWM_GUARDS is 0, so guards are turned off.");
@@ -47,20 +45,18 @@ function folderOf({ cwd }: Call<Flags>, { root }: Project, name: string): string
   return has(name) ?? has(path.dirname(name)) ?? root;
 }
 
-async function showPush(call: Call<Flags>): Promise<Part> {
-  const { prompt, file, error } = call.flags;
-  const project = currentProject(call);
-  const { cwd } = call;
-  const promptOf = (text: string): Moment[] =>
-    DEFAULT_HOST.readPayload({ hook_event_name: "UserPromptSubmit", prompt: text, cwd }, project.env).moments;
-  const fileOf = (name: string): Moment[] => fileMoments([name], folderOf(call, project, name));
-  const moments = [
-    ...(prompt === undefined ? [] : promptOf(await textOf(call, [prompt]))),
-    ...(file === undefined ? [] : fileOf(await textOf(call, [file]))),
-    ...(error === undefined
-      ? []
-      : shellMoments({ command: "", output: await textOf(call, [error]), failed: true }, cwd)),
-  ];
+async function showPush(call: Call<Flags>, project: Project): Promise<Part> {
+  const { cwd, flags } = call;
+  const momentsOf = {
+    prompt: (prompt: string) =>
+      DEFAULT_HOST.readPayload({ hook_event_name: "UserPromptSubmit", prompt, cwd }, project.env).moments,
+    file: (name: string) => fileMoments([name], folderOf(call, project, name)),
+    error: (output: string) => shellMoments({ command: "", output, failed: true }, cwd),
+  };
+  const moments: Moment[] = [];
+  for (const name of ["prompt", "file", "error"] as const) {
+    if (flags[name] !== undefined) moments.push(...momentsOf[name](await textOf(call, [flags[name]])));
+  }
   if (!project.config.recall) call.warn("CWM_RECALL is 0, so pushes are turned off.");
   const { body, lines } = composePush(project, findMatches(project, moments), { prints: new Set(), pushedChars: 0 });
   return { found: lines, lines: body.length > 0 ? body : ["Nothing would be pushed."] };

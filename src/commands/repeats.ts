@@ -27,7 +27,7 @@ import type { Project } from "../project/project.ts";
 import { readPushedSymptoms, STUBBORN_SESSIONS } from "../recall/push/given.ts";
 import { showsSymptom } from "../text/symptoms.ts";
 import { displayPath } from "../wiki/layout.ts";
-import { type Call, currentProject, type Result, warnSkipped } from "./command.ts";
+import { type Call, currentProject, type Result } from "./command.ts";
 import { type Line, styled } from "./output.ts";
 
 type Row = {
@@ -43,6 +43,7 @@ type Row = {
   /** The sessions into which the line was pushed for it. */
   pushes: number;
 };
+type InWiki = { known: KnownLine[]; pushesOf: (symptom: string) => number };
 /** `spans` are the private ones of its session. */
 type Met = Episode & { session: PastSession; spans?: string[] };
 
@@ -57,22 +58,16 @@ export async function run(call: Call<{ since?: number }>): Promise<Result> {
   const paths = call.args.map((given) => path.resolve(call.cwd, given));
   const listed = listTranscripts(project, paths).filter(({ lastAt }) => lastAt >= since);
   const unread = listed.filter(({ agent }) => !agent);
-  warnSkipped(
-    call,
-    unread.map(({ transcript }) => ({ file: transcript, reason: "cwm cannot read it as a transcript" })),
-  );
+  for (const { transcript } of unread) call.warn(`${transcript} is skipped: cwm cannot read it as a transcript.`);
   const sessions = listed.filter(({ agent }) => agent);
-  const found = findRepeats(project, sessions, since, call.progress);
+  const found = findRepeats(project, sessions, since, call);
   const symptoms = found.slice(0, SHOWN_ROWS).map(([{ symptom }]) => symptom);
   const known = readKnownLines(project, symptoms).sort((a, b) => firstDate(a).localeCompare(firstDate(b)));
-  const pushesOf = readPushedSymptoms(project);
-  const repeats = await Promise.all(found.map((repeat) => toRow(project, repeat, known, pushesOf)));
+  const wiki = { known, pushesOf: readPushedSymptoms(project) };
+  const repeats = await Promise.all(found.map((repeat) => toRow(project, repeat, wiki)));
   const more = repeats.length - SHOWN_ROWS;
-  const lines = [
-    ...repeats.slice(0, SHOWN_ROWS).flatMap(showRow),
-    ...(more > 0 ? [`… and ${more} more, which --json shows.`] : []),
-    conclude(repeats, sessions.length),
-  ];
+  const rest = more > 0 && `… and ${more} more, which --json shows.`;
+  const lines = [...repeats.slice(0, SHOWN_ROWS).flatMap(showRow), rest, conclude(repeats, sessions.length)];
   return { value: { repeats }, lines };
 }
 
@@ -88,12 +83,7 @@ export function countLatestRepeats(project: Project, sessions: PastSession[]): n
 }
 
 /** `sessions` are oldest first. Calls before `since`, in epoch milliseconds, are left out. */
-function findRepeats(
-  project: Project,
-  sessions: PastSession[],
-  since = 0,
-  onProgress = (_: string): void => {},
-): Repeat<Met>[] {
+function findRepeats(project: Project, sessions: PastSession[], since = 0, call?: Call): Repeat<Met>[] {
   // A fork of a private session has a copy of its calls.
   const closed = listPrivate(project).filter(({ root }) => root === project.root || root === project.mainRoot);
   const hidden = new Set(closed.flatMap((session) => [...marksOfOwnCalls(session)]));
@@ -102,7 +92,7 @@ function findRepeats(
   }
   const isForgotten = readForgotten(project);
   let read = sessions.map((session, index) => {
-    onProgress(`Reading session ${index + 1} of ${sessions.length}`);
+    call?.progress(`Reading session ${index + 1} of ${sessions.length}`);
     const { episodes, harmless } = findFailures(callsOfSession(session));
     const counted = episodes.filter(({ key }) => !isForgotten(key));
     return { session, harmless, episodes: counted.map((episode) => ({ ...episode, session })) };
@@ -133,12 +123,7 @@ function commonest(texts: string[]): string | undefined {
   return [...tally(texts.toReversed())].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
-async function toRow(
-  project: Project,
-  repeat: Repeat<Met>,
-  known: KnownLine[],
-  pushesOf: (symptom: string) => number,
-): Promise<Row> {
+async function toRow(project: Project, repeat: Repeat<Met>, { known, pushesOf }: InWiki): Promise<Row> {
   const usualFix = commonest(repeat.flatMap(({ steps }) => steps.slice(-1)));
   const usualSymptom = commonest(repeat.map(({ symptom }) => symptom)) ?? "";
   const commands = repeat.filter(({ steps }) => steps.at(-1) === usualFix).map(({ command }) => command);
@@ -162,35 +147,28 @@ async function toRow(
 }
 
 /** A line that no entry dates, and that git does not, counts from its file's last change. */
-function countSince(
-  project: Project,
-  { sources, block, file }: KnownLine,
-  repeat: Repeat<Met>,
-): Pick<Row, "since" | "sessionsSince"> {
+function countSince(project: Project, { sources, block, file }: KnownLine, repeat: Repeat<Met>) {
   const [first] = sources.toSorted((a, b) => a.date.localeCompare(b.date));
-  const since = first?.date || (block && dateByHand(project, file, block)) || localDate(fs.statSync(file).mtime);
+  // In team mode an article may be on no disk.
+  const changedAt = fs.statSync(file, { throwIfNoEntry: false })?.mtime ?? new Date();
+  const since = first?.date || (block && dateByHand(project, file, block)) || localDate(changedAt);
   const entry = first && readDays(project, [since]).find(({ id }) => id === first.id);
   const learntAt = Date.parse(`${since}T${/^\d\d:\d\d/.exec(entry?.title ?? "")?.[0] ?? "23:59"}`) + MINUTE_MS;
   const source = repeat.findIndex(({ session }) => session.id === entry?.meta?.session);
-  return {
-    since,
-    sessionsSince: repeat.filter(({ at }, index) => (source < 0 ? at >= learntAt : index > source)).length,
-  };
+  const later = repeat.filter(({ at }, index) => (source < 0 ? at >= learntAt : index > source));
+  return { since, sessionsSince: later.length };
 }
 
 function showRow({ symptom, sessions, calls, command, fix, line, since, sessionsSince, pushes }: Row): Line[] {
   const place =
     line && `in the wiki since ${since} (${line.path}:${line.line}); ${count(sessionsSince ?? 0, "session")} since`;
+  const mended = fix ? ["      mended by  ", styled("green", fix)] : ["      no fix was seen"];
   const stubborn = `    it keeps coming back, although the line was pushed in ${pushes} sessions: mend the cause, or the line`;
   return [
     [`${count(sessions, "session")}, ${count(calls, "call")}   `, styled("bold", symptom)],
-    [
-      "    after  ",
-      styled("cyan", command),
-      ...(fix ? ["      mended by  ", styled("green", fix)] : ["      no fix was seen"]),
-    ],
+    ["    after  ", styled("cyan", command), ...mended],
     [styled("dim", `    ${place ?? "not in the wiki"}`)],
-    ...(pushes >= STUBBORN_SESSIONS ? [[styled("yellow", stubborn)]] : []),
+    pushes >= STUBBORN_SESSIONS && [styled("yellow", stubborn)],
     "",
   ];
 }

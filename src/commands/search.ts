@@ -15,10 +15,11 @@ import { articleOf, everyBlock } from "../wiki/article.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { describePage } from "../wiki/frontmatter.ts";
 import { dateOfLog, displayPath, type Page, type Skipped } from "../wiki/layout.ts";
-import { type Entry, isRetracted, type LoggedNote } from "../wiki/log.ts";
+import type { Entry, LoggedNote } from "../wiki/log.ts";
 import { NOTE_START, parseNotes } from "../wiki/notes.ts";
 import { findLabels, renderLabels, stripSources } from "../wiki/sources.ts";
 import { type Call, currentProject, type Result, textOf, warnSkipped } from "./command.ts";
+import { findCorrections } from "./log.ts";
 import { type Line, styled } from "./output.ts";
 
 /** `path` is from the root; for a file outside the project, such as auto-memory, it is absolute. */
@@ -70,12 +71,8 @@ export function search(project: Project, query: string, limit: number): { hits: 
   const extras = findExtraWikis(project).wikis.map((extra) => ({ ...readWiki(extra), stale: readStaleMarks(extra) }));
   const extraMarks = new Map(extras.flatMap(({ pages, stale }) => pages.map((page) => [page, stale])));
   const ranking = rank([...articles, ...shownLogs.keys(), ...memory.pages, ...extraMarks.keys()], query);
-  const best = articlesFirst(
-    ranking,
-    limit,
-    (page) => articles.has(page),
-    (page) => shownLogs.has(page),
-  ).sort((a, b) => Number(extraMarks.has(a)) - Number(extraMarks.has(b)));
+  const best = articlesFirst(ranking, limit, articles, shownLogs);
+  best.sort((a, b) => Number(extraMarks.has(a)) - Number(extraMarks.has(b)));
 
   if (best.some((page) => articles.has(page) && page.text.includes("`"))) refreshStaleMarks(project);
   const staleReason = readStaleMarks(project);
@@ -88,37 +85,36 @@ export function search(project: Project, query: string, limit: number): { hits: 
   const hits = best.map((page): Hit => {
     const raw = page.text.split("\n");
     const lines = bestLines(page.text.replace(/.+/g, stripSources), ranking.score, LINES_PER_HIT);
-    return {
-      path: displayPath(project, page.file),
-      title: describePage(page).title,
-      lines: lines.map(({ line, text }) => ({
-        line,
-        text: withLabels(text, raw[line - 1] ?? ""),
-        ...remarksOn(page, line, raw[line - 1] ?? ""),
-      })),
-    };
+    const shown = lines.map(({ line, text }): HitLine => {
+      const whole = raw[line - 1] ?? "";
+      return { line, text: withLostLabels(text, whole), ...remarksOn(page, line, whole) };
+    });
+    return { path: displayPath(project, page.file), title: describePage(page).title, lines: shown };
   });
   return { hits, skipped: [wiki, logs, memory, ...extras].flatMap(({ skipped }) => skipped) };
 }
 
 /** A line that was cut short keeps its labels. */
-function withLabels(stretch: string, line: string): string {
+function withLostLabels(stretch: string, line: string): string {
   const kept = findLabels(stretch);
   const lost = Object.entries(findLabels(stripSources(line))).filter(([name]) => !(name in kept));
   return `${stretch} ${renderLabels(Object.fromEntries(lost))}`.trim();
 }
 
-type Test = (page: Page) => boolean;
-
 /** The best pages. Each log comes after the articles that were compiled from it and say about as much on the query. */
-function articlesFirst({ found, score }: Ranking<Page>, limit: number, isArticle: Test, isLog: Test): Page[] {
+function articlesFirst(
+  { found, score }: Ranking<Page>,
+  limit: number,
+  articles: Set<Page>,
+  logs: Map<Page, Page>,
+): Page[] {
   const compiledFrom = (log: Page): Page[] => {
     const [line] = bestLines(log.text, score, 1);
     const enough = COMPILED_SHARE * score(line?.text ?? "");
-    const citing = found.filter((page) => isArticle(page) && page.text.includes(dateOfLog(log.file)));
+    const citing = found.filter((page) => articles.has(page) && page.text.includes(dateOfLog(log.file)));
     return citing.slice(0, MAX_LIFTED).filter(({ text }) => score(text) >= enough);
   };
-  const ordered = found.slice(0, limit).flatMap((page) => (isLog(page) ? [...compiledFrom(page), page] : page));
+  const ordered = found.slice(0, limit).flatMap((page) => (logs.has(page) ? [...compiledFrom(page), page] : page));
   return [...new Set(ordered)].slice(0, limit);
 }
 
@@ -139,11 +135,7 @@ type LogRemarks = { corrected?: string; unmerged?: string };
 /** Gives the remarks on a line of one of the logs. Lines count from 1. */
 function createLogRemarks(project: Project, logs: Page[], articles: Page[]): (log: Page, line: number) => LogRemarks {
   const correcting = logs.filter(({ text }) => /corrects [0-9a-f]{8}/.test(text));
-  const corrections = entriesIn(project, correcting).flatMap((entry) =>
-    isRetracted(entry)
-      ? []
-      : entry.notes.flatMap(({ corrects = [] }) => corrects.map((ref) => ({ ...ref, date: entry.date }))),
-  );
+  const correctionOf = findCorrections(entriesIn(project, correcting));
   const branchOf = readUnmergedBranches(project);
   // Once it is compiled, its lines tell whether the branch has landed.
   const isLabelled = ({ meta }: Entry): boolean =>
@@ -152,9 +144,8 @@ function createLogRemarks(project: Project, logs: Page[], articles: Page[]): (lo
     const entry = entriesIn(project, [log]).find(({ start, end }) => start < line && line <= end);
     const note = entry && noteAt(log, entry, line);
     if (!entry || !note) return {};
-    const named = corrections.find(({ id, number = note.number }) => id === entry.id && number === note.number);
     return {
-      corrected: named?.date ?? findRewrite(entry, note, articles),
+      corrected: correctionOf(entry, note)?.date ?? findRewrite(entry, note, articles),
       unmerged: !entry.result || isLabelled(entry) ? branchOf(entry, note) : undefined,
     };
   };

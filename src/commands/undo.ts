@@ -6,45 +6,38 @@ import { relativePath } from "../base/files.ts";
 import { count } from "../base/text.ts";
 import { findCheckout, worktreeName } from "../git/checkout.ts";
 import { currentBranch } from "../git/head.ts";
-import type { EntryMark, Operation } from "../history/operations.ts";
-import { entryIdsOf, listOperations, updateOperation } from "../history/operations.ts";
+import { type EntryMark, entryIdsOf, listOperations, type Operation, updateOperation } from "../history/operations.ts";
 import { perform, rebaseOnto, withLabels } from "../history/perform.ts";
 import { invert } from "../history/rebase.ts";
 import { transact } from "../project/journal.ts";
 import { readForEdit, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { parseArticle } from "../wiki/article.ts";
+import { refuseWhileEditsWait } from "./changes.ts";
 import { type Call, currentProject, type Result } from "./command.ts";
 
-export async function run(call: Call): Promise<Result> {
-  const undone = undo(currentProject(call));
-  const lines = undone.reverted.map((file) => `reverted ${file}`);
-  if (undone.rejected > 0) lines.push(`${count(undone.rejected, "entry", "entries")} marked as rejected.`);
-  return { value: undone, lines };
+export function run(call: Call): Result {
+  const project = currentProject(call);
+  const { reverted, rejected } = transact(project, () => planUndo(project));
+  const marked = rejected > 0 && `${count(rejected, "entry", "entries")} marked as rejected.`;
+  return { value: { reverted, rejected }, lines: [...reverted.map((file) => `reverted ${file}`), marked] };
 }
 
 /** The entries that the change used are marked as rejected. */
-function undo(project: Project): { reverted: string[]; rejected: number } {
-  const { changes: _, ...undone } = transact(project, () => {
-    const operations = findLastChange(project);
-    let reverts: Change[] = [];
-    for (const operation of operations.toReversed()) {
-      reverts = foldChanges([...reverts, ...revert(withChanges(project, reverts), operation)]);
-    }
-    const waits = project.store.whyEditsWait(reverts);
-    if (waits) throw new UserError(`Nothing is undone while ${waits}. Run the command again after that.`);
-    const used = operations.flatMap(({ marks }) => marks).filter(({ result }) => result === "used");
-    const marks = used.map(({ key, date }): EntryMark => ({ key, date, result: "rejected" }));
-    return {
-      changes: [
-        ...perform(project, { kind: "tidy", changes: reverts, marks }),
-        ...operations.flatMap((operation) => updateOperation(project, operation, { status: "undone" })),
-      ],
-      reverted: reverts.map(({ file }) => relativePath(project.root, file)),
-      rejected: marks.length,
-    };
-  });
-  return undone;
+function planUndo(project: Project): { changes: Change[]; reverted: string[]; rejected: number } {
+  const operations = findLastChange(project);
+  let reverts: Change[] = [];
+  for (const operation of operations.toReversed()) {
+    reverts = foldChanges([...reverts, ...revert(withChanges(project, reverts), operation)]);
+  }
+  refuseWhileEditsWait(project, "undone", reverts);
+  const used = operations.flatMap(({ marks }) => marks).filter(({ result }) => result === "used");
+  const marks = used.map(({ key, date }): EntryMark => ({ key, date, result: "rejected" }));
+  const changes = [
+    ...perform(project, { kind: "tidy", changes: reverts, marks }),
+    ...operations.flatMap((operation) => updateOperation(project, operation, { status: "undone" })),
+  ];
+  return { changes, reverted: reverts.map(({ file }) => relativePath(project.root, file)), rejected: marks.length };
 }
 
 /** All the batches of this worktree's last compile, or its last move or fix. A user's branch serves every worktree. */

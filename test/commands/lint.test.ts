@@ -20,7 +20,7 @@ const TOKEN = ["ghp", "Zx8Kq2Lm9Rt4Vw7Yb1Nc5Df3Gh6Jk0Ps2Ua8E"].join("_").slice(0
 
 async function findingsOf(world, options = {}) {
   const all = { structuralOnly: true, onProgress() {}, ...options };
-  const { findings } = await lint(world.project(), all, new Date());
+  const { findings } = await lint(world.project(), all);
   return findings.map(({ rule, path, line }) => `${rule} ${path.replace(/^.*\//, "")}:${line}`);
 }
 

@@ -2,7 +2,7 @@
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { removeFile } from "../../base/files.ts";
 import { clip, oneLine, toLf } from "../../base/text.ts";
-import { changesToRedraft, readDrafts } from "../../history/drafts.ts";
+import { changesToRedraft, type Draft, readDrafts } from "../../history/drafts.ts";
 import { record } from "../../history/perform.ts";
 import { type BlockPlace, planRemoval, planRetraction } from "../../history/retract.ts";
 import { withWorkTreeStore } from "../../history/work-tree-store.ts";
@@ -13,7 +13,7 @@ import { listArticles, listLogs, readIndex, readLogs, readPages } from "../../pr
 import type { Project } from "../../project/project.ts";
 import { clearCaches, viewPath } from "../../project/state.ts";
 import { removeCopies } from "../../team/view.ts";
-import { displayPath, type Page, type Skipped } from "../../wiki/layout.ts";
+import { displayPath, type Page } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
 import { type Call, currentProject, type Result } from "../command.ts";
 import type { Line } from "../output.ts";
@@ -43,29 +43,16 @@ export async function run(call: Call): Promise<Result> {
     ...keptLines.map((place) => `left ${quoted(place)}: compile did not write all of it from this alone. Check it`),
     ...unreached.map((file) => `left ${shown(file)}: ${file.reason}`),
     `${name} is forgotten${stillCited.length > 0 ? ", but for what is left above" : ""}. What was committed stays in git's history.`,
-    ...(project.store.name === "branch"
-      ? ["If the team has it, their copies and your checkout keep it until you run cwm share and that is merged."]
-      : []),
+    project.store.name === "branch" &&
+      "If the team has it, their copies and your checkout keep it until you run cwm share and that is merged.",
   ];
   return { value: { id: name, changed, removed, stillCited }, lines };
 }
 
-/** `removedLines` and `keptLines` are blocks of articles and drafts. `unreached` is where the words may still stand. */
-type Forgotten = {
-  name: string;
-  changes: Change[];
-  articles: Change[];
-  removedLines: BlockPlace[];
-  keptLines: BlockPlace[];
-  /** Lines that the removed ones had replaced. */
-  putBack: BlockPlace[];
-  unreached: Skipped[];
-};
-
 /** Forget reads pages that every other command skips, since the words must go from those too. */
 const MAX_BYTES = 50_000_000;
 
-export function forget(project: Project, given: string): Forgotten {
+export function forget(project: Project, given: string) {
   const holds = (place: Project): Entry[] =>
     readEntries(place).entries.filter(({ id }) => given.toLowerCase().includes(id));
   // In team mode an entry may be in the work tree too, or there alone, as after `cwm share --here`.
@@ -81,19 +68,24 @@ export function forget(project: Project, given: string): Forgotten {
   return forgotten;
 }
 
-function planForget(project: Project, given: string): Forgotten {
+/**
+ * `removedLines` and `keptLines` are blocks of articles and drafts, and `putBack` those that the removed ones had
+ * replaced. `unreached` is where the words may still stand.
+ */
+function planForget(project: Project, given: string) {
   const logs = readLogs(project, listLogs(project, "archived"), MAX_BYTES);
   const queue = readQueue(project);
   const target = findTarget(project, given, entriesIn(project, logs.pages), queue);
   const { id, note } = target;
   const wiki = readPages(project, project.knowledgeDir, listArticles(project), MAX_BYTES);
   const drafts = readDrafts(project);
-  const draftPages = (drafts?.drafts ?? []).map(({ draftFile, after }) => ({
+  const asPage = ({ draftFile, after }: Draft): Page => ({
     path: "",
     file: draftFile,
     text: toLf(after),
     exact: after,
-  }));
+  });
+  const draftPages = drafts?.drafts.map(asPage) ?? [];
   const pages = [...wiki.pages, ...draftPages];
 
   const drafted = [...(drafts?.marks ?? [])].flatMap(([key, { written = [] }]) => (key.startsWith(id) ? written : []));

@@ -14,6 +14,7 @@ import { isDated, type Page } from "../../wiki/layout.ts";
 import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
 import { printOfHead } from "../../wiki/provenance.ts";
 import { type Retractions, retractFrom, retractTriggers } from "../../wiki/retraction.ts";
+import { wordsOfBlock } from "../changes.ts";
 import { type Forgetting, quotes, type Target } from "./target.ts";
 
 export type Eraser = {
@@ -27,8 +28,6 @@ export type Eraser = {
   olderLine: (words: string) => string | undefined;
 };
 
-const wordsOf = (block = ""): string => parseArticle(block).blocks[0]?.words ?? "";
-
 /** It adds `replacing` to the target's retraction. */
 export function createEraser(project: Project, forgetting: Forgetting, pages: Page[]): Eraser {
   const { target, retractions, prints } = forgetting;
@@ -36,7 +35,7 @@ export function createEraser(project: Project, forgetting: Forgetting, pages: Pa
   const own = citing.flatMap((page) => articleOf(page).blocks).filter((block) => isOwn(block, target.id, prints));
   const compiles = own.length > 0 ? findCompiles(project, target.id).map(({ changes }) => changes) : [];
   const replacements = compiles.flatMap(blockEdits).filter((edit) => isReplacement(edit, target.id, retractions));
-  const older = new Map(replacements.map(({ old, text }) => [fingerprint(wordsOf(text)), wordsOf(old)]));
+  const older = new Map(replacements.map(({ old, text }) => [fingerprint(wordsOfBlock(text)), wordsOfBlock(old)]));
 
   const provenance = readProvenance(project, citing);
   const isCorrection = ({ words, sources }: Block): boolean => {
@@ -84,7 +83,7 @@ function putBack(file: string, text: string, changes: Change[], { target, retrac
   if (standing.size === 0) return text;
   const keep = (edit: BlockEdit): boolean =>
     isReplacement({ ...edit, old: edit.text, text: edit.old }, target.id, retractions) &&
-    standing.has(fingerprint(wordsOf(edit.old)));
+    standing.has(fingerprint(wordsOfBlock(edit.old)));
   const onto = { read: (other: string) => (other === file ? text : null), articles: () => [file] };
   return rebase(invert(changes), onto, { keep }).changes.find((change) => change.file === file)?.after ?? text;
 }

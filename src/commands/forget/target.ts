@@ -84,12 +84,7 @@ export function findForgetting(project: Project, target: Target, pages: Page[], 
  * What compile wrote from the entry. `unmarked` is the part that its marks do not record: that in drafts, or for an
  * entry compiled by an earlier release, the blocks that its notes bear out.
  */
-function findWritten(
-  project: Project,
-  target: Target,
-  pages: Page[],
-  drafted: Written[],
-): { written: Written[]; unmarked?: Written[] } {
+function findWritten(project: Project, target: Target, pages: Page[], drafted: Written[]) {
   const marked = target.entries.find(({ written }) => written)?.written;
   if (marked || drafted.length > 0) {
     return { written: [...(marked ?? []), ...drafted], unmarked: drafted.length > 0 ? drafted : undefined };
@@ -97,14 +92,11 @@ function findWritten(
   const citing = pages.filter(({ text }) => findSources(text).some(({ id }) => id === target.id));
   const provenance = readProvenance(project, citing).set(target.id, { said: target.said.join(" ") });
   const prints = citing.flatMap((page) => {
-    const article = articleOf(page);
-    const own = article.blocks.filter(
+    const own = articleOf(page).blocks.filter(
       (block) => block.sources.some(({ id }) => id === target.id) && isCompiled(block, (id) => provenance.get(id)),
     );
-    const headings = own.flatMap(({ section }) => section);
-    return own.length > 0
-      ? [printOfHead(page.text), ...[...own.map(({ words }) => words), ...headings].map(fingerprint)]
-      : [];
+    const texts = [...own.map(({ words }) => words), ...own.flatMap(({ section }) => section)];
+    return own.length > 0 ? [printOfHead(page.text), ...texts.map(fingerprint)] : [];
   });
   const written = prints.map((print) => ({ print, notes: target.note === undefined ? [] : [target.note] }));
   return { written, unmarked: written };

@@ -28,11 +28,7 @@ export function changesToPurge(project: Project, target: Target, eraser: Eraser)
   const { id, queued } = target;
   const sessions = [...target.entries.map(({ meta }) => meta), ...queued].flatMap((each) => each?.session ?? []);
   const isTainted = (text: string): boolean => text.includes(id) || quotes(text, target);
-  const lineFiles = [
-    path.join(project.knowledgeDir, ERRORS_LOG),
-    statePath(project, "flush.log"),
-    statePath(project, "notices.log"),
-  ];
+  const stateLogs = ["flush.log", "notices.log"].map((name) => statePath(project, name));
   const retry = readRetryState(project);
   const entries = Object.entries(retry.entries).filter(([key, { cause }]) => !isTainted(`${key} ${cause}`));
   return [
@@ -40,7 +36,7 @@ export function changesToPurge(project: Project, target: Target, eraser: Eraser)
     ...queued.map(({ key }) => dequeue(project, key)),
     ...eraseFromHistory(project, target, eraser),
     ...forgetFailures(project, target.said, target.note === undefined ? sessions : []),
-    ...lineFiles.map((file) => {
+    ...[path.join(project.knowledgeDir, ERRORS_LOG), ...stateLogs].map((file) => {
       const before = readNoSymlink(file);
       return { file, before, after: before?.replace(/.*\n/g, (line) => (isTainted(line) ? "" : line)) ?? null };
     }),

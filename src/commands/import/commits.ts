@@ -16,7 +16,7 @@ import type { Project } from "../../project/project.ts";
 import type { Candidate } from "./candidates.ts";
 
 /** `since` is in epoch milliseconds. `all` lifts the limit on how many commits are taken. */
-type Choice = { since?: number; all?: boolean };
+export type Choice = { since?: number; all?: boolean };
 type Commit = { full: string; stamp: string; message: string; worth: number };
 
 const MAX_COMMITS = 40;
@@ -39,18 +39,14 @@ export function pickCommits(project: Project, choice: Choice): { picked: Candida
   const worthy = readCommits(project, choice).filter(({ worth }) => worth > 0);
   const limit = choice.all ? worthy.length : MAX_COMMITS;
   const best = worthy.toSorted((a, b) => b.worth - a.worth).slice(0, limit * 3);
-  const filesOf = listChangedFiles(
-    project,
-    best.map(({ full }) => full),
-  );
+  const ids = best.map(({ full }) => full);
+  const filesOf = listChangedFiles(project, ids);
   const exists = (file: string): boolean => fs.existsSync(path.join(project.root, file));
   // A fix to files that have all gone has nothing left to explain.
   const living = best.filter(({ full, message }) => isRevert(message) || (filesOf.get(full)?.some(exists) ?? true));
   const isSmall = ({ full }: Commit): boolean => (filesOf.get(full)?.length ?? 0) <= MAX_FILES_COMPARED;
-  const standing = measureStanding(
-    project,
-    living.filter((commit) => !isRevert(commit.message) && isSmall(commit)),
-  );
+  const compared = living.filter((commit) => !isRevert(commit.message) && isSmall(commit));
+  const standing = measureStanding(project, compared);
   const worthNow = ({ full, worth }: Commit): number => worth * Math.max(REWRITTEN_SHARE, standing.get(full) ?? 1);
   const ranked = living.toSorted((a, b) => Number(hasBody(b)) - Number(hasBody(a)) || worthNow(b) - worthNow(a));
   const wanted = choice.all ? limit : Math.max(MIN_COMMITS, living.filter(hasBody).length);
@@ -85,9 +81,8 @@ function readCommits(project: Project, { since, all }: Choice): Commit[] {
   if (!hasGit(project)) throw new UserError("Importing commits needs git. Install it.");
   const limit = since === undefined && !all ? NEWEST_COMMITS : undefined;
   const folder = checkout.top === project.root ? undefined : ".";
-  const byPeople = listMessages(project, { tip, since, limit, folder }).filter(
-    ({ author }) => !author.endsWith("[bot]"),
-  );
+  const commits = listMessages(project, { tip, since, limit, folder });
+  const byPeople = commits.filter(({ author }) => !author.endsWith("[bot]"));
   return byPeople.map(({ id, stamp, text }) => {
     const message = withoutBoilerplate(toLf(text));
     return { full: id, stamp, message, worth: worthOf(message) };
@@ -128,11 +123,8 @@ const MAX_CAUSES = 3;
 /** A message without the lines that say nothing of the change. */
 export function withoutBoilerplate(message: string): string {
   const [subject = "", ...body] = message.trim().split("\n");
-  const kept = body
-    .join("\n")
-    .replace(BOILERPLATE, "")
-    .replace(/\n\s*\n/g, "\n\n");
-  return `${subject}\n\n${kept.trim()}`.trim();
+  const kept = body.join("\n").replace(BOILERPLATE, "");
+  return `${subject}\n\n${kept.replace(/\n\s*\n/g, "\n\n").trim()}`.trim();
 }
 
 const isRevert = (message: string): boolean => REVERT.test(message);

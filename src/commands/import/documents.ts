@@ -27,6 +27,7 @@ const MAX_IN_A_FOLDER = 200;
 const OUTSIDE = "it is outside the project, so no article could link to it. Copy it in";
 const DOCUMENT = /\.(?:md|mdx|markdown|rst|adoc)$/i;
 
+const refusal = (given: string, why: string): UserError => new UserError(`${given} cannot be imported: ${why}.`);
 const isFolder = (file: string): boolean => fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
 const filesIn = (project: Project, dir: string): string[] =>
   listFilesBelow({ ...project, root: dir, files: diskTree(dir) }, dir);
@@ -42,33 +43,34 @@ export function holdsDocuments(project: Project, file: string): boolean {
 function readDocument(project: Project, cwd: string, given: string): Document {
   const file = realPath(path.resolve(cwd, given));
   const name = relativePath(project.root, file);
-  const refuse = (why: string): UserError => new UserError(`${given} cannot be imported: ${why}.`);
-  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw refuse("there is no such file");
-  if (!isInside(project.root, file)) throw refuse(OUTSIDE);
-  if (isMemory(project, file)) throw refuse("it is part of the wiki or the logs already");
-  if (/["<>]|\s\s|[^\S ]/.test(name)) throw refuse("a log cannot record its name. Rename it");
+  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw refusal(given, "there is no such file");
+  if (!isInside(project.root, file)) throw refusal(given, OUTSIDE);
+  if (isMemory(project, file)) throw refusal(given, "it is part of the wiki or the logs already");
+  if (/["<>]|\s\s|[^\S ]/.test(name)) throw refusal(given, "a log cannot record its name. Rename it");
   const page = readPage({ ...project, files: diskTree(project.root) }, project.root, name, MAX_DOCUMENT_BYTES);
-  if ("reason" in page) throw refuse(page.reason);
-  if (!page.text.trim()) throw refuse("it is empty");
+  if ("reason" in page) throw refusal(given, page.reason);
+  if (!page.text.trim()) throw refusal(given, "it is empty");
   const id = hash(`document ${wordingOf(page.text)}`, 8);
   return { id, meta: { session: "document", document: name }, role: "document", name, text: page.text, files: [] };
 }
 
 /** Those of `files` that can be imported. `onRefusal` hears of each other one. */
-function readDocuments(project: Project, files: string[], onRefusal: (why: string) => void): Document[] {
-  return files.flatMap((file) => {
-    try {
-      return readDocument(project, project.root, file);
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      onRefusal(error.message);
-      return [];
-    }
-  });
+function readDocuments(project: Project, files: string[], onRefusal?: (why: string) => void): Document[] {
+  return files.flatMap((file) => unlessRefused(() => [readDocument(project, project.root, file)], onRefusal));
+}
+
+function unlessRefused<T>(find: () => T[], onRefusal?: (why: string) => void): T[] {
+  try {
+    return find();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    onRefusal?.(error.message);
+    return [];
+  }
 }
 
 /** Oldest first. A document is dated by its last commit, so that an old one corrects no newer line. */
-export function pickDocuments(project: Project, { args, cwd, warn }: Pick<Call, "args" | "cwd" | "warn">): Candidate[] {
+export function pickDocuments(project: Project, { args, cwd, warn }: Call): Candidate[] {
   const read = args.flatMap((given) => {
     const file = realPath(path.resolve(cwd, given));
     if (isFolder(file)) return readDocuments(project, listFolder(project, file, given), warn);
@@ -86,16 +88,19 @@ export function pickDocuments(project: Project, { args, cwd, warn }: Pick<Call, 
 
 /** From the root. It leaves out hidden files, those that git ignores, the wiki and the logs. */
 function listFolder(project: Project, dir: string, given: string): string[] {
-  const refuse = (why: string): UserError => new UserError(`${given} cannot be imported: ${why}.`);
-  if (!isInside(project.root, dir)) throw refuse(OUTSIDE);
+  if (!isInside(project.root, dir)) throw refusal(given, OUTSIDE);
   const known = hasGit(project) ? new Set([...listTracked(project), ...listUntracked(project)]) : undefined;
   const names = filesIn(project, dir)
     .filter((file) => DOCUMENT.test(file) && !isMemory(project, file))
     .map((file) => relativePath(project.root, file))
     .filter((name) => known?.has(name) ?? true);
-  if (names.length === 0) throw refuse("git ignores its documents, or they are part of the wiki or the logs already");
+  if (names.length === 0)
+    throw refusal(given, "git ignores its documents, or they are part of the wiki or the logs already");
   if (names.length <= MAX_IN_A_FOLDER) return names.sort();
-  throw refuse(`it has ${names.length} documents, and the limit is ${MAX_IN_A_FOLDER}. Name its subfolders in turn`);
+  throw refusal(
+    given,
+    `it has ${names.length} documents, and the limit is ${MAX_IN_A_FOLDER}. Name its subfolders in turn`,
+  );
 }
 
 // What a project has to start from, for `init` to tell. It makes no model call.
@@ -114,20 +119,11 @@ const NOT_A_DOCUMENT =
 export function findImportable(project: Project): { commits: number; documents: string[] } {
   const tracked = listTracked(project, ["*.md", "*.rst", "*.adoc"]).filter((file) => !NOT_A_DOCUMENT.test(file));
   const likely = new Set(DOCUMENT_PATHS.flatMap((pattern) => tracked.filter((file) => pattern.test(file))));
-  const documents = readDocuments(project, [...likely].slice(0, MAX_DOCUMENTS), () => {});
+  const documents = readDocuments(project, [...likely].slice(0, MAX_DOCUMENTS));
   const commits = unlessRefused(() => pickCommits(project, {}).picked);
   const unread = withoutRead(project, [...commits, ...documents]);
   return {
     commits: unread.filter(({ role }) => role === "commit").length,
     documents: unread.flatMap(({ role, name }) => (role === "document" ? name : [])),
   };
-}
-
-function unlessRefused<T>(find: () => T[]): T[] {
-  try {
-    return find();
-  } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
-  }
 }

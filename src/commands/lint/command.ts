@@ -15,24 +15,7 @@ import { type Call, currentProject, type Result, requireWiki, UsageError } from 
 import { type Line, styled } from "../output.ts";
 import { annotate, type Fault, type Finding, type LintInput, type Severity } from "./findings.ts";
 import { type Fix, planFixes } from "./fix.ts";
-import { guard } from "./rules/guards.ts";
-import { recurring, retracted, retractedSource, uncited, uncompiled, unconfirmed } from "./rules/lines.ts";
-import { nearDuplicate } from "./rules/near-duplicate.ts";
-import {
-  brokenLink,
-  conflictMarker,
-  curatedMarker,
-  fileName,
-  frontmatter,
-  indexOverLimit,
-  memoryIndex,
-  missingBacklink,
-  orphan,
-  oversize,
-  secret,
-  sparse,
-  unreadable,
-} from "./rules/pages.ts";
+import { RULES } from "./rules/rules.ts";
 
 type Flags = { structuralOnly?: boolean; since?: string; all?: boolean; fix?: boolean; dryRun?: boolean };
 
@@ -44,7 +27,7 @@ export async function run(call: Call<Flags>): Promise<Result> {
   const project = requireWiki(flags.since === undefined ? current : withWorkTreeStore(current));
   const fixing = flags.fix ? await runFix(call, current) : undefined;
   const structuralOnly = flags.structuralOnly || flags.fix;
-  const report = await lint(project, { ...flags, structuralOnly, onProgress: call.progress }, new Date());
+  const report = await lint(project, { ...flags, structuralOnly, onProgress: call.progress });
   const { findings, incomplete, failed } = report;
   for (const message of incomplete) call.warn(message);
   const lines: Line[] = [
@@ -62,13 +45,11 @@ async function runFix(call: Call<Flags>, project: Project): Promise<{ fixes: Fix
   const { fixes } = await carryOut(call, project, "fix", () => planFixes(project));
   if (fixes.length === 0) return { fixes, lines: ["Nothing has one right answer, so nothing was fixed."] };
   const total = count(fixes.length, "fault");
-  return {
-    fixes,
-    lines: [
-      ...fixes.map(({ path, line, from, to }) => `${dryRun ? "would fix" : "fixed"} ${path}:${line} ${from} → ${to}`),
-      dryRun ? `Would fix ${total}. Nothing was written.` : `Fixed ${total}. ${UNDO_HINT}`,
-    ],
-  };
+  const lines = fixes.map(
+    ({ path, line, from, to }) => `${dryRun ? "would fix" : "fixed"} ${path}:${line} ${from} → ${to}`,
+  );
+  const summary = dryRun ? `Would fix ${total}. Nothing was written.` : `Fixed ${total}. ${UNDO_HINT}`;
+  return { fixes, lines: [...lines, summary] };
 }
 
 // Lint's findings for a five-minute triage.
@@ -93,7 +74,7 @@ function showFindings(findings: Finding[], all: boolean): Line[] {
           others.length > 0 ? ` Also ${others.slice(0, MAX_OTHER_PLACES).map(placeOf).join(", ")}${more}` : "";
         return [styled("cyan", `  ${placeOf(first)}`), ` ${first.message}`, styled("dim", also)];
       }),
-      ...(hidden.length > 0 ? [[styled("dim", `  … and ${hidden.length} more, which --all shows`)]] : []),
+      hidden.length > 0 && [styled("dim", `  … and ${hidden.length} more, which --all shows`)],
       "",
     ];
   });
@@ -104,9 +85,7 @@ function summarise(findings: Finding[], incomplete: boolean): string {
   const caveat = incomplete ? " Not everything could be checked." : "";
   if (findings.length === 0)
     return incomplete ? "Nothing was found, but not everything could be checked." : "No findings.";
-  const amounts = Object.keys(COLOURS).map((name) =>
-    count(findings.filter(({ severity }) => severity === name).length, name),
-  );
+  const amounts = SEVERITIES.map((name) => count(findings.filter(({ severity }) => severity === name).length, name));
   return `${amounts.join(", ")}.${caveat}`;
 }
 
@@ -114,39 +93,13 @@ function summarise(findings: Finding[], incomplete: boolean): string {
 type Report = { findings: Finding[]; incomplete: string[]; failed?: boolean };
 type Options = { structuralOnly?: boolean; since?: string; onProgress: (message: string) => void };
 
-/** With `--since`, only the rules that a change can answer for are run, so an old fault fails nobody's pull request. */
-type Rule = [name: string, severity: Severity, check: (input: LintInput) => Fault[] | Promise<Fault[]>, "since"?];
-
-const RULES: Rule[] = [
-  ["secret", "error", secret, "since"],
-  ["conflict-marker", "error", conflictMarker, "since"],
-  ["curated-marker", "error", curatedMarker, "since"],
-  ["retracted", "error", retracted, "since"],
-  ["broken-link", "error", brokenLink, "since"],
-  ["retracted-source", "warning", retractedSource],
-  ["index-over-limit", "warning", indexOverLimit, "since"],
-  ["frontmatter", "warning", frontmatter, "since"],
-  ["guard", "warning", guard, "since"],
-  ["oversize", "warning", oversize, "since"],
-  ["unreadable", "warning", unreadable],
-  ["file-name", "warning", fileName, "since"],
-  ["uncited", "warning", uncited],
-  ["unconfirmed", "warning", unconfirmed],
-  ["memory-index", "warning", memoryIndex],
-  ["recurring", "notice", recurring],
-  ["uncompiled", "notice", uncompiled],
-  ["near-duplicate", "notice", nearDuplicate],
-  ["orphan", "notice", orphan],
-  ["sparse", "notice", sparse],
-  ["missing-backlink", "notice", missingBacklink],
-];
 const SEVERITIES: Severity[] = ["error", "warning", "notice"];
 
 /** Findings come gravest first, then by rule, path and line. With `since`, it makes no model call. */
-export async function lint(project: Project, options: Options, now: Date): Promise<Report> {
+export async function lint(project: Project, options: Options): Promise<Report> {
   const { since, structuralOnly, onProgress } = options;
   onProgress("Reading the wiki");
-  const input = readLintInput(project, now);
+  const input = readLintInput(project);
   onProgress("Checking the wiki against the code");
   const change = since === undefined ? undefined : findStaleSince(project, input.pages, since);
   const code = change ?? findStale(project, input.pages);
@@ -172,7 +125,7 @@ export async function lint(project: Project, options: Options, now: Date): Promi
   };
 }
 
-function readLintInput(project: Project, now: Date): LintInput {
+function readLintInput(project: Project): LintInput {
   const read = readWikiPages(project);
   const { pages } = linkPages(project, read);
   const logs = readLogs(project);
@@ -184,19 +137,14 @@ function readLintInput(project: Project, now: Date): LintInput {
     entries: entriesIn(project, logs.pages),
     retractions: readRetractions(project, pages),
     skipped: [...read.skipped, ...logs.skipped],
-    now,
   };
 }
 
 function toFindings(project: Project, rule: string, severity: Severity, faults: Fault[]): Finding[] {
-  const findings = faults.map(({ file, line, message }) => ({
-    rule,
-    severity,
-    path: displayPath(project, file),
-    line,
-    message,
-  }));
-  return [...new Map(findings.map((each) => [`${each.path}:${each.line} ${each.message}`, each])).values()];
+  const distinct = new Map(faults.map((fault) => [`${fault.file}:${fault.line} ${fault.message}`, fault]));
+  return [...distinct.values()].map(({ file, line, message }) => {
+    return { rule, severity, path: displayPath(project, file), line, message };
+  });
 }
 
 /** A fault comes from a change to its own file, or to the one that it points at. */

@@ -5,10 +5,10 @@ import { relativePath } from "../../base/files.ts";
 import { findCheckout } from "../../git/checkout.ts";
 import type { LinkedPage } from "../../project/graph.ts";
 import type { Project } from "../../project/project.ts";
+import type { Block } from "../../wiki/article.ts";
 import type { Page, Skipped } from "../../wiki/layout.ts";
 import type { Entry } from "../../wiki/log.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
-import { findSources } from "../../wiki/sources.ts";
 import type { Call } from "../command.ts";
 
 /** All that the rules look at, read once. `pages` is the `articles` and the index. */
@@ -20,7 +20,6 @@ export type LintInput = {
   entries: Entry[];
   retractions: Retractions;
   skipped: Skipped[];
-  now: Date;
 };
 
 /**
@@ -29,20 +28,20 @@ export type LintInput = {
  */
 export type Fault = { file: string; line: number; message: string; target?: string };
 
+/** A fault of a whole file. */
+export const faultOf = ({ file }: { file: string }, message: string): Fault => ({ file, line: 1, message });
+
+export function faultOfEntry({ file, start }: Entry, message: string): Fault {
+  return { file, line: start + 1, message };
+}
+
 /** The faults of some blocks of a page. `messagesOf` gives one for each fault of a block. */
-export function faultsIn<T extends { start: number }>(
-  { file }: Page,
-  blocks: T[],
-  messagesOf: (block: T) => string[],
-): Fault[] {
+export function faultsIn({ file }: Page, blocks: Block[], messagesOf: (block: Block) => string[]): Fault[] {
   return blocks.flatMap((block) => messagesOf(block).map((message) => ({ file, line: block.start + 1, message })));
 }
 
-/** Compile starts an article with one line, and links it only where that helps. Sessions find it all the same. */
-export const isCompiled = ({ text }: Page): boolean => findSources(text).length > 0;
-
 /** Undefined outside GitHub Actions. Its log shows only an annotation's text, so that names the place too. */
-export function annotate({ env }: Pick<Call, "env">, { root }: Project, findings: Finding[]): string[] | undefined {
+export function annotate({ env }: Call, { root }: Project, findings: Finding[]): string[] | undefined {
   if (env.GITHUB_ACTIONS !== "true") return undefined;
   const prefix = relativePath(findCheckout(root)?.top ?? root, root);
   const encode = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);

@@ -35,7 +35,7 @@ import {
   respell,
   spell,
 } from "../mv/links.ts";
-import type { Text } from "../mv/rewrite.ts";
+import type { ArticleFile } from "../mv/rewrite.ts";
 
 /** `line` counts from 1. */
 export type Fix = { path: string; line: number; from: string; to: string };
@@ -66,11 +66,11 @@ export function planFixes(project: Project): { changes: Change[]; fixes: Fix[] }
   };
 }
 
-function mayTouch({ article: { curated, conflict } }: Text, { line }: Mend): boolean {
+function mayTouch({ article: { curated, conflict } }: ArticleFile, { line }: Mend): boolean {
   return !curated.fault && conflict === undefined && !overlaps(curated.ranges, { start: line, end: line + 1 });
 }
 
-function mendGuards(project: Project, texts: Text[]): Mend[] {
+function mendGuards(project: Project, texts: ArticleFile[]): Mend[] {
   const { root } = project;
   const named = texts.flatMap(({ article }) => listEditPatterns(article).map(({ pattern }) => literalPathOf(pattern)));
   const gone = named.map((name) => path.join(root, name)).filter((file) => !fs.existsSync(file));
@@ -83,30 +83,24 @@ function mendGuards(project: Project, texts: Text[]): Mend[] {
 }
 
 /** What follows the path in its code span, such as `:12`, stays. */
-function mendPaths({ file, article }: Text, stale: StaleLine[]): Mend[] {
+function mendPaths({ file, article }: ArticleFile, stale: StaleLine[]): Mend[] {
   return stale.flatMap(({ file: holder, line, span, renamedTo }) => {
     const [cited] = citationsIn(span);
     if (holder !== file || !renamedTo || cited?.kind !== "path") return [];
     const oldPath = new RegExp(`(?:\\.\\./)*${escapeRegExp(cited.key)}`);
     const text = span.replaceAll("\\", "/").replace(oldPath, () => renamedTo.replace(/\/$/, ""));
     const places = article.lines[line - 1]?.matchAll(new RegExp(`(?<=\` ?)${escapeRegExp(span)}(?= ?\`)`, "g")) ?? [];
-    return [...places].map(({ index }) => ({
-      file,
-      line: line - 1,
-      from: index,
-      to: index + span.length,
-      old: span,
-      text,
-    }));
+    const mend = { file, line: line - 1, old: span, text };
+    return [...places].map(({ index }) => ({ ...mend, from: index, to: index + span.length }));
   });
 }
 
 // The links that have one right answer: git saw their file renamed, or only their letter case is wrong.
 
 type Mend = Replacement & { file: string };
-type Found = Text & { link: Link };
+type Found = ArticleFile & { link: Link };
 
-function mendLinks(project: Project, texts: Text[]): Mend[] {
+function mendLinks(project: Project, texts: ArticleFile[]): Mend[] {
   const names = readNames(project);
   const mend = ({ file, article, link }: Found, target: string): Mend[] => {
     const replacement = target !== link.target && respell(article, link, { target, anchor: link.anchor });
@@ -135,11 +129,10 @@ function fileOf(project: Project, { resolve }: Names, { file, link }: Found): st
 function filesLike(project: Project, file: string): string[] {
   let found = [""];
   for (const wanted of treePath(project, file).toLowerCase().split("/")) {
-    found = found.flatMap((folder) =>
-      project.files
-        .list(folder)
-        .flatMap(({ name }) => (name.toLowerCase() === wanted ? path.posix.join(folder, name) : [])),
+    const inFolders = found.flatMap((folder) =>
+      project.files.list(folder).map(({ name }) => path.posix.join(folder, name)),
     );
+    found = inFolders.filter((each) => path.posix.basename(each).toLowerCase() === wanted);
   }
   return found.map((each) => path.join(project.root, each));
 }
@@ -172,10 +165,8 @@ function findMoved(project: Project, { resolve }: Names, broken: Found[]): Map<F
     return page ? [page] : placesFor(project, file, link).slice(-1);
   };
   const cases = broken.map((found) => ({ found, meant: meantBy(found), formerHomes: namedLike(found.file) }));
-  const renames = findRenames(
-    project,
-    cases.flatMap(({ meant, formerHomes }) => [...meant, ...formerHomes]),
-  );
+  const oldFiles = cases.flatMap(({ meant, formerHomes }) => [...meant, ...formerHomes]);
+  const renames = findRenames(project, oldFiles);
   const moved = new Map<Found, string>();
   for (const { found, meant, formerHomes } of cases) {
     const homes = formerHomes.filter((home) => renames.get(home) === found.file);

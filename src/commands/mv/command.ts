@@ -1,7 +1,7 @@
 import path from "node:path";
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
-import { isInside, relativePath } from "../../base/files.ts";
+import { relativePath } from "../../base/files.ts";
 import { count, spliceAll, toLf } from "../../base/text.ts";
 import { findInTracked } from "../../git/work-tree.ts";
 import { changesToRedraft, readDrafts } from "../../history/drafts.ts";
@@ -20,17 +20,17 @@ import {
 import type { Project } from "../../project/project.ts";
 import { articleOf, parseArticle } from "../../wiki/article.ts";
 import { replaceStretches } from "../../wiki/article-edit.ts";
-import { displayPath, pageKey } from "../../wiki/layout.ts";
+import { displayPath, isMemory, pageKey } from "../../wiki/layout.ts";
 import { parseLog } from "../../wiki/log.ts";
 import { renderComment } from "../../wiki/log-comments.ts";
 import { insertMarks } from "../../wiki/log-edit.ts";
-import { carryOut, colourDiff, diffOf, UNDO_HINT } from "../changes.ts";
+import { actionOf, carryOut, colourDiff, diffOf, UNDO_HINT } from "../changes.ts";
 import { type Call, currentProject, type Result, requireWiki } from "../command.ts";
 import type { Line } from "../output.ts";
-import { followGuards, type Relinked, type Relocation, readNames, relink } from "./links.ts";
+import { followGuards, listArticleFiles, type Relinked, type Relocation, readNames, relink } from "./links.ts";
 import { rearrange } from "./rearrange.ts";
 import { type Move, readMove } from "./request.ts";
-import { rewrite, type Text } from "./rewrite.ts";
+import { type ArticleFile, rewrite } from "./rewrite.ts";
 import { checkDefinitions } from "./sections.ts";
 
 export async function run(call: Call<{ merge?: boolean; dryRun?: boolean }>): Promise<Result> {
@@ -55,19 +55,13 @@ export async function run(call: Call<{ merge?: boolean; dryRun?: boolean }>): Pr
   return { value: { ...names, merge, dryRun, links: plan.links, changes, notes }, lines };
 }
 
-function actionOf({ before, after }: Change): "created" | "removed" | "updated" {
-  if (before === null) return "created";
-  return after === null ? "removed" : "updated";
-}
-
 /** cwm writes only the wiki and the logs, so it names each other tracked file that holds the article's old path. */
 function notesOnOutside(project: Project, { from, heading }: Move): string[] {
   const wanted = relativePath(path.dirname(project.knowledgeDir), from) + (heading ? "#" : "");
-  const isOurs = (file: string): boolean =>
-    [project.knowledgeDir, project.dailyDir].some((dir) => isInside(dir, path.join(project.root, file)));
-  return findInTracked(project, wanted)
-    .filter(({ file }) => !isOurs(file))
-    .map(({ file, line }) => `${file}:${line} names ${wanted}, and is outside the wiki. Check it by hand`);
+  const outside = findInTracked(project, wanted).filter(
+    ({ file }) => !isMemory(project, path.join(project.root, file)),
+  );
+  return outside.map(({ file, line }) => `${file}:${line} names ${wanted}, and is outside the wiki. Check it by hand`);
 }
 
 // The plan of `cwm mv`: the two articles, every page and log that links them, and the drafts.
@@ -89,10 +83,8 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
   const gone = old.filter(({ file }) => !rewritten.some((each) => each.file === file));
   const removals = gone.map(({ file }) => editFile(wiki, file, () => null));
   // Where the disk ignores letter case, the new name may still find the old file.
-  const free =
-    pageKey(move.to) !== pageKey(move.from) || move.merge
-      ? wiki
-      : withChanges(wiki, [{ file: move.to, before: null, after: null }]);
+  const isRecased = pageKey(move.to) === pageKey(move.from) && !move.merge;
+  const free = isRecased ? withChanges(wiki, [{ file: move.to, before: null, after: null }]) : wiki;
   const moved = withChanges(wiki, [...removals, editFile(free, move.to, () => "")]);
   const relocation = { before: readNames(wiki), after: readNames(moved), old, rewritten, heir: move.to };
 
@@ -101,24 +93,22 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
     checkDefinitions(parseArticle(relinked.exact), text.origins);
     return { ...relinked, file: text.file };
   });
-  const articles = listArticles(wiki);
-  const pages = readOtherPages(wiki, articles, [move.from, move.to]);
+  const pages = readOtherPages(wiki, [move.from, move.to]);
   const logPages = readLogs(wiki, logs, MAX_BYTES);
   const [inPages, inLogs] = [relinkAll(relocation, pages), relinkAll(relocation, logPages)];
   const outcomes = [...own, ...inPages, ...inLogs];
+  const texts = withGuardsMoved(wiki, gone, move.to, [...own, ...inPages], pages);
   const unread = [...pages.skipped, ...logPages.skipped];
   return {
     changes: [
       ...removals,
-      ...withGuardsMoved(wiki, gone, move.to, [...own, ...inPages], pages).map(({ file, exact }) =>
-        editFile(free, file, () => exact),
-      ),
+      ...texts.map(({ file, exact }) => editFile(free, file, () => exact)),
       ...inLogs.map(({ file, exact }) => editFile(wiki, file, (log) => keepEntries(file, log ?? "", exact))),
     ],
     links: outcomes.reduce((sum, { changed }) => sum + changed, 0),
     notes: [
       ...notes,
-      ...gone.flatMap(({ file }) => notesOnSymlinks(wiki, articles, file, move.to)),
+      ...gone.flatMap(({ file }) => notesOnSymlinks(wiki, file, move.to)),
       ...outcomes.flatMap((outcome) => notesOn(wiki, outcome)),
       ...unread.map(({ file, reason }) => `${displayPath(wiki, file)} was not checked for links: ${reason}`),
     ],
@@ -128,7 +118,13 @@ function planFiles(wiki: WikiFiles, move: Move, logs: string[]): MovePlan {
 type Exact = { file: string; exact: string };
 
 /** The `changed` pages, and any other in which a guard names an article that is `gone`. */
-function withGuardsMoved(wiki: WikiFiles, gone: Text[], heir: string, changed: Exact[], { pages }: ReadPages): Exact[] {
+function withGuardsMoved(
+  wiki: WikiFiles,
+  gone: ArticleFile[],
+  heir: string,
+  changed: Exact[],
+  { pages }: ReadPages,
+): Exact[] {
   const names = gone.map(({ file }) => treePath(wiki, file));
   const movedTo = (name: string): string | undefined => (names.includes(name) ? treePath(wiki, heir) : undefined);
   const follow = ({ file, exact }: Exact): Exact => {
@@ -143,9 +139,9 @@ function withGuardsMoved(wiki: WikiFiles, gone: Text[], heir: string, changed: E
 }
 
 /** With the index and a `log.md`. A symlink is left to the page that it leads to. */
-function readOtherPages(wiki: WikiFiles, articles: string[], but: string[]): ReadPages {
+function readOtherPages(wiki: WikiFiles, but: string[]): ReadPages {
   const names = wiki.files.list(treePath(wiki, wiki.knowledgeDir)).map(({ name }) => name);
-  const paths = [...articles, ...names.filter((name) => /^(?:index|log)\.md$/i.test(name))];
+  const paths = [...listArticles(wiki), ...names.filter((name) => /^(?:index|log)\.md$/i.test(name))];
   const isWanted = (file: string): boolean =>
     !but.includes(file) && wiki.files.info(treePath(wiki, file))?.kind === "file";
   const wanted = paths.filter((relative) => isWanted(path.join(wiki.knowledgeDir, relative)));
@@ -171,13 +167,12 @@ function notesOn(wiki: WikiFiles, { file, curated, stuck }: Outcome): string[] {
 }
 
 /** cwm writes no symlink, so it names each one that is left leading nowhere. */
-function notesOnSymlinks(wiki: WikiFiles, articles: string[], gone: string, heir: string): string[] {
+function notesOnSymlinks(wiki: WikiFiles, gone: string, heir: string): string[] {
   const leadsThere = (name: string): boolean =>
     wiki.files.info(name)?.kind === "link" && wiki.files.resolve(name) === treePath(wiki, gone);
-  return articles
-    .map((relative) => treePath(wiki, path.join(wiki.knowledgeDir, relative)))
-    .filter(leadsThere)
-    .map((name) => `${name} is a symlink to the old path. Point it at ${displayPath(wiki, heir)} by hand`);
+  const articles = listArticleFiles(wiki).map((file) => treePath(wiki, file));
+  const cure = `Point it at ${displayPath(wiki, heir)} by hand`;
+  return articles.filter(leadsThere).map((name) => `${name} is a symlink to the old path. ${cure}`);
 }
 
 /** A draft is two texts, its base and its proposal. The same move is made on each. */
@@ -187,14 +182,14 @@ function changesToDrafts(wiki: WikiFiles, move: Move): Change[] {
   const bases = drafts.map((draft) => ({ ...draft, after: draft.before }));
   const [before, after] = [movedWith(wiki, bases, move), movedWith(wiki, drafts, move)];
   const pair = [move.from, move.to];
-  return changesToRedraft(wiki, (draft) => {
-    const redraft = (file: string): Change => ({
-      file,
-      before: readForEdit(before, file),
-      after: readForEdit(after, file),
-    });
-    return pair.includes(draft.file) ? pair.map(redraft).filter(isRealChange) : redraft(draft.file);
+  const redraft = (file: string): Change => ({
+    file,
+    before: readForEdit(before, file),
+    after: readForEdit(after, file),
   });
+  return changesToRedraft(wiki, ({ file }) =>
+    pair.includes(file) ? pair.map(redraft).filter(isRealChange) : redraft(file),
+  );
 }
 
 function movedWith(wiki: WikiFiles, texts: Change[], move: Move): WikiFiles {

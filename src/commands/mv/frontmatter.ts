@@ -4,7 +4,7 @@ import { parseDocument, stringify } from "yaml";
 import type { LineRange } from "../../base/text.ts";
 import { type Article, textOf } from "../../wiki/article.ts";
 import { splitFrontmatter } from "../../wiki/frontmatter.ts";
-import { type Edit, type Line, linesOf, type Text } from "./rewrite.ts";
+import { type ArticleFile, type LineEdit, linesOf, type MovedLine } from "./rewrite.ts";
 
 type Field = LineRange & { key: string };
 
@@ -14,7 +14,7 @@ const OWN_FIELDS = ["title", "summary", "description"];
 
 export const bodyLineOf = ({ lines }: Article): number => splitFrontmatter(lines.join("\n")).bodyLine;
 
-export function fieldsOf(article: Article): Field[] {
+export function listFields(article: Article): Field[] {
   const yaml = article.lines.slice(0, Math.max(0, bodyLineOf(article) - 1));
   const starts = yaml.flatMap((line, start) => {
     const key = KEY.exec(line)?.[1];
@@ -24,12 +24,12 @@ export function fieldsOf(article: Article): Field[] {
 }
 
 /** Fields that `into` lacks are added, and two lists become one. `dropped` are those where the value of `into` won. */
-export function mergeFields(from: Text, into: Text): { edits: Edit[]; dropped: string[] } {
-  const present = fieldsOf(into.article);
-  const edits: Edit[] = [];
-  const added: Line[] = [];
+export function mergeFields(from: ArticleFile, into: ArticleFile): { edits: LineEdit[]; dropped: string[] } {
+  const present = listFields(into.article);
+  const edits: LineEdit[] = [];
+  const added: MovedLine[] = [];
   const dropped: string[] = [];
-  for (const field of fieldsOf(from.article).filter(({ key }) => !OWN_FIELDS.includes(key))) {
+  for (const field of listFields(from.article).filter(({ key }) => !OWN_FIELDS.includes(key))) {
     const other = present.find(({ key }) => key === field.key);
     if (!other) {
       added.push(...linesOf(from, field));
@@ -49,8 +49,8 @@ function readValue(article: Article, field: Field): unknown {
   return document.errors.length > 0 ? undefined : Object.values(document.toJS() ?? {})[0];
 }
 
-function joinLists(from: Text, field: Field, into: Text, other: Field): Edit[] {
-  const itemsOf = ({ file, article }: Text, each: Field): Line[] => {
+function joinLists(from: ArticleFile, field: Field, into: ArticleFile, other: Field): LineEdit[] {
+  const itemsOf = ({ file, article }: ArticleFile, each: Field): MovedLine[] => {
     const value = readValue(article, each) ?? textOf(article, each).replace(KEY, "").trim();
     const items = [value].flat().filter((item) => item !== "");
     // Each item is a line of its own, because a path in it is read from where it came.
@@ -63,7 +63,7 @@ function joinLists(from: Text, field: Field, into: Text, other: Field): Edit[] {
   return more.length > 0 ? [{ ...other, lines: [key, ...theirs, ...more] }] : [];
 }
 
-function addFields(article: Article, lines: Line[]): Edit[] {
+function addFields(article: Article, lines: MovedLine[]): LineEdit[] {
   if (lines.length === 0) return [];
   const closing = bodyLineOf(article) - 1;
   if (closing >= 0) return [{ start: closing, end: closing, lines }];

@@ -12,8 +12,8 @@ import { pageKey, type Wiki } from "../../wiki/layout.ts";
 import { headingsOf, isExternal, lineOfAnchor, nameKey, type Resolver } from "../../wiki/links.ts";
 import { type Link, linkTo, type Stretch } from "../../wiki/markdown.ts";
 import { encodeHref } from "../../wiki/sources.ts";
-import { fieldsOf } from "./frontmatter.ts";
-import type { Rewritten, Text } from "./rewrite.ts";
+import { listFields } from "./frontmatter.ts";
+import type { ArticleFile, Rewritten } from "./rewrite.ts";
 
 const WIKILINK = /(?<=\[\[)[^[\]|]+(?=\||\]\])/;
 /** A value or a list item, without its quotes. */
@@ -49,7 +49,7 @@ function matchesIn(text: string, index: number, pattern: RegExp): Match[] {
 
 /** A path in a field is read as a wikilink is: from the article, the wiki folder or the root. */
 function linksInFields(article: Article): Link[] {
-  return fieldsOf(article).flatMap(({ key, start, end }) => {
+  return listFields(article).flatMap(({ key, start, end }) => {
     const isLink = ({ url, range }: Match): boolean =>
       article.lines[range.line]?.endsWith("[[", range.from) ||
       (LOOKS_LIKE_PATH.test(url) && !NAMING_FIELDS.includes(key));
@@ -81,8 +81,12 @@ export type Names = { wiki: Wiki; resolve: Resolver; countNamed: (name: string) 
 /** `text` is to stand where `old` does. */
 export type Replacement = Stretch & { old: string; text: string };
 
+export function listArticleFiles(wiki: WikiFiles): string[] {
+  return listArticles(wiki).map((relative) => path.join(wiki.knowledgeDir, relative));
+}
+
 export function readNames(wiki: WikiFiles): Names {
-  const files = listArticles(wiki).map((relative) => path.join(wiki.knowledgeDir, relative));
+  const files = listArticleFiles(wiki);
   const byName = groupBy(files, nameKey);
   return { wiki, resolve: resolverFor(wiki, files), countNamed: (name) => byName.get(nameKey(name))?.length ?? 0 };
 }
@@ -90,7 +94,7 @@ export function readNames(wiki: WikiFiles): Names {
 export const isBare = ({ kind, target }: Link): boolean => kind === "wiki" && !target.includes("/");
 
 /** Whether a link is read from its own folder alone. */
-function isRelative({ kind, target }: Link): boolean {
+function isFromOwnFolder({ kind, target }: Link): boolean {
   return kind === "wiki" ? /^\.\.?\//.test(target) : !target.startsWith("/");
 }
 
@@ -111,7 +115,7 @@ export function spell(names: Names, link: Link, home: string, file: string): str
 
 function pathsLike({ wiki, countNamed }: Names, link: Link, home: string, file: string): string[] {
   const relative = relativeLike(link.target, home, file);
-  if (isRelative(link)) return [relative];
+  if (isFromOwnFolder(link)) return [relative];
   const fromRoot = relativePath(wiki.root, file);
   const wikiFolder = pageKey(`${relativePath(wiki.root, wiki.knowledgeDir)}/`);
   const beganAtRoot = pageKey(link.target).replace(/^\//, "").startsWith(wikiFolder);
@@ -136,7 +140,7 @@ export function respell(article: Article, link: Link, to: Pick<Link, "target" | 
 // Each link is asked where it led before the move. It is rewritten only if it would no longer lead there.
 
 /** `old` articles became the `rewritten` ones. A link to an old one that is gone leads to `heir`. */
-export type Relocation = { before: Names; after: Names; old: Text[]; rewritten: Rewritten[]; heir: string };
+export type Relocation = { before: Names; after: Names; old: ArticleFile[]; rewritten: Rewritten[]; heir: string };
 /** `curated` are the changed links in curated blocks, and `stuck` those that are written in a way that defeats it. */
 export type Relinked = { exact: string; changed: number; curated: Link[]; stuck: Link[] };
 type Destination = { file: string; anchor: string };
@@ -164,7 +168,7 @@ function findStuck(outdated: Link[], exact: string): Link[] {
 /** What a link that stood in `was` must say in `home`. */
 function follow(move: Relocation, link: Link, was: string, home: string): Pick<Link, "target" | "anchor"> {
   const { kind, target } = link;
-  const moved = isRelative(link) && path.dirname(was) !== path.dirname(home);
+  const moved = isFromOwnFolder(link) && path.dirname(was) !== path.dirname(home);
   const rebased = moved && target ? relativeLike(target, home, path.join(path.dirname(was), target)) : target;
   const old = move.before.resolve(was, link);
   // A link that leads nowhere goes on naming the same place: the file may be on another branch.
@@ -195,10 +199,8 @@ function destinationOf({ old, rewritten, heir }: Relocation, file: string, ancho
 
 export function listEditPatterns({ blocks }: Article) {
   return blocks.flatMap((block) => {
-    const guards = block.kind === "paragraph" ? guardsOf(block.words) : [];
-    return guards
-      .flatMap(({ action, patterns }) => (action === "edit" ? patterns : []))
-      .map((pattern) => ({ pattern, block }));
+    const guards = block.kind === "paragraph" ? guardsOf(block.words).filter(({ action }) => action === "edit") : [];
+    return guards.flatMap(({ patterns }) => patterns.map((pattern) => ({ pattern, block })));
   });
 }
 

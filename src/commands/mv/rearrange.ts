@@ -1,23 +1,23 @@
 // The text of the two articles after a move, before any link is rewritten.
-import path from "node:path";
+
 import { stringify } from "yaml";
 import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
 import { oneLine } from "../../base/text.ts";
 import { logsOfDays } from "../../project/logs.ts";
-import { listArticles, listLogs, readForEdit, readLogs, type WikiFiles } from "../../project/pages.ts";
+import { listLogs, readForEdit, readLogs, type WikiFiles } from "../../project/pages.ts";
 import { type Block, parseArticle } from "../../wiki/article.ts";
 import { displayPath, pageKey } from "../../wiki/layout.ts";
 import { entriesOf } from "../../wiki/log.ts";
 import { printOfHead } from "../../wiki/provenance.ts";
 import { findSources, type Source } from "../../wiki/sources.ts";
-import { isFootnote } from "./links.ts";
+import { isFootnote, listArticleFiles } from "./links.ts";
 import type { Move } from "./request.ts";
-import { compose, type Rewritten, rewrite, type Text } from "./rewrite.ts";
+import { type ArticleFile, compose, type Rewritten, rewrite } from "./rewrite.ts";
 import { cutSection, joinArticle, joinSection } from "./sections.ts";
 
 /** The `old` articles become the `rewritten` ones. `notes` are for the user. */
-type Rearranged = { old: Text[]; rewritten: Rewritten[]; notes: string[] };
+type Rearranged = { old: ArticleFile[]; rewritten: Rewritten[]; notes: string[] };
 
 export function rearrange(wiki: WikiFiles, move: Move): Rearranged {
   const from = readArticle(wiki, move.from);
@@ -33,7 +33,12 @@ export function rearrange(wiki: WikiFiles, move: Move): Rearranged {
   return result;
 }
 
-function reshape(wiki: WikiFiles, { heading = "", to }: Move, from: Text, into?: Text): Omit<Rearranged, "old"> {
+function reshape(
+  wiki: WikiFiles,
+  { heading = "", to }: Move,
+  from: ArticleFile,
+  into?: ArticleFile,
+): Omit<Rearranged, "old"> {
   if (into && heading === "") {
     const { joined, dropped } = joinArticle(from, into, sourcesOfHead(wiki, from));
     const note = (field: string): string => `${displayPath(wiki, to)} keeps its own value, not "${oneLine(field)}"`;
@@ -46,7 +51,7 @@ function reshape(wiki: WikiFiles, { heading = "", to }: Move, from: Text, into?:
 }
 
 /** The entries from which compile wrote the title and summary. If one is forgotten, the summary must be found. */
-function sourcesOfHead(wiki: WikiFiles, { article }: Text): Source[] {
+function sourcesOfHead(wiki: WikiFiles, { article }: ArticleFile): Source[] {
   const sources = findSources(article.exact);
   const days = sources.map(({ date }) => date);
   const entries = entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), days)).pages);
@@ -55,7 +60,7 @@ function sourcesOfHead(wiki: WikiFiles, { article }: Text): Source[] {
   return sources.filter((source) => writers.some(({ id }) => id === source.id));
 }
 
-function readArticle(wiki: WikiFiles, file: string): Text {
+function readArticle(wiki: WikiFiles, file: string): ArticleFile {
   const exact = readForEdit(wiki, file);
   if (exact === null) throw new UserError(`${file} does not exist.`);
   return { file, article: parseArticle(exact) };
@@ -63,14 +68,13 @@ function readArticle(wiki: WikiFiles, file: string): Text {
 
 /** Two names that differ only in letter case would be one file on a teammate's machine. */
 function checkFree(wiki: WikiFiles, { from, heading, to }: Move): void {
-  const files = listArticles(wiki).map((relative) => path.join(wiki.knowledgeDir, relative));
-  const staying = files.filter((file) => file !== from || heading !== undefined);
+  const staying = listArticleFiles(wiki).filter((file) => file !== from || heading !== undefined);
   const taken = staying.find((file) => pageKey(file) === pageKey(to));
   if (taken)
     throw new UserError(`${displayPath(wiki, taken)} exists. Add --merge to join the two, or choose another name.`);
 }
 
-function checkMarkers({ file, article }: Text): void {
+function checkMarkers({ file, article }: ArticleFile): void {
   const { fault } = article.curated;
   if (fault) throw new UserError(`${file}:${fault.line}: ${fault.message}.`);
   if (article.conflict !== undefined) {
@@ -81,10 +85,8 @@ function checkMarkers({ file, article }: Text): void {
 /** Each block must still be itself: a code fence that is left open, for one, would swallow what comes after it. */
 function checkNothingLost({ old, rewritten }: Rearranged): void {
   const keyOf = ({ kind, curated, text }: Block): string => `${kind} ${curated} ${text.trim()}`;
-  const kept = groupBy(
-    rewritten.flatMap(({ article }) => article.blocks),
-    keyOf,
-  );
+  const now = rewritten.flatMap(({ article }) => article.blocks);
+  const kept = groupBy(now, keyOf);
   for (const { file, article } of old) {
     const blocks = article.blocks.filter(({ kind, text }) => kind !== "heading" && !isFootnote(text));
     const lost = blocks.find((block) => !kept.get(keyOf(block))?.pop());

@@ -11,14 +11,14 @@ import { hrefTo, renderSources, type Source } from "../../wiki/sources.ts";
 import { bodyLineOf, mergeFields } from "./frontmatter.ts";
 import { isFootnote } from "./links.ts";
 import {
+  type ArticleFile,
   BLANK,
-  type Edit,
-  type Line,
+  type LineEdit,
   linesOf,
+  type MovedLine,
   paragraphs,
   type Rewritten,
   rewrite,
-  type Text,
   withoutBlankEnds,
 } from "./rewrite.ts";
 
@@ -59,14 +59,18 @@ function definitionsOf(article: Article): Definition[] {
 // Joining one article into another, section by section. Nothing is reworded, and nothing is left out as a repeat.
 
 /** `lines` go above the line with the index `before`. They open a section, unless they continue the one there. */
-type Piece = { before: number; lines: Line[]; continues?: boolean };
+type Piece = { before: number; lines: MovedLine[]; continues?: boolean };
 /** Of the article that is joined into. A new section goes last, but before "Related" and the like. */
 type Outline = { byTitle: Map<string, Section[]>; placeForNew: number; end: number };
 
 const BULLET = /^[-*+] /;
 
 /** `dropped` are the fields of the frontmatter that had to give way. `headSources` are those of its summary. */
-export function joinArticle(from: Text, into: Text, headSources: Source[]): { joined: Rewritten; dropped: string[] } {
+export function joinArticle(
+  from: ArticleFile,
+  into: ArticleFile,
+  headSources: Source[],
+): { joined: Rewritten; dropped: string[] } {
   const { article } = from;
   const all = sectionsOf(article);
   const title = all.find(({ block, level }) => block === article.blocks[0] && level === 1 && !block.curated);
@@ -80,7 +84,7 @@ export function joinArticle(from: Text, into: Text, headSources: Source[]): { jo
 }
 
 /** Adds a section that was cut out of another article. */
-export function joinSection(lines: Line[], into: Text): Rewritten {
+export function joinSection(lines: MovedLine[], into: ArticleFile): Rewritten {
   return rewrite(into, toEdits(into.article, [{ before: outlineOf(into.article).placeForNew, lines }]));
 }
 
@@ -88,7 +92,7 @@ const outermost = (sections: Section[]): Section[] =>
   sections.filter(({ start }) => !sections.some((other) => other.start < start && start < other.end));
 
 /** The title, the summary and the text above the first section become a section of their own. */
-function openingOf(from: Text, title: Section | undefined, end: number, sources: Source[]): Line[] {
+function openingOf(from: ArticleFile, title: Section | undefined, end: number, sources: Source[]): MovedLine[] {
   const { file, article } = from;
   const described = describePage({ path: file.replaceAll("\\", "/"), text: article.lines.join("\n") });
   const heading = { text: `## ${title?.title ?? described.title}`, origin: title && { file, index: title.start } };
@@ -100,7 +104,7 @@ function openingOf(from: Text, title: Section | undefined, end: number, sources:
 }
 
 /** Under a heading that both have, text goes to text, and subsections after subsections. */
-function piecesOf(from: Text, section: Section, { byTitle, placeForNew, end }: Outline): Piece[] {
+function piecesOf(from: ArticleFile, section: Section, { byTitle, placeForNew, end }: Outline): Piece[] {
   const twin = section.block.curated ? undefined : byTitle.get(keyOf(section))?.[0];
   if (!twin)
     return [{ before: CLOSING_HEADING.test(section.title) ? end : placeForNew, lines: linesOf(from, section) }];
@@ -120,7 +124,7 @@ function outlineOf(article: Article): Outline {
   return { byTitle: groupBy(editable, keyOf), placeForNew: closing?.start ?? end, end };
 }
 
-function toEdits({ lines, blocks }: Article, pieces: Piece[]): Edit[] {
+function toEdits({ lines, blocks }: Article, pieces: Piece[]): LineEdit[] {
   const filled = pieces.filter((piece) => withoutBlankEnds(piece.lines).length > 0);
   // What continues the section above must come before what opens a new one.
   const order = (a: Piece, b: Piece): number => Number(b.continues ?? false) - Number(a.continues ?? false);
@@ -152,10 +156,10 @@ export function checkDefinitions(article: Article, origins: Rewritten["origins"]
 const DEEPEST_LEVEL = 6;
 
 /** `rest` is the article with a link where the section stood. */
-type Cut = { rest: Rewritten; title: string; lines: Line[] };
+type Cut = { rest: Rewritten; title: string; lines: MovedLine[] };
 
 /** The section is bound for the file `to`, where its heading is to have the given level. */
-export function cutSection(from: Text, heading: string, to: string, level: number): Cut {
+export function cutSection(from: ArticleFile, heading: string, to: string, level: number): Cut {
   const { article } = from;
   const section = findSection(from, heading);
   const { going, staying } = divide(from, section);
@@ -164,19 +168,19 @@ export function cutSection(from: Text, heading: string, to: string, level: numbe
   const left = paragraphs([pointer], staying);
   const above = article.lines[section.start - 1]?.trim() ? [BLANK] : [];
   const below = section.end < article.lines.length ? [BLANK] : [];
-  const edit: Edit = { ...section, lines: [...above, ...left, ...below] };
+  const edit: LineEdit = { ...section, lines: [...above, ...left, ...below] };
   return { rest: rewrite(from, [edit]), title, lines: shiftHeadings(article, going, level - section.level) };
 }
 
-function standsIn(ranges: LineRange[], { origin }: Line): boolean {
+function standsIn(ranges: LineRange[], { origin }: MovedLine): boolean {
   return origin !== undefined && overlaps(ranges, { start: origin.index, end: origin.index + 1 });
 }
 
 /** A section goes with the definitions that it uses. One that stands in it stays, unless it alone uses that. */
-function divide(from: Text, section: Section): { going: Line[]; staying: Line[] } {
+function divide(from: ArticleFile, section: Section): { going: MovedLine[]; staying: MovedLine[] } {
   const definitions = definitionsOf(from.article);
   const loose = definitions.filter((each) => !overlaps(from.article.curated.ranges, each));
-  const usedIn = (lines: Line[]): LineRange[] => {
+  const usedIn = (lines: MovedLine[]): LineRange[] => {
     const text = lines.map((line) => line.text.toLowerCase()).join("\n");
     return definitions.filter(({ label }) => text.includes(label));
   };
@@ -184,14 +188,14 @@ function divide(from: Text, section: Section): { going: Line[]; staying: Line[] 
   const own = prose.filter((line) => standsIn([section], line));
   const needed = usedIn(own);
   const neededByRest = usedIn(prose.filter((line) => !standsIn([section], line)));
-  const stays = (line: Line): boolean =>
+  const stays = (line: MovedLine): boolean =>
     standsIn(loose, line) && (standsIn(neededByRest, line) || !standsIn(needed, line));
-  const isMissing = (line: Line): boolean =>
+  const isMissing = (line: MovedLine): boolean =>
     standsIn(needed, line) && (standsIn(loose, line) || !standsIn([section], line));
   return { going: paragraphs(own, linesOf(from).filter(isMissing)), staying: linesOf(from, section).filter(stays) };
 }
 
-function findSection({ file, article }: Text, heading: string): Section {
+function findSection({ file, article }: ArticleFile, heading: string): Section {
   const headings = headingsOf(article);
   const found = findAnchor(headings, heading);
   if (!found) {
@@ -214,7 +218,7 @@ function findSection({ file, article }: Text, heading: string): Section {
 }
 
 /** Curated headings stay as they are. */
-function shiftHeadings({ blocks }: Article, lines: Line[], by: number): Line[] {
+function shiftHeadings({ blocks }: Article, lines: MovedLine[], by: number): MovedLine[] {
   const headings = blocks.filter((block) => block.heading && !block.curated && /^ {0,3}#/.test(block.text));
   const starts = new Set(headings.map(({ start }) => start));
   const shift = (marks: string): string => "#".repeat(Math.min(DEEPEST_LEVEL, Math.max(1, marks.length + by)));

@@ -48,10 +48,8 @@ function showDrafts(project: Project): Result {
   const marked = guards.map((text): Line => [styled("yellow", `! ${text}`)]);
   if (!set) {
     const cure = guards.length > 0 ? " To make drafts of these guards, run cwm compile." : "";
-    return {
-      value: { drafts: [], entries: 0, notes: [], guards },
-      lines: [...marked, `No drafts await review.${cure}`],
-    };
+    const value = { drafts: [], entries: 0, notes: [], guards };
+    return { value, lines: [...marked, `No drafts await review.${cure}`] };
   }
   const drafts = set.drafts.map((draft) => diffOf(project.root, draft));
   const notes = readDraftedNotes(project, set).waiting.map(({ name, text }) => ({ id: name, text }));

@@ -9,30 +9,27 @@ import { type BlockEdit, blockEdits, newlyCited, rebase } from "../../history/re
 import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { overlap } from "../../text/negation.ts";
-import { parseArticle } from "../../wiki/article.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { describeGuardChanges, guardsOf, renderGuard } from "../../wiki/guards.ts";
 import type { Entry, LoggedNote } from "../../wiki/log.ts";
 import { editTriggers, printOfTrigger, triggersOf } from "../../wiki/triggers.ts";
+import { wordsOfBlock } from "../changes.ts";
 
 /** `name` is as in `a1b2c3d4#2`. `prints` are those of the lines that compile drafted from it. */
 export type DraftedNote = LoggedNote & { name: string; entry: Entry; prints: string[] };
 /** `waiting` are the notes that have an edit in the drafts. */
 type DraftedNotes = { waiting: DraftedNote[]; notesOf: (edit: BlockEdit) => DraftedNote[] };
 
-export const wordsOf = (block = ""): string => parseArticle(block.trimStart()).blocks[0]?.words ?? "";
-
 export function readDraftedNotes(project: Project, set: Drafts): DraftedNotes {
   const { entries } = readEntries(project);
   const used = marksFor(entries, set.marks).filter(({ result }) => result === "used");
   const all = used.flatMap(({ key, written = [] }) => {
     const entry = entries.find(({ id }) => id === idOfKey(key));
-    const printsOf = (number: number): string[] =>
-      written.filter(({ notes }) => notes.includes(number)).map(({ print }) => print);
-    const named = (note: LoggedNote, own: Entry): DraftedNote => {
-      return { ...note, entry: own, name: `${own.id}#${note.number}`, prints: printsOf(note.number) };
-    };
-    return entry?.notes.filter(({ kind }) => kind !== "todo").map((note) => named(note, entry)) ?? [];
+    if (!entry) return [];
+    return entry.notes.flatMap((note): DraftedNote | [] => {
+      const prints = written.filter(({ notes }) => notes.includes(note.number)).map(({ print }) => print);
+      return note.kind === "todo" ? [] : { ...note, entry, name: `${entry.id}#${note.number}`, prints };
+    });
   });
   const notesOf = (edit: BlockEdit): DraftedNote[] => findNotes(edit, all);
   const withEdits = new Set(blockEdits(set.drafts).flatMap(notesOf));
@@ -43,7 +40,7 @@ export function readDraftedNotes(project: Project, set: Drafts): DraftedNotes {
 function findNotes(edit: BlockEdit, all: DraftedNote[]): DraftedNote[] {
   const cited = newlyCited(edit);
   const candidates = cited.length > 0 ? all.filter(({ entry }) => cited.includes(entry.id)) : all;
-  const words = wordsOf(edit.text ?? edit.old);
+  const words = wordsOfBlock(edit.text ?? edit.old);
   const recorded = candidates.filter(({ prints }) => edit.text && prints.includes(fingerprint(words)));
   const likeness = ({ text }: DraftedNote): number => overlap(words, text).shared;
   return recorded.length > 0 ? recorded : candidates.toSorted((a, b) => likeness(b) - likeness(a)).slice(0, 1);
@@ -69,7 +66,7 @@ export function withEdits(draft: Change, keep: (edit: BlockEdit) => boolean, lef
 
 /** What the edits do to guards, and why a note's guard waits. A reviewer must not miss these. */
 export function describeGuards(edits: BlockEdit[], notes: LoggedNote[]): string[] {
-  const inForce = (block = ""): string => (block.includes("(doubted:") ? "" : wordsOf(block));
+  const inForce = (block = ""): string => (block.includes("(doubted:") ? "" : wordsOfBlock(block));
   const changes = describeGuardChanges(
     edits.map(({ old }) => inForce(old)),
     edits.map(({ text }) => inForce(text)),

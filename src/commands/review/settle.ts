@@ -16,6 +16,7 @@ import { manifestPath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { parseArticle } from "../../wiki/article.ts";
 import { retractFrom } from "../../wiki/retraction.ts";
+import { refuseWhileEditsWait } from "../changes.ts";
 import { forget } from "../forget/command.ts";
 import { type DraftedNote, findNamed, readDraftedNotes, withEdits } from "./notes.ts";
 
@@ -40,21 +41,15 @@ function planSettling(project: Project, verdict: Verdict, names: string[]) {
   const share = findShare(project, set, names);
   const isLast = share.left.length === 0;
   const has = (notes: DraftedNote[], key: string): boolean => notes.some(({ entry }) => entry.id === idOfKey(key));
-  const reached = marksFor(readEntries(project).entries, set.marks).filter(
-    ({ key }) => isLast || has(share.notes, key),
-  );
+  const marks = marksFor(readEntries(project).entries, set.marks);
+  const reached = marks.filter(({ key }) => isLast || has(share.notes, key));
   const finished = reached.filter(({ key }) => !has(share.left, key));
   // A mark is for a whole entry. Where others of its notes wait or were accepted, a rejected note is taken out of it.
   const withdrawn = share.notes.filter(
     ({ entry }) => verdict === "reject" && (entry.result === "used" || has(share.left, `${entry.id}-`)),
   );
-  const work =
-    verdict === "accept"
-      ? toAccept(project, set.drafts, reached, share)
-      : toDiscard(
-          finished.filter(({ key }) => !has(withdrawn, key)),
-          verdict,
-        );
+  const discarded = finished.filter(({ key }) => !has(withdrawn, key));
+  const work = verdict === "accept" ? toAccept(project, set.drafts, reached, share) : toDiscard(discarded, verdict);
   const held = listOperations(project, { kind: "compile", status: "held" }).filter(
     (operation) => !operation.drafts && entryIdsOf(operation).some((id) => entryIdsOf({ marks: reached }).includes(id)),
   );
@@ -105,22 +100,17 @@ function toAccept(project: Project, drafts: Draft[], marks: EntryMark[], { cover
       "The entries behind these drafts are not in this checkout. Switch back to their branch, or run cwm review --reject.",
     );
   }
-  const waits = project.store.whyEditsWait(drafts);
-  if (waits) throw new UserError(`Nothing is accepted while ${waits}. Run the command again after that.`);
-  const retractions = readRetractions(
-    project,
-    drafts.map(({ after }) => ({ text: after })),
-  );
+  refuseWhileEditsWait(project, "accepted", drafts);
+  const texts = drafts.map(({ after }) => ({ text: after }));
+  const retractions = readRetractions(project, texts);
   const proposed = drafts.map((draft): Change => {
     const { fault } = parseArticle(draft.after).curated;
     if (fault) throw new UserError(`${draft.draftFile}:${fault.line}: ${fault.message}.`);
     const after = left.length > 0 ? withEdits(draft, covers, left) : draft.after;
     return { file: draft.file, before: retractFrom(draft.before, retractions), after: retractFrom(after, retractions) };
   });
-  const { changes, conflicts } = rebaseOnto(
-    project,
-    proposed.filter(({ after }) => after !== null),
-  );
+  const standing = proposed.filter(({ after }) => after !== null);
+  const { changes, conflicts } = rebaseOnto(project, standing);
   if (conflicts[0]) {
     throw new UserError(
       `${conflicts[0].file} has changed since its draft was made, and the two conflict. Nothing was accepted. ` +

@@ -5,16 +5,17 @@ import { codeOf, explain, UserError } from "../../base/errors.ts";
 import { relativePath } from "../../base/files.ts";
 import { count, oneLine, toLf } from "../../base/text.ts";
 import { findStale } from "../../code/stale.ts";
-import { changesToRedraft, type Drafts, readDrafts } from "../../history/drafts.ts";
+import { changesToRedraft, type Draft, type Drafts, readDrafts } from "../../history/drafts.ts";
 import { listWrittenEntries } from "../../history/operations.ts";
 import { type BlockEdit, blockEdits } from "../../history/rebase.ts";
 import { transact } from "../../project/journal.ts";
 import type { Project } from "../../project/project.ts";
 import { displayPath } from "../../wiki/layout.ts";
 import { stripSources } from "../../wiki/sources.ts";
+import { wordsOfBlock } from "../changes.ts";
 import { type Call, type Terminal, whenIdle } from "../command.ts";
 import { type Line, styled } from "../output.ts";
-import { type DraftedNote, describeGuards, readDraftedNotes, wordsOf } from "./notes.ts";
+import { type DraftedNote, describeGuards, readDraftedNotes } from "./notes.ts";
 import { settleDrafts, type Verdict } from "./settle.ts";
 
 /** `words` stand ready on the line, to be edited. */
@@ -85,15 +86,15 @@ function describe(project: Project, { set, note, edits }: Step): Line[] {
   const shown = (block: string): string => oneLine(stripSources(block)).replace(/^[-*+] /, "");
   const lines = edits.flatMap(({ file, old, text }): Line[] => [
     `  ${displayPath(project, file)}`,
-    ...(old ? [[styled("red", `  - ${shown(old)}`)]] : []),
-    ...(text ? [[styled("green", `  + ${shown(text)}`)]] : []),
+    !!old && [styled("red", `  - ${shown(old)}`)],
+    !!text && [styled("green", `  + ${shown(text)}`)],
   ]);
   return [
     "",
     [styled("bold", note.name), `  ${note.kind}, ${note.entry.date}`],
     ...lines,
     ...describeGuards(edits, [note]).map((text): Line => [styled("yellow", `  ! ${text}`)]),
-    ...(quote ? [`  Quote: "${oneLine(quote)}"`] : []),
+    !!quote && `  Quote: "${oneLine(quote)}"`,
     `  Code: ${findStaleness(project, set, edits).join("; ") || "nothing that it names has gone"}`,
   ];
 }
@@ -112,14 +113,12 @@ function findStaleness(project: Project, { drafts }: Drafts, edits: BlockEdit[])
 /** The line keeps its labels and sources. A table or a piece of code is edited in `_pending/`. */
 async function reword(project: Project, edits: BlockEdit[], ask: Ask): Promise<void> {
   for (const { file, text = "" } of edits.filter((edit) => edit.text)) {
-    const old = wordsOf(text);
+    const old = wordsOfBlock(text);
     if (old.includes("\n") || !text.includes(old)) throw new UserError("Edit this one in the wiki's _pending/ folder.");
     const words = oneLine(await ask("> ", old)) || old;
     const reworded = text.replace(old, () => words);
-    transact(project, () =>
-      changesToRedraft(project, (draft) =>
-        draft.file === file ? { ...draft, after: draft.after.replace(text, () => reworded) } : draft,
-      ),
-    );
+    const redraft = (draft: Draft): Draft =>
+      draft.file === file ? { ...draft, after: draft.after.replace(text, () => reworded) } : draft;
+    transact(project, () => changesToRedraft(project, redraft));
   }
 }

@@ -6,7 +6,7 @@ import { chunkBySize } from "../../base/lists.ts";
 import { clip, count } from "../../base/text.ts";
 import { openRepository, type Repository } from "../../code/repository.ts";
 import { findStaleSince } from "../../code/since.ts";
-import { findStale } from "../../code/stale.ts";
+import { createDecisionTest, findStale } from "../../code/stale.ts";
 import { switchDrafts } from "../../history/drafts.ts";
 import { modelRun } from "../../model/ask.ts";
 import { prompt } from "../../model/prompts.ts";
@@ -21,7 +21,7 @@ import { findArticle } from "../mv/request.ts";
 import { type Line, styled } from "../output.ts";
 import { gatherEvidence, surveyCode } from "./evidence.ts";
 import { type Checked, chooseLines, isInRange, type WikiLine } from "./lines.ts";
-import { openSource, readRange } from "./source.ts";
+import { createCodeReader, readRange } from "./source.ts";
 import {
   buildPrompt,
   type Case,
@@ -30,19 +30,13 @@ import {
   draftCorrections,
   replySchema,
   showCase,
-  sparingDecisions,
+  sparingDecision,
   type Verdict,
   withDrafts,
 } from "./verdicts.ts";
 
-/** `articles` are as the user typed them, in the folder `cwd`. None stands for all. `since` is a git ref. */
-type Options = {
-  articles: string[];
-  cwd: string;
-  since?: string;
-  dryRun: boolean;
-  onProgress: (message: string) => void;
-};
+/** `since` is a git ref. */
+type Flags = { dryRun?: boolean; since?: string };
 /** In a dry run a line has no verdict. `edit` is what was drafted for a wrong line, and `left` why nothing was. */
 type LineReport = { path: string; line: number; text: string; stale: boolean } & Partial<
   Pick<Verdict, "verdict" | "reason" | "quote"> & { edit: Correction["kind"]; left: string }
@@ -65,37 +59,53 @@ const CHECKED = "verified.json";
 const MAX_CALLS = 10;
 const MAX_LINES_A_CALL = 15;
 const CHARS_A_TOKEN = 3.5;
+const MAX_TEXT_CHARS = 100;
+const EDITS = { doubt: "labelled as doubted", retire: "removed", rename: "the name is changed" };
 
-async function verify(project: Project, options: Options): Promise<Report> {
+export async function run(call: Call<Flags>): Promise<Result> {
+  const { dryRun } = call.flags;
+  const project = requireWiki(currentProject(call));
+  const report = await (dryRun ? verify(call, project) : whenIdle(call, project, () => verify(call, project)));
+  const { unchanged, waiting, failure } = report;
+  if (failure) call.warn(failure);
+  const wrong = report.lines.filter(({ verdict }) => verdict === "wrong");
+  const lines = [
+    ...(annotate(call, project, wrong.map(toFinding)) ?? wrong.flatMap(showWrong)),
+    ...(dryRun ? showEstimate(report) : showVerdicts(report)),
+    unchanged > 0 && `Left out ${count(unchanged, "line")} whose evidence is as it was at the last check.`,
+    waiting > 0 && `${count(waiting, "more line")} to go: run cwm verify again.`,
+  ];
+  return { value: report, lines, failed: Boolean(failure) };
+}
+
+async function verify(call: Call<Flags>, project: Project): Promise<Report> {
   const repository = openRepository(project);
   if (!("head" in repository)) throw new UserError(`cwm verify reads the code through git. ${repository.incomplete}`);
-  if (!options.dryRun) switchDrafts(project);
-  options.onProgress("Gathering evidence");
+  if (!call.flags.dryRun) switchDrafts(project);
+  call.progress("Gathering evidence");
   const checked = readCache<Checked>(project, CHECKED) ?? {};
-  const { lines, cases } = await gatherCases(repository, options, checked);
+  const { lines, cases } = await gatherCases(call, repository, checked);
   // To name an article is to ask again.
   const isUnchanged = ({ line, evidence }: Case): boolean =>
-    options.articles.length === 0 && checked[line.key]?.evidence === hash(evidence);
+    call.args.length === 0 && checked[line.key]?.evidence === hash(evidence);
   const unchanged = cases.filter(isUnchanged);
   const system = prompt("verify", project.config.language);
   const fixedChars = ENVELOPE_CHARS + system.length;
-  const batches = chunkBySize(
-    cases.filter((each) => !isUnchanged(each)),
-    {
-      sizeOf: (each) => showCase(each, MAX_LINES_A_CALL).length + 2,
-      maxSize: MAX_REQUEST_CHARS - fixedChars,
-      mayJoin: (batch) => batch.length < MAX_LINES_A_CALL,
-    },
-  ).slice(0, MAX_CALLS);
+  const due = cases.filter((each) => !isUnchanged(each));
+  const batches = chunkBySize(due, {
+    sizeOf: (each) => showCase(each, MAX_LINES_A_CALL).length + 2,
+    maxSize: MAX_REQUEST_CHARS - fixedChars,
+    mayJoin: (batch) => batch.length < MAX_LINES_A_CALL,
+  }).slice(0, MAX_CALLS);
   const reportOn = (done: LineReport[], spent: Pick<Report, "calls" | "tokens">, failure?: string): Report => {
     const waiting = lines.length - unchanged.length - done.length;
     return { lines: done, ...spent, unchanged: unchanged.length, waiting, failure };
   };
 
-  if (options.dryRun) {
+  if (call.flags.dryRun) {
     const chars = batches.reduce((sum, batch) => sum + fixedChars + buildPrompt(batch).length, 0);
-    const due = batches.flat().map(({ line }) => describeLine(project, line));
-    return reportOn(due, { calls: batches.length, tokens: Math.round(chars / CHARS_A_TOKEN) });
+    const described = batches.flat().map(({ line }) => describeLine(project, line));
+    return reportOn(described, { calls: batches.length, tokens: Math.round(chars / CHARS_A_TOKEN) });
   }
   const settle = (settled: Case[]): void => {
     for (const { line, evidence } of settled) checked[line.key] = { at: Date.now(), evidence: hash(evidence) };
@@ -104,15 +114,14 @@ async function verify(project: Project, options: Options): Promise<Report> {
   settle(unchanged);
   const editable = lines.flatMap((line) => (isIndex(line.page) ? [] : line.stale));
   const model = modelRun({ caller: "person" });
+  const isDecision = createDecisionTest(project);
   const done: LineReport[] = [];
   // Each reply is drafted and recorded at once, so a later failure or a kill loses none.
   for (const batch of batches) {
-    options.onProgress(
-      `Checking ${count(batch.length, "line")}: request ${model.spent.calls + 1} of ${batches.length}`,
-    );
+    call.progress(`Checking ${count(batch.length, "line")}: request ${model.spent.calls + 1} of ${batches.length}`);
     const reply = await model.ask(project, { system, prompt: buildPrompt(batch), schema: replySchema });
     if (reply.kind !== "ok") return reportOn(done, model.spent, reply.cause);
-    const verdicts = sparingDecisions(project, checkReply(batch, reply.value));
+    const verdicts = checkReply(batch, reply.value).map((each) => sparingDecision(each, isDecision));
     const outcomes = draftCorrections(project, editable, verdicts);
     settle(batch.filter((_, index) => verdicts[index]?.verdict !== "wrong" && !verdicts[index]?.refused));
     for (const each of verdicts) {
@@ -127,7 +136,8 @@ function describeLine(project: Project, { page, block, stale }: WikiLine): LineR
   return { path: displayPath(project, page.file), line: block.start + 1, text: block.words, stale: stale.length > 0 };
 }
 
-function choosePages(project: Project, { articles, cwd }: Options): Page[] {
+/** No article stands for all. */
+function choosePages(project: Project, { args: articles, cwd }: Call): Page[] {
   const { pages } = readWiki(project);
   if (articles.length === 0) return pages;
   const named = articles.map((name) => {
@@ -140,17 +150,14 @@ function choosePages(project: Project, { articles, cwd }: Options): Page[] {
 }
 
 /** All the lines that are due, and the evidence for as many as one run can check. */
-async function gatherCases(
-  repository: Repository,
-  options: Options,
-  checked: Checked,
-): Promise<{ lines: WikiLine[]; cases: Case[] }> {
+async function gatherCases(call: Call<Flags>, repository: Repository, checked: Checked) {
   const { project } = repository;
-  const pages = choosePages(withDrafts(project), options);
-  const change = options.since === undefined ? undefined : findStaleSince(project, pages, options.since);
+  const { since } = call.flags;
+  const pages = choosePages(withDrafts(project), call);
+  const change = since === undefined ? undefined : findStaleSince(project, pages, since);
   const { stale, incomplete, failed } = change ?? findStale(project, pages);
   if (failed) throw new UserError(incomplete);
-  const source = openSource(repository);
+  const source = createCodeReader(repository);
   const range = change?.base ? await readRange(repository, source, change.base) : undefined;
   const places = [...stale, ...(change?.touched ?? [])];
   const all = chooseLines(pages, [...stale, ...(change?.older ?? [])], checked);
@@ -160,25 +167,6 @@ async function gatherCases(
   const cases: Case[] = [];
   for (const line of first) cases.push({ line, evidence: await gatherEvidence(survey, line) });
   return { lines, cases };
-}
-
-const MAX_TEXT_CHARS = 100;
-const EDITS = { doubt: "labelled as doubted", retire: "removed", rename: "the name is changed" };
-
-export async function run(call: Call<{ dryRun?: boolean; since?: string }>): Promise<Result> {
-  const { dryRun = false, since } = call.flags;
-  const project = requireWiki(currentProject(call));
-  const check = (): Promise<Report> =>
-    verify(project, { articles: call.args, cwd: call.cwd, since, dryRun, onProgress: call.progress });
-  const report = await (dryRun ? check() : whenIdle(call, project, check));
-  if (report.failure) call.warn(report.failure);
-  const wrong = report.lines.filter(({ verdict }) => verdict === "wrong");
-  const lines = [
-    ...(annotate(call, project, wrong.map(toFinding)) ?? wrong.flatMap(showWrong)),
-    ...(dryRun ? showEstimate(report) : showVerdicts(report)),
-    ...showRest(report),
-  ];
-  return { value: report, lines, failed: Boolean(report.failure) };
 }
 
 function showEstimate({ lines, calls, tokens }: Report): Line[] {
@@ -192,7 +180,7 @@ function showVerdicts({ lines, calls, tokens }: Report): Line[] {
   const tally = `${amountOf("holds")} borne out, ${amountOf("wrong")} wrong, ${amountOf("unknown")} undecided`;
   return [
     `Checked ${count(lines.length, "line")} with ${count(calls, "model call")} (${count(tokens, "token")}): ${tally}.`,
-    ...(lines.some(({ edit }) => edit) ? ["The corrections are drafts. Run cwm review to see them."] : []),
+    lines.some(({ edit }) => edit) && "The corrections are drafts. Run cwm review to see them.",
   ];
 }
 
@@ -207,11 +195,4 @@ function showWrong({ path, line, text, reason, quote, edit, left }: LineReport):
     [styled("dim", `  evidence: ${quote}`)],
     edit ? `  in the draft: ${EDITS[edit]}` : `  not changed: ${left}`,
   ];
-}
-
-function showRest({ unchanged, waiting }: Report): Line[] {
-  return [
-    unchanged > 0 && `Left out ${count(unchanged, "line")} whose evidence is as it was at the last check.`,
-    waiting > 0 && `${count(waiting, "more line")} to go: run cwm verify again.`,
-  ].filter((line) => line !== false);
 }

@@ -1,26 +1,27 @@
 // All that the model is told about one line. Code gathers it, since the model has no tools.
 
+import { withParents } from "../../base/file-tree.ts";
 import { clip, overlaps, takeFitting } from "../../base/text.ts";
 import type { Repository } from "../../code/repository.ts";
-import { declaredIn, holdsWord, isCodeFile, isTestFile, withFolders } from "../../code/work-tree.ts";
+import { declaredIn, holdsWord, isCodeFile, isTestFile } from "../../code/work-tree.ts";
 import { describeCommits } from "../../git/history.ts";
 import { redactAll } from "../../redact/redact.ts";
 import { citationsIn, idOf, tailsOf } from "../../text/citations.ts";
 import { rank, rarity } from "../../text/rank.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import type { WikiLine } from "./lines.ts";
-import type { Passage, Range, Source } from "./source.ts";
+import type { ChangeRange, CodePassage, CodeReader } from "./source.ts";
 
 /** `holders` and `declarers` are by each string that some line names. `places` has the ids of all files and folders. */
 type Survey = {
   repository: Repository;
-  source: Source;
-  range?: Range;
+  source: CodeReader;
+  range?: ChangeRange;
   holders: Map<string, string[]>;
   declarers: Map<string, string[]>;
   places: Set<string>;
 };
-type Wish = (passage: Passage) => boolean;
+type Wish = (passage: CodePassage) => boolean;
 
 /** For the passages. Those of the line's own files are given even past it. */
 const ROOM_CHARS = { today: 3200, range: 5000 };
@@ -43,7 +44,7 @@ function topicOf({ block }: WikiLine): string {
 }
 
 /** Reads each file once, for all the lines of a run. */
-export function surveyCode(repository: Repository, source: Source, lines: WikiLine[], range?: Range): Survey {
+export function surveyCode(repository: Repository, source: CodeReader, lines: WikiLine[], range?: ChangeRange): Survey {
   const wanted = stringsOf(lines.flatMap(({ names }) => names));
   const holders = new Map(wanted.map((text): [string, string[]] => [text, []]));
   const declarers = structuredClone(holders);
@@ -53,7 +54,7 @@ export function surveyCode(repository: Repository, source: Source, lines: WikiLi
     for (const each of held) holders.get(each)?.push(file);
     if (held.length > 0) for (const name of declaredIn(text.split("\n"))) declarers.get(name)?.push(file);
   }
-  const places = new Set([...withFolders(source.files)].flatMap(tailsOf));
+  const places = new Set([...withParents(source.files)].flatMap(tailsOf));
   return { repository, source, range, holders, declarers, places };
 }
 
@@ -72,14 +73,13 @@ export async function gatherEvidence(survey: Survey, line: WikiLine): Promise<st
     .filter((name) => !isHeld(name) && !symptoms.includes(name))
     .map((name) => `No tracked file has the text \`${name}\`.`);
   const facts = takeFitting([...line.stale.map(({ reason }) => `${reason}.`), ...absent], MAX_FACTS_CHARS);
-  const told = await redactAll([facts.join("\n"), ...findMessages(survey, line)]);
+  const [found, ...messages] = await redactAll([facts.join("\n"), ...findMessages(survey, line)]);
   const passages = (await findPassages(survey, line)).map(showPassage);
-  const [found, ...messages] = told;
   return [found, ...messages.map((text) => clip(text, MAX_MESSAGE_CHARS)), ...passages].filter(Boolean).join("\n\n");
 }
 
 const placeOf = (span: string): string => citationsIn(span).map(idOf)[0] ?? "";
-const showPassage = ({ head, text }: Passage): string => `${head}\n${clip(text, MAX_PASSAGE_CHARS)}`;
+const showPassage = ({ head, text }: CodePassage): string => `${head}\n${clip(text, MAX_PASSAGE_CHARS)}`;
 
 /** Of the commits that made the line stale, and the one of the range that is most like it. */
 function findMessages({ repository, range }: Survey, line: WikiLine): string[] {
@@ -93,14 +93,14 @@ function findMessages({ repository, range }: Survey, line: WikiLine): string[] {
 }
 
 /** Each wish gets its best passage, unless one that is chosen already meets it. */
-async function findPassages(survey: Survey, line: WikiLine): Promise<Passage[]> {
+async function findPassages(survey: Survey, line: WikiLine): Promise<CodePassage[]> {
   const own = ownFiles(survey, line);
   const passages = await collectPassages(survey, line, own);
   const { score } = rank(passages, topicOf(line));
   const worths = new Map(passages.map((passage) => [passage, score(passage.text) * shareOf(passage.path)]));
   const best = passages.toSorted((a, b) => (worths.get(b) ?? 0) - (worths.get(a) ?? 0));
-  const chosen: Passage[] = [];
-  const repeats = (passage: Passage, other: Passage): boolean =>
+  const chosen: CodePassage[] = [];
+  const repeats = (passage: CodePassage, other: CodePassage): boolean =>
     passage.text === other.text ||
     (passage.isDiff === other.isDiff && passage.path === other.path && overlaps([other], passage));
   const take = (wish: Wish, room = Infinity): void => {
@@ -121,7 +121,7 @@ async function findPassages(survey: Survey, line: WikiLine): Promise<Passage[]> 
   return chosen;
 }
 
-function removes({ text }: Passage, strings: string[]): boolean {
+function removes({ text }: CodePassage, strings: string[]): boolean {
   const words = strings.flatMap((each) => each.split(" ").slice(-1));
   return text.split("\n").some((line) => line.startsWith("-") && words.some((word) => holdsWord(line, word)));
 }
@@ -138,10 +138,10 @@ function ownFiles({ source, range, repository }: Survey, { names }: WikiLine): s
   return [...new Set(cited)].slice(-MAX_OWN_FILES);
 }
 
-async function collectPassages(survey: Survey, line: WikiLine, own: string[]): Promise<Passage[]> {
+async function collectPassages(survey: Survey, line: WikiLine, own: string[]): Promise<CodePassage[]> {
   const { source, range } = survey;
   const files = new Set([...own, ...likeliestHolders(survey, line)]);
-  const passages: Passage[][] = [];
+  const passages: CodePassage[][] = [];
   for (const file of files) passages.push(await source.passagesOf(file));
   if (range) {
     const { found } = rank(range.edited, topicOf(line));

@@ -2,12 +2,13 @@
 import { hash } from "../../base/hash.ts";
 import { groupBy } from "../../base/lists.ts";
 import { isFuture } from "../../base/time.ts";
+import { isInBlock, labelledBlock } from "../../code/claims.ts";
 import type { StaleLine } from "../../code/stale.ts";
 import { holdsWord } from "../../code/work-tree.ts";
 import { namesIn } from "../../text/identifiers.ts";
 import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
-import type { Range } from "./source.ts";
+import type { ChangeRange } from "./source.ts";
 
 /** A statement that names code. `key` stands for its words in its article, and `names` are its code spans. */
 export type WikiLine = { page: Page; block: Block; key: string; names: string[]; stale: StaleLine[] };
@@ -38,17 +39,13 @@ function lineOf(page: Page, block: Block, stale: StaleLine[]): WikiLine {
     block,
     key: hash(`${page.path} ${block.words}`),
     names: [...new Set(spans.filter((text) => text.length <= MAX_NAME_CHARS && /\p{L}.*\p{L}/u.test(text)))],
-    stale: stale.filter((place) => isAt(page, block, place)),
+    stale: stale.filter((place) => isInBlock(page, block, place)),
   };
-}
-
-function isAt(page: Page, block: Block, { file, line }: Place): boolean {
-  return file === page.file && line > block.start && line <= block.end;
 }
 
 /** Today's code cannot refute a plan, another branch's work or a rule, and a doubted line is marked already. */
 function canBeChecked({ block, names, stale }: WikiLine): boolean {
-  const { labels } = block.kind === "row" ? (block.parent ?? block) : block;
+  const { labels } = labelledBlock(block);
   if (names.length === 0 || "doubted" in labels) return false;
   return stale.length > 0 || !["planned", "unmerged", "rule"].some((label) => label in labels);
 }
@@ -57,10 +54,10 @@ function canBeChecked({ block, names, stale }: WikiLine): boolean {
  * Whether the line is at one of the `places` that a range answers for, or has a name that the range changed. A plain
  * word, such as `main`, comes and goes in much code, so it counts only where a line that held it went.
  */
-export function isInRange({ page, block, names }: WikiLine, { edited }: Range, places: Place[]): boolean {
+export function isInRange({ page, block, names }: WikiLine, { edited }: ChangeRange, places: Place[]): boolean {
   const exact = namesIn(block.words).filter((name) => !name.includes("/"));
-  const changesName = ({ text, removed, declared }: Range["edited"][number]): boolean =>
+  const changesName = ({ text, removed, declared }: ChangeRange["edited"][number]): boolean =>
     exact.some((name) => declared.has(name) || holdsWord(text, name)) ||
     names.some((name) => declared.has(name) || holdsWord(removed, name));
-  return places.some((place) => isAt(page, block, place)) || edited.some(changesName);
+  return places.some((place) => isInBlock(page, block, place)) || edited.some(changesName);
 }

@@ -15,19 +15,19 @@ import { isMemory } from "../../wiki/layout.ts";
 import { withoutBoilerplate } from "../import/commits.ts";
 
 /** `head` tells the model what it is. The range is within the file or its diff. It opens with what it `declares`. */
-export type Passage = LineRange & { path: string; isDiff: boolean; head: string; text: string; declares?: string };
+export type CodePassage = LineRange & { path: string; isDiff: boolean; head: string; text: string; declares?: string };
 /** `from` and `to` are commits. With no `to`, it is the work tree. */
-export type Source = {
+export type CodeReader = {
   files: string[];
   /** Not redacted, so only for searching. */
   textOf: (file: string) => string;
-  passagesOf: (file: string) => Promise<Passage[]>;
-  changesTo: (file: string, from: string, to?: string) => Promise<Passage[]>;
+  passagesOf: (file: string) => Promise<CodePassage[]>;
+  changesTo: (file: string, from: string, to?: string) => Promise<CodePassage[]>;
 };
 /** `text` has the lines that came or went, and `removed` those that went. Neither is redacted. */
 type Edited = { path: string; text: string; removed: string; declared: Set<string> };
 /** For `--since`: the changes from a commit to the work tree. `messages` are redacted. */
-export type Range = { base: string; edited: Edited[]; messages: { path: string; text: string }[] };
+export type ChangeRange = { base: string; edited: Edited[]; messages: { path: string; text: string }[] };
 
 const MAX_FILE_CHARS = 500_000;
 const MAX_LINE_CHARS = 160;
@@ -36,12 +36,13 @@ const PASSAGE_LINES = 14;
 const DECLARATION_LINES = 26;
 const COMMENT_LINES_ABOVE = 3;
 
-export function openSource(repository: Repository): Source {
+export function createCodeReader(repository: Repository): CodeReader {
   // The wiki and the logs are no evidence for themselves.
   const isEvidence = (file: string): boolean => !isMemory(repository.project, path.join(repository.root, file));
   const textOf = (file: string, commit?: string): string => {
     if (isSecretFile(file) || !isEvidence(file)) return "";
-    const text = commit ? readOld(repository, file, commit) : readToday(path.join(repository.root, file));
+    const [old = ""] = commit ? readVersions(repository, [`${commit}:${file}`]).values() : [];
+    const text = commit ? toLf(old) : readToday(path.join(repository.root, file));
     return text.includes("\0") ? "" : text.slice(0, MAX_FILE_CHARS);
   };
   // Whole files are redacted, and only then compared or cut: the middle of a key has nothing to know it by.
@@ -59,12 +60,10 @@ export function openSource(repository: Repository): Source {
   };
 }
 
-export async function readRange(repository: Repository, source: Source, base: string): Promise<Range> {
+export async function readRange(repository: Repository, source: CodeReader, base: string): Promise<ChangeRange> {
   const files = listDiffering(repository, base).filter(isCodeFile);
-  const old = readVersions(
-    repository,
-    files.map((file) => `${base}:${file}`),
-  );
+  const versions = files.map((file) => `${base}:${file}`);
+  const old = readVersions(repository, versions);
   const edited = files.map((file) => compare(file, toLf(old.get(`${base}:${file}`) ?? ""), source.textOf(file)));
   const commits = listMessages(repository, { tip: `${base}..HEAD` });
   const texts = await redactAll(commits.map(({ text }) => withoutBoilerplate(toLf(text))));
@@ -83,13 +82,8 @@ function compare(path: string, before: string, after: string): Edited {
 /** A path through a symlink may lead anywhere. */
 const readToday = (file: string): string => (realPath(file) === file ? readCode(file).join("\n") : "");
 
-function readOld(repository: Repository, file: string, commit: string): string {
-  const [text = ""] = readVersions(repository, [`${commit}:${file}`]).values();
-  return toLf(text);
-}
-
-function cutFile(file: string, lines: string[]): Passage[] {
-  const cut = (start: number, size: number, declares?: string): Passage => {
+function cutFile(file: string, lines: string[]): CodePassage[] {
+  const cut = (start: number, size: number, declares?: string): CodePassage => {
     const head = `File ${file}:${start + 1}`;
     return { path: file, isDiff: false, head, start, end: start + size, text: show(lines, start, size), declares };
   };
@@ -99,7 +93,7 @@ function cutFile(file: string, lines: string[]): Passage[] {
   return [...startsIn(lines).map((start) => cut(start, PASSAGE_LINES)), ...declarations].filter(({ text }) => text);
 }
 
-function cutDiff(file: string, before: string, after: string): Passage[] {
+function cutDiff(file: string, before: string, after: string): CodePassage[] {
   const options = { context: 2, ignoreWhitespace: true, maxEditLength: MAX_EDITED_LINES };
   const hunks = structuredPatch(file, file, before, after, "", "", options)?.hunks ?? [];
   const head = `Diff of ${file}${after ? "" : ", which was deleted"}`;

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Change } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { clip, escapeTags, frame, oneLine } from "../../base/text.ts";
-import { createDecisionTest, type StaleLine } from "../../code/stale.ts";
+import type { StaleLine } from "../../code/stale.ts";
 import { findAbsent, holdsWord } from "../../code/work-tree.ts";
 import { changesToDraft, readDrafts } from "../../history/drafts.ts";
 import { transact } from "../../project/journal.ts";
@@ -11,7 +11,7 @@ import { editFile, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { CODE_DIFFERS } from "../../recall/shown.ts";
 import { citationsIn } from "../../text/citations.ts";
-import { type Article, parseArticle } from "../../wiki/article.ts";
+import { type Article, type Block, parseArticle } from "../../wiki/article.ts";
 import { isIndex } from "../../wiki/layout.ts";
 import { applyDoubt, applyRename, applyRetire, EditFault } from "../../wiki/line-edits.ts";
 import type { WikiLine } from "./lines.ts";
@@ -73,9 +73,8 @@ function checkAnswer(given: Case, answer: Answer): Verdict {
   }
   const verdict = { line, verdict: answer.verdict, reason, quote: clip(quote, MAX_QUOTE_CHARS) };
   if (answer.verdict === "holds") return verdict;
-  return reason
-    ? { ...verdict, correction: chooseCorrection(given, answer) }
-    : refuse(given, "The model gave no reason.");
+  if (!reason) return refuse(given, "The model gave no reason.");
+  return { ...verdict, correction: chooseCorrection(given, answer) };
 }
 
 /** Only what code itself found to be stale is renamed or retired. Any other line is labelled, and keeps its words. */
@@ -93,13 +92,10 @@ function chooseCorrection({ line, evidence }: Case, { obsolete, rename }: Answer
 }
 
 /** A user's decision keeps its words, as it may be the code that has gone wrong. */
-export function sparingDecisions(project: Project, verdicts: Verdict[]): Verdict[] {
-  const isDecision = createDecisionTest(project);
-  return verdicts.map((verdict) => {
-    const { correction, line, reason } = verdict;
-    const isSpared = correction && correction.kind !== "rename" && isDecision(line.block);
-    return isSpared ? { ...verdict, reason: CODE_DIFFERS + reason, correction: { kind: "doubt" } } : verdict;
-  });
+export function sparingDecision(verdict: Verdict, isDecision: (block: Block) => boolean): Verdict {
+  const { correction, line, reason } = verdict;
+  const isSpared = correction && correction.kind !== "rename" && isDecision(line.block);
+  return isSpared ? { ...verdict, reason: CODE_DIFFERS + reason, correction: { kind: "doubt" } } : verdict;
 }
 
 // Verdicts become drafts, on top of those that wait already.

@@ -20,13 +20,11 @@ import { previewStart } from "../../recall/start/preview.ts";
 import { articleOf } from "../../wiki/article.ts";
 import { describePage } from "../../wiki/frontmatter.ts";
 import { displayPath, isIndex, type Page, type Wiki } from "../../wiki/layout.ts";
-import { type Entry, entryKey, isRetracted, type LoggedNote } from "../../wiki/log.ts";
-import type { NoteRef } from "../../wiki/notes.ts";
+import { type Entry, isRetracted, type LoggedNote } from "../../wiki/log.ts";
 import { findSources } from "../../wiki/sources.ts";
 import { diffOf } from "../changes.ts";
 import { type Call, currentProject, type Result, requireWiki } from "../command.ts";
-import { createFates, whereItWent } from "../log.ts";
-import type { Line } from "../output.ts";
+import { createFates, findCorrections, newestFirst, whereItWent } from "../log.ts";
 import script from "./browser/main.ts?bundle";
 import type { ViewData, ViewDraft, ViewEntry, ViewPage } from "./data.ts";
 import { createFollow, type Follow } from "./follow.ts";
@@ -34,39 +32,36 @@ import { render, renderBadge, renderLine } from "./render.ts";
 
 export function run(call: Call<{ out?: string }>): Result {
   call.progress("Rendering the wiki");
-  const out = call.flags.out === undefined ? undefined : path.resolve(call.cwd, call.flags.out);
-  const { file, data } = writeView(requireWiki(currentProject(call)), out, new Date());
-  for (const caveat of data.caveats) call.warn(caveat);
-  const [articles, entries] = [data.pages.length - Number(data.index >= 0), data.entries.length];
-  const lines: Line[] = [
-    `Wrote ${count(articles, "article")} and ${count(entries, "entry", "entries")}. Open this in a browser:`,
-    pathToFileURL(file).href,
-  ];
-  return { value: { path: file, articles, entries, drafts: data.drafts.length }, lines };
-}
-
-/** Writes the page to `out`, or else into the state folder. */
-function writeView(project: Project, out: string | undefined, now: Date): { file: string; data: ViewData } {
-  const file = out ?? viewPath(project);
+  const project = requireWiki(currentProject(call));
+  const { out } = call.flags;
+  const file = out === undefined ? viewPath(project) : path.resolve(call.cwd, out);
   if (!/\.html?$/i.test(file) && fs.existsSync(file)) {
     throw new UserError(`${file} exists, and is not an HTML file. Give --out a name that ends in .html.`);
   }
   if (out === undefined) ensureState(project);
-  const data = collect(project, now);
+  const data = collect(project);
+  writeAtomic(file, pageFor(data));
+  for (const caveat of data.caveats) call.warn(caveat);
+  const [articles, entries] = [data.pages.length - Number(data.index >= 0), data.entries.length];
+  const wrote = `Wrote ${count(articles, "article")} and ${count(entries, "entry", "entries")}. Open this in a browser:`;
+  const value = { path: file, articles, entries, drafts: data.drafts.length };
+  return { value, lines: [wrote, pathToFileURL(file).href] };
+}
+
+function pageFor(data: ViewData): string {
   // Should the rendering ever let markup through, this policy still runs no script but ours, and loads nothing.
   const allow = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
   const policy = `default-src 'none'; script-src ${allow(script)}; style-src ${allow(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
   // In a script element only these two can end the data, or hide its end.
   const json = JSON.stringify(data).replace(/<(?=\/script|!--)/gi, "\\u003c");
-  writeAtomic(file, fill(shell, { policy, style, script, data: json }));
-  return { file, data };
+  return fill(shell, { policy, style, script, data: json });
 }
 
-// Gathers what the view shows. Personal memory, raw logs and whatever was retracted stay out.
-
-function collect(project: Project, now: Date): ViewData {
+/** What the view shows. Personal memory, raw logs and whatever was retracted stay out. */
+function collect(project: Project): ViewData {
+  const now = new Date();
   const logs = readEntries(project);
-  const entries = [...new Map(logs.entries.map((entry) => [entryKey(entry), entry])).values()].reverse();
+  const entries = newestFirst(logs.entries);
   const read = readWiki(project);
   const { pages, resolve } = linkPages(project, read);
   const { stale, incomplete } = findStale(project, pages);
@@ -101,11 +96,6 @@ function collect(project: Project, now: Date): ViewData {
   };
 }
 
-// The entries and the drafts, and how they, and the articles, point to each other.
-
-/** The note that an entry shows to be wrong. */
-type Correction = NoteRef & { by: Entry };
-
 function showEntries(project: Project, entries: Entry[], pages: Page[], follow: Follow): ViewEntry[] {
   const fateOf = createFates(project, pages);
   const citations = pages.flatMap((page, place) =>
@@ -113,10 +103,7 @@ function showEntries(project: Project, entries: Entry[], pages: Page[], follow: 
   );
   const byCited = groupBy(citations, ({ cites }) => cites);
   const citing = (cited: string): number[] => [...new Set(byCited.get(cited)?.map(({ place }) => place))];
-  const corrections = entries.flatMap((by) =>
-    isRetracted(by) ? [] : by.notes.flatMap(({ corrects = [] }) => corrects.map((note) => ({ ...note, by }))),
-  );
-  const byCorrected = groupBy(corrections, ({ id }) => id);
+  const correctionOf = findCorrections(entries);
   return entries.map((entry) => {
     const { id, file, date, result } = entry;
     const hidden = isRetracted(entry);
@@ -124,7 +111,7 @@ function showEntries(project: Project, entries: Entry[], pages: Page[], follow: 
     const setting = { address: { entry: id }, follow: follow.bind(null, file) };
     const showNote = (note: LoggedNote): string => {
       const fate = fateOf(entry, note);
-      const { html } = render({ text: markdownOf(entry, note, byCorrected.get(id)) }, setting);
+      const { html } = render({ text: markdownOf(entry, note, correctionOf(entry, note)) }, setting);
       return `<div class="note">${html}${renderBadge(`fate ${fate.state}`, whereItWent(fate))}</div>\n`;
     };
     return {
@@ -141,11 +128,10 @@ function showEntries(project: Project, entries: Entry[], pages: Page[], follow: 
   });
 }
 
-function markdownOf({ meta }: Entry, note: LoggedNote, corrections: Correction[] = []): string {
-  const { kind, status, byUser, text, number } = note;
+/** `by` is the entry that corrects the note. */
+function markdownOf({ meta }: Entry, { kind, status, byUser, text }: LoggedNote, by?: Entry): string {
   const label = `**${kind.charAt(0).toUpperCase()}${kind.slice(1)}**${byUser ? " (user)" : ""}`;
   const hedge = status === "confirmed" ? "" : ` (${status})`;
-  const by = corrections.find((each) => (each.number ?? number) === number)?.by;
   const corrected = by ? ` **Corrected by a later note** [${by.date}](#${by.id})` : "";
   return (meta ? `${label}: ${text}${hedge}` : text) + corrected;
 }

@@ -65,10 +65,8 @@ function firstBatch(pages: LinkedPage[], room: number): LinkedPage[] {
 function newestFirst(pages: LinkedPage[]): LinkedPage[] {
   const newestOf = ({ text }: Page): number =>
     Math.max(0, ...findSources(text).map(({ date }) => Date.parse(believedDate(date)) || 0));
-  return pages
-    .map((page) => ({ page, newest: newestOf(page) }))
-    .sort((a, b) => b.newest - a.newest)
-    .map(({ page }) => page);
+  const dated = pages.map((page) => ({ page, newest: newestOf(page) }));
+  return dated.sort((a, b) => b.newest - a.newest).map(({ page }) => page);
 }
 
 /** Each page is followed by those that are linked with it, nearest first. The index, which links all, joins none. */

@@ -16,7 +16,7 @@ import {
   literalPathOf,
 } from "../../../wiki/guards.ts";
 import { uncompiled } from "../../../wiki/log.ts";
-import { type Fault, faultsIn, type LintInput } from "../findings.ts";
+import { type Fault, faultOfEntry, faultsIn, type LintInput } from "../findings.ts";
 
 const UNREAD = `This guard cannot be read, and stops nothing. End a list item or a paragraph with it, as in: ${GUARD_EXAMPLE}`;
 
@@ -35,9 +35,9 @@ export function guard({ project, pages, entries }: LintInput): Fault[] {
   const inPages = pages
     .filter(({ text }) => /(?:before|never)[*_]*:/i.test(text))
     .flatMap((page) => faultsIn(page, statementsOf(articleOf(page)), ofBlock));
-  const inNotes = uncompiled(entries).flatMap(({ file, start, notes, meta }) => {
-    const messages = meta ? notes.flatMap(({ text, kind }) => faultsOf(text, kind === "rule")) : [];
-    return messages.map((message) => ({ file, line: start + 1, message }));
+  const inNotes = uncompiled(entries).flatMap((entry) => {
+    const messages = entry.meta ? entry.notes.flatMap(({ text, kind }) => faultsOf(text, kind === "rule")) : [];
+    return messages.map((message) => faultOfEntry(entry, message));
   });
   return [...inPages, ...inNotes];
 }

@@ -6,7 +6,7 @@ import { rarity } from "../../../text/rank.ts";
 import { termsOf } from "../../../text/words.ts";
 import { articleOf, statementsOf } from "../../../wiki/article.ts";
 import type { Page } from "../../../wiki/layout.ts";
-import type { Fault, LintInput } from "../findings.ts";
+import { type Fault, faultOf, type LintInput } from "../findings.ts";
 
 /**
  * `terms` are those that another article has too, as numbers, and the heaviest come first. `weights` go with them, and
@@ -39,11 +39,7 @@ export function nearDuplicate({ articles }: LintInput): Fault[] {
       return [];
     }
     const command = `cwm mv ${shellQuote(profile.page.path)} ${shellQuote(twin.path)} --merge`;
-    return {
-      file: profile.page.file,
-      line: 1,
-      message: `It says much the same as ${twin.path}. To join them, run ${command}`,
-    };
+    return faultOf(profile.page, `It says much the same as ${twin.path}. To join them, run ${command}`);
   });
 }
 

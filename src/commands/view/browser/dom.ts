@@ -79,16 +79,11 @@ export function marksOf({ path, stale, unconfirmed }: ViewPage): Child[] {
 }
 
 export function pageList(pages: ViewPage[]): HTMLElement {
-  return el(
-    "ul.cards",
-    pages.map((page) =>
-      el("li", [
-        pageLink(page),
-        ...marksOf(page),
-        page.summaryHtml ? prose(page.summaryHtml, "p.dim") : el("p.dim", page.path),
-      ]),
-    ),
-  );
+  const cards = pages.map((page) => {
+    const summary = page.summaryHtml ? prose(page.summaryHtml, "p.dim") : el("p.dim", page.path);
+    return el("li", [pageLink(page), ...marksOf(page), summary]);
+  });
+  return el("ul.cards", cards);
 }
 
 export function folderOf(page: ViewPage): string {

@@ -18,10 +18,6 @@ function withStorage(use: (storage: Storage) => void): void {
   }
 }
 
-function restoreTheme(): void {
-  withStorage((storage) => style.setProperty("color-scheme", storage.getItem(THEME_KEY)));
-}
-
 function switchTheme(): void {
   const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = dark ? "light" : "dark";
@@ -37,43 +33,36 @@ type Step = { id: number; pushed: boolean; scroll?: number };
 const KEPT_VISITS = 50;
 
 const visits = new Map<number, Visit>();
+/** The id of the step that is on the screen. */
+let shown: number | undefined;
 
 const currentAddress = (): URLSearchParams => new URLSearchParams(location.hash.slice(1));
 const canGoBack = (): boolean => (history.state as Step | null)?.pushed === true;
 
-/** Shows the screen of the present address in `main`, now and after each step. It returns the way to take one. */
-function startVisits(main: HTMLElement, onShow: () => void): (href: string, how: "push" | "replace") => void {
-  let shown: number | undefined;
-  const show = (): void => {
-    if (shown !== undefined) keep(shown, main);
-    if (!history.state) history.replaceState({ id: Math.random(), pushed: false } satisfies Step, "");
-    shown = (history.state as Step).id;
-    const visit = visits.get(shown);
-    main.replaceChildren(...(visit?.nodes ?? screenFor(currentAddress())));
-    onShow();
-    if (!visit) startAt(main, currentAddress());
-    const { scroll } = history.state as Step;
-    if (visit) resume(visit, main);
-    else if (scroll !== undefined) scrollTo(0, scroll);
-  };
-  history.scrollRestoration = "manual";
-  addEventListener("popstate", show);
-  addEventListener("beforeunload", () => history.replaceState({ ...history.state, scroll: scrollY }, ""));
-  show();
-  return (href, how) => {
-    const step: Step = { id: Math.random(), pushed: how === "push" || canGoBack() };
-    if (how === "replace") shown = undefined;
-    history[how === "push" ? "pushState" : "replaceState"](step, "", href);
-    show();
-  };
-}
-
-function resume({ scroll, focused }: Visit, main: HTMLElement): void {
-  scrollTo(0, scroll);
+/** Shows the screen of the present address. */
+function show(): void {
+  if (shown !== undefined) keep(shown);
+  if (!history.state) history.replaceState({ id: Math.random(), pushed: false } satisfies Step, "");
+  const { id, scroll } = history.state as Step;
+  shown = id;
+  const visit = visits.get(id);
+  main.replaceChildren(...(visit?.nodes ?? screenFor(currentAddress())));
+  updateFrame();
+  if (!visit) startAt(main, currentAddress());
+  const top = visit?.scroll ?? scroll;
+  if (top !== undefined) scrollTo(0, top);
+  const focused = visit?.focused;
   if (focused instanceof HTMLElement && main.contains(focused)) focused.focus({ preventScroll: true });
 }
 
-function keep(id: number, main: HTMLElement): void {
+function go(href: string, how: "push" | "replace"): void {
+  const step: Step = { id: Math.random(), pushed: how === "push" || canGoBack() };
+  if (how === "replace") shown = undefined;
+  history[how === "push" ? "pushState" : "replaceState"](step, "", href);
+  show();
+}
+
+function keep(id: number): void {
   visits.delete(id);
   visits.set(id, { nodes: [...main.childNodes], scroll: scrollY, focused: document.activeElement });
   for (const old of [...visits.keys()].slice(0, -KEPT_VISITS)) visits.delete(old);
@@ -159,7 +148,7 @@ function onClick(event: MouseEvent): void {
   go(href, href === (location.hash || "#") ? "replace" : "push");
 }
 
-restoreTheme();
+withStorage((storage) => style.setProperty("color-scheme", storage.getItem(THEME_KEY)));
 const tabs = [...SCREENS].map(([name, { label }]) => label && el("a", label, { href: route({ show: name }) }));
 document.body.append(
   el("header", [
@@ -172,7 +161,10 @@ document.body.append(
   main,
   sidebar(),
 );
-const go = startVisits(main, updateFrame);
+history.scrollRestoration = "manual";
+addEventListener("popstate", show);
+addEventListener("beforeunload", () => history.replaceState({ ...history.state, scroll: scrollY }, ""));
+show();
 box.addEventListener("input", () => {
   clearTimeout(typing);
   typing = window.setTimeout(searchNow, TYPING_MS);

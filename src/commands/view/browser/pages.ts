@@ -49,14 +49,10 @@ export function allArticles(): Node[] {
 
 export function doubts(): Node[] {
   const pages = data.pages.filter((page) => page.stale + page.unconfirmed > 0).sort((a, b) => b.stale - a.stale);
-  return [
-    el("h1", "Stale and unconfirmed"),
-    el(
-      "p.dim",
-      "A stale line cites code that has gone. An unconfirmed one is planned, unverified, doubted, corrected or from an unmerged branch.",
-    ),
-    ...(pages.length > 0 ? pages.flatMap(markedIn) : [el("p", "No line is marked.")]),
-  ];
+  const meaning =
+    "A stale line cites code that has gone. An unconfirmed one is planned, unverified, doubted, corrected or from an unmerged branch.";
+  const marked = pages.length > 0 ? pages.flatMap(markedIn) : [el("p", "No line is marked.")];
+  return [el("h1", "Stale and unconfirmed"), el("p.dim", meaning), ...marked];
 }
 
 function markedIn(page: ViewPage): Node[] {
@@ -70,14 +66,11 @@ function markedIn(page: ViewPage): Node[] {
 }
 
 export function notFound(what: string): Node[] {
+  const list = el("a", "list of articles", { href: route({ show: "articles" }) });
   return [
     el("h1", "Not found"),
     el("p", `This page has no ${what}. It may have been moved or removed, or be newer than ${data.made}.`),
-    el("p", [
-      "Search for it above, or go to the ",
-      el("a", "list of articles", { href: route({ show: "articles" }) }),
-      ".",
-    ]),
+    el("p", ["Search for it above, or go to the ", list, "."]),
   ];
 }
 
@@ -126,20 +119,13 @@ const MAX_UNFOLDED_LINKS = 5;
 function card(entry: ViewEntry): HTMLElement {
   const { id, by, retracted, html, citedBy } = entry;
   const drafts = data.drafts.filter(({ entries }) => entries.includes(id)).map((draft) => draftLink(draft));
+  const citing = pagesAt(citedBy).map((page) => pageLink(page, { cites: id }));
   const listed = (label: string, links: HTMLElement[]) =>
     links.length > 0 ? [` · ${label} `, ...withCommas(links)] : [];
   return el("article.entry", [
     el("h3", [entryLink(entry), retracted && el(`span.badge.${retracted}`, retracted)]),
     prose(html),
-    el("p.dim", [
-      el("code", id),
-      by && ` by ${by}`,
-      ...listed(
-        "Cited by",
-        pagesAt(citedBy).map((page) => pageLink(page, { cites: id })),
-      ),
-      ...listed("Drafted in", drafts),
-    ]),
+    el("p.dim", [el("code", id), by && ` by ${by}`, ...listed("Cited by", citing), ...listed("Drafted in", drafts)]),
     entry.logCitedBy.length > 0 && logCitations(entry),
   ]);
 }
@@ -176,6 +162,7 @@ function draftCard(draft: ViewDraft): HTMLElement {
   const page = data.pages.find(({ path }) => path === draft.path);
   const entries = data.entries.filter(({ id }) => draft.entries.includes(id));
   const lines = draft.diff.trimEnd().split("\n").slice(2);
+  const shown = lines.map((line) => el(LINE_KINDS[line.charAt(0)] ?? "span", line));
   return el("section.draft", [
     el("h2.path", draftLink(draft)),
     el("p.dim", [
@@ -183,10 +170,7 @@ function draftCard(draft: ViewDraft): HTMLElement {
       entries.length > 0 && " · From ",
       ...withCommas(entries.map(entryLink)),
     ]),
-    el(
-      "pre.diff",
-      lines.map((line) => el(LINE_KINDS[line.charAt(0)] ?? "span", line)),
-    ),
+    el("pre.diff", shown),
   ]);
 }
 
@@ -194,26 +178,19 @@ export function nextSession(): Node[] {
   const { text, limit, parts } = data.injection;
   const frame = { name: "frame", chars: text.length - parts.reduce((sum, { chars }) => sum + chars, 0) };
   const figure = (amount: number): string => amount.toLocaleString("en");
-  const shares = [...parts, frame].map(({ name, chars }, place) => {
+  const shares = [...parts, frame];
+  const keys = shares.map(({ name, chars }, place) => el(`span.hue${place}`, `${name} ${figure(chars)}`));
+  const bars = shares.map(({ chars }, place) => {
     const bar = el(`span.hue${place}`);
     bar.style.width = `${(100 * chars) / limit}%`;
-    return { bar, key: el(`span.hue${place}`, `${name} ${figure(chars)}`) };
+    return bar;
   });
+  const room = ` of the ${figure(limit)} characters that CWM_MAX_CONTEXT_CHARS allows.`;
   return [
     el("h1", "What the next session is given"),
-    el("p", [
-      el("strong", figure(text.length)),
-      ` of the ${figure(limit)} characters that CWM_MAX_CONTEXT_CHARS allows.`,
-    ]),
-    el(
-      "div.budget",
-      shares.map(({ bar }) => bar),
-      { "aria-hidden": "true" },
-    ),
-    el(
-      "p.legend",
-      shares.map(({ key }) => key),
-    ),
+    el("p", [el("strong", figure(text.length)), room]),
+    el("div.budget", bars, { "aria-hidden": "true" }),
+    el("p.legend", keys),
     el("pre.injection", text),
   ];
 }

@@ -33,12 +33,8 @@ function listTargets(): Target[] {
     }),
     ...data.drafts.map(({ path, diff }) => {
       const added = diff.match(/(?<=^\+(?!\+\+)).*/gm) ?? [];
-      return {
-        path,
-        title: `Draft of ${path}`,
-        address: { draft: path },
-        text: added.join("\n").replace(/ \(\[\d{4}-.*\)\)$/gm, ""),
-      };
+      const text = added.join("\n").replace(/ \(\[\d{4}-.*\)\)$/gm, "");
+      return { path, title: `Draft of ${path}`, address: { draft: path }, text };
     }),
   ];
   return targets.map((target) => ({ ...target, text: `${target.title}\n${target.text}` }) as Target);

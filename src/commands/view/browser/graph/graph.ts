@@ -35,13 +35,8 @@ function figureOf(dot: Dot, groups: string[]): Figure {
   );
   const [circle, text] = [svg("circle", {}), svg("text", {}, ...lines)];
   const hue = `hue${Math.min(HUES - 1, groups.indexOf(groupOf(dot.page)))}`;
-  const link = svg(
-    "a",
-    { href: route({ page: path }), class: hue, "aria-label": title },
-    svg("title", {}, title),
-    circle,
-    text,
-  );
+  const attributes = { href: route({ page: path }), class: hue, "aria-label": title };
+  const link = svg("a", attributes, svg("title", {}, title), circle, text);
   return { dot, label, link, circle, text };
 }
 

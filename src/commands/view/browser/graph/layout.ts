@@ -44,13 +44,11 @@ export function layOut(dots: Dot[], edges: Edge[], onFrame: (settled: boolean) =
   // A dot with no link would drift far out, and shrink the rest.
   const linked = new Set(edges.flatMap(({ source, target }) => [source, target]));
   const pull = (strength: number) => (dot: Dot) => strength * (linked.has(dot) ? 1 : 2.2);
+  const clearance = ({ radius }: Dot, rank: number): number => radius + (rank < HUBS ? HUB_CLEARANCE : CLEARANCE);
   const simulation = forceSimulation(dots)
     .force("links", forceLink(edges).distance(70))
     .force("apart", forceManyBody().strength(-260).theta(1.2))
-    .force(
-      "clear",
-      forceCollide<Dot>(({ radius }, rank) => radius + (rank < HUBS ? HUB_CLEARANCE : CLEARANCE)),
-    )
+    .force("clear", forceCollide(clearance))
     .force("x", forceX<Dot>().strength(pull(0.05)))
     .force("y", forceY<Dot>().strength(pull(0.14)))
     .alphaDecay(1 - 0.001 ** (1 / TICKS))
