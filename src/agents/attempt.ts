@@ -1,4 +1,5 @@
 // A tool call that is about to run, in words that are the same for every agent.
+
 import { type Fields, fieldsOf, listOf, stringOf } from "../base/json.ts";
 import { patchedFiles } from "./tool-calls.ts";
 import { resolveToolPath } from "./tool-path.ts";

@@ -53,3 +53,13 @@ export const warning = (message: string, cure: string): Finding => ({ status: "w
 export const fault = (message: string, cure: string): Finding => ({ status: "fault", message, cure });
 
 export const describeFinding = ({ message, cure }: Finding): string => (cure ? `${message} ${cure}` : `${message}.`);
+
+/** The result of `run`, or undefined where it throws an error of this kind. */
+export function unless<T>(kind: abstract new (...args: never) => Error, run: () => T): T | undefined {
+  try {
+    return run();
+  } catch (error) {
+    if (error instanceof kind) return undefined;
+    throw error;
+  }
+}

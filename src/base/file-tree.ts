@@ -101,13 +101,6 @@ export function lazyTree(current: () => FileTree): FileTree {
   };
 }
 
-export const EMPTY_TREE: FileTree = {
-  read: () => undefined,
-  list: () => [],
-  info: () => undefined,
-  resolve: (file) => path.posix.normalize(file),
-};
-
 /** The paths, which have forward slashes, and each folder above them. */
 export function withParents(files: string[]): Set<string> {
   const all = new Set(files);

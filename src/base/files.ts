@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, UserError } from "./errors.ts";
+import { parseJson } from "./json.ts";
 import { toLf } from "./text.ts";
 
 /** The result of `read`, or undefined where its file or folder does not exist. */
@@ -55,6 +56,11 @@ export function readJson<T>(file: string): T | undefined {
     if (!(error instanceof SyntaxError)) throw error;
     throw new UserError(`${file} is damaged (${error.message}). Mend it, or move it away.`);
   }
+}
+
+/** One that is written without fsync, or can be done without. Undefined where it is missing or damaged. */
+export function readJsonIfSound<T>(file: string): T | undefined {
+  return (parseJson(readIfThere(file)) as T | null) ?? undefined;
 }
 
 /**
@@ -143,6 +149,10 @@ export function temporaryOf(file: string): string {
 
 export function isFile(file: string): boolean {
   return fs.existsSync(file) && fs.statSync(file).isFile();
+}
+
+export function isFolder(file: string): boolean {
+  return fs.existsSync(file) && fs.statSync(file).isDirectory();
 }
 
 export function removeFile(file: string): void {

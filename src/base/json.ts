@@ -1,4 +1,5 @@
 // Tolerant access to JSON that another program wrote, whose shape changes from version to version.
+
 import fs from "node:fs";
 
 export type Fields = Record<string, unknown>;
@@ -67,7 +68,7 @@ export function* readLines(file: string, offset: number): Generator<JsonLine> {
 }
 
 /** Undefined where it is not JSON, and null where it is blank. */
-export function parseLine(line: string): unknown {
+function parseLine(line: string): unknown {
   const text = line.trim();
   if (!text) return null;
   const value = parseJson(text);

@@ -1,4 +1,5 @@
 // The places where the wiki says that the code holds something which the work tree does not.
+
 import { oneLine } from "../base/text.ts";
 import { citationsIn, idOf } from "../text/citations.ts";
 import { articleOf, type Block, everyBlock } from "../wiki/article.ts";

@@ -1,5 +1,6 @@
 // Words that name a thing on purpose as it was, or might be: sentences, columns, sections, and whole pages such as
 // plans and changelogs. The patterns read a sentence with § in the place of each other code span.
+
 import { articleOf, type Block } from "../wiki/article.ts";
 import { describePage, fieldOf, splitFrontmatter } from "../wiki/frontmatter.ts";
 import type { Page } from "../wiki/layout.ts";

@@ -1,4 +1,5 @@
 // A code span is stale if the code has lost it since its line was learnt, or the default branch never had it.
+
 import { codeOf, explain, UserError } from "../base/errors.ts";
 import { remembering } from "../base/lists.ts";
 import { clip, oneLine } from "../base/text.ts";
@@ -150,7 +151,7 @@ function label(commit: CommitSummary | undefined): string {
 
 /** A block is judged by the note that is most like it, among those of the entries that it cites. */
 export function createDecisionTest(project: Project): (block: Block) => boolean {
-  const entriesOf = remembering((day) => readDays(project, [day]));
+  const entriesOf = remembering((date) => readDays(project, [{ date }]));
   return (block) => {
     const { labels, sources } = labelledBlock(block);
     const entries = sources.flatMap(({ date, id }) => entriesOf(date).filter((entry) => entry.id === id));

@@ -8,7 +8,6 @@ import { toLf } from "../base/text.ts";
 import { perform } from "../history/perform.ts";
 import { transact } from "../project/journal.ts";
 import type { Project } from "../project/project.ts";
-import { parseArticle } from "../wiki/article.ts";
 import { type Call, whenIdle } from "./command.ts";
 import { type Line, styled } from "./output.ts";
 
@@ -54,6 +53,3 @@ export function colourDiff(diff: string): Line[] {
     return style ? [styled(style, line)] : line;
   });
 }
-
-/** The words of the block that an edit removes or adds, however deeply it was nested. */
-export const wordsOfBlock = (text = ""): string => parseArticle(text.trimStart()).blocks[0]?.words ?? "";

@@ -103,8 +103,7 @@ function planRestore(project: Project, ids: string[]): Restored {
 
 function findTakenByGit(project: Project): Map<Entry, LostLines[]> {
   const lost = groupBy(findLostLines(project, "all"), ({ id }) => id);
-  const days = [...lost.values()].map(([{ date }]) => date);
-  const entries = readDays(project, days).filter(({ id }) => lost.has(id));
+  const entries = readDays(project, [...lost.values()].flat()).filter(({ id }) => lost.has(id));
   return new Map(entries.map((entry) => [entry, lost.get(entry.id) ?? []]));
 }
 

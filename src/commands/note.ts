@@ -87,7 +87,7 @@ async function entryOf(project: Project, note: Note): Promise<NewEntry> {
   const by = authorName(project);
   let id = hash(`note ${date} ${by} ${text}`, 8);
   // A person may say again what they once forgot or rejected.
-  const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(project, [date])).keys()]);
+  const retracted = new Set([...retractedHere(project), ...retractionsOf(readDays(project, [{ date }])).keys()]);
   while (retracted.has(id)) id = hash(id, 8);
   return {
     id,

@@ -1,4 +1,5 @@
 // The failures that came back in several sessions, with what made each go away. It calls no model, and stores nothing.
+
 import fs from "node:fs";
 import path from "node:path";
 import { readToolCalls, readWhole, recognise } from "../agents/table.ts";
@@ -152,7 +153,7 @@ function countSince(project: Project, { sources, block, file }: KnownLine, repea
   // In team mode an article may be on no disk.
   const changedAt = fs.statSync(file, { throwIfNoEntry: false })?.mtime ?? new Date();
   const since = first?.date || (block && dateByHand(project, file, block)) || localDate(changedAt);
-  const entry = first && readDays(project, [since]).find(({ id }) => id === first.id);
+  const entry = first && readDays(project, [{ date: since }]).find(({ id }) => id === first.id);
   const learntAt = Date.parse(`${since}T${/^\d\d:\d\d/.exec(entry?.title ?? "")?.[0] ?? "23:59"}`) + MINUTE_MS;
   const source = repeat.findIndex(({ session }) => session.id === entry?.meta?.session);
   const later = repeat.filter(({ at }, index) => (source < 0 ? at >= learntAt : index > source));

@@ -1,8 +1,9 @@
 // `cwm why`: what the wiki says about one source file.
+
 import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
-import { isInside, realPath, relativePath } from "../base/files.ts";
+import { isFolder, isInside, realPath, relativePath } from "../base/files.ts";
 import { oneLine } from "../base/text.ts";
 import { isInBlock, labelledBlock } from "../code/claims.ts";
 import { type Citing, findWriters } from "../code/removals.ts";
@@ -126,7 +127,7 @@ function resolveFile(project: Project, given: string, cwd: string): string {
 }
 
 function formerNames(repository: Repository, file: string): string[] {
-  if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (isFolder(file)) return [];
   // Git also follows a copy, whose original is another file.
   return listEarlierPaths(repository.project, file)
     .filter((name) => !fs.existsSync(path.join(repository.root, name)))

@@ -1,6 +1,6 @@
 // Which branch is the default one, and what has been merged into it.
 
-import { findCheckout, linkedWorktrees } from "./checkout.ts";
+import { rootsByWorktree } from "./checkout.ts";
 import { listDifferences } from "./commits.ts";
 import { currentBranch } from "./head.ts";
 import { locateRemote } from "./remotes.ts";
@@ -109,10 +109,8 @@ export function listTouched(place: GitPlace, branch: string): string[] | undefin
 function findMergeState(place: GitPlace, base: DefaultBranch, branch: string, commit: string | undefined): MergeState {
   const { formerTips, lastMade } = recallBranch(place, branch);
   const then = commit && resolveCommit(place, commit);
-  const refs = [
-    `refs/heads/${branch}`,
-    ...[...new Set([base.remote, "origin"])].map((remote) => `refs/remotes/${remote}/${branch}`),
-  ];
+  const remotes = [...new Set([base.remote, "origin"])];
+  const refs = [`refs/heads/${branch}`, ...remotes.map((remote) => `refs/remotes/${remote}/${branch}`)];
   const tips = [...refs.map((ref) => resolveCommit(place, ref)).filter((tip) => tip !== undefined), ...formerTips];
   // A name such as `fix` is used again and again, so a tip counts only if it grew from the session's commit.
   const own = tips.find((tip) => !then || isAncestor(place, then, tip)) ?? then;
@@ -161,7 +159,9 @@ function changedLines(patch: string[]): Set<string> {
 function recallBranch(place: GitPlace, branch: string): { formerTips: string[]; lastMade?: string } {
   const formerTips: string[] = [];
   let lastMade = readReflog(place, `refs/heads/${branch}`).findLast(({ action }) => MAKES_COMMIT.test(action))?.commit;
-  for (const head of listHeads(place)) {
+  const linked = [...rootsByWorktree(place.root).keys()].filter(Boolean);
+  // Each worktree's HEAD, by the name that it has in all of them.
+  for (const head of ["main-worktree/HEAD", ...linked.map((name) => `worktrees/${name}/HEAD`)]) {
     let isOnIt = false;
     let before: string | undefined;
     for (const { commit, action } of readReflog(place, head)) {
@@ -173,11 +173,4 @@ function recallBranch(place: GitPlace, branch: string): { formerTips: string[]; 
     }
   }
   return { formerTips: formerTips.slice(0, MAX_FORMER_TIPS), lastMade };
-}
-
-/** Each worktree's HEAD, by the name that it has in all of them. */
-function listHeads({ root }: GitPlace): string[] {
-  const checkout = findCheckout(root);
-  const linked = checkout ? [...linkedWorktrees(checkout).keys()] : [];
-  return ["main-worktree/HEAD", ...linked.map((name) => `worktrees/${name}/HEAD`)];
 }

@@ -1,4 +1,5 @@
 // What can be learned of a git checkout from its files, without the cost of starting git.
+
 import fs from "node:fs";
 import path from "node:path";
 import { isInside, listNames, readIfThere, realPath, relativePath } from "../base/files.ts";
@@ -47,11 +48,17 @@ export function inMainWorktree(dir: string, checkout = findCheckout(dir)): strin
   return path.join(checkout.mainTop, path.relative(checkout.top, dir));
 }
 
-/** The tops of the linked worktrees, by the names that git knows them by. A name outlasts `git worktree move`. */
-export function linkedWorktrees({ commonDir }: Checkout): Map<string, string> {
-  const folder = path.join(commonDir, "worktrees");
-  const topOf = (dir: string): string => path.dirname(path.resolve(dir, readIfThere(path.join(dir, "gitdir")).trim()));
-  return new Map(listNames(folder).map((name) => [name, realPath(topOf(path.join(folder, name)))]));
+/** The same folder in each worktree, by `worktreeName`. A worktree that was deleted without git is among them. */
+export function rootsByWorktree(dir: string): Map<string, string> {
+  const checkout = findCheckout(dir);
+  const roots = new Map([["", inMainWorktree(dir, checkout)]]);
+  if (!checkout) return roots;
+  const folder = path.join(checkout.commonDir, "worktrees");
+  for (const name of listNames(folder)) {
+    const dotGit = path.resolve(folder, name, readIfThere(path.join(folder, name, "gitdir")).trim());
+    roots.set(name, path.join(realPath(path.dirname(dotGit)), path.relative(checkout.top, dir)));
+  }
+  return roots;
 }
 
 /** Whether a folder exists and can hold a wiki: it is no repository, nor the folder around a bare one. */

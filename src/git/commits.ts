@@ -1,9 +1,8 @@
 // Reading and making commits by git's plumbing, which touches no work tree, index or HEAD. Paths are from the top.
 
-import { UserError } from "../base/errors.ts";
 import { removeFile } from "../base/files.ts";
 import { findCheckout, pathInGitFolder } from "./checkout.ts";
-import { GitError, type GitPlace, linesOf, readObjects, run, runForBytes, tryRun } from "./run.ts";
+import { explainFailure, type GitPlace, linesOf, readObjects, run, runForBytes, tryRun } from "./run.ts";
 
 /** `author` and `committer` are git's own lines: name, address and time. */
 export type Commit = {
@@ -120,17 +119,8 @@ export function listFiles(top: GitPlace, commit: string, paths: string[]): Map<s
 /** Between two commits or trees, at or below the given paths. */
 export function listDifferences(top: GitPlace, from: string, to: string, paths: string[] = []): Difference[] {
   if (from === to) return [];
-  const listed = askOnce(top, [
-    "--literal-pathspecs",
-    "diff-tree",
-    "-r",
-    "-z",
-    "--no-renames",
-    from,
-    to,
-    "--",
-    ...paths,
-  ]);
+  const diff = ["--literal-pathspecs", "diff-tree", "-r", "-z", "--no-renames"];
+  const listed = askOnce(top, [...diff, from, to, "--", ...paths]);
   const side = (mode = "", id = ""): GitFile | undefined => (Number(mode) === 0 ? undefined : { mode, id });
   return [...listed.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]*)/g)].map((row) => ({
     file: row[5] ?? "",
@@ -141,14 +131,10 @@ export function listDifferences(top: GitPlace, from: string, to: string, paths: 
 
 /** The user, as git would write them on a commit made now. */
 export function identity(top: GitPlace): string {
-  try {
-    return askOnce(top, ["var", "GIT_COMMITTER_IDENT"]);
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    throw new UserError(
-      "Team mode makes commits, and git does not know who you are. Set git config user.name and user.email.",
-    );
-  }
+  return explainFailure(
+    () => "Team mode makes commits, and git does not know who you are. Set git config user.name and user.email.",
+    () => askOnce(top, ["var", "GIT_COMMITTER_IDENT"]),
+  );
 }
 
 export const addressOf = (ident: string): string => /<(.*)>/.exec(ident)?.[1]?.toLowerCase() ?? "";
@@ -173,18 +159,11 @@ export function makeTree(top: GitPlace, commit: string, files: Map<string, Conte
 
 /** The id of the filtered text. Unless a filter is `required`, git takes the plain text where it is missing or fails. */
 function cleanFile(top: GitPlace, file: string, text: string, filter: string | undefined): string {
-  try {
-    return askOnce(
-      top,
-      ["-c", `filter.${filter}.required=true`, "hash-object", "-w", "--stdin", `--path=${file}`],
-      text,
-    );
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    throw new UserError(
-      `${file} must pass git's filter "${filter}", which fails here (${error.said}). Set it up in this clone.`,
-    );
-  }
+  return explainFailure(
+    (said) => `${file} must pass git's filter "${filter}", which fails here (${said}). Set it up in this clone.`,
+    () =>
+      askOnce(top, ["-c", `filter.${filter}.required=true`, "hash-object", "-w", "--stdin", `--path=${file}`], text),
+  );
 }
 
 /** Returns the commit's id. No branch is moved. */
@@ -213,8 +192,7 @@ export function isCheckedOut(top: GitPlace, ref: string): boolean {
 /** The branches with the newest commits, the remotes' among them. */
 export function listRecentBranches(top: GitPlace, limit: number): { ref: string; commit: string }[] {
   const options = [`--count=${limit}`, "--sort=-committerdate", "--format=%(refname) %(objectname)"];
-  const listed = ["refs/heads", "refs/remotes"].flatMap((refs) =>
-    linesOf(run(top, ["for-each-ref", ...options, refs])),
-  );
+  const listBelow = (refs: string): string[] => linesOf(run(top, ["for-each-ref", ...options, refs]));
+  const listed = ["refs/heads", "refs/remotes"].flatMap(listBelow);
   return listed.map((line) => line.split(" ")).map(([ref = "", commit = ""]) => ({ ref, commit }));
 }

@@ -2,6 +2,7 @@
 // These use plumbing, whose output no user's configuration changes. `top` is the top of the work tree, and every path
 // is from there.
 
+import { unless } from "../base/errors.ts";
 import { chunkBySize } from "../base/lists.ts";
 import { escapeRegExp } from "../base/text.ts";
 import { readLog } from "./revisions.ts";
@@ -105,14 +106,13 @@ export function searchChanges(top: GitPlace, commits: string[], words: string[],
   const sources = [...new Set(words)].map(escapeRegExp);
   // Matching bytes is several times faster than matching the characters of a locale.
   const place = { ...top, env: { ...top.env, LC_ALL: "C" } };
-  return chunkBySize(sources, { sizeOf: (source) => source.length + 1, maxSize: MAX_PATTERN_CHARS }).flatMap(
-    (chunk) => {
-      const pattern = chunk.join("|");
-      // Without `--text`, git passes over a file that `.gitattributes` marks `-diff`.
-      const patches = compare(place, commits, ["-p", "-U0", "--text", `-G${pattern}`], pathspecs);
-      return parsePatches(patches, new RegExp(pattern));
-    },
-  );
+  const chunks = chunkBySize(sources, { sizeOf: (source) => source.length + 1, maxSize: MAX_PATTERN_CHARS });
+  return chunks.flatMap((chunk) => {
+    const pattern = chunk.join("|");
+    // Without `--text`, git passes over a file that `.gitattributes` marks `-diff`.
+    const patches = compare(place, commits, ["-p", "-U0", "--text", `-G${pattern}`], pathspecs);
+    return parsePatches(patches, new RegExp(pattern));
+  });
 }
 
 /** What a commit renamed, or with no commit, what `git mv` has. */
@@ -121,14 +121,8 @@ export function listRenames(top: GitPlace, commit?: string): { from: string; to:
     const command = commit ? ["diff-tree", "--no-commit-id", commit] : ["diff-index", "HEAD"];
     return run(top, [...command, "-r", "-z", "--name-status", "--diff-filter=R", likeness, "--"]);
   };
-  let listed: string;
-  try {
-    listed = ask("-M");
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    // To compare files git must read them all, and it may have lost one. An exact rename needs no reading.
-    listed = ask("-M100%");
-  }
+  // To compare files git must read them all, and it may have lost one. An exact rename needs no reading.
+  const listed = unless(GitError, () => ask("-M")) ?? ask("-M100%");
   return [...listed.matchAll(/R\d*\0([^\0]*)\0([^\0]*)/g)].map(([, from = "", to = ""]) => ({ from, to }));
 }
 

@@ -1,4 +1,5 @@
 // What commands ask of past commits. Paths are from `place.root`, unless a function says otherwise.
+
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { isOutside, listTips, mergeBase, readFileAt, readLog, resolveCommit } from "./revisions.ts";
@@ -86,7 +87,7 @@ export function findOnBranches(place: GitPlace, pattern: string, dir: string): s
   return linesOf(tryRun(place, ["--literal-pathspecs", "grep", "-hoG", "-e", pattern, ...trees, "--", dir]));
 }
 
-const pickaxe = (text: string, file: string): string[] => ["--format=%H", `-S${text}`, "--", `:(literal)${file}`];
+const pickaxe = (text: string, file: string): string[] => ["--format=%H", `-S${text}`, "--", literal(file)];
 
 /** Whether a commit made since a time, on any branch, put the text into the file. */
 export function wasEverCommitted(place: GitPlace, text: string, file: string, since: number): boolean {
@@ -102,7 +103,7 @@ export function findFirstAdding(place: GitPlace, text: string, dir: string): Cha
   if (!commit) return [];
   const list = (...filter: string[]): string[] => {
     const options = ["-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames", "--relative", ...filter];
-    return linesOf(run(place, ["diff-tree", ...options, commit, "--", `:(literal)${dir}`]), "\0");
+    return linesOf(run(place, ["diff-tree", ...options, commit, "--", literal(dir)]), "\0");
   };
   return [...new Set([...list(`-S${text}`), ...list("--diff-filter=D")])].map((file) => ({
     file: path.join(place.root, file),

@@ -1,4 +1,5 @@
 // Questions about commits, refs and settings. A project without git, or without a commit, has no commits or refs.
+
 import path from "node:path";
 import { isInside } from "../base/files.ts";
 import { findCheckout } from "./checkout.ts";
@@ -27,9 +28,8 @@ export function mergeBase(place: GitPlace, one: string, other: string): string |
 
 /** The distinct commits at the refs below the prefixes, such as `refs/heads`. */
 export function listTips(place: GitPlace, prefixes: string[]): string[] {
-  return hasGit(place)
-    ? [...new Set(linesOf(run(place, ["for-each-ref", "--format=%(objectname)", ...prefixes])))]
-    : [];
+  if (!hasGit(place)) return [];
+  return [...new Set(linesOf(run(place, ["for-each-ref", "--format=%(objectname)", ...prefixes])))];
 }
 
 /** A file's text in a commit, byte for byte, if this clone holds it. `file` is from `place.root`, with forward slashes. */

@@ -116,3 +116,12 @@ function spawnGit(place: GitPlace, args: string[], input?: Input): SpawnSyncRetu
     windowsHide: true,
   });
 }
+
+/** Turns a failure of git's in `action` into a sentence for the user. `said` is git's own reason. */
+export function explainFailure<T>(message: (said: string) => string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw error instanceof GitError ? new UserError(message(error.said)) : error;
+  }
+}

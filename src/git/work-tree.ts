@@ -52,9 +52,8 @@ export function isOnlyOnOtherBranches(place: GitPlace, dir: string): boolean {
 /** Whether git lists anything at or below a path as changed, staged or untracked. */
 export function isUncommitted(place: GitPlace, file: string): boolean {
   if (!hasGit(place) || isOutside(place, file)) return false;
-  return (
-    run(place, ["--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "-unormal", "--", file]) !== ""
-  );
+  const status = ["--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "-unormal"];
+  return run(place, [...status, "--", file]) !== "";
 }
 
 /** Whether git would refuse to add a file. It never ignores one that it tracks. */

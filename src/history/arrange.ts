@@ -8,7 +8,7 @@ import { isHeading, type Piece, pieceOf, type Side, type Track, type Versions } 
 import { textIn } from "./three-way.ts";
 
 /** The pieces that stay, each with its text as it would read in the file named there. */
-export type Outcome = Map<Track, { file: string; text: string }>;
+export type Staying = Map<Track, { file: string; text: string }>;
 export type Placed = { track: Track; piece: Piece; text: string };
 /** A link in the chain of a file's pieces. The first has no track. */
 type Slot = { file: string; track: Track; next?: Slot };
@@ -36,7 +36,7 @@ export function findMoves(pieces: Versions): Moves {
 }
 
 /** Each file's pieces in order: theirs as they stand, and those that I add or move after the piece above them. */
-export function arrange(pieces: Versions, outcome: Outcome, moves: Moves): Map<string, Placed[]> {
+export function arrange(pieces: Versions, outcome: Staying, moves: Moves): Map<string, Placed[]> {
   const tops = new Map<string, Slot>();
   const slots = new Map<Track, Slot>();
   const topOf = (file: string): Slot => tops.get(file) ?? (tops.set(file, { file, track: {} }).get(file) as Slot);
@@ -62,7 +62,7 @@ export function arrange(pieces: Versions, outcome: Outcome, moves: Moves): Map<s
 }
 
 /** What they have added under a heading goes where I move that heading. Each comes with the piece that it follows. */
-function findFollowers(theirs: Piece[], outcome: Outcome, moves: Moves): Map<Track, Track> {
+function findFollowers(theirs: Piece[], outcome: Staying, moves: Moves): Map<Track, Track> {
   const followers = new Map<Track, Track>();
   const isLeaving = (track: Track): boolean => moves.mine.has(track) || followers.has(track);
   let leader: Track | undefined;
@@ -107,7 +107,7 @@ function goesPast(piece: Piece, above: Track, { base, mine, theirs }: Track): bo
   return !mine && piece.level > 1 && theirs.level >= piece.level && !CLOSING_HEADING.test(theirs.words);
 }
 
-function listFrom(top: Slot, outcome: Outcome): Placed[] {
+function listFrom(top: Slot, outcome: Staying): Placed[] {
   const placed: Placed[] = [];
   for (let slot = top.next; slot; slot = slot.next) {
     const [result, piece] = [outcome.get(slot.track), slot.track.theirs ?? slot.track.mine];

@@ -1,5 +1,6 @@
 // Drafts are held operations, checked out in `_pending/`: each article's proposed text, and a manifest of entries and
 // base versions. They belong to their branch. Git leaves the folder in place at a switch, so cwm puts them aside.
+
 import path from "node:path";
 import * as z from "zod";
 import { type Change, foldChanges } from "../base/changes.ts";
@@ -14,9 +15,9 @@ import { hasDrafts, listArticles, manifestPath, toArticlePath, type WikiFiles } 
 import type { Project } from "../project/project.ts";
 import { DRAFTS_FOLDER, WIKI_IGNORES, type Wiki } from "../wiki/layout.ts";
 import { type Entry, entryKey } from "../wiki/log.ts";
-import type { Mark, Marks } from "../wiki/log-comments.ts";
+import type { Marks } from "../wiki/log-comments.ts";
 import { dropOperation, idOfKey, listOperations, type Operation } from "./operations.ts";
-import { marksByKey, marksFor, record } from "./perform.ts";
+import { marksByKey, marksFor, marksIn, record } from "./perform.ts";
 
 const manifestSchema = z.object({
   format: z.literal(1),
@@ -62,11 +63,7 @@ export function readDrafts(wiki: WikiFiles): Drafts | undefined {
     const file = path.join(wiki.knowledgeDir, relative);
     return { file, draftFile, before: manifest.bases[relative] ?? null, after: readNoSymlink(draftFile) ?? "" };
   });
-  const marks = Object.entries(manifest.entries).map(([key, result]): [string, Mark] => [
-    key,
-    { result, written: manifest.written[key], supersedes: manifest.supersedes[key] },
-  ]);
-  return { drafts, marks: new Map(marks), branch: manifest.branch };
+  return { drafts, marks: marksIn(manifest), branch: manifest.branch };
 }
 
 /** Adds changes to articles to the set, with the marks that their entries get once they are accepted. */

@@ -1,18 +1,20 @@
 // Applied operations that the work tree lacks, because a reset, a checkout or a removed worktree took their files.
 // Only what is really gone counts: not what a commit, a stash or another file of the project still holds.
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { lettersOf } from "../base/text.ts";
 import { ageOf, DAY_MS, isFuture } from "../base/time.ts";
-import { findCheckout, linkedWorktrees, worktreeName } from "../git/checkout.ts";
+import { findCheckout, rootsByWorktree, worktreeName } from "../git/checkout.ts";
 import { findFirstAdding, findInFiles, findOnBranches, wasEverCommitted } from "../git/log.ts";
 import { listStashed } from "../git/work-tree.ts";
 import { readDays, readEntries, retractedHere } from "../project/logs.ts";
 import { readArticles, treePath } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { LINE_LEAD } from "../wiki/fingerprint.ts";
+import { isMemory } from "../wiki/layout.ts";
 import type { NewEntry } from "../wiki/log-edit.ts";
 import { detailsOf } from "../wiki/notes.ts";
 import { stripLabels, stripSources } from "../wiki/sources.ts";
@@ -65,9 +67,10 @@ export function findCompiles(project: Project, id: string): Compile[] {
 }
 
 function createGoneCheck(project: Project, missing: LostLines[]): (lines: LostLines) => boolean {
-  const days = missing.map(({ date }) => date);
   // An entry that has lost its mark too is compiled again, from its stored plan.
-  const marked = readDays(project, days).filter(({ result, withdrawn }) => result === "used" && withdrawn.length === 0);
+  const marked = readDays(project, missing).filter(
+    ({ result, withdrawn }) => result === "used" && withdrawn.length === 0,
+  );
   const stashed = listStashed(project, 0);
   return (lines) =>
     marked.some(({ id }) => id === lines.id) &&
@@ -85,9 +88,7 @@ export function standsElsewhere(project: Project, { id, file, changes }: LostLin
   const holds = (other: string): boolean =>
     other.includes(id) || claims.some((claim) => lettersOf(other).includes(lettersOf(claim)));
   if (readArticles(project).pages.some((page) => isOther(page.file) && holds(page.text))) return true;
-  const isOurs = (other: string): boolean =>
-    [project.knowledgeDir, project.dailyDir].some((dir) => other.startsWith(dir + path.sep));
-  return findInFiles(project, claims).some((other) => !isOurs(other));
+  return findInFiles(project, claims).some((other) => !isMemory(project, other));
 }
 
 /** A shorter text turns up by chance. */
@@ -112,11 +113,9 @@ export function findLostEntries(project: Project, among = listWrittenEntries(pro
 }
 
 /** The project's root in each worktree that stands, by the worktree's name. */
-function listWorktrees(project: Project): Map<string, string> {
-  const checkout = findCheckout(project.root);
-  if (!checkout) return new Map([["", project.root]]);
-  const tops = [["", checkout.mainTop] as const, ...linkedWorktrees(checkout)].filter(([, top]) => fs.existsSync(top));
-  return new Map(tops.map(([name, top]) => [name, path.join(top, path.relative(checkout.top, project.root))]));
+function listWorktrees({ root }: Project): Map<string, string> {
+  const belowTop = path.relative(root, findCheckout(root)?.top ?? root);
+  return new Map([...rootsByWorktree(root)].filter(([, dir]) => fs.existsSync(path.join(dir, belowTop))));
 }
 
 function listInOtherWorktrees(project: Project): string[] {

@@ -1,5 +1,6 @@
 // The one history: each write to the wiki or the logs on this machine is an operation. Undo, drafts, `--again`, the
 // news and team mode's proposal are all views of it.
+
 import path from "node:path";
 import { type Change, isRealChange } from "../base/changes.ts";
 import { readJson } from "../base/files.ts";
@@ -83,9 +84,8 @@ const tagOf = (worktree: string): string => hash(worktree, 6);
 function nameOf(operation: Operation): string {
   const { id, kind, status, store, worktree } = operation;
   const entries = entryIdsOf(operation);
-  return [id, kind, status, store, tagOf(worktree), ...(entries.length > MAX_NAMED_ENTRIES ? ["many"] : entries)].join(
-    "-",
-  );
+  const named = entries.length > MAX_NAMED_ENTRIES ? ["many"] : entries;
+  return [id, kind, status, store, tagOf(worktree), ...named].join("-");
 }
 
 function matches(name: string, filter: Filter): boolean {
@@ -106,8 +106,7 @@ function matches(name: string, filter: Filter): boolean {
 /** Oldest first, without the archive. Their paths are stored from the root, and given absolute for this worktree. */
 export function listOperations(history: History, filter: Filter = {}): Operation[] {
   const names = listRecords(history, FOLDER).filter((name) => matches(name, filter));
-  const operations = names.slice(-(filter.last ?? names.length)).map((name) => readOperation(history, name));
-  return operations.filter((operation) => operation !== undefined);
+  return names.slice(-(filter.last ?? names.length)).flatMap((name) => readOperation(history, name) ?? []);
 }
 
 /** It changes when an operation comes or goes, or changes its status or its store. */
@@ -149,9 +148,8 @@ const readArchive = (store: Store, year: string): NewEntry[] => readJson(recordP
 /** Each entry that was written on this machine, as it was then. A checkout can throw a log away, but not these. */
 export function listWrittenEntries(history: History): NewEntry[] {
   const archived = listRecords(history, ARCHIVE).flatMap((year) => readArchive(history, year));
-  const recent = listOperations(history, { kind: "entry" }).map(({ entry }) => entry);
-  const entries = [...archived, ...recent].filter((entry) => entry !== undefined);
-  return [...new Map(entries.map((entry) => [entry.id, entry])).values()];
+  const recent = listOperations(history, { kind: "entry" }).flatMap(({ entry }) => entry ?? []);
+  return [...new Map([...archived, ...recent].map((entry) => [entry.id, entry])).values()];
 }
 
 /** Changes each archived entry. Undefined drops one. */

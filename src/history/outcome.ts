@@ -3,7 +3,7 @@
 import { groupBy } from "../base/lists.ts";
 import { AMENDED, findSources } from "../wiki/sources.ts";
 import { editTriggers, triggersOf } from "../wiki/triggers.ts";
-import type { Moves, Outcome } from "./arrange.ts";
+import type { Moves, Staying } from "./arrange.ts";
 import { isCited, isHeading, type Piece, pieceOf, type Track, tracksOf, type Versions } from "./pieces.ts";
 import { mergePiece, textIn, withSources } from "./three-way.ts";
 
@@ -21,7 +21,7 @@ export function decide(
   moves: Moves,
   deleted: Set<string>,
   keep: (track: Track) => boolean,
-): { outcome: Outcome; conflicts: Conflict[] } {
+): { outcome: Staying; conflicts: Conflict[] } {
   const all = tracksOf(versions)
     .filter(isEdit)
     .map((track): Edit => {
@@ -33,7 +33,7 @@ export function decide(
   const kept = all.filter(({ track }) => isHeading(pieceOf(track)) || keep(track));
   const { made, conflicts } = leaveOutConflicts(kept);
 
-  const outcome: Outcome = new Map(versions.theirs.map((piece) => [piece.track, piece]));
+  const outcome: Staying = new Map(versions.theirs.map((piece) => [piece.track, piece]));
   const incomplete = new Set(all.filter((edit) => !made.has(edit)).map(({ file }) => file));
   for (const { track, file, result } of made) {
     // A new summary may tell of a line that is left out.
@@ -76,7 +76,7 @@ function mergeFrontmatter(base: Piece, theirs: Piece, mine: Piece, file: string)
 }
 
 /** Triggers are merged as a set. Where an edit of mine is left out of a file, so are my new ones, which may tell of it. */
-function mergeTriggers(outcome: Outcome, incomplete: Set<string>): void {
+function mergeTriggers(outcome: Staying, incomplete: Set<string>): void {
   for (const [track, { file, text }] of outcome) {
     if (pieceOf(track).level !== 0) continue;
     const [old = [], own = [], other = []] = [track.base, track.mine, track.theirs].map((piece) =>
@@ -125,7 +125,7 @@ function leaveOutConflicts(edits: Edit[]): { made: Set<Edit>; conflicts: Conflic
 }
 
 /** A heading that they lack comes with the text that I put under it, unless they took it away from text that stays. */
-function addHeadings(mine: Piece[], moves: Moves, outcome: Outcome): void {
+function addHeadings(mine: Piece[], moves: Moves, outcome: Staying): void {
   const isEmptyHeading = (piece: Piece): boolean => isHeading(piece) && !piece.next?.under.includes(piece);
   const isMineToPlace = ({ track }: Piece): boolean => !track.theirs || (!!track.base && !moves.theirs.has(track));
   const staying = mine.filter(({ track }) => outcome.has(track));
@@ -141,7 +141,7 @@ function addHeadings(mine: Piece[], moves: Moves, outcome: Outcome): void {
 }
 
 /** A heading that I remove stays for text that others have put under it, or that I could not remove. */
-function removeHeadings({ mine, theirs }: Versions, moves: Moves, outcome: Outcome, incomplete: Set<string>): void {
+function removeHeadings({ mine, theirs }: Versions, moves: Moves, outcome: Staying, incomplete: Set<string>): void {
   const isRemoved = (piece: Piece): boolean => {
     const { base, mine: own } = piece.track;
     return isHeading(piece) && !!base && !own && (base.curated || !piece.curated);

@@ -1,13 +1,14 @@
 // Operations as changes to the wiki: when they are first performed, and when they are replayed on another version of it.
+
 import path from "node:path";
 import { type Change, foldChanges, isRealChange, twinsIn } from "../base/changes.ts";
 import { findCheckout, worktreeName } from "../git/checkout.ts";
 import { currentBranch } from "../git/head.ts";
-import { logsOfDays, saveVerdicts } from "../project/logs.ts";
+import { type Dated, logsOfDays, saveVerdicts } from "../project/logs.ts";
 import {
   asListed,
   editFile,
-  listArticles,
+  listArticleFiles,
   listLogs,
   readForEdit,
   readLogs,
@@ -17,7 +18,7 @@ import {
 } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { type Entry, entriesOf, entryKey, recordFor } from "../wiki/log.ts";
-import type { Marks } from "../wiki/log-comments.ts";
+import type { Mark, Marks } from "../wiki/log-comments.ts";
 import { appendEntry, markEntries, type NewEntry } from "../wiki/log-edit.ts";
 import { addOperations, type EntryMark, idOfKey, type Operation } from "./operations.ts";
 import { type BlockEdit, newlyCited, type Onto, type Rebased, rebase } from "./rebase.ts";
@@ -33,10 +34,8 @@ export function record(project: Project, ...works: Work[]): Change[] {
   const { root, store } = project;
   const place = { store: store.name, worktree: worktreeName(findCheckout(root)), branch: currentBranch(project) };
   const defaults = { status: "applied" as const, at: Date.now(), changes: [], marks: [], ...place };
-  return addOperations(
-    project,
-    works.map((work) => ({ ...defaults, ...work })),
-  );
+  const operations = works.map((work) => ({ ...defaults, ...work }));
+  return addOperations(project, operations);
 }
 
 /** All that one transaction must write for new work: the articles, the marks in the logs, and the operation. */
@@ -63,6 +62,22 @@ export function withLabels({ changes, marks, unmerged, unlabelled }: Edits): Edi
   return { changes: results.map(({ change }) => change).filter(isRealChange), marks: marks.map(withSuperseded) };
 }
 
+/** How a manifest of drafts holds their marks, each part by the entry's key. */
+export type ManifestMarks = {
+  entries: Record<string, Mark["result"]>;
+  written?: Record<string, Mark["written"]>;
+  supersedes?: Record<string, string[]>;
+};
+
+export function marksIn({ entries, written, supersedes }: ManifestMarks): Marks {
+  const markOf = (key: string, result: Mark["result"]): Mark => ({
+    result,
+    written: written?.[key],
+    supersedes: supersedes?.[key],
+  });
+  return new Map(Object.entries(entries).map(([key, result]) => [key, markOf(key, result)]));
+}
+
 export const marksByKey = (marks: EntryMark[]): Marks => new Map(marks.map(({ key, date: _, ...mark }) => [key, mark]));
 
 /** A mark whose entry is not among `entries` gets no date, and so reaches no log. */
@@ -78,19 +93,19 @@ export function marksFor(entries: Entry[], marks: Marks): EntryMark[] {
 }
 
 /** The entries of the days, less those in logs that are named for an entry other than `ids`. A busy day has many. */
-function entriesOn(wiki: WikiFiles, days: string[], ids?: string[]): Entry[] {
+function entriesOn(wiki: WikiFiles, dated: Dated[], ids?: string[]): Entry[] {
   const mayHold = (file: string): boolean => {
     const [owner] = /(?<=-)[0-9a-f]{8}(?=\.md$)/.exec(file) ?? [];
     return !ids || !owner || ids.includes(owner);
   };
-  return days.length > 0 ? entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), days).filter(mayHold)).pages) : [];
+  return dated.length > 0 ? entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), dated).filter(mayHold)).pages) : [];
 }
 
 /** The entries that the marks are for, among others. A person may have written one into another entry's log. */
 export function entriesFor(wiki: WikiFiles, marks: EntryMark[]): Entry[] {
-  const [days, ids] = [marks.map(({ date }) => date), marks.map(({ key }) => idOfKey(key))];
-  const likely = entriesOn(wiki, days, ids);
-  return ids.every((id) => likely.some((entry) => entry.id === id)) ? likely : entriesOn(wiki, days);
+  const ids = marks.map(({ key }) => idOfKey(key));
+  const likely = entriesOn(wiki, marks, ids);
+  return ids.every((id) => likely.some((entry) => entry.id === id)) ? likely : entriesOn(wiki, marks);
 }
 
 function changesToMark(wiki: WikiFiles, marks: EntryMark[]): Change[] {
@@ -111,10 +126,7 @@ export function rebaseOnto(wiki: WikiFiles, changes: Change[], keep?: (edit: Blo
   const aliases = twinsIn(changes).filter((file) => isAlias(treePath(wiki, file)));
   const onto: Onto = {
     read: (file) => (aliases.includes(file) ? null : readForEdit(wiki, file)),
-    articles: () => {
-      const files = listArticles(wiki).map((name) => path.join(wiki.knowledgeDir, name));
-      return files.filter((file) => isEditable(wiki, file));
-    },
+    articles: () => listArticleFiles(wiki).filter((file) => isEditable(wiki, file)),
   };
   return rebase(changes, onto, { keep });
 }
@@ -150,7 +162,7 @@ export function replay(wiki: WikiFiles, operations: Operation[]): Rebased {
 function replayOne(wiki: WikiFiles, operation: Operation): Rebased {
   const { entry, kind } = operation;
   if (entry) {
-    const isThere = entriesOn(wiki, [entry.date], [entry.id]).some(({ id }) => id === entry.id);
+    const isThere = entriesOn(wiki, [entry], [entry.id]).some(({ id }) => id === entry.id);
     const changes = isThere ? [] : [editFile(wiki, ownLogOf(wiki, entry), (log) => appendEntry(log, entry))];
     return { changes, conflicts: [] };
   }
@@ -167,9 +179,6 @@ function replayCompile(wiki: WikiFiles, edits: Edits): Rebased & { marks: EntryM
   const keys = new Set(edits.marks.map(({ key }) => key));
   const waiting = entriesFor(wiki, edits.marks).filter((entry) => !entry.result && keys.has(entryKey(entry)));
   if (waiting.length === 0) return { changes: [], conflicts: [], marks: [] };
-  return rebaseEntries(
-    wiki,
-    edits,
-    waiting.map(({ id }) => id),
-  );
+  const ids = waiting.map(({ id }) => id);
+  return rebaseEntries(wiki, edits, ids);
 }

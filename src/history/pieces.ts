@@ -1,4 +1,5 @@
 // Articles as rows of pieces, and which piece of one version is which piece of another.
+
 import { groupBy } from "../base/lists.ts";
 import type { LineRange } from "../base/text.ts";
 import { wordsOf } from "../text/words.ts";
@@ -163,11 +164,9 @@ export function joinReworded(
     return groups;
   };
   const byNeighbourBelow = (pieces: Piece[]): Map<unknown, Piece[]> => byNeighbour(pieces.toReversed());
+  const isFreeAndCited = (piece: Piece): boolean => isCited(piece) && !isJoined(piece);
   const bySource = (pieces: Piece[]): Map<unknown, Piece[]> =>
-    groupBy(
-      pieces.filter((piece) => isCited(piece) && !isJoined(piece)),
-      ({ ids }) => ids[0],
-    );
+    groupBy(pieces.filter(isFreeAndCited), ({ ids }) => ids[0]);
   for (const group of [byNeighbour, byNeighbourBelow, bySource]) {
     const candidates = group(news);
     const pairs = [...group(olds)].flatMap(([at, own]) => pairsOf(own, candidates.get(at) ?? []));

@@ -1,7 +1,6 @@
 // The one way to put changes on a later text. Articles are merged piece by piece, and all at once, so that text is
 // followed from one file to another. Any other file is merged line by line.
 
-import path from "node:path";
 import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
 import { escapeRegExp, spliceLines, toLf } from "../base/text.ts";
 import { wordsOf } from "../text/words.ts";
@@ -25,8 +24,6 @@ import {
   type Versions,
 } from "./pieces.ts";
 import { mergeLines } from "./three-way.ts";
-
-export type { Conflict };
 
 /** Paths are as the changes give them. `articles` is asked only to find text that has moved. */
 export type Onto = { read(file: string): string | null; articles(): string[] };
@@ -78,7 +75,7 @@ export function rebase(changes: Change[], onto: Onto, { keep = () => true }: { k
 /** An article may have a date in its name, as a log has. It then differs from one by its sources. */
 function isArticle({ file, before, after }: Change): boolean {
   const text = `${before}${after}`;
-  if (!isDated(path.basename(file))) return /\.md$/i.test(file);
+  if (!isDated(file)) return /\.md$/i.test(file);
   return findSources(text).length > 0 && !text.includes("<!-- cwm");
 }
 

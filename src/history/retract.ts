@@ -1,4 +1,5 @@
 // Taking out what was forgotten or rejected. `forget` does it, and compile does it again after a merge brings it back.
+
 import { type Change, foldChanges } from "../base/changes.ts";
 import { groupBy } from "../base/lists.ts";
 import { readRetractions } from "../project/articles.ts";
@@ -42,21 +43,17 @@ export function planRetraction(project: Project): Removal {
   const takenOut = (id: string): boolean =>
     removal.changes.some(({ before, after }) => before?.includes(id) && !after?.includes(id));
   const replacers = [...retractions].filter(([id, { replacing }]) => replacing?.size && takenOut(id));
-  const putBacks = replacers.flatMap(([entry]) => listOperations(project, { kind: "tidy", entry }));
-  const putBack = replay(
-    withChanges(project, removal.changes),
-    putBacks.filter(({ forgets }) => forgets),
-  );
+  const tidied = replacers.flatMap(([entry]) => listOperations(project, { kind: "tidy", entry }));
+  const putBacks = tidied.filter(({ forgets }) => forgets);
+  const putBack = replay(withChanges(project, removal.changes), putBacks);
   const erased = eraseFromLogs(project, readOpenDays(project).entries);
   return { ...removal, changes: foldChanges([...removal.changes, ...putBack.changes, ...erased]) };
 }
 
 /** A log that is not UTF-8 is left as it is. */
 function eraseFromLogs(project: Project, entries: Entry[]): Change[] {
-  const remnants = groupBy(
-    entries.filter(({ remnant }) => remnant),
-    ({ file }) => file,
-  );
+  const withRemnants = entries.filter(({ remnant }) => remnant);
+  const remnants = groupBy(withRemnants, ({ file }) => file);
   return readLogs(project, [...remnants.keys()]).pages.flatMap(({ file, exact }) => {
     if (exact === undefined) return [];
     const erase = (log: string, { id, result, withdrawn }: Entry): string =>

@@ -15,11 +15,8 @@ function hunksOf(base: string[], changed: string[]): Splice[] {
     if (!added) at += value.length;
     if (!added && !removed) continue;
     const earlier = hunks.at(-1)?.end === start ? hunks.pop() : undefined;
-    hunks.push({
-      start: earlier?.start ?? start,
-      end: at,
-      lines: [...(earlier?.lines ?? []), ...(added ? value : [])],
-    });
+    const lines = [...(earlier?.lines ?? []), ...(added ? value : [])];
+    hunks.push({ start: earlier?.start ?? start, end: at, lines });
   }
   return hunks;
 }

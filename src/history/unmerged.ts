@@ -1,7 +1,8 @@
 // Lines from a branch that is not merged. They stand beside what is true today, labelled, until it is.
+
 import type { Change } from "../base/changes.ts";
 import { type Splice, spliceAll } from "../base/text.ts";
-import { type Block, parseArticle, rangeOf, textOf } from "../wiki/article.ts";
+import { type Block, parseArticle, rangeOf, textOf, wordsOfBlock } from "../wiki/article.ts";
 import { removeRanges } from "../wiki/article-edit.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { type Entry, onlyRemoves } from "../wiki/log.ts";
@@ -54,7 +55,7 @@ function besideOld({ text: old, depth, next }: Piece, text: string): string {
   return (hasItems ? [text, old] : [old, text]).join(depth > 0 ? "\n" : "\n\n");
 }
 
-const printOf = (block = ""): string => fingerprint(parseArticle(block).blocks[0]?.words ?? "");
+const printOf = (block?: string): string => fingerprint(wordsOfBlock(block));
 
 function withLabel(text: string, label: string): string {
   const bare = stripLabels(text, ["unmerged"]);
@@ -73,12 +74,8 @@ export function asMerged(exact: string, merged: Entry[]): string {
   const successors = [...confirmed.flatMap((block) => entryOf(block) ?? []), ...merged.filter(onlyRemoves)];
   const unlabelled = confirmed.map((block) => {
     const range = block.sourceLine ?? block;
-    return {
-      ...range,
-      lines: stripLabels(textOf(article, range), ["unmerged"])
-        .replace(/^ (?=\()/, "")
-        .split("\n"),
-    };
+    const text = stripLabels(textOf(article, range), ["unmerged"]).replace(/^ (?=\()/, "");
+    return { ...range, lines: text.split("\n") };
   });
   const outdated = editable.filter(({ words, sources }) =>
     successors.some(

@@ -1,4 +1,5 @@
 // The default store: the wiki is the work tree's files, and a write waits while it would get in git's way.
+
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { diskTree } from "../base/file-tree.ts";
@@ -45,11 +46,10 @@ function whyEditsWait(project: Project, given: { file: string }[] = []): string 
   if (operationUnderWay(project) === "merge") return "a merge or rebase is under way";
   const waits = whyLeftOut(project, project.knowledgeDir) ?? whyEntriesWait(project);
   if (waits) return waits;
-  const stashed = findStashed(
-    project,
-    given.map(({ file }) => file),
-  );
-  return stashed && `a stash holds changes to ${displayPath(project, stashed)}. Pop or drop it`;
+  // `git stash pop` would want to write those files.
+  const stashed = given.length > 0 ? listStashed(project, Date.now() - STASH_MS) : [];
+  const blocked = given.find(({ file }) => stashed.includes(file));
+  return blocked && `a stash holds changes to ${displayPath(project, blocked.file)}. Pop or drop it`;
 }
 
 /** A committed page that is not on the disk would be taken for one that does not exist, and be overwritten. */
@@ -57,12 +57,6 @@ function whyLeftOut(project: Project, dir: string): string | undefined {
   if (listLeftOut(project, [dir]).length === 0) return undefined;
   const folder = displayPath(project, dir);
   return `this sparse checkout leaves out files of ${folder}. Run git sparse-checkout add ${folder}`;
-}
-
-/** The first of the files that `git stash pop` would want to write. */
-function findStashed(project: Project, files: string[]): string | undefined {
-  const stashed = files.length > 0 ? listStashed(project, Date.now() - STASH_MS) : [];
-  return files.find((file) => stashed.includes(file));
 }
 
 /** The change that makes a `.gitignore` or `.gitattributes` in `dir` hold the given lines. */

@@ -1,4 +1,5 @@
 // What every hook does first and last. No hook calls a model, waits or fails: each answers and leaves.
+
 import fs from "node:fs";
 import { findGuest } from "../agents/guests.ts";
 import type { HookCall, HookReply, HookRunner } from "../agents/host.ts";

@@ -1,11 +1,11 @@
 // The only code that reads the records of format 1 which the state no longer has. An older hook or worker may still be
 // running, and writing more of them. So they are taken in whenever they are found.
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
-import { listNames, readIfThere, removeFile } from "../base/files.ts";
+import { isFolder, listNames, readJsonIfSound, removeFile } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
-import { parseLine } from "../base/json.ts";
 import { DAY_MS } from "../base/time.ts";
 import { findCheckout, worktreeName } from "../git/checkout.ts";
 import {
@@ -17,7 +17,7 @@ import {
   type Operation,
   toldPath,
 } from "../history/operations.ts";
-import { marksFor } from "../history/perform.ts";
+import { type ManifestMarks, marksFor, marksIn } from "../history/perform.ts";
 import { readPlaces } from "../project/identity.ts";
 import { changeTo, transact } from "../project/journal.ts";
 import { withWriteLock } from "../project/lock.ts";
@@ -51,25 +51,18 @@ export function migrate(project: Project): void {
 export function migrateHistory(project: Project): void {
   if (!listNames(project.stateDir).some((name) => OLD_HISTORY.includes(name))) return;
   const old = OLD_HISTORY.map((name) => statePath(project, name));
+  const filesAt = (name: string): string[] =>
+    isFolder(name) ? listNames(name).map((file) => path.join(name, file)) : [name];
   withWriteLock(project, () => {
     transact(project, () => [...takeInHistory(project), ...old.flatMap(filesAt).map((file) => changeTo(file, null))]);
     for (const folder of old) fs.rmSync(folder, { recursive: true, force: true });
   });
 }
 
-function filesAt(name: string): string[] {
-  const isFolder = fs.statSync(name, { throwIfNoEntry: false })?.isDirectory();
-  return isFolder ? listNames(name).map((file) => path.join(name, file)) : [name];
-}
-
 /** A record that is damaged counts as none. */
-function readOld<T>(project: Project, name: string): T | undefined {
-  return (parseLine(readIfThere(statePath(project, name))) as T | null) ?? undefined;
-}
-
 function readOldFolder<T>(project: Project, folder: string): { name: string; record: T }[] {
   return listRecords(project, folder).flatMap((name) => {
-    const record = readOld<T>(project, `${folder}/${name}.json`);
+    const record = readJsonIfSound<T>(recordPath(project, folder, name));
     return record ? { name, record } : [];
   });
 }
@@ -78,22 +71,14 @@ type Taken = Omit<Operation, "id">;
 type OldPlan = { changes: Change[]; marks: [string, Mark][]; hold?: string };
 type OldSnapshot = { root: string; changes: Change[]; used: string[] };
 type OldShelf = { branch: string; files: [string, string][] };
-type OldManifest = {
-  entries: Record<string, Mark["result"]>;
-  written?: Record<string, Mark["written"]>;
-  supersedes?: Record<string, string[]>;
-  bases: Record<string, string | null>;
-};
 
 const IN_TREE = { status: "applied", store: "tree", worktree: "", changes: [], marks: [] } satisfies Partial<Taken>;
 
 function takeInHistory(project: Project): Change[] {
   const copies = readOldFolder<NewEntry | NewEntry[]>(project, "entries").map(({ record }) => record);
   const news = new Set(readStateLines(project, "news.log").map((line) => line.split(" ")[0]));
-  const all = entryOperations(
-    project,
-    copies.filter((copy): copy is NewEntry => !Array.isArray(copy)),
-  );
+  const single = copies.filter((copy): copy is NewEntry => !Array.isArray(copy));
+  const all = entryOperations(project, single);
   // An operation's age counts from now, so years of entries would each keep a file for weeks.
   const isOld = ({ at, worktree, entry }: Taken): boolean =>
     !worktree && !news.has(entry?.id) && Date.now() - at > DAYS_BEFORE_ARCHIVE * DAY_MS;
@@ -103,10 +88,8 @@ function takeInHistory(project: Project): Change[] {
   const told = [...editOperations(project), ...entries.filter((operation) => !untold.includes(operation))];
   // In team mode none of this went into the work tree. What is not merged, the branch store takes from the old branch.
   const store = project.store.name === "tree" ? "tree" : "merged";
-  const added = addOperations(
-    project,
-    [...told, ...untold].map((operation): Taken => ({ ...operation, store })),
-  );
+  const operations = [...told, ...untold].map((operation): Taken => ({ ...operation, store }));
+  const added = addOperations(project, operations);
   const lastTold = listOperations(project, { last: 1 }).length === 0 ? added[told.length - 1] : undefined;
   return [
     ...added,
@@ -123,9 +106,9 @@ function worktreeAt(project: Project, root: string): string {
 }
 
 function entryOperations(project: Project, entries: NewEntry[]): Taken[] {
-  const byWorktree = Object.entries(readOld<Record<string, string[]>>(project, "worktree-entries.json") ?? {});
+  const idsByRoot = readJsonIfSound<Record<string, string[]>>(statePath(project, "worktree-entries.json")) ?? {};
   const operations = entries.map((entry): Taken => {
-    const [root] = byWorktree.find(([, ids]) => ids.includes(entry.id)) ?? [];
+    const [root] = Object.entries(idsByRoot).find(([, ids]) => ids.includes(entry.id)) ?? [];
     const at = Date.parse(`${entry.date}T${entry.time}`);
     return { ...IN_TREE, kind: "entry", at, entry, worktree: root ? worktreeAt(project, root) : "" };
   });
@@ -181,7 +164,7 @@ function editOperations(project: Project): Taken[] {
 function readUncommitted(project: Project): Map<string, string> {
   const roots = [project.root, ...readPlaces(project.stateDir).map(({ root }) => root)];
   const pairs = roots.flatMap((root) => {
-    const lines = readOld<{ id: string }[]>(project, `uncommitted/${hash(root, 8)}.json`) ?? [];
+    const lines = readJsonIfSound<{ id: string }[]>(recordPath(project, "uncommitted", hash(root, 8))) ?? [];
     return lines.map(({ id }): [string, string] => [id, worktreeAt(project, root)]);
   });
   return new Map(pairs);
@@ -190,18 +173,16 @@ function readUncommitted(project: Project): Map<string, string> {
 /** A shelf held the files of `_pending/` as they were. */
 function readShelf(project: Project, { files }: OldShelf): { changes: Change[]; marks: Map<string, Mark> } {
   const texts = new Map(files.map(([name, text]) => [name.split(`${DRAFTS_FOLDER}/`).at(-1) ?? "", text]));
-  const { entries, written, supersedes, bases }: OldManifest = JSON.parse(texts.get("manifest.json") ?? "");
+  const manifest: ManifestMarks & { bases: Record<string, string | null> } = JSON.parse(
+    texts.get("manifest.json") ?? "",
+  );
   texts.delete("manifest.json");
   const changes = [...texts].map(([name, after]) => ({
     file: path.join(project.knowledgeDir, name),
-    before: bases[name] ?? null,
+    before: manifest.bases[name] ?? null,
     after,
   }));
-  const marks = Object.entries(entries).map(([key, result]): [string, Mark] => [
-    key,
-    { result, written: written?.[key], supersedes: supersedes?.[key] },
-  ]);
-  return { changes, marks: new Map(marks) };
+  return { changes, marks: marksIn(manifest) };
 }
 
 // The part of the migration that takes in format 1's records of sessions. Older hooks write those with no lock, so

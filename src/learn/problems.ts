@@ -15,18 +15,14 @@ export function findProblems(project: Project, now: number): Problem[] {
   const retry = readRetryState(project);
   const { error, pause } = retry;
   const problems = [
-    error && waiting("error", error, "After that, run cwm flush."),
+    error && problem("error", error, "After that, run cwm flush."),
     findCallProblem(project, "flush", now),
-    pause &&
-      isOver(pause, now) && {
-        ...waiting("outage", pause.cause, "The work is kept."),
-        needsPerson: !!pause.needsPerson,
-      },
+    pause && isOver(pause, now) && problem("outage", pause.cause, "The work is kept.", pause.needsPerson),
     ...findRetries(project, retry),
-    hasDrafts(project) && waiting("drafts", "Drafts await review:", "run cwm review."),
+    hasDrafts(project) && problem("drafts", "Drafts await review:", "run cwm review."),
     ...findUncaptured(project),
   ];
-  return problems.filter((problem) => typeof problem === "object");
+  return problems.filter((each) => typeof each === "object");
 }
 
 /** Whether no background call can be made just now. */
@@ -42,15 +38,16 @@ function findRetries(project: Project, retry: RetryState): Problem[] {
   const entries = parkedCauses(retry, project.root);
   const problems: Problem[] = [];
   if (parked.length > 0) {
-    problems.push(stuck("parked", `${count(parked.length, "excerpt")} parked: ${parked[0]}`, "Retry with cwm flush."));
+    const message = `${count(parked.length, "excerpt")} parked: ${parked[0]}`;
+    problems.push(problem("parked", message, "Retry with cwm flush.", true));
   }
   if (delayed.length > 0) {
     const message = `${count(delayed.length, "excerpt")} to be retried: ${delayed[0]}`;
-    problems.push(waiting("delayed", message, "cwm flush does it now."));
+    problems.push(problem("delayed", message, "cwm flush does it now."));
   }
   if (entries.length > 0) {
     const message = `${count(entries.length, "entry", "entries")} parked: ${entries[0]}`;
-    problems.push(stuck("parked", message, "Retry with cwm compile."));
+    problems.push(problem("parked", message, "Retry with cwm compile.", true));
   }
   return problems;
 }
@@ -68,19 +65,15 @@ export function findUncaptured(store: Store): Problem[] {
   const problems: Problem[] = [];
   if (unknown.length > 0) {
     const message = `${count(unknown.length, "session")} not captured: ${unknown[0]}`;
-    problems.push(waiting("unknown-format", message, "Update cwm, then run cwm flush."));
+    problems.push(problem("unknown-format", message, "Update cwm, then run cwm flush."));
   }
   if (doubts.length > 0) {
     const message = `${count(doubts.length, "session")} held, and not captured, because an opt-out could not be read: ${doubts[0]}`;
-    problems.push(waiting("held", message, "If none was meant, run cwm flush --held."));
+    problems.push(problem("held", message, "If none was meant, run cwm flush --held."));
   }
   return problems;
 }
 
-function waiting(code: Problem["code"], message: string, cure: string): Problem {
-  return { code, message, cure, needsPerson: false };
-}
-
-function stuck(code: Problem["code"], message: string, cure: string): Problem {
-  return { code, message, cure, needsPerson: true };
+function problem(code: Problem["code"], message: string, cure: string, needsPerson = false): Problem {
+  return { code, message, cure, needsPerson };
 }

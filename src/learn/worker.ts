@@ -1,4 +1,5 @@
 // One worker a project: it captures, flushes, compiles if that is due, and leaves. Nothing stays behind to wait.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../base/errors.ts";
 import { count } from "../base/text.ts";
@@ -20,7 +21,7 @@ import { listJobs } from "./capture/session-records.ts";
 import type { CodeChecks } from "./code-checks.ts";
 import { holdForeign, planAutoCompile, readHeld } from "./compile/backlog.ts";
 import { confirmMerged, recordMerged } from "./compile/branch-labels.ts";
-import { type CompileOptions, compile, readBacklog } from "./compile/compile.ts";
+import { compile, readBacklog } from "./compile/compile.ts";
 import { type CompileReport, noticesOf } from "./compile/report.ts";
 import { keepOrphans } from "./flush/entry.ts";
 import { type Flushed, flushExcerpt } from "./flush/flush.ts";
@@ -104,9 +105,10 @@ async function step<T>({ failed, report }: Shift, name: string, run: () => T | P
 async function captureAndFlush(shift: Shift): Promise<boolean> {
   const { project, options, report } = shift;
   const tried = new Set<string>();
+  const capture = (): Promise<void> => captureDue(project, (name, run) => step(shift, name, run));
   // Sessions go on ending during the calls, and a person's goes before all that programs have queued.
   for (let done = 0; ; done++) {
-    await captureDue(project, async (name, run) => void (await step(shift, name, run)));
+    await capture();
     const due = listDue(shift, tried);
     const [next] = due;
     if (!next) return true;
@@ -117,7 +119,7 @@ async function captureAndFlush(shift: Shift): Promise<boolean> {
     );
     if (flushed) report.flushed.push(flushed);
     if (!flushed?.stopsAll) continue;
-    await captureDue(project, async (name, run) => void (await step(shift, name, run)));
+    await capture();
     return false;
   }
 }
@@ -129,34 +131,27 @@ function listDue({ project, options }: Shift, tried: Set<string>): { key: string
     if (options.manual) return "person";
     return isHeadless(key) ? "headless" : "flush";
   };
-  const refusals = {
-    person: undefined,
-    compile: undefined,
-    flush: whyNoCall(project, "flush"),
-    headless: whyNoCall(project, "headless"),
-  };
+  const [forFlush, forHeadless] = [whyNoCall(project, "flush"), whyNoCall(project, "headless")];
   const isDue = ({ key, caller }: { key: string; caller: Caller }): boolean => {
     // With no model, every excerpt still goes to the raw log.
-    if (refusals.flush?.kind === "absent") return true;
+    if (forFlush?.kind === "absent") return true;
     if (options.manual) return !options.flushOnly || !isExcerptParked(retry, key);
-    return !refusals[caller] && isExcerptReady(retry, key, Date.now());
+    return !(caller === "headless" ? forHeadless : forFlush) && isExcerptReady(retry, key, Date.now());
   };
   const failuresOf = (key: string): number => retry.excerpts[key]?.failures ?? 0;
+  const placeOf = (caller: Caller): number => Number(caller === "headless");
   return listQueue(project)
     .filter((key) => !tried.has(key))
     .map((key) => ({ key, caller: callerOf(key) }))
     .filter(isDue)
-    .sort(
-      (a, b) =>
-        Number(a.caller === "headless") - Number(b.caller === "headless") || failuresOf(a.key) - failuresOf(b.key),
-    );
+    .sort((a, b) => placeOf(a.caller) - placeOf(b.caller) || failuresOf(a.key) - failuresOf(b.key));
 }
 
 async function compileWorktrees(shift: Shift): Promise<void> {
   const { project, options, report } = shift;
   for (const root of new Set([project.root, ...report.flushed.map((flushed) => flushed.root)])) {
-    const reports = await step(shift, root, () => compileIfDue(inWorktree(project, root), options));
-    report.compiled.push(...(reports ?? []));
+    const compiled = await step(shift, root, () => compileIfDue(inWorktree(project, root), options));
+    if (compiled) report.compiled.push(compiled);
   }
 }
 
@@ -176,10 +171,7 @@ function prepareRecall(earlier: Project, code: CodeChecks): void {
   refreshLookup(project);
 }
 
-async function compileIfDue(
-  project: Project,
-  { manual, code, onProgress }: { manual: boolean } & Pick<CompileOptions, "code" | "onProgress">,
-): Promise<CompileReport[]> {
+async function compileIfDue(project: Project, { manual, code, onProgress }: WorkOptions) {
   const { entries } = readBacklog(project);
   recordMerged(project, entries);
   if (project.config.autoCompile && !project.config.compilePending) confirmMerged(project);
@@ -190,7 +182,7 @@ async function compileIfDue(
   const caller = manual ? "person" : "compile";
   const me = authorName(project);
   const { take } = planAutoCompile(project, entries, (author) => author === me, new Date(), caller);
-  if (take.length === 0 || project.store.whyEditsWait()) return [];
+  if (take.length === 0 || project.store.whyEditsWait()) return undefined;
 
   const report = await compile(project, take, { caller, code, onProgress });
   const { compiled, changes, tokens, costUsd, stopped, calls } = report;
@@ -199,5 +191,5 @@ async function compileIfDue(
     logFlush(project, { session: "-", outcome: "COMPILED", turns: calls, tokens, costUsd, detail });
   }
   if (!manual) for (const notice of noticesOf(project, report)) addNotice(project, notice);
-  return [report];
+  return report;
 }

@@ -1,4 +1,5 @@
 // The one door to the model: everything that passes is capped, counted, redacted and checked against a schema.
+
 import fs from "node:fs";
 import * as z from "zod";
 import type { Failed, Route, Spent } from "../agents/model.ts";
@@ -84,11 +85,8 @@ export async function askModel<T>(
   const [prompt = ""] = await redactAll([question.prompt]);
 
   if (question.mayLeave?.() === false) return { ...KEPT_PRIVATE, ...FREE };
-  addUsage(project, {
-    calls: 1,
-    backgroundCalls: Number(caller !== "person"),
-    headlessCalls: Number(caller === "headless"),
-  });
+  const [backgroundCalls, headlessCalls] = [Number(caller !== "person"), Number(caller === "headless")];
+  addUsage(project, { calls: 1, backgroundCalls, headlessCalls });
   const reply = await driver.call(client, { profile, model: project.config.model, systemFile, prompt, schema });
   const spent = { tokens: reply.tokens, costUsd: reply.costUsd };
   addUsage(project, spent);
@@ -99,11 +97,8 @@ export async function askModel<T>(
 
   const parsed = question.schema.safeParse(await cleanStrings(reply.output));
   if (parsed.success) return { kind: "ok", value: parsed.data, ...spent };
-  return {
-    kind: "bad",
-    cause: `The model's reply is invalid: ${clip(oneLine(z.prettifyError(parsed.error)), 500)}`,
-    ...spent,
-  };
+  const fault = clip(oneLine(z.prettifyError(parsed.error)), 500);
+  return { kind: "bad", cause: `The model's reply is invalid: ${fault}`, ...spent };
 }
 
 async function recordFailure(project: Project, failed: Failed & Spent): Promise<Failed & Spent> {

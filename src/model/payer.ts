@@ -1,4 +1,5 @@
 // What `init` and `doctor` learn by asking the client. No model is called.
+
 import type { Host } from "../agents/host.ts";
 import type { BackendName, Client, Driver } from "../agents/model.ts";
 import { runClient } from "../agents/run-client.ts";

@@ -1,4 +1,5 @@
 // The wiki as every reader must see it: without what was forgotten or rejected, and with what is corrected marked.
+
 import { type Corrections, withCorrections } from "../wiki/corrections.ts";
 import { dateOfLog, type Page } from "../wiki/layout.ts";
 import { type Entry, isImported, isRetracted, uncompiled } from "../wiki/log.ts";
@@ -50,13 +51,13 @@ export function readCorrections(project: Logs, pages: Pick<Page, "text">[]): Cor
 export function readCorrected(project: Logs, pages: Pick<Page, "text">[], notes: Note[]): Map<string, Entry> {
   const ids = new Set(notes.flatMap(({ corrects = [] }) => corrects.map(({ id }) => id)));
   if (ids.size === 0) return new Map();
-  const sources = pages.flatMap(({ text }) => findSources(text)).filter(({ id }) => ids.has(id));
+  const sources = sourcesIn(pages).filter(({ id }) => ids.has(id));
   return new Map(entriesIn(project, readCitedLogs(project, sources)).map((entry) => [entry.id, entry]));
 }
 
 /** All that is retracted among the entries which the texts cite. It reads only the logs of the days that they cite. */
 export function readRetractions(project: Logs, pages: Pick<Page, "text">[]): Retractions {
-  const sources = pages.flatMap(({ text }) => findSources(text));
+  const sources = sourcesIn(pages);
   if (sources.length === 0) return new Map();
   const verdicts = readVerdicts(project);
   const judgedHere = idsIn(verdicts);
@@ -67,12 +68,8 @@ export function readRetractions(project: Logs, pages: Pick<Page, "text">[]): Ret
     if (!logged && !prints && !verdicts.names.has(id)) continue;
     const all = (logged?.prints || prints) && new Set([...(logged?.prints ?? []), ...(prints ?? [])]);
     const replacing = new Set(verdicts.prints[replacingKey(id)]);
-    retractions.set(id, {
-      said: logged?.said ?? "",
-      prints: all,
-      whole: logged?.whole ?? verdicts.names.has(id),
-      replacing,
-    });
+    const whole = logged?.whole ?? verdicts.names.has(id);
+    retractions.set(id, { said: logged?.said ?? "", prints: all, whole, replacing });
   }
   return retractions;
 }
@@ -94,20 +91,18 @@ function entriesOfMarkedDays(project: Logs, logs: Page[]): Entry[] {
   };
   const marked = logs.filter(({ text }) => RETRACTING_MARK.test(text) || (judgedHere.size > 0 && holdsJudged(text)));
   const days = new Set(marked.map(({ file }) => dateOfLog(file)));
-  return entriesIn(
-    project,
-    logs.filter(({ file }) => days.has(dateOfLog(file))),
-  );
+  const ofThoseDays = logs.filter(({ file }) => days.has(dateOfLog(file)));
+  return entriesIn(project, ofThoseDays);
 }
 
 /** What is known of each entry that the texts cite, by id. */
 export function readProvenance(project: Logs, pages: Pick<Page, "text">[]): Map<string, Provenance> {
-  const sources = pages.flatMap(({ text }) => findSources(text));
-  const entries = entriesIn(project, readCitedLogs(project, sources));
+  const entries = entriesIn(project, readCitedLogs(project, sourcesIn(pages)));
   return new Map(entries.map((entry) => [entry.id, provenanceOf(entry)]));
 }
 
+const sourcesIn = (pages: Pick<Page, "text">[]): Source[] => pages.flatMap(({ text }) => findSources(text));
+
 function readCitedLogs(project: Logs, sources: Source[]): Page[] {
-  const days = sources.map(({ date }) => date);
-  return readLogs(project, logsOfDays(listLogs(project, "archived"), days)).pages;
+  return readLogs(project, logsOfDays(listLogs(project, "archived"), sources)).pages;
 }

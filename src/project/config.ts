@@ -5,36 +5,18 @@ import { UserError } from "../base/errors.ts";
 export type Language = "en" | "ru";
 /** Which sessions are captured. */
 export type Capture = "all" | "interactive" | "none";
-export type Config = {
-  maxContextChars: number;
-  maxIndexChars: number;
-  recall: boolean;
-  guards: boolean;
-  compileAfterHour: number;
-  backlogDays: number;
-  compilePending: boolean;
-  flushDedupSeconds: number;
-  minTurnsSessionEnd: number;
-  minTurnsPreCompact: number;
-  maxFlushTurns: number;
-  maxCompileTurns: number;
-  language: Language;
-  model: string;
-  /** Whose client calls the model. */
-  backend: BackendName | "auto";
-  modelTimeoutSeconds: number;
-  maxCallsPerDay: number;
-  capture: Capture;
-  captureFailures: boolean;
-  autoCompile: boolean;
-  dailyLayout: "day" | "entry";
-  writeTo: "tree" | "branch";
-};
+export type Config = ReturnType<typeof readConfig>;
 
 /** A variable's value and where it was set, if it is set. */
-export type Lookup = (name: string) => { value: string; origin: string } | undefined;
+export type Variables = (name: string) => { value: string; origin: string } | undefined;
 
-function read<T>(lookup: Lookup, name: string, fallback: T, wanted: string, parse: (text: string) => T | undefined): T {
+function read<T>(
+  lookup: Variables,
+  name: string,
+  fallback: T,
+  wanted: string,
+  parse: (text: string) => T | undefined,
+): T {
   const found = lookup(name);
   const value = found ? parse(found.value.trim()) : fallback;
   if (value !== undefined) return value;
@@ -47,11 +29,11 @@ function parseSwitch(text: string): boolean | undefined {
   return /^(0|false|no|off)$/i.test(text) ? false : undefined;
 }
 
-function readSwitch(lookup: Lookup, name: string, fallback: boolean): boolean {
+function readSwitch(lookup: Variables, name: string, fallback: boolean): boolean {
   return read(lookup, name, fallback, "1 or 0", parseSwitch);
 }
 
-export function readCapture(lookup: Lookup): Capture {
+export function readCapture(lookup: Variables): Capture {
   return read<Capture>(lookup, "CWM_CAPTURE", "all", "1 or 0, or interactive", (text) => {
     if (text.toLowerCase() === "interactive") return "interactive";
     const on = parseSwitch(text);
@@ -60,9 +42,9 @@ export function readCapture(lookup: Lookup): Capture {
   });
 }
 
-export const readCaptureFailures = (lookup: Lookup): boolean => readSwitch(lookup, "CWM_CAPTURE_FAILURES", true);
+export const readCaptureFailures = (lookup: Variables): boolean => readSwitch(lookup, "CWM_CAPTURE_FAILURES", true);
 
-export function readConfig(lookup: Lookup): Config {
+export function readConfig(lookup: Variables) {
   const whole = (name: string, fallback: number, min: number, max = Number.MAX_SAFE_INTEGER): number => {
     const wanted = `a whole number ${max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`}`;
     return read(lookup, name, fallback, wanted, (text) =>
@@ -90,13 +72,14 @@ export function readConfig(lookup: Lookup): Config {
     model: read(lookup, "CWM_MODEL", "sonnet", "a model name such as sonnet, or none", (text) =>
       /^\w[\w.:/@[\]-]*$/.test(text) ? text.replace(/^none$/i, "none") : undefined,
     ),
-    backend: either<Config["backend"]>("CWM_BACKEND", "auto", ...BACKENDS.map(({ name }) => name)),
+    /** Whose client calls the model. */
+    backend: either<BackendName | "auto">("CWM_BACKEND", "auto", ...BACKENDS.map(({ name }) => name)),
     modelTimeoutSeconds: whole("CWM_MODEL_TIMEOUT_SECONDS", 300, 1, 3000),
     maxCallsPerDay: whole("CWM_MAX_CALLS_PER_DAY", 50, 0),
     capture: readCapture(lookup),
     captureFailures: readCaptureFailures(lookup),
     autoCompile: readSwitch(lookup, "CWM_AUTO_COMPILE", true),
-    dailyLayout: either("CWM_DAILY_LAYOUT", "day", "entry"),
-    writeTo: either("CWM_WRITE_TO", "tree", "branch"),
+    dailyLayout: either<"day" | "entry">("CWM_DAILY_LAYOUT", "day", "entry"),
+    writeTo: either<"tree" | "branch">("CWM_WRITE_TO", "tree", "branch"),
   };
 }

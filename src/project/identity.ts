@@ -4,9 +4,10 @@
 // 2. the note in its git folder, which follows it to another disk or mount;
 // 3. its path, after which a new state is named, as all those of version 0.1.0 were.
 // A copy has the note too, so a state is never taken from an original that is still in sight.
+
 import fs from "node:fs";
 import path from "node:path";
-import { listNames, readIfThere, writeWithoutFsync } from "../base/files.ts";
+import { listNames, readIfThere, readJsonIfSound, writeWithoutFsync } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
 import {
   findCheckout,
@@ -98,11 +99,7 @@ export function findFolder({ root, folder }: Place): string | undefined {
 
 /** Oldest first. A record that a power cut emptied counts as none. */
 export function readPlaces(stateDir: string): Place[] {
-  try {
-    return JSON.parse(readIfThere(path.join(stateDir, PLACES)) || "[]") as Place[];
-  } catch {
-    return [];
-  }
+  return readJsonIfSound<Place[]>(path.join(stateDir, PLACES)) ?? [];
 }
 
 function newPlaces(recorded: Place[], { places }: Identity): Place[] {

@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Change, isRealChange, twinsIn } from "../base/changes.ts";
-import { UserError } from "../base/errors.ts";
+import { UserError, unless } from "../base/errors.ts";
 import {
   isInside,
   listNames,
@@ -29,11 +29,6 @@ export function changeTo(file: string, after: string | null): Change {
   return { file, before: readExact(file), after };
 }
 
-/** Recorded changes, for a project whose folder may have moved since. */
-function atCurrentPaths(project: Rooted, changes: Change[]): Change[] {
-  return changes.map((change) => ({ ...change, file: currentPath(project, change.file) }));
-}
-
 export function hasOpenJournal(store: Store): boolean {
   return fs.existsSync(statePath(store, JOURNAL));
 }
@@ -45,10 +40,9 @@ export function hasOpenJournal(store: Store): boolean {
 export function transact<Plan extends { changes: Change[] }>(project: Rooted, plan: () => Plan): Plan;
 export function transact(project: Rooted, plan: () => Change[]): Change[];
 export function transact(project: Rooted, plan: () => Change[] | { changes: Change[] }): unknown {
-  const file = statePath(project, JOURNAL);
   return withWriteLock(project, () => {
-    const open = readJson<Journal>(file);
-    if (open) recover(file, { root: currentPath(project, open.root), changes: atCurrentPaths(project, open.changes) });
+    const open = readJson<Journal>(statePath(project, JOURNAL));
+    if (open) recover(project, open);
     project.store?.refresh();
     const planned = plan();
     const changes = (Array.isArray(planned) ? planned : planned.changes).filter(isRealChange);
@@ -78,15 +72,17 @@ export function completeJournal(project: Rooted): void {
 }
 
 /** Goes forward, unless someone has since changed a file still to be written: then back, and the work is redone. */
-function recover(journalFile: string, { root, changes }: Journal): void {
+function recover(project: Rooted, open: Journal): void {
+  const journalFile = statePath(project, JOURNAL);
+  // The project's folder may have moved since.
+  const root = currentPath(project, open.root);
+  const changes = open.changes.map((change) => ({ ...change, file: currentPath(project, change.file) }));
   for (const { file } of changes) removeFile(temporaryOf(file));
   const twins = twinsIn(changes);
   const missing = changes.filter((change) => !hasLanded(change, currentText(change.file, twins)));
-  if (fs.existsSync(root) && missing.every(({ file, before }) => currentText(file, twins) === before)) {
-    apply(journalFile, changes, missing);
-  } else {
-    rollBack(journalFile, changes);
-  }
+  const isUntouched = missing.every(({ file, before }) => currentText(file, twins) === before);
+  if (isUntouched && fs.existsSync(root)) apply(journalFile, changes, missing);
+  else rollBack(journalFile, changes);
 }
 
 /** True also where a person has edited the file since, around the lines that the change added. */
@@ -123,12 +119,7 @@ function rollBack(journalFile: string, changes: Change[]): void {
 /** Undefined for a file that is no longer UTF-8, which equals neither side of a change. */
 function currentText(file: string, twins: string[]): string | null | undefined {
   if (twins.includes(file) && !listNames(path.dirname(file)).includes(path.basename(file))) return null;
-  try {
-    return readExact(file);
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
+  return unless(UserError, () => readExact(file));
 }
 
 function put(file: string, text: string | null): void {

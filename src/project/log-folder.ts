@@ -1,7 +1,8 @@
 // Which folder holds the logs where no variable says. `daily/` is also a common name for a person's own journal.
+
 import fs from "node:fs";
 import path from "node:path";
-import { listNames, readIfThere, readText } from "../base/files.ts";
+import { isFolder, listNames, readIfThere, readText } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import { localDate } from "../base/time.ts";
 import { isIgnored } from "../git/ignored.ts";
@@ -49,7 +50,7 @@ function isPersonal(dir: string, env: Env): boolean {
 
 /** Only the form of a page is looked at, and nothing of it is kept. */
 function holdsOnlyLogs(dir: string): boolean {
-  if (!fs.statSync(dir).isDirectory()) return false;
+  if (!isFolder(dir)) return false;
   const names = listNames(dir);
   const dated = names.filter(isDated);
   // An empty folder is ours only if `init` made it.

@@ -28,14 +28,17 @@ export function readEntries(project: Logs, logs?: string[]): ReadEntries {
   return { entries: entriesIn(project, pages), skipped };
 }
 
-/** The logs of the given `YYYY-MM-DD` days. All copies of an entry are in logs of its own day. */
-export function logsOfDays(logs: string[], days: Iterable<string>): string[] {
-  const wanted = new Set(days);
+/** An entry, a mark or a source. `date` is as in `YYYY-MM-DD`. */
+export type Dated = { date: string };
+
+/** The logs of the days of these. All copies of an entry are in logs of its own day. */
+export function logsOfDays(logs: string[], dated: Dated[]): string[] {
+  const wanted = new Set(dated.map(({ date }) => date));
   return logs.filter((file) => wanted.has(dateOfLog(file)));
 }
 
-export function readDays(project: Logs, days: Iterable<string>): Entry[] {
-  return readEntries(project, logsOfDays(listLogs(project), days)).entries;
+export function readDays(project: Logs, dated: Dated[]): Entry[] {
+  return dated.length > 0 ? readEntries(project, logsOfDays(listLogs(project), dated)).entries : [];
 }
 
 /**
@@ -45,12 +48,13 @@ export function readDays(project: Logs, days: Iterable<string>): Entry[] {
 export function readOpenDays(project: Logs, logs = listLogs(project)): ReadEntries {
   const cache = (project.files.name ?? "") + CLOSED_LOGS;
   const known = readCache<ClosedLogs>(project, cache) ?? {};
-  const verdicts = hash([...readVerdicts(project).names].join());
+  const verdicts = verdictStamp(project);
   const closed: ClosedLogs = known.verdicts === verdicts ? known : { verdicts };
   const versions = new Map(logs.map((file) => [file, project.files.info(treePath(project, file))?.version]));
   const nameOf = (file: string): string => file.slice(project.dailyDir.length + 1);
   const unknown = logs.filter((file) => !versions.get(file) || closed[nameOf(file)] !== versions.get(file));
-  const toRead = logsOfDays(logs, unknown.map(dateOfLog));
+  const days = unknown.map((file) => ({ date: dateOfLog(file) }));
+  const toRead = logsOfDays(logs, days);
   const { entries, skipped } = readEntries(project, toRead);
 
   const openDays = new Set([...entries.filter(needsWork), ...skipped].map(({ file }) => dateOfLog(file)));
@@ -83,6 +87,10 @@ export const replacingKey = (id: string): string => `${id} replacing`;
 export function readVerdicts(store: Store): Verdicts {
   const names = new Set(readJson<string[]>(statePath(store, NAMES)));
   return { names, prints: (names.size > 0 && readJson<Verdicts["prints"]>(statePath(store, PRINTS))) || {} };
+}
+
+export function verdictStamp(store: Store): string {
+  return hash([...readVerdicts(store).names].join());
 }
 
 /** The entries that were forgotten or rejected whole. */

@@ -39,6 +39,9 @@ export function withChanges<T extends WikiFiles>(wiki: T, changes: Change[]): T 
 
 export const listArticles = (wiki: WikiFiles): string[] => walkWiki(wiki).paths;
 
+export const listArticleFiles = (wiki: WikiFiles): string[] =>
+  listArticles(wiki).map((name) => path.join(wiki.knowledgeDir, name));
+
 /** Sorted article paths. A symlink counts only when it leads to a file inside the wiki, and `links` are the others. */
 export function walkWiki(wiki: WikiFiles): { paths: string[]; links: Skipped[] } {
   const links: Skipped[] = [];

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
 import { isInside, listNames } from "../base/files.ts";
-import { findCheckout, isWorkFolder, linkedWorktrees } from "../git/checkout.ts";
+import { isWorkFolder, rootsByWorktree } from "../git/checkout.ts";
 import { findState, readPlaces } from "./identity.ts";
 import type { Store } from "./state.ts";
 
@@ -28,11 +28,7 @@ function rootOfWorktree(project: Rooted, name: string): string | undefined {
   const main = [...mainRoots.map(({ root }) => root), project.mainRoot].findLast(
     (dir) => dir && hasState(project, dir),
   );
-  if (!name) return main;
-  const known = main ?? project.root;
-  const checkout = findCheckout(known);
-  const top = checkout && linkedWorktrees(checkout).get(name);
-  return top && path.join(top, path.relative(checkout.top, known));
+  return name ? rootsByWorktree(main ?? project.root).get(name) : main;
 }
 
 /** Where the first of these roots that still stands is now; failing that, any worktree that the state has known. */

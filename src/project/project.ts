@@ -5,7 +5,7 @@ import { UserError } from "../base/errors.ts";
 import { isInside, realPath, relativePath } from "../base/files.ts";
 import type { Env } from "../base/process.ts";
 import type { Wiki } from "../wiki/layout.ts";
-import { type Config, type Lookup, readConfig } from "./config.ts";
+import { type Config, readConfig, type Variables } from "./config.ts";
 import type { Writer } from "./journal.ts";
 import { chooseLogFolder } from "./log-folder.ts";
 import type { WikiFiles } from "./pages.ts";
@@ -54,7 +54,7 @@ export function inWorktree(project: Project, root: string): Project {
 }
 
 /** The environment, then the local settings, then the shared ones. */
-export function lookupIn({ settings }: Location, env: Env): Lookup {
+export function lookupIn({ settings }: Location, env: Env): Variables {
   return (name) => {
     const holder = settings.findLast((file) => settingsValue(file, name) !== undefined);
     const stored = holder && settingsValue(holder, name);

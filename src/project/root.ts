@@ -4,7 +4,7 @@ import { configDir, LOCAL_SETTINGS, readSettings, type Settings, SHARED_SETTINGS
 import type { Host } from "../agents/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../agents/table.ts";
 import { UserError } from "../base/errors.ts";
-import { isInside, readTextIfThere, realPath } from "../base/files.ts";
+import { isFolder, isInside, readTextIfThere, realPath } from "../base/files.ts";
 import { fieldsOf } from "../base/json.ts";
 import { type Env, homeDir } from "../base/process.ts";
 import { findCheckout, inMainWorktree, submodulesOf, superprojectOf } from "../git/checkout.ts";
@@ -77,7 +77,7 @@ export function findLocation(start: string, env: Env): Location {
   const given = ownValue("CWM_PROJECT_ROOT", env, nearest.settings[0]);
   if (!given) return nearest;
   const root = realPath(path.resolve(start, given));
-  if (fs.statSync(root, { throwIfNoEntry: false })?.isDirectory()) return locate(root, env);
+  if (isFolder(root)) return locate(root, env);
   throw new UserError(`CWM_PROJECT_ROOT is "${given}", which is not a folder. Correct it or unset it.`);
 }
 

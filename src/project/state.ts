@@ -114,7 +114,7 @@ export function clearCaches(store: Store): void {
 
 // The two logs that a person reads: what each flush came to, and the notices.
 
-export type Outcome =
+export type FlushOutcome =
   | "SAVED"
   | "FLUSH_OK"
   | "RAW"
@@ -128,7 +128,7 @@ export type Outcome =
   | "ERROR";
 export type FlushRecord = {
   session: string;
-  outcome: Outcome;
+  outcome: FlushOutcome;
   turns?: number;
   notes?: number;
   dropped?: number;

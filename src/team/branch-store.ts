@@ -1,4 +1,5 @@
 // Team mode's store. The operations are all that it keeps: it writes no page and no log to the work tree.
+
 import path from "node:path";
 import { type FileTree, lazyTree, overlay } from "../base/file-tree.ts";
 import { relativePath } from "../base/files.ts";

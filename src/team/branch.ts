@@ -1,4 +1,5 @@
 // The user's branch `cwm/<user>` and the default branch as git has them, and a commit as a version of the wiki.
+
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";

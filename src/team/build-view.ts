@@ -7,7 +7,8 @@ import { isEditable, rebaseOnto } from "../history/perform.ts";
 import type { Rebased } from "../history/rebase.ts";
 import { treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
-import { applyLive, filesOf, findLanded, isLog, listLive } from "./live.ts";
+import { isDated } from "../wiki/layout.ts";
+import { applyLive, filesOf, findLanded, listLive } from "./live.ts";
 import { fetchStamp, readOldChanges, readTeamRecord } from "./record.ts";
 
 /** By path from the root. Null hides a file. */
@@ -73,7 +74,7 @@ function findIncoming(checkout: Project, { forks, changes }: Newer): Change[] {
   const incoming = saved.map((change) => ({ ...change, file: path.join(checkout.root, change.file) }));
   if (commit in forks) return incoming;
   // The branch has moved since. If it has all the new logs, it has taken the default branch in, and may be ahead.
-  const added = incoming.filter(({ file, before }) => before === null && isLog(file));
+  const added = incoming.filter(({ file, before }) => before === null && isDated(file));
   const hasCaughtUp = added.length > 0 && added.every(({ file }) => checkout.files.info(treePath(checkout, file)));
   return hasCaughtUp ? [] : incoming;
 }

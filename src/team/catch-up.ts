@@ -1,7 +1,7 @@
 // Brings all that is derived from git and the history up to date: what has landed, the local branch, and what hooks read.
 
 import type { Change } from "../base/changes.ts";
-import { UserError } from "../base/errors.ts";
+import { UserError, unless } from "../base/errors.ts";
 import { ageOf, DAY_MS } from "../base/time.ts";
 import { isCheckedOut, listRecentBranches, listTouching, moveRef, readCommit } from "../git/commits.ts";
 import { readHead, readRef } from "../git/head.ts";
@@ -12,6 +12,7 @@ import { type Operation, updateOperation } from "../history/operations.ts";
 import { confirmMerged } from "../learn/compile/branch-labels.ts";
 import { transact } from "../project/journal.ts";
 import { withWriteLock } from "../project/lock.ts";
+import { verdictStamp } from "../project/logs.ts";
 import { treePath } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { listOwn, type OwnBranch, openBranch, readChanges, wikiAt } from "./branch.ts";
@@ -27,15 +28,7 @@ import {
   refuseConflicts,
   treeOf,
 } from "./proposal.ts";
-import {
-  fetchStamp,
-  type Push,
-  readTeamRecord,
-  stampOf,
-  type TeamRecord,
-  updateTeamRecord,
-  verdictStamp,
-} from "./record.ts";
+import { fetchStamp, type Push, readTeamRecord, stampOf, type TeamRecord, updateTeamRecord } from "./record.ts";
 import { takeInCopies, takeInLocal, takeInRemote, takeInWorkTree } from "./take-in.ts";
 import { readNewer, saveNewer } from "./view.ts";
 
@@ -67,11 +60,7 @@ export function catchUp(project: Project): void {
 export function catchUpAndConfirm(project: Project): void {
   catchUp(project);
   project.store.refresh();
-  try {
-    confirmMerged(project);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-  }
+  unless(UserError, () => confirmMerged(project));
 }
 
 export function save(project: Project, update: Partial<TeamRecord>): void {

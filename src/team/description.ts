@@ -1,5 +1,6 @@
 // The description of the pull request: each new line with its quote. It is a list of lines that each stand alone, so
 // that a later version can keep what people have done to it.
+
 import type { Change } from "../base/changes.ts";
 import { relativePath } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
@@ -9,14 +10,14 @@ import { listWrittenEntries } from "../history/operations.ts";
 import { type BlockEdit, blockEdits, newlyCited } from "../history/rebase.ts";
 import { readVerdicts } from "../project/logs.ts";
 import type { Project } from "../project/project.ts";
-import { type Block, parseArticle } from "../wiki/article.ts";
+import { type Block, parseBlock } from "../wiki/article.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { describePage } from "../wiki/frontmatter.ts";
 import { describeGuardChanges, guardsOf, lackedBy } from "../wiki/guards.ts";
-import type { Entry, LoggedNote } from "../wiki/log.ts";
+import { isDated } from "../wiki/layout.ts";
+import { type Entry, type LoggedNote, parseLog } from "../wiki/log.ts";
 import { renderLabels } from "../wiki/sources.ts";
 import { triggersOf } from "../wiki/triggers.ts";
-import { entriesInText, isLog } from "./live.ts";
 
 const INTRO = "What cwm learnt in my sessions. Edit or delete any line in the files: it will not come back.";
 /** For files that a filter may encrypt. The forge keeps a description as plain text. */
@@ -43,7 +44,7 @@ type Edit = { file: string; old?: Block; hidesGuard?: boolean; block?: Block; no
 /** The quotes are the words of the sessions, as far as this machine has them. Empty where nothing changes. */
 export function describeChanges(project: Project, changes: Change[], isFiltered: boolean): string {
   if (changes.length === 0) return "";
-  const [logs, articles] = [changes.filter(({ file }) => isLog(file)), changes.filter(({ file }) => !isLog(file))];
+  const [logs, articles] = [changes.filter(({ file }) => isDated(file)), changes.filter(({ file }) => !isDated(file))];
   const notes = logs.flatMap(listNewNotes);
   const retracted = new Set([...readVerdicts(project).names].map((name) => name.replace(/[-#].*/, "")));
   const edits = blockEdits(articles).map((edit) => readEdit(edit, notes, retracted));
@@ -92,16 +93,16 @@ function render(lines: string[]): string {
 
 /** Those of a new entry, and of an older one that is compiled now. */
 function listNewNotes({ file, before, after }: Change): NewNote[] {
-  const old = entriesInText(file, before);
+  const old = parseLog(file, before);
   const isNew = ({ id, result }: Entry): boolean =>
     !old.some((other) => other.id === id && (other.result || result !== "used"));
-  return entriesInText(file, after)
+  return parseLog(file, after)
     .filter(isNew)
     .flatMap((entry) => entry.notes.map((note) => ({ ...note, entry })));
 }
 
 function readEdit(edit: BlockEdit, all: NewNote[], retracted: Set<string>): Edit {
-  const [[old], [block]] = [parseArticle(edit.old ?? "").blocks, parseArticle(edit.text ?? "").blocks];
+  const [old, block] = [edit.old, edit.text].map(parseBlock);
   const cited = newlyCited(edit);
   const isBehind = ({ entry, number }: NewNote): boolean => {
     const numbers = entry.written?.find(({ print }) => print === fingerprint(block?.words ?? ""))?.notes;

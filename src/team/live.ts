@@ -1,12 +1,12 @@
 // The live operations: those of the user's branch that the default branch lacks. What a session reads, the proposal
 // and `share --here` are these same operations, put on three versions of the wiki.
-import path from "node:path";
+
 import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
-import { UserError } from "../base/errors.ts";
-import { toLf } from "../base/text.ts";
+import { UserError, unless } from "../base/errors.ts";
 import { entryIdsOf, idOfKey, listOperations, type Operation } from "../history/operations.ts";
+import type { Conflict } from "../history/outcome.ts";
 import { entriesFor, ownLogOf, replay } from "../history/perform.ts";
-import type { Conflict, Rebased } from "../history/rebase.ts";
+import type { Rebased } from "../history/rebase.ts";
 import { planRetraction } from "../history/retract.ts";
 import { readVerdicts } from "../project/logs.ts";
 import { treePath, withChanges } from "../project/pages.ts";
@@ -32,9 +32,6 @@ export function listLive(project: Project): Operation[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
-export const isLog = (file: string): boolean => isDated(path.basename(file));
-export const entriesInText = (file: string, text: string | null): Entry[] => parseLog(file, toLf(text ?? ""));
-
 export function filesOf(wiki: Project, { entry, changes }: Operation): string[] {
   return entry ? [ownLogOf(wiki, entry)] : changes.map(({ file }) => file);
 }
@@ -45,7 +42,7 @@ export function applyLive(wiki: Project, { isWithheld = () => false, skipped = [
   const passed = new Set([...findLanded(wiki, live, readTeamRecord(wiki).pushes), ...skipped]);
   const withheld = new Set<string>();
   const addsWithheld = ({ file, before, after }: Change): boolean => {
-    const entries = before === null && isLog(file) ? entriesInText(file, after) : [];
+    const entries = before === null && isDated(file) ? parseLog(file, after) : [];
     if (entries.length === 0 || !entries.every(isWithheld)) return false;
     for (const { id } of entries) withheld.add(id);
     return true;
@@ -76,13 +73,8 @@ function withoutEntries(operation: Operation, withheld: string[]): Operation {
 
 /** A page that cannot be rewritten, such as a symlink, is a conflict like any other. */
 function tryReplay(wiki: Project, operation: Operation): Rebased {
-  try {
-    return replay(wiki, [operation]);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    const conflict: Conflict = { file: filesOf(wiki, operation)[0] ?? "", entries: [] };
-    return { changes: [], conflicts: [conflict] };
-  }
+  const conflict: Conflict = { file: filesOf(wiki, operation)[0] ?? "", entries: [] };
+  return unless(UserError, () => replay(wiki, [operation])) ?? { changes: [], conflicts: [conflict] };
 }
 
 /** The ids of the operations that a version of the wiki has, or that a reviewer saw and left out of it. */
@@ -107,8 +99,8 @@ function hasItsLog(wiki: Project, { entry, changes }: Operation): boolean {
   const holds = (file: string, id: string): boolean => wiki.files.read(treePath(wiki, file))?.includes(id) ?? false;
   if (entry) return holds(ownLogOf(wiki, entry), entry.id);
   return changes
-    .filter(({ file, before }) => before === null && isLog(file))
-    .some(({ file, after }) => entriesInText(file, after).some(({ id }) => holds(file, id)));
+    .filter(({ file, before }) => before === null && isDated(file))
+    .some(({ file, after }) => parseLog(file, after).some(({ id }) => holds(file, id)));
 }
 
 function isDone(wiki: Project, operation: Operation): boolean {

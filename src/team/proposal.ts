@@ -1,4 +1,5 @@
 // The proposal as one commit. It is derived from the live operations and the base, anew each time.
+
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
 import { UserError } from "../base/errors.ts";

@@ -1,4 +1,5 @@
 // What is known of the user's branch beside its operations. Hooks, which start no git, read it here.
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Change } from "../base/changes.ts";
@@ -7,7 +8,7 @@ import { hash } from "../base/hash.ts";
 import { currentBranch, headStamp, readRef } from "../git/head.ts";
 import { historyStamp } from "../history/operations.ts";
 import { changeTo } from "../project/journal.ts";
-import { readVerdicts } from "../project/logs.ts";
+import { verdictStamp } from "../project/logs.ts";
 import type { Project, Site } from "../project/project.ts";
 import { type Store, statePath } from "../project/state.ts";
 
@@ -69,10 +70,6 @@ export function readOldChanges(project: Project): Change[] {
 
 export function updateTeamRecord(store: Store, update: Partial<TeamRecord>): Change {
   return changeTo(statePath(store, RECORD), JSON.stringify({ ...readTeamRecord(store), ...update }));
-}
-
-export function verdictStamp(store: Store): string {
-  return hash([...readVerdicts(store).names].join());
 }
 
 /** It changes when a fetch brings news of the default branch, or of the remote's copy. */

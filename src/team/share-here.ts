@@ -10,9 +10,11 @@ import { asMerged } from "../history/unmerged.ts";
 import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { transact } from "../project/journal.ts";
 import type { Project } from "../project/project.ts";
+import { isDated } from "../wiki/layout.ts";
+import { parseLog } from "../wiki/log.ts";
 import { openBranch } from "./branch.ts";
 import { catchUp } from "./catch-up.ts";
-import { type Applied, entriesInText, isLog } from "./live.ts";
+import type { Applied } from "./live.ts";
 import { propose } from "./proposal.ts";
 import { readTeamRecord, updateTeamRecord } from "./record.ts";
 import { markTaken } from "./take-in.ts";
@@ -63,9 +65,9 @@ export function shareHere(project: Project, dryRun: boolean): Placed {
 
 /** Lines that go with the branch on which they were learnt are merged when it is, and so never need its label. */
 function withoutLabels(changes: Change[], feature: string | undefined): Change[] {
-  const entries = changes.flatMap(({ file, after }) => (isLog(file) ? entriesInText(file, after) : []));
+  const entries = changes.flatMap(({ file, after }) => (isDated(file) ? parseLog(file, after) : []));
   const own = entries.filter(({ meta }) => feature && meta?.branch === feature);
   return changes.map((change) =>
-    change.after && !isLog(change.file) ? { ...change, after: asMerged(change.after, own) } : change,
+    change.after && !isDated(change.file) ? { ...change, after: asMerged(change.after, own) } : change,
   );
 }

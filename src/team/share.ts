@@ -1,4 +1,5 @@
 // `cwm share`: the only command that fetches or pushes.
+
 import { UserError } from "../base/errors.ts";
 import { CODE_CHECKS } from "../code/checks.ts";
 import { USUAL_DEFAULTS } from "../git/branches.ts";
@@ -14,10 +15,11 @@ import {
 import { readRef } from "../git/head.ts";
 import { askForDefault, fetchBranches, fetchFiles, pushCommit, rememberDefault } from "../git/remotes.ts";
 import { authorName, isAncestor } from "../git/revisions.ts";
-import { GitError } from "../git/run.ts";
+import { explainFailure } from "../git/run.ts";
 import { compile, readBacklog } from "../learn/compile/compile.ts";
 import type { CompileReport } from "../learn/compile/report.ts";
 import { whyNoCall } from "../model/may-call.ts";
+import { verdictStamp } from "../project/logs.ts";
 import { hasDrafts } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { type Entry, uncompiled } from "../wiki/log.ts";
@@ -46,7 +48,7 @@ import {
   treeOf,
 } from "./proposal.ts";
 import { type Forge, listMergedCommits, type Opened, openForge, updatePullRequest } from "./pull-request.ts";
-import { type Push, readTeamRecord, verdictStamp } from "./record.ts";
+import { type Push, readTeamRecord } from "./record.ts";
 import { isMadeByCwm, keptRefOf, takeInLocal } from "./take-in.ts";
 
 export type ShareOptions = { dryRun: boolean; onProgress: (message: string) => void };
@@ -153,14 +155,6 @@ function fetchRemote(project: Project): Fetched {
   const theirs = readRef(top, branch.remoteRef);
   if (theirs) refuseNamesake(branch, listOwn(branch, theirs).commits);
   return { branch, remote, theirs };
-}
-
-function explainFailure<T>(message: (said: string) => string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw error instanceof GitError ? new UserError(message(error.said)) : error;
-  }
 }
 
 function refuseNamesake({ top, name }: OwnBranch, commits: Commit[]): void {

@@ -1,5 +1,6 @@
 // Work that reached the user's branch by another way becomes operations too: a reviewer's edits, the work of the
 // user's other machine, commits made by hand or by format 1, entries that waited in the work tree, and edits of the view's copies.
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Change, foldChanges, isRealChange } from "../base/changes.ts";
@@ -18,9 +19,9 @@ import { readOpenDays } from "../project/logs.ts";
 import { readForEdit } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { statePath } from "../project/state.ts";
-import { entryKey, uncompiled } from "../wiki/log.ts";
+import { isDated } from "../wiki/layout.ts";
+import { entryKey, parseLog, uncompiled } from "../wiki/log.ts";
 import { listOwn, type OwnBranch, readChanges, wikiAt } from "./branch.ts";
-import { entriesInText, isLog } from "./live.ts";
 import { OLD_CHANGES, OLD_RECORD, readOldChanges, readTeamRecord, updateTeamRecord } from "./record.ts";
 import { findEditedCopies, removeView } from "./view.ts";
 
@@ -104,7 +105,7 @@ function workOfDeletedBranch(project: Project, { top }: OwnBranch): Work[] {
 
 /** Changes that compile entries become two operations, so that each entry's lines go only with the entry. */
 function workOf(changes: Change[]): Work[] {
-  const [logs, articles] = [changes.filter(({ file }) => isLog(file)), changes.filter(({ file }) => !isLog(file))];
+  const [logs, articles] = [changes.filter(({ file }) => isDated(file)), changes.filter(({ file }) => !isDated(file))];
   const unmarked = logs.map(withoutNewMarks);
   const marks = unmarked.flatMap((each) => each.marks);
   if (marks.length > 0) {
@@ -119,10 +120,10 @@ function workOf(changes: Change[]): Work[] {
 /** The change to a log without the marks by which it uses or skips entries, and those marks. */
 function withoutNewMarks(change: Change): { change: Change; marks: EntryMark[] } {
   const { file, before, after } = change;
-  const old = entriesInText(file, before);
+  const old = parseLog(file, before);
   const lines = (after ?? "").split("\n");
   const marks: EntryMark[] = [];
-  for (const entry of entriesInText(file, after).reverse()) {
+  for (const entry of parseLog(file, after).reverse()) {
     const { id, date, result, written, supersedes, start, end } = entry;
     if ((result !== "used" && result !== "skipped") || old.some((other) => other.id === id && other.result)) continue;
     marks.push({

@@ -1,13 +1,13 @@
 // The wiki of team mode: the checkout's, what the default branch has gained since, and the live operations on top.
 // It is saved as texts that lie over the disk, so that a hook need not work it out, nor start git.
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Change, isRealChange } from "../base/changes.ts";
 import { codeOf } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
-import { readIfThere, removeFile, renameFile, writeWithoutFsync } from "../base/files.ts";
+import { readIfThere, readJsonIfSound, removeFile, renameFile, writeWithoutFsync } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
-import { parseLine } from "../base/json.ts";
 import { findCheckout, pathInGitFolder } from "../git/checkout.ts";
 import type { Project, Site } from "../project/project.ts";
 import { statePath } from "../project/state.ts";
@@ -33,10 +33,10 @@ export const removeCopies = (root: string): void =>
 /** All worktrees share it, so that what one has seen land never vanishes from another. */
 const newerPath = ({ root, mainRoot }: Site): string =>
   path.join(inGitFolder(root, "cwm-newer"), `${hash(mainRoot, 8)}.json`);
-const readSaved = <T>(file: string): T | undefined => (parseLine(readIfThere(file)) as T | null) ?? undefined;
+
 const viewPath = (root: string): string => `${copiesFolder(root)}.json`;
 
-export const readNewer = (site: Site): Newer | undefined => readSaved<Newer>(newerPath(site));
+export const readNewer = (site: Site): Newer | undefined => readJsonIfSound<Newer>(newerPath(site));
 export const saveNewer = (site: Site, newer: Newer): void => writeWithoutFsync(newerPath(site), JSON.stringify(newer));
 
 /** The next reader makes it again. */
@@ -46,7 +46,7 @@ export function removeView(root: string): void {
 }
 
 /** What someone has done to the copies since they were written, as changes to the pages. */
-export function findEditedCopies(root: string, saved = readSaved<SavedView>(viewPath(root))): Change[] {
+export function findEditedCopies(root: string, saved = readJsonIfSound<SavedView>(viewPath(root))): Change[] {
   const folder = copiesFolder(root);
   return (saved?.watched ? saved.texts : []).flatMap(([name, before]) => {
     const stats = before === null ? undefined : fs.statSync(path.join(folder, name), { throwIfNoEntry: false });
@@ -67,7 +67,7 @@ export function readView(checkout: Project): Texts {
   const stampFor = (watched: string[]): string => hash([...sources, ...watched.map(versionOf)].join());
 
   const folder = copiesFolder(checkout.root);
-  const known = readSaved<SavedView>(viewPath(checkout.root));
+  const known = readJsonIfSound<SavedView>(viewPath(checkout.root));
   const edits = findEditedCopies(checkout.root, known);
   // The copies stay as they are until the store has caught up, which makes an operation of the edits.
   if (edits.length > 0) return buildView(checkout, readNewer(checkout), edits).texts;

@@ -1,6 +1,8 @@
 // The one tokeniser. `wordsOf` gives a text's wording, and `termsOf` what it is about.
 // A term is a word's stem, a `=name`, a `/path` or a `"quote`.
+
 import { stem as stemEnglish } from "porter2";
+import { remembering } from "../base/lists.ts";
 
 export const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 
@@ -59,12 +61,7 @@ export function termsOf(text: string): string[] {
 type WordTest = (word: string) => boolean;
 
 function createTokeniser(counts: WordTest): (text: string) => Token[] {
-  const known = new Map<string, Token>();
-  const tokenOf = (text: string): Token => {
-    const token = known.get(text) ?? { text, terms: termsOfToken(text, counts) };
-    known.set(text, token);
-    return token;
-  };
+  const tokenOf = remembering((text): Token => ({ text, terms: termsOfToken(text, counts) }));
   return (text) => (fold(text).match(TOKEN) ?? []).map(tokenOf);
 }
 
@@ -86,17 +83,8 @@ function stemsOf(words: string[], counts: WordTest): string[] {
   return lower.filter(counts).map(stemOf);
 }
 
-const stems = new Map<string, string>();
-
 /** What the forms of an English or Russian word have in common. The word is in lower case. */
-export function stemOf(word: string): string {
-  let stem = stems.get(word);
-  if (stem === undefined) {
-    stem = (/^[а-я]+$/.test(word) ? stemRussian(word) : stemEnglish(word)) || word;
-    stems.set(word, stem);
-  }
-  return stem;
-}
+export const stemOf = remembering((word) => (/^[а-я]+$/.test(word) ? stemRussian(word) : stemEnglish(word)) || word);
 
 /** Rougher than a stem, for telling whether one text may be a rewording of another. */
 export const rootOf = (word: string): string => stemOf(word).slice(0, ROOT_LETTERS);

@@ -1,4 +1,5 @@
 // Edits to an article's exact text. Each is a splice of whole lines, so every other byte stays.
+
 import { parseDocument, stringify } from "yaml";
 import { UserError } from "../base/errors.ts";
 import { type LineRange, spliceAll, spliceLines, toLf } from "../base/text.ts";
@@ -8,6 +9,12 @@ import type { Stretch } from "./markdown.ts";
 import { tidyHeading } from "./tidy.ts";
 
 export const CLOSING_HEADING = /^(?:related|see also|sources?|references|связанн|см\. также|источники)/i;
+
+/** Throws where an article is in a state that only a person can mend. */
+export function checkMarkers(file: string, { curated, conflict }: Article): void {
+  if (curated.fault) throw new UserError(`${file}:${curated.fault.line}: ${curated.fault.message}.`);
+  if (conflict !== undefined) throw new UserError(`${file}:${conflict + 1} holds a merge conflict. Resolve it first.`);
+}
 
 export function curatedTexts(article: Article): string[] {
   return article.curated.ranges.map((range) => textOf(article, range));

@@ -90,6 +90,13 @@ function isLeftOpen({ text }: Block): boolean {
   return fences.length === 1;
 }
 
+/** The block that a piece of an article is by itself. Its indentation goes, or a nested item would be read as code. */
+export function parseBlock(text = ""): Block | undefined {
+  return parseArticle(text.trimStart()).blocks[0];
+}
+
+export const wordsOfBlock = (text?: string): string => parseBlock(text)?.words ?? "";
+
 /** A block's lines, with its line of sources. */
 export function rangeOf({ start, end, sourceLine }: Block): LineRange {
   return { start, end: sourceLine?.end ?? end };
@@ -200,13 +207,8 @@ function joinSourceLines(blocks: Block[]): Block[] {
     const takesLine = above?.kind === "code" || above?.kind === "table";
     if (!takesLine || block.kind !== "paragraph" || block.words !== "") return true;
     const { start, end, sources, labels, links, parent } = block;
-    Object.assign(above, {
-      sourceLine: { start, end },
-      sources,
-      labels,
-      links,
-      curated: above.curated || block.curated,
-    });
+    const curated = above.curated || block.curated;
+    Object.assign(above, { sourceLine: { start, end }, sources, labels, links, curated });
     parent?.children.splice(parent.children.indexOf(block), 1);
     return false;
   });

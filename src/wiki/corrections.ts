@@ -1,4 +1,5 @@
 // A note that corrects a line holds from its flush on. Until it is compiled, readers see the line with the note's words.
+
 import { clip } from "../base/text.ts";
 import { believedDate } from "../base/time.ts";
 import { overlap } from "../text/negation.ts";

@@ -1,4 +1,5 @@
 // Which paths are articles, and which are logs.
+
 import path from "node:path";
 import { isInside, relativePath } from "../base/files.ts";
 
@@ -50,11 +51,12 @@ function isLogPath(wiki: Wiki, relative: string): boolean {
   if (wiki.journalDir && isInside(wiki.journalDir, path.join(wiki.knowledgeDir, relative))) return true;
   if (!wiki.dailyDir.startsWith(wiki.knowledgeDir)) return false;
   const file = path.join(wiki.knowledgeDir, relative);
-  return wiki.dailyDir === wiki.knowledgeDir ? isDated(path.basename(file)) : isInside(wiki.dailyDir, file);
+  return wiki.dailyDir === wiki.knowledgeDir ? isDated(file) : isInside(wiki.dailyDir, file);
 }
 
-export function isDated(name: string): boolean {
-  return LOG_NAME.test(name);
+/** Whether a file's name is that of a log. */
+export function isDated(file: string): boolean {
+  return LOG_NAME.test(path.basename(file));
 }
 
 /** A log's date as `YYYY-MM-DD`, however its name spells it. */

@@ -1,4 +1,5 @@
 // The two edits that put new words into an article. Code ends each block with its labels and sources.
+
 import { escapeRegExp, type LineRange, lettersOf, oneLine, type Splice, spliceAll } from "../base/text.ts";
 import { wordsOf } from "../text/words.ts";
 import { type Article, type Block, parseArticle, rangeOf, textOf } from "./article.ts";
@@ -20,9 +21,9 @@ import {
 import { keepTidy, tidyCode, tidyHeading, tidyTable, tidyText } from "./tidy.ts";
 
 /** A bare cross-link has no sources. `kept` is what a paragraph must hold of its notes, whatever its text. */
-export type Citation = { labels: Labels; sources: Source[]; kept?: Kept };
+export type Sourcing = { labels: Labels; sources: Source[]; kept?: Kept };
 /** What a change to a block rests on. `wasCompiled` says whether all of a block's words came from its sources. */
-export type Grounds = { citation: Citation; wasCompiled: (block: Block) => boolean };
+export type Grounds = { citation: Sourcing; wasCompiled: (block: Block) => boolean };
 export type Replacement = Grounds & { old: string; text: string };
 
 /** An edit that cannot be made as it was asked for. The message says how to mend it. */
@@ -35,7 +36,7 @@ const COINCIDENCE_LETTERS = 20;
 export const HEDGES: (keyof Labels)[] = ["planned", "unverified", "doubted", "unmerged", "to be replaced"];
 
 /** With `amended`, words from no entry stay in the block, so that retracting its sources must not remove it. */
-function cite(text: string, { labels, sources }: Citation, amended = false): string {
+function cite(text: string, { labels, sources }: Sourcing, amended = false): string {
   const all = [...findSources(text), ...sources];
   const bare = stripSources(text).trimEnd();
   const present = findLabels(bare);
@@ -46,7 +47,7 @@ function cite(text: string, { labels, sources }: Citation, amended = false): str
   return [bare, added, ...tail].filter(Boolean).join(" ");
 }
 
-export function applyAdd(article: Article, heading: string, text: string, citation: Citation): string {
+export function applyAdd(article: Article, heading: string, text: string, citation: Sourcing): string {
   if (findHeading(article, heading)?.curated) throw new EditFault(CURATED);
   const { blocks } = parseArticle(text.trim());
   if (blocks.length === 0 || blocks.some(({ kind }) => kind === "heading" || kind === "html")) {
@@ -64,7 +65,7 @@ export function applyAdd(article: Article, heading: string, text: string, citati
   return after;
 }
 
-function citedLines({ kind, depth, text }: Block, citation: Citation): string[] {
+function citedLines({ kind, depth, text }: Block, citation: Sourcing): string[] {
   if (kind !== "paragraph") {
     const tidy = kind === "table" ? tidyTable : tidyCode;
     return [...tidy(text).split("\n"), "", cite("", citation)];
@@ -209,16 +210,11 @@ export function applySymptoms(article: Article, old: string, { citation, wasComp
 
 /** Removes the block that holds `old`; of a table, only that row. */
 export function applyRetire(article: Article, old: string): string {
-  return removeBlock(article, findStatement(article, old));
-}
-
-/** The paragraph, list item, code block or table row that holds `old`. */
-function findStatement(article: Article, old: string): Block {
   const { block, pattern } = findBlock(article, old);
   const rows = block.children.slice(1);
   const statement = block.kind === "table" ? rows.find(({ text }) => text.search(pattern) >= 0) : block;
   if (!statement || statement.heading) throw new EditFault("`old` must lie in one line below a heading or table head");
-  return statement;
+  return removeBlock(article, statement);
 }
 
 /** Changes a whole name wherever an edit may. A block that has both names tells of the change, and stays. */

@@ -1,4 +1,5 @@
 // Where links lead: to which file, and to which place in it.
+
 import path from "node:path";
 import { isInside } from "../base/files.ts";
 import { groupBy } from "../base/lists.ts";

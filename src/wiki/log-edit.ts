@@ -1,4 +1,5 @@
 // Edits to the exact text of a log.
+
 import { appendLines, type LineRange, oneLine, type Splice, spliceAll, stripControls, toLf } from "../base/text.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { type Entry, entryKey, isOurLine, parseLog, recordFor } from "./log.ts";
@@ -17,6 +18,10 @@ export type NewEntry = {
   /** The numbers of the notes that have been forgotten since. The others keep theirs. */
   withdrawn?: number[];
 };
+
+/** A merge can leave an entry in its log twice. */
+const copiesOf = (file: string, log: string, id: string): Entry[] =>
+  parseLog(file, log).filter((entry) => entry.id === id);
 
 const anchorOf = (id: string): string => `<a id="${id}"></a>`;
 
@@ -45,18 +50,13 @@ export function insertMarks({ id, anchored, markLine, gaps }: Entry, marks: stri
 }
 
 function renderMark({ hash, wording }: Entry, { result, written, supersedes }: Mark): string {
-  return renderComment("compiled", {
-    hash,
-    result,
-    text: wording,
-    wrote: renderWritten(written),
-    supersedes: supersedes?.join(),
-  });
+  const fields = { hash, result, text: wording, wrote: renderWritten(written), supersedes: supersedes?.join() };
+  return renderComment("compiled", fields);
 }
 
 /** The log with a mark on each entry whose key is in `marks`. */
 export function markEntries(file: string, log: string, marks: Marks): string {
-  const splices = parseLog(file, toLf(log)).flatMap((entry) => {
+  const splices = parseLog(file, log).flatMap((entry) => {
     const mark = recordFor(entry, (key) => marks.get(key));
     if (!mark || mark.result === entry.result || entry.result === "forgotten") return [];
     return insertMarks(entry, [renderMark(entry, mark)]);
@@ -70,7 +70,7 @@ export function markEntries(file: string, log: string, marks: Marks): string {
  */
 export function forgetEntry(file: string, log: string, id: string, written?: Written[]): string {
   const lines = toLf(log).split("\n");
-  const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id);
+  const copies = copiesOf(file, log, id);
   const ours = new Set(copies.flatMap(({ start, end }) => lines.slice(start, end).map((line) => line.trim())));
   const kept = [...ours].filter((line) => /^<!-- cwm:(?:compiled|mended|forgotten) /.test(line));
   const verdict = kept.some((line) => line.includes(":forgotten"))
@@ -86,10 +86,8 @@ export function forgetEntry(file: string, log: string, id: string, written?: Wri
     ...verdict,
     `<!-- cwm:end ${id} -->`,
   ];
-  return spliceAll(
-    log,
-    copies.map((entry, index) => ({ start: entry.start, end: entry.end, lines: index === 0 ? blank(entry) : [] })),
-  );
+  const splices = copies.map((entry, index) => ({ ...entry, lines: index === 0 ? blank(entry) : [] }));
+  return spliceAll(log, splices);
 }
 
 /**
@@ -98,7 +96,7 @@ export function forgetEntry(file: string, log: string, id: string, written?: Wri
  */
 export function withdrawNotes(file: string, log: string, id: string, numbers: number[], written?: Written[]): string {
   const lines = toLf(log).split("\n");
-  const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id && entry.meta);
+  const copies = copiesOf(file, log, id).filter(({ meta }) => meta);
   const splices = copies.flatMap((entry) => {
     const going = entry.notes.filter(({ number }) => numbers.includes(number));
     const staying = new Set(entry.notes.filter((note) => !going.includes(note)).map(({ text }) => text));
@@ -110,18 +108,13 @@ export function withdrawNotes(file: string, log: string, id: string, numbers: nu
     );
     // The title may tell the fact too.
     const title = `## ${/^\d\d:\d\d /.exec(entry.title)?.[0] ?? ""}Entry ${id}`;
-    const retitle = { start: entry.start, end: entry.start + 1, lines: [title] };
-    return [
-      ...(entry.title ? [retitle] : []),
-      insertMarks(entry, marks),
-      ...gone.map((range) => ({ ...range, lines: [] })),
-    ];
+    const retitled = entry.title ? [{ start: entry.start, end: entry.start + 1, lines: [title] }] : [];
+    return [...retitled, insertMarks(entry, marks), ...gone.map((range) => ({ ...range, lines: [] }))];
   });
   const after = spliceAll(log, splices);
   const result = copies[0]?.result;
   if (!result || result === "forgotten") return after;
-  const shortened = parseLog(file, toLf(after)).filter((entry) => entry.id === id);
-  return markEntries(file, after, new Map(shortened.map((entry) => [entryKey(entry), { result }])));
+  return markEntries(file, after, new Map(copiesOf(file, after, id).map((entry) => [entryKey(entry), { result }])));
 }
 
 function noteRanges(lines: string[], { start, end }: Entry): LineRange[] {
@@ -138,20 +131,14 @@ function noteRanges(lines: string[], { start, end }: Entry): LineRange[] {
 
 /** The log with one more mark on an entry. */
 export function addMark(file: string, log: string, id: string, mark: string): string {
-  const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id);
-  return spliceAll(
-    log,
-    copies.map((entry) => insertMarks(entry, [mark])),
-  );
+  const splices = copiesOf(file, log, id).map((entry) => insertMarks(entry, [mark]));
+  return spliceAll(log, splices);
 }
 
 /** The log with an entry waiting for compile again. */
 export function unmarkEntry(file: string, log: string, id: string): string {
   const lines = toLf(log).split("\n");
-  const copies = parseLog(file, toLf(log)).filter((entry) => entry.id === id);
-  const isMark = (line: string): boolean => line.startsWith("<!-- cwm:compiled ");
-  return spliceAll(
-    log,
-    copies.map(({ start, end }) => ({ start, end, lines: lines.slice(start, end).filter((line) => !isMark(line)) })),
-  );
+  const isKept = (line: string): boolean => !line.startsWith("<!-- cwm:compiled ");
+  const unmark = ({ start, end }: Entry): Splice => ({ start, end, lines: lines.slice(start, end).filter(isKept) });
+  return spliceAll(log, copiesOf(file, log, id).map(unmark));
 }

@@ -1,7 +1,8 @@
 // Reading a log as entries.
+
 import { hash } from "../base/hash.ts";
 import { groupBy } from "../base/lists.ts";
-import { type LineRange, lettersOf } from "../base/text.ts";
+import { type LineRange, lettersOf, toLf } from "../base/text.ts";
 import { believedDate } from "../base/time.ts";
 import { fingerprint, wordingOf } from "./fingerprint.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
@@ -51,8 +52,9 @@ const NOISE = /^\W*FLUSH_OK\b|^(?:<{7}|={7}|>{7}|\|{7})(?: |$)/;
 /** Where marks differ, the first of these counts. */
 const PRECEDENCE = ["rejected", "used", "skipped"] as const;
 
-/** The entries of one log, from its LF text. */
-export function parseLog(file: string, text: string): Entry[] {
+/** The entries of one log. `exact` is null where it does not exist. */
+export function parseLog(file: string, exact: string | null): Entry[] {
+  const text = toLf(exact ?? "");
   const lines = text.split("\n");
   const read = ({ start, end }: LineRange): Entry | undefined => parseSection(file, lines.slice(start, end), start);
   const sections = rejoin(findSections(text, lines), lines, (range) => read(range)?.result !== undefined);

@@ -1,4 +1,5 @@
 // The notes of an entry, one list item each.
+
 import { oneLine, stripControls } from "../base/text.ts";
 import { showsSymptom } from "../text/symptoms.ts";
 import { type Guard, lackedBy, mergeGuards, renderGuard, splitGuards } from "./guards.ts";
@@ -43,12 +44,10 @@ const DETAILS =
 export function withDetails({ claim, symptoms, files, guards = [], origin }: Details): string {
   const list = (name: string, items: string[]): string =>
     items.length > 0 ? `${name}${items.length > 1 ? "s" : ""}: \`${items.join("`, `")}\`.` : "";
+  const quotable = symptoms.map((symptom) => oneLine(symptom.replaceAll("`", "")));
   const parts = [
     claim,
-    list(
-      "Symptom",
-      symptoms.map((symptom) => oneLine(symptom.replaceAll("`", ""))),
-    ),
+    list("Symptom", quotable),
     list("File", files),
     ...guards.map(renderGuard),
     origin && `From: ${origin}.`,
@@ -77,14 +76,13 @@ export function renderNote({ kind, status, byUser, text, corrects = [], corrects
     ...corrects.map(({ id, number }) => `corrects ${id}${number ? ` note ${number}` : ""}`),
     ...correctsLines.map((print) => `corrects line ${print}`),
   ];
-  const tags = [
+  const all = [
     byUser && "user",
     status !== "confirmed" && status,
     ...corrections,
     wouldStop && `would stop ${wouldStop}`,
-  ]
-    .filter(Boolean)
-    .join(", ");
+  ];
+  const tags = all.filter(Boolean).join(", ");
   const name = allowedKind(kind, byUser);
   return `- **${name[0]?.toUpperCase()}${name.slice(1)}**${tags && ` (${tags})`}: ${escapeMarks(oneLine(text))}`;
 }

@@ -1,4 +1,5 @@
 // Telling compiled words from a person's. An entry's mark keeps a fingerprint of each block that compile wrote from it.
+
 import { toLf } from "../base/text.ts";
 import { rootOf, wordsOf } from "../text/words.ts";
 import { type Block, parseArticle } from "./article.ts";

@@ -1,4 +1,5 @@
 // What becomes of an article when an entry is forgotten or rejected. Readers hide just what writers remove.
+
 import { toLf } from "../base/text.ts";
 import { type Article, articleOf, type Block, everyBlock, parseArticle, rangeOf } from "./article.ts";
 import { findEmptied, removeRanges } from "./article-edit.ts";

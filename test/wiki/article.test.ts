@@ -1,4 +1,5 @@
 // Properties of the model of an article.
+
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diskTree, overlay } from "../../src/base/file-tree.ts";
@@ -146,6 +147,7 @@ test("a doubt from an unmerged branch holds at once, and a line that two branche
 
 test.each([
   ["a nested item", "- Charges:\n  - OLD\n- Refunds:\n  - Need approval.\n"],
+  ["an item that is indented as far as code", "- Charges:\n    - OLD\n    - Need approval.\n"],
   ["a step", "1. OLD\n2. Migrate.\n3. Start.\n"],
   ["an item with items of its own", "- First.\n- OLD\n  - Below.\n"],
   ["one of two sections of one name", "## Staging\n### Limits\n- OLD\n\n## Production\n### Limits\n- Nine.\n"],

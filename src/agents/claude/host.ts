@@ -1,4 +1,5 @@
 // The hooks that Claude Code is given. hooks/hooks.json has the same for the plugin.
+
 import path from "node:path";
 import { type Fields, fieldsOf, stringOf } from "../../base/json.ts";
 import { type Attempt, attemptOf } from "../attempt.ts";

@@ -1,4 +1,5 @@
 // The user's own `claude`, with their login and none of their hooks, memory, tools or style.
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Finding } from "../../base/errors.ts";

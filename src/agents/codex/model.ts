@@ -1,5 +1,6 @@
 // The user's own `codex`. Their configuration is loaded, because it names their provider and login: without it an
 // excerpt meant for a company's gateway would go to OpenAI. All that it could add to the call is switched off.
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Finding, fault, ok, warning } from "../../base/errors.ts";

@@ -1,4 +1,5 @@
 // Gemini changes the environment of what it starts: it adds a project's `.env`, and may withhold the user's variables.
+
 import path from "node:path";
 import { parse } from "jsonc-parser";
 import { type Finding, fault } from "../../base/errors.ts";

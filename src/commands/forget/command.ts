@@ -1,4 +1,5 @@
 // Retracts an entry, or one note of it, for good: in the logs, the articles, the drafts and the state.
+
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { removeFile } from "../../base/files.ts";
 import { clip, oneLine, toLf } from "../../base/text.ts";

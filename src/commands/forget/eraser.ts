@@ -1,12 +1,12 @@
 // What any one text becomes when an entry is forgotten: the same for the wiki, its drafts and its history.
-import path from "node:path";
+
 import type { Change } from "../../base/changes.ts";
 import { toLf } from "../../base/text.ts";
 import { findCompiles } from "../../history/lost.ts";
 import { type BlockEdit, blockEdits, invert, newlyCited, rebase } from "../../history/rebase.ts";
 import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
-import { articleOf, type Block, parseArticle } from "../../wiki/article.ts";
+import { articleOf, type Block, parseArticle, wordsOfBlock } from "../../wiki/article.ts";
 import { setSummary } from "../../wiki/article-edit.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { describePage } from "../../wiki/frontmatter.ts";
@@ -14,7 +14,6 @@ import { isDated, type Page } from "../../wiki/layout.ts";
 import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
 import { printOfHead } from "../../wiki/provenance.ts";
 import { type Retractions, retractFrom, retractTriggers } from "../../wiki/retraction.ts";
-import { wordsOfBlock } from "../changes.ts";
 import { type Forgetting, quotes, type Target } from "./target.ts";
 
 export type Eraser = {
@@ -55,7 +54,7 @@ export function createEraser(project: Project, forgetting: Forgetting, pages: Pa
   return {
     erase(file, text) {
       if (!text?.includes(target.id)) return text && retractTriggers(text, retractions);
-      if (isDated(path.basename(file))) return eraseFromLog(file, text, forgetting);
+      if (isDated(file)) return eraseFromLog(file, text, forgetting);
       return remove(compiles.reduce((current, changes) => putBack(file, current, changes, forgetting), text));
     },
     remove,

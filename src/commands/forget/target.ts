@@ -1,4 +1,5 @@
 // What is to be forgotten, and which blocks came from it.
+
 import { UserError } from "../../base/errors.ts";
 import { listWrittenEntries } from "../../history/operations.ts";
 import { type Excerpt, entryIdOf, listQueue, readExcerpt } from "../../learn/capture/queue.ts";

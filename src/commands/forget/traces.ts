@@ -1,4 +1,5 @@
 // Where forgotten words may stand besides their entry and the blocks compiled from it.
+
 import path from "node:path";
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { readNoSymlink } from "../../base/files.ts";
@@ -72,7 +73,7 @@ function eraseFromHistory(project: Project, target: Target, eraser: Eraser): Cha
 function stillTells({ file, before, after }: Change, target: Target): boolean {
   const tells = (line: string): boolean =>
     line.includes(target.id) && (target.note === undefined || quotes(line, target));
-  return !isDated(path.basename(file)) && `${before}\n${after}`.split("\n").some(tells);
+  return !isDated(file) && `${before}\n${after}`.split("\n").some(tells);
 }
 
 function withoutForgotten(entry: NewEntry, { id, note }: Target): NewEntry | undefined {

@@ -3,9 +3,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { recognise } from "../../agents/table.ts";
-import { UserError } from "../../base/errors.ts";
+import { UserError, unless } from "../../base/errors.ts";
 import { diskTree } from "../../base/file-tree.ts";
-import { isInside, realPath, relativePath } from "../../base/files.ts";
+import { isFolder, isInside, realPath, relativePath } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { localDate, localTime } from "../../base/time.ts";
 import { listUntracked } from "../../git/history.ts";
@@ -28,7 +28,6 @@ const OUTSIDE = "it is outside the project, so no article could link to it. Copy
 const DOCUMENT = /\.(?:md|mdx|markdown|rst|adoc)$/i;
 
 const refusal = (given: string, why: string): UserError => new UserError(`${given} cannot be imported: ${why}.`);
-const isFolder = (file: string): boolean => fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
 const filesIn = (project: Project, dir: string): string[] =>
   listFilesBelow({ ...project, root: dir, files: diskTree(dir) }, dir);
 
@@ -120,7 +119,7 @@ export function findImportable(project: Project): { commits: number; documents: 
   const tracked = listTracked(project, ["*.md", "*.rst", "*.adoc"]).filter((file) => !NOT_A_DOCUMENT.test(file));
   const likely = new Set(DOCUMENT_PATHS.flatMap((pattern) => tracked.filter((file) => pattern.test(file))));
   const documents = readDocuments(project, [...likely].slice(0, MAX_DOCUMENTS));
-  const commits = unlessRefused(() => pickCommits(project, {}).picked);
+  const commits = unless(UserError, () => pickCommits(project, {}).picked) ?? [];
   const unread = withoutRead(project, [...commits, ...documents]);
   return {
     commits: unread.filter(({ role }) => role === "commit").length,

@@ -1,4 +1,5 @@
 // Commits and documents go the way of a conversation: redacted, distilled with quotes, logged, and compiled to drafts.
+
 import { UserError } from "../../base/errors.ts";
 import { chunkBySize, groupBy } from "../../base/lists.ts";
 import { clip, count } from "../../base/text.ts";

@@ -5,7 +5,7 @@ import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
-import { escapeRegExp, overlaps, spliceAll, toLf } from "../../base/text.ts";
+import { escapeRegExp, overlaps, spliceAll } from "../../base/text.ts";
 import { findRenames } from "../../code/removals.ts";
 import { findStale, type StaleLine } from "../../code/stale.ts";
 import { listDeleted } from "../../git/log.ts";
@@ -194,11 +194,10 @@ function changesToKeepCompiled(project: Logs, changes: Change[]): Change[] {
     );
     return now.length > 0 ? [renderComment("mended", { wrote: renderWritten(now) })] : [];
   };
-  const days = reworded.map(({ date }) => date);
-  const logs = new Set(readDays(project, days).flatMap((entry) => (marksFor(entry).length > 0 ? entry.file : [])));
+  const logs = new Set(readDays(project, reworded).flatMap((entry) => (marksFor(entry).length > 0 ? entry.file : [])));
   return [...logs].map((file) =>
     editFile(project, file, (log) => {
-      const entries = parseLog(file, toLf(log ?? "")).filter((entry) => marksFor(entry).length > 0);
+      const entries = parseLog(file, log).filter((entry) => marksFor(entry).length > 0);
       const splices = entries.map((entry) => insertMarks(entry, marksFor(entry)));
       return log && spliceAll(log, splices);
     }),

@@ -2,11 +2,12 @@ import path from "node:path";
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { relativePath } from "../../base/files.ts";
-import { count, spliceAll, toLf } from "../../base/text.ts";
+import { count, spliceAll } from "../../base/text.ts";
 import { findInTracked } from "../../git/work-tree.ts";
 import { changesToRedraft, readDrafts } from "../../history/drafts.ts";
 import {
   editFile,
+  listArticleFiles,
   listArticles,
   listLogs,
   type ReadPages,
@@ -27,7 +28,7 @@ import { insertMarks } from "../../wiki/log-edit.ts";
 import { actionOf, carryOut, colourDiff, diffOf, UNDO_HINT } from "../changes.ts";
 import { type Call, currentProject, type Result, requireWiki } from "../command.ts";
 import type { Line } from "../output.ts";
-import { followGuards, listArticleFiles, type Relinked, type Relocation, readNames, relink } from "./links.ts";
+import { followGuards, type Relinked, type Relocation, readNames, relink } from "./links.ts";
 import { rearrange } from "./rearrange.ts";
 import { type Move, readMove } from "./request.ts";
 import { type ArticleFile, rewrite } from "./rewrite.ts";
@@ -204,8 +205,8 @@ function movedWith(wiki: WikiFiles, texts: Change[], move: Move): WikiFiles {
 
 /** `after` is the log with other targets in its links. Each entry that this rewords keeps its id and its marks. */
 function keepEntries(file: string, before: string, after: string): string {
-  const old = new Map(parseLog(file, toLf(before)).map((entry) => [entry.start, entry]));
-  const splices = parseLog(file, toLf(after)).flatMap((entry) => {
+  const old = new Map(parseLog(file, before).map((entry) => [entry.start, entry]));
+  const splices = parseLog(file, after).flatMap((entry) => {
     const was = old.get(entry.start);
     if (!was || was.wording === entry.wording) return [];
     return insertMarks(was, [renderComment("relinked", { hash: was.hash, was: was.wording, text: entry.wording })]);

@@ -1,10 +1,11 @@
 // Finding, spelling and rewriting the links that a move must keep true, those in frontmatter and in HTML too.
+
 import path from "node:path";
 import { isInside, relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { overlaps } from "../../base/text.ts";
 import { resolverFor } from "../../project/graph.ts";
-import { listArticles, type WikiFiles } from "../../project/pages.ts";
+import { listArticleFiles, type WikiFiles } from "../../project/pages.ts";
 import { type Article, everyBlock, parseArticle } from "../../wiki/article.ts";
 import { replaceStretches } from "../../wiki/article-edit.ts";
 import { guardsOf, literalPathOf } from "../../wiki/guards.ts";
@@ -80,10 +81,6 @@ function linksInHtml(article: Article): Link[] {
 export type Names = { wiki: Wiki; resolve: Resolver; countNamed: (name: string) => number };
 /** `text` is to stand where `old` does. */
 export type Replacement = Stretch & { old: string; text: string };
-
-export function listArticleFiles(wiki: WikiFiles): string[] {
-  return listArticles(wiki).map((relative) => path.join(wiki.knowledgeDir, relative));
-}
 
 export function readNames(wiki: WikiFiles): Names {
   const files = listArticleFiles(wiki);

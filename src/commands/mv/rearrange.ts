@@ -5,13 +5,14 @@ import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
 import { oneLine } from "../../base/text.ts";
 import { logsOfDays } from "../../project/logs.ts";
-import { listLogs, readForEdit, readLogs, type WikiFiles } from "../../project/pages.ts";
+import { listArticleFiles, listLogs, readForEdit, readLogs, type WikiFiles } from "../../project/pages.ts";
 import { type Block, parseArticle } from "../../wiki/article.ts";
+import { checkMarkers } from "../../wiki/article-edit.ts";
 import { displayPath, pageKey } from "../../wiki/layout.ts";
 import { entriesOf } from "../../wiki/log.ts";
 import { printOfHead } from "../../wiki/provenance.ts";
 import { findSources, type Source } from "../../wiki/sources.ts";
-import { isFootnote, listArticleFiles } from "./links.ts";
+import { isFootnote } from "./links.ts";
 import type { Move } from "./request.ts";
 import { type ArticleFile, compose, type Rewritten, rewrite } from "./rewrite.ts";
 import { cutSection, joinArticle, joinSection } from "./sections.ts";
@@ -27,7 +28,7 @@ export function rearrange(wiki: WikiFiles, move: Move): Rearranged {
   }
   const into = move.merge ? readArticle(wiki, move.to) : undefined;
   const old = into ? [from, into] : [from];
-  for (const text of old) checkMarkers(text);
+  for (const { file, article } of old) checkMarkers(file, article);
   const result = { old, ...reshape(wiki, move, from, into) };
   checkNothingLost(result);
   return result;
@@ -53,8 +54,7 @@ function reshape(
 /** The entries from which compile wrote the title and summary. If one is forgotten, the summary must be found. */
 function sourcesOfHead(wiki: WikiFiles, { article }: ArticleFile): Source[] {
   const sources = findSources(article.exact);
-  const days = sources.map(({ date }) => date);
-  const entries = entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), days)).pages);
+  const entries = entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), sources)).pages);
   const head = printOfHead(article.exact);
   const writers = entries.filter(({ written }) => written?.some(({ print }) => print === head));
   return sources.filter((source) => writers.some(({ id }) => id === source.id));
@@ -72,14 +72,6 @@ function checkFree(wiki: WikiFiles, { from, heading, to }: Move): void {
   const taken = staying.find((file) => pageKey(file) === pageKey(to));
   if (taken)
     throw new UserError(`${displayPath(wiki, taken)} exists. Add --merge to join the two, or choose another name.`);
-}
-
-function checkMarkers({ file, article }: ArticleFile): void {
-  const { fault } = article.curated;
-  if (fault) throw new UserError(`${file}:${fault.line}: ${fault.message}.`);
-  if (article.conflict !== undefined) {
-    throw new UserError(`${file}:${article.conflict + 1} holds a merge conflict. Resolve it first.`);
-  }
 }
 
 /** Each block must still be itself: a code fence that is left open, for one, would swallow what comes after it. */

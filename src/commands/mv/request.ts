@@ -1,4 +1,5 @@
 // What the two names given to `cwm mv` stand for.
+
 import path from "node:path";
 import { resolveToolPath } from "../../agents/tool-path.ts";
 import { UserError } from "../../base/errors.ts";

@@ -1,4 +1,5 @@
 // Joining and splitting articles: where one can be cut, and what must go with a piece of it.
+
 import { UserError } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
 import { type LineRange, overlaps } from "../../base/text.ts";

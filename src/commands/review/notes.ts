@@ -9,11 +9,11 @@ import { type BlockEdit, blockEdits, newlyCited, rebase } from "../../history/re
 import { readEntries } from "../../project/logs.ts";
 import type { Project } from "../../project/project.ts";
 import { overlap } from "../../text/negation.ts";
+import { wordsOfBlock } from "../../wiki/article.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
 import { describeGuardChanges, guardsOf, renderGuard } from "../../wiki/guards.ts";
 import type { Entry, LoggedNote } from "../../wiki/log.ts";
 import { editTriggers, printOfTrigger, triggersOf } from "../../wiki/triggers.ts";
-import { wordsOfBlock } from "../changes.ts";
 
 /** `name` is as in `a1b2c3d4#2`. `prints` are those of the lines that compile drafted from it. */
 export type DraftedNote = LoggedNote & { name: string; entry: Entry; prints: string[] };

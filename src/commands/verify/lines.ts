@@ -1,4 +1,5 @@
 // Which lines of the wiki a run checks, and in what order.
+
 import { hash } from "../../base/hash.ts";
 import { groupBy } from "../../base/lists.ts";
 import { isFuture } from "../../base/time.ts";

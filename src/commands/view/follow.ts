@@ -1,4 +1,5 @@
 // Where each link of the wiki leads in the view.
+
 import path from "node:path";
 import { articleOf } from "../../wiki/article.ts";
 import { describePage } from "../../wiki/frontmatter.ts";

@@ -1,4 +1,5 @@
 // Transcript to excerpts: all that follows a session's cursor goes to the queue, with no model.
+
 import fs from "node:fs";
 import { type Recognised, readWhole, recognise } from "../../agents/table.ts";
 import { type Dialogue, describeFormat, firstLine, type Message } from "../../agents/transcript.ts";

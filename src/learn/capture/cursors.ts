@@ -3,12 +3,13 @@
 //
 // The marks of seen messages are what keeps anything from being captured twice, so they are first written as small
 // records, in one transaction with their excerpts. A cursor only saves reading, and may be lost.
+
 import fs from "node:fs";
 import type { Position } from "../../agents/transcript.ts";
 import type { Change } from "../../base/changes.ts";
 import { ifExists, makeFolder, removeFile } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
-import { parseLine } from "../../base/json.ts";
+import { parseJson } from "../../base/json.ts";
 import { groupBy } from "../../base/lists.ts";
 import { changeTo } from "../../project/journal.ts";
 import { listRecords, readRecords, recordPath, type Store, statePath } from "../../project/state.ts";
@@ -33,7 +34,7 @@ export function readCursor(store: Store, session: string): Cursor | undefined {
   const start = pack.lastIndexOf(key);
   if (start < 0) return undefined;
   const line = pack.toString("utf8", start + key.length, pack.indexOf("\n", start + 1));
-  return (parseLine(line) as Cursor | null) ?? undefined;
+  return (parseJson(line) as Cursor | null) ?? undefined;
 }
 
 /** The cursor, if a reading of this file can go on from it. */

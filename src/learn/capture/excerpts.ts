@@ -1,4 +1,5 @@
 // Turns the messages of a transcript into excerpts: private spans out, secrets out, then cut to size.
+
 import path from "node:path";
 import { setBlocksAside } from "../../agents/own-words.ts";
 import { findTranscript, readWhole, recognise } from "../../agents/table.ts";

@@ -1,4 +1,5 @@
 // The capture half of the worker: the hooks' jobs, and the sessions that never ended.
+
 import { findTranscript, isNamedFor } from "../../agents/table.ts";
 import { removeFile } from "../../base/files.ts";
 import { ageOf } from "../../base/time.ts";
@@ -27,7 +28,7 @@ import {
 import { withdrawPrivate } from "./withdraw.ts";
 
 /** Runs one step of the work. A step that throws is reported, and is not run again by this worker. */
-export type RunStep = (name: string, step: () => Promise<void>) => Promise<void>;
+export type RunStep = (name: string, step: () => unknown) => Promise<unknown>;
 /** `known` is loaded when the first session needs it. */
 type Round = { project: Project; known?: Known };
 
@@ -43,9 +44,9 @@ export async function captureDue(project: Project, runStep: RunStep): Promise<vo
     });
   }
   for (const session of findAbandoned(project, Date.now())) {
-    await runStep(session.id, async () => void (await capture(round, session, "session-end")));
+    await runStep(session.id, () => capture(round, session, "session-end"));
   }
-  await runStep("records", async () => dropFinished(project, Date.now()));
+  await runStep("records", () => dropFinished(project, Date.now()));
 }
 
 /** For `cwm flush`: a job for each open session, and each in an unknown format. With `held`, for each held one too. */
@@ -77,12 +78,8 @@ async function runJob(round: Round, job: Job): Promise<void> {
   if (job.event === "request") return;
   // An agent writes no transcript until the first prompt, so one that is rightly named and missing was never there.
   const isEmpty = captured ? captured.empty : job.unsaved || isNamedFor(job.id, job.transcript);
-  if (isEmpty) {
-    logFlush(project, { session: job.id, outcome: "EMPTY", detail: NO_DIALOGUE });
-  } else if (!captured) {
-    const detail = `no transcript of this session at "${job.transcript}"`;
-    logFlush(project, { session: job.id, outcome: "MISSED", detail });
-  }
+  const detail = isEmpty ? NO_DIALOGUE : `no transcript of this session at "${job.transcript}"`;
+  if (isEmpty || !captured) logFlush(project, { session: job.id, outcome: isEmpty ? "EMPTY" : "MISSED", detail });
 }
 
 function wasJustQueued(project: Project, { id, at }: Job): boolean {

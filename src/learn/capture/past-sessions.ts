@@ -1,4 +1,5 @@
 // Which of the agents' past transcripts belong to a project.
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Recognised, recognise, TRANSCRIPT_READERS } from "../../agents/table.ts";
@@ -6,7 +7,7 @@ import { codeOf, UserError } from "../../base/errors.ts";
 import { isFile, isInside, listNames, realPath } from "../../base/files.ts";
 import { fieldsOf, readLines, stringOf } from "../../base/json.ts";
 import { tally } from "../../base/lists.ts";
-import { findCheckout, linkedWorktrees } from "../../git/checkout.ts";
+import { findCheckout, rootsByWorktree } from "../../git/checkout.ts";
 import { formerRoots } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { findLocation } from "../../project/root.ts";
@@ -74,7 +75,7 @@ function expand(given: string): string[] {
 
 /** One file for each session. An agent's folders do not tell projects apart, so the transcript's launch folder decides. */
 function ownTranscripts(project: Project): Found[] {
-  const roots = rootsOf(project);
+  const roots = [project.root, ...rootsByWorktree(project.root).values(), ...formerRoots(project)];
   return TRANSCRIPT_READERS.flatMap((reader) => {
     const own = reader.list(roots, project.env).flatMap((file) => {
       const { head } = open(file);
@@ -96,14 +97,6 @@ function namedFolder(file: string): string | undefined {
       /(?:"cwd":"|<cwd>|working directory: )((?:[^"<\\]|\\\\)+)/.exec(JSON.stringify(value ?? "")) ?? [];
     if (folder || end > TAIL_BYTES) return folder?.replaceAll("\\\\", "\\");
   }
-}
-
-/** The project's root in each worktree, and where it has been before. */
-function rootsOf(project: Project): string[] {
-  const checkout = findCheckout(project.root);
-  const below = path.relative(checkout?.top ?? project.root, project.root);
-  const linked = checkout ? [...linkedWorktrees(checkout).values()].map((top) => path.join(top, below)) : [];
-  return [project.root, project.mainRoot, ...linked, ...formerRoots(project)];
 }
 
 function isOwn(project: Project, roots: string[], dir: string): boolean {

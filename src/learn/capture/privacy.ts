@@ -1,11 +1,12 @@
 // The one answer to "may these words leave?". It is asked at the moment of sending, to the model or to a remote, and
 // again before a reply is written, since a person can go off the record at any time.
+
 import fs from "node:fs";
 import path from "node:path";
 import { recognise } from "../../agents/table.ts";
 import type { Head, Message, SessionFile } from "../../agents/transcript.ts";
-import { readIfThere, removeFile, writeWithoutFsync } from "../../base/files.ts";
-import { fieldsOf, parseLine } from "../../base/json.ts";
+import { readJsonIfSound, removeFile, writeWithoutFsync } from "../../base/files.ts";
+import { fieldsOf } from "../../base/json.ts";
 import { ensureState, listRecords, recordPath, type Store, writeState } from "../../project/state.ts";
 import { isOffTheRecord } from "./consent.ts";
 import { positionIn, readCursor } from "./cursors.ts";
@@ -76,7 +77,7 @@ export function listPrivate(store: Store): PrivateSession[] {
 
 /** A damaged mark still keeps its session out. */
 export function readMark(store: Store, id: string): PrivateSession {
-  return { id, transcript: "", root: "", at: 0, ...fieldsOf(parseLine(readIfThere(recordPath(store, "private", id)))) };
+  return { id, transcript: "", root: "", at: 0, ...fieldsOf(readJsonIfSound(recordPath(store, "private", id))) };
 }
 
 export function releaseHeld(store: Store, id: string): void {
@@ -85,8 +86,7 @@ export function releaseHeld(store: Store, id: string): void {
 }
 
 export function readPrivateMessages(store: Store, id: string): PrivateMessages | undefined {
-  const text = readIfThere(recordPath(sharedStore(store), "messages", id));
-  return (parseLine(text) as PrivateMessages | null) ?? undefined;
+  return readJsonIfSound(recordPath(sharedStore(store), "messages", id));
 }
 
 /** The workers of several projects may write it at once. */

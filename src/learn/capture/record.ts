@@ -1,4 +1,5 @@
 // What the hooks write down for capture, and how they start the worker. Nothing here reads a transcript.
+
 import path from "node:path";
 import { findHiddenOptOut } from "../../agents/gemini/environment.ts";
 import type { HookCall } from "../../agents/host.ts";
@@ -64,11 +65,8 @@ function sessionOf({ root }: Location, { session, transcript, pid, source }: Hoo
 function admit(location: Location, call: HookCall, env: Env): { session?: OpenSession; doubt?: string } {
   if (!call.session) return {};
   const session = sessionOf(location, call, env);
-  const {
-    capture,
-    failures,
-    doubt = capture === "none" ? undefined : findHiddenOptOut(env),
-  } = readConsent(location, env);
+  const { capture, failures, ...consent } = readConsent(location, env);
+  const doubt = consent.doubt ?? (capture === "none" ? undefined : findHiddenOptOut(env));
   const mark = findPrivate(location, session.id);
   if (!mark && !doubt && capture !== "none")
     return { session: { ...session, peopleOnly: capture === "interactive", failures } };

@@ -1,4 +1,5 @@
 // Which messages must not be captured: those seen before, those in the logs, and those of private sessions.
+
 import fs from "node:fs";
 import { findTranscript, readWhole } from "../../agents/table.ts";
 import type { Message } from "../../agents/transcript.ts";
@@ -95,7 +96,8 @@ export function findLoggedUnseen(
 /** The entry that holds each message. It reads the logs of their days, and of those beside them for other time zones. */
 export function findLogged(project: Project, messages: Message[], fallbackAt: number): Map<Message, Entry> {
   const moments = messages.map(({ at }) => (at && !isFuture(at) ? at : fallbackAt));
-  const days = new Set(moments.flatMap((at) => [at - DAY_MS, at, at + DAY_MS].map((day) => localDate(new Date(day)))));
+  const around = moments.flatMap((at) => [at - DAY_MS, at, at + DAY_MS]);
+  const days = around.map((at) => ({ date: localDate(new Date(at)) }));
   const places = new Map(messages.map(({ id }, index) => [id, index]));
   const logged = new Map<Message, Entry>();
   for (const entry of readDays(project, days)) {

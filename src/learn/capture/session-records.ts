@@ -2,7 +2,7 @@
 // Hooks take no lock, so each file is replaced whole, and none holds anything that capture cannot do without.
 
 import fs from "node:fs";
-import { UserError } from "../../base/errors.ts";
+import { UserError, unless } from "../../base/errors.ts";
 import { readJson, removeFile, writeWithoutFsync } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { isRunning, processSpace } from "../../base/process.ts";
@@ -57,13 +57,8 @@ export function safeId(id: string): string {
 
 /** What is checked out now. Where git fails the session is still recorded, and the worker reports git's reason. */
 export function lookAtHead(place: GitPlace): Pick<Session, "branches" | "commit"> {
-  try {
-    const head = readHead(place);
-    return head ? { branches: [{ branch: head.branch ?? "", since: head.since }], commit: head.commit } : {};
-  } catch (error) {
-    if (error instanceof GitError) return {};
-    throw error;
-  }
+  const head = unless(GitError, () => readHead(place));
+  return head ? { branches: [{ branch: head.branch ?? "", since: head.since }], commit: head.commit } : {};
 }
 
 /** Gives the record, which keeps every branch that the session's hooks saw, and its latest client. */
@@ -105,12 +100,10 @@ export function dropSession(store: Store, id: string): void {
 
 /** Drops the records that have nothing more to give. */
 export function dropFinished(store: Store, now: number): void {
-  for (const id of listRecords(store, RECORDS)) {
-    const record = readSession(store, id);
-    if (!record) continue;
+  for (const record of listSessions(store)) {
     const isOpen = record.status.kind === "open";
     const isFinished = isOpen ? isGone(record, now) && !hasGrown(record) : ageOf(record.at, now) > UNCAPTURED_KEPT_MS;
-    if (isFinished) dropSession(store, id);
+    if (isFinished) dropSession(store, record.id);
   }
 }
 

@@ -1,4 +1,5 @@
 // What was learnt on a branch is labelled until that branch is merged, and is stated as fact from then on.
+
 import { type Change, foldChanges, isRealChange } from "../../base/changes.ts";
 import { withParents } from "../../base/file-tree.ts";
 import { createMergeCheck, defaultBranch, listTouched } from "../../git/branches.ts";
@@ -8,7 +9,7 @@ import { perform } from "../../history/perform.ts";
 import { asMerged } from "../../history/unmerged.ts";
 import { transact } from "../../project/journal.ts";
 import { holdsEverywhere, MERGED_ENTRIES, type MergedEntries, readDays, readOpenDays } from "../../project/logs.ts";
-import { editFile, exactOf, readArticles, treePath, withChanges } from "../../project/pages.ts";
+import { editFile, readArticles, treePath, withChanges } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { writeState } from "../../project/state.ts";
 import { idOf, possibleCitations, tailsOf } from "../../text/citations.ts";
@@ -81,13 +82,12 @@ export function confirmMerged(project: Project): Change[] {
       ({ text, exact }) => exact && (removers.length > 0 || text.includes(LABEL)),
     );
     const changes = pages.map(
-      (page): Change => ({ file: page.file, before: exactOf(page), after: asMerged(exactOf(page), merged) }),
+      ({ file, exact = "" }): Change => ({ file, before: exact, after: asMerged(exact, merged) }),
     );
     // With no label to take off, only a mark can say that this was done.
     for (const { file, id } of removers) {
-      changes.push(
-        editFile(withChanges(project, changes), file, (log) => log && addMark(file, log, id, renderComment("merged"))),
-      );
+      const mark = (log: string | null) => log && addMark(file, log, id, renderComment("merged"));
+      changes.push(editFile(withChanges(project, changes), file, mark));
     }
     const tidied = foldChanges(changes).filter(isRealChange);
     if (project.store.whyEditsWait(tidied)) return { tidied: [], changes: [] };
@@ -102,10 +102,7 @@ function findDeferred(project: Project): Entry[] {
     articleOf(page).blocks.flatMap((block) => (block.labels.unmerged ? block.sources : [])),
   );
   const cited = new Set(sources.map(({ id }) => id));
-  const days = sources.map(({ date }) => date);
-  const labelled = days.length > 0 ? readDays(project, days).filter(({ id }) => cited.has(id)) : [];
-  return [
-    ...labelled,
-    ...readOpenDays(project).entries.filter((entry) => entry.result === "used" && onlyRemoves(entry)),
-  ];
+  const labelled = readDays(project, sources).filter(({ id }) => cited.has(id));
+  const removers = readOpenDays(project).entries.filter((entry) => entry.result === "used" && onlyRemoves(entry));
+  return [...labelled, ...removers];
 }

@@ -1,4 +1,5 @@
 // Tries a plan in memory. The result is either faults for the model to mend, or changes that are safe to write.
+
 import path from "node:path";
 import { type Change, isRealChange } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
@@ -77,18 +78,13 @@ export function checkPlan(workspace: Workspace, notes: BatchNote[], edits: Edit[
     }
   }
   const changes = [...new Set(targets.map(({ change }) => change))].filter(isRealChange);
-  if (faults.length === 0)
-    faults.push(
-      ...changes.flatMap(resultFaults),
-      ...idleRenames(edits, effects),
-      ...unplacedGuards(notes, effects, pages),
-    );
+  if (faults.length === 0) {
+    faults.push(...changes.flatMap(resultFaults), ...idleRenames(edits, effects));
+    faults.push(...unplacedGuards(notes, effects, pages));
+  }
   const usesImport = effects.some((effect) => effect.notes.some(({ entry }) => isImported(entry)));
-  return {
-    ...checked,
-    changes,
-    hold: usesImport ? IMPORTED : (findGuardHold(effects) ?? findHold(effects, wasCompiled)),
-  };
+  const hold = usesImport ? IMPORTED : (findGuardHold(effects) ?? findHold(effects, wasCompiled));
+  return { ...checked, changes, hold };
 }
 
 /** Makes the edit in its change, and records it in `checked`. */

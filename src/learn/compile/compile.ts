@@ -1,4 +1,5 @@
 // Entries to articles, oldest first, a batch at a time. The caller holds the worker lock.
+
 import { type Change, foldChanges } from "../../base/changes.ts";
 import { UserError } from "../../base/errors.ts";
 import { switchDrafts, withoutPutAside } from "../../history/drafts.ts";
@@ -153,11 +154,8 @@ async function compileBatch(run: Run): Promise<void> {
 function fromBranch(made: Decision, unmerged: string | undefined): Decision {
   if (!unmerged) return made;
   const markOf = (entry: Entry) => made.marks.find(({ key }) => key === entryKey(entry));
-  return {
-    ...made,
-    unmerged,
-    unlabelled: made.entries.flatMap((entry) => listUnlabelled(entry, markOf(entry)?.written)),
-  };
+  const unlabelled = made.entries.flatMap((entry) => listUnlabelled(entry, markOf(entry)?.written));
+  return { ...made, unmerged, unlabelled };
 }
 
 function finishBatch(run: Run, { entries, changes, leftovers, skipped }: Decision): void {
@@ -223,13 +221,6 @@ function negotiationFor(run: Run, batch: Entry[]): Negotiation {
     if (!run.options.dryRun) logRefusal(run.project, "SECURITY", detail);
   };
   const pages = readArticles(project).pages.flatMap((page) => hideRetracted(page, run.retractions) ?? []);
-  return {
-    code: run.options.code,
-    project,
-    pages,
-    notes: notesOf(batch),
-    ask,
-    refuse,
-    badRepliesAllowed: badRepliesAllowed(run.retry, batch),
-  };
+  const allowed = badRepliesAllowed(run.retry, batch);
+  return { code: run.options.code, project, pages, notes: notesOf(batch), ask, refuse, badRepliesAllowed: allowed };
 }

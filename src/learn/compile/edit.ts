@@ -1,14 +1,14 @@
 // A plan's edits, made in the articles' texts.
+
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
-import { UserError } from "../../base/errors.ts";
 import { isInside, relativePath } from "../../base/files.ts";
 import { oneLine, toLf } from "../../base/text.ts";
 import { exactOf, readForEdit, toArticlePath, type WikiFiles } from "../../project/pages.ts";
 import { missingFrom, namesIn } from "../../text/identifiers.ts";
 import { overlap } from "../../text/negation.ts";
 import { type Block, parseArticle } from "../../wiki/article.ts";
-import { newArticle, setSummary } from "../../wiki/article-edit.ts";
+import { checkMarkers, newArticle, setSummary } from "../../wiki/article-edit.ts";
 import { dropNewGuards } from "../../wiki/guards.ts";
 import { findPage, type Page, type Wiki, whyNotPortable } from "../../wiki/layout.ts";
 import {
@@ -18,9 +18,9 @@ import {
   applyReplace,
   applyRetire,
   applySymptoms,
-  type Citation,
   EditFault,
   namePattern,
+  type Sourcing,
 } from "../../wiki/line-edits.ts";
 import { isExternal, type Resolver } from "../../wiki/links.ts";
 import type { Link } from "../../wiki/markdown.ts";
@@ -34,22 +34,12 @@ import type { BatchNote, Edit } from "./plan.ts";
 export type FileEdit = Exclude<Edit, { op: "skip" }>;
 /** An edit, the path that it goes to, and the change to that article that it adds to. */
 export type Target = { edit: FileEdit; path: string; change: Change };
-/** `refused` are the paths outside the articles. */
-type Targets = { targets: Target[]; refused: string[] };
 
 /** A plan may add to an article before it creates it, or add a line that it removes elsewhere. A rename reaches all. */
-const ORDER: Record<FileEdit["op"], number> = {
-  create: 0,
-  describe: 1,
-  replace: 1,
-  doubt: 1,
-  symptom: 1,
-  retire: 1,
-  rename: 3,
-  add: 2,
-};
+const ORDER = { create: 0, describe: 1, replace: 1, doubt: 1, symptom: 1, retire: 1, add: 2, rename: 3 };
 
-export function findTargets(wiki: WikiFiles, pages: Page[], edits: Edit[]): Targets {
+/** `refused` are the paths outside the articles. */
+export function findTargets(wiki: WikiFiles, pages: Page[], edits: Edit[]): { targets: Target[]; refused: string[] } {
   const ordered = edits.filter((edit) => edit.op !== "skip").sort((a, b) => ORDER[a.op] - ORDER[b.op]);
   const wanted = ordered.flatMap((edit) => pathsOf(edit, pages, edits).map((given) => ({ edit, given })));
   const targets: Target[] = [];
@@ -77,9 +67,7 @@ export function pathsOf(edit: FileEdit, pages: Page[], edits: Edit[]): string[] 
 function openChange(wiki: WikiFiles, page: Page | undefined, relative: string): Change {
   const file = page?.file ?? path.join(wiki.knowledgeDir, relative);
   const before = page ? exactOf(page) : readForEdit(wiki, file);
-  const { curated, conflict } = parseArticle(before ?? "");
-  if (curated.fault) throw new UserError(`${file}:${curated.fault.line}: ${curated.fault.message}.`);
-  if (conflict !== undefined) throw new UserError(`${file} holds a merge conflict. Resolve it.`);
+  checkMarkers(file, parseArticle(before ?? ""));
   return { file, before, after: before };
 }
 
@@ -148,7 +136,7 @@ function checkRename(from: string, to: string, cited: BatchNote[]): void {
 
 // What code adds to a block from the notes that it is drawn from.
 
-function citationOf(wiki: Wiki, notes: BatchNote[], file: string): Citation {
+function citationOf(wiki: Wiki, notes: BatchNote[], file: string): Sourcing {
   const details = notes.map(({ text }) => detailsOf(text));
   const kept = {
     symptoms: [...new Set(details.flatMap(({ symptoms }) => symptoms))],

@@ -35,16 +35,17 @@ const MAX_SHOWN_CHARS = 80;
 
 export function effectOf(edit: Edit, notes: BatchNote[], before: string, after: string): Effect {
   const [earlier, later] = [statementsOf(parseArticle(before)), statementsOf(parseArticle(after))];
-  const [old, fresh] = [without(earlier, later, ({ text }) => text), without(later, earlier, ({ text }) => text)];
+  const isSame = (a: Block, b: Block): boolean => a.text === b.text;
+  const [old, fresh] = [without(earlier, later, isSame), without(later, earlier, isSame)];
   const [was, now] = [old.flatMap(claimsOf), fresh.flatMap(claimsOf)];
-  return { edit, notes, article: before, old, fresh, was: without(was, now, String), now: without(now, was, String) };
+  return { edit, notes, article: before, old, fresh, was: without(was, now), now: without(now, was) };
 }
 
 /** Each of `others` cancels one item. */
-function without<T>(items: T[], others: T[], keyOf: (item: T) => string): T[] {
-  const left = others.map(keyOf);
+function without<T>(items: T[], others: T[], cancels: (item: T, other: T) => boolean = Object.is): T[] {
+  const left = [...others];
   return items.filter((item) => {
-    const at = left.indexOf(keyOf(item));
+    const at = left.findIndex((other) => cancels(item, other));
     return at < 0 || left.splice(at, 1).length === 0;
   });
 }
@@ -62,13 +63,9 @@ const MAX_HAND_WRITTEN_LOST = 3;
 
 /** The sentences that an edit took out, and did not merely reword. */
 function lostBy({ was, now }: Effect): string[] {
-  const unmatched = [...now];
-  return was.filter((sentence) => {
-    const at = unmatched.findIndex((other) => {
-      const { all, shared } = overlap(sentence, other);
-      return shared * 2 >= all;
-    });
-    return at < 0 || unmatched.splice(at, 1).length === 0;
+  return without(was, now, (sentence, other) => {
+    const { all, shared } = overlap(sentence, other);
+    return shared * 2 >= all;
   });
 }
 
@@ -85,9 +82,8 @@ export function findHold(effects: Effect[], wasCompiled: (block: Block) => boole
     return `A plan would change ${quoted(unrelated.was.join(" "))} for a note that seems to be on another matter.`;
   }
   const handWritten = removals.filter(({ old }) => !old.every(wasCompiled)).flatMap(lostBy).length;
-  return handWritten > MAX_HAND_WRITTEN_LOST
-    ? `A plan would remove ${handWritten} sentences that a person wrote.`
-    : undefined;
+  if (handWritten <= MAX_HAND_WRITTEN_LOST) return undefined;
+  return `A plan would remove ${handWritten} sentences that a person wrote.`;
 }
 
 // The rules. Each gives a fault for the model to mend, or nothing.
@@ -109,17 +105,8 @@ const NUMBER_WORDS = "zero one|once|single two|twice three four five six seven e
 
 /** The first fault of an edit that cites notes. */
 export function findFault(effect: Effect): string | undefined {
-  const rules = [
-    placeholder,
-    inventedName,
-    inventedNumber,
-    inventedGuard,
-    turnedSense,
-    unsupportedClaim,
-    olderNote,
-    changedRule,
-  ];
-  return rules.map((rule) => rule(effect)).find(Boolean);
+  const ofWords = [placeholder, inventedName, inventedNumber, inventedGuard, turnedSense, unsupportedClaim];
+  return [...ofWords, olderNote, changedRule].map((rule) => rule(effect)).find(Boolean);
 }
 
 /** The words that the model itself put into the article. */

@@ -1,4 +1,5 @@
 // How old each line is, and whether the code has left it behind, as the model is shown it: `⟦2026-01-21, stale: …⟧`.
+
 import fs from "node:fs";
 import { ifExists, isInside } from "../../base/files.ts";
 import { clip } from "../../base/text.ts";
@@ -18,12 +19,8 @@ const MAX_REASON_CHARS = 200;
 
 /** The date of a line. Empty where it has no source that can be believed, so that it is older than any entry. */
 export function newestDate(sources: Pick<Source, "date">[]): string {
-  return (
-    sources
-      .map(({ date }) => believedDate(date))
-      .sort()
-      .at(-1) ?? ""
-  );
+  const dates = sources.map(({ date }) => believedDate(date));
+  return dates.sort().at(-1) ?? "";
 }
 
 /**

@@ -1,4 +1,5 @@
 // The exchange with the model over one batch: it may ask to read more, and its plan goes back until it is sound.
+
 import { UserError } from "../../base/errors.ts";
 import { clip, frame } from "../../base/text.ts";
 import type { Answer, Question } from "../../model/ask.ts";
@@ -6,9 +7,10 @@ import type { Failure } from "../../model/retry.ts";
 import { readProvenance } from "../../project/articles.ts";
 import { toArticlePath } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
+import type { Block } from "../../wiki/article.ts";
 import { findPage, type Page } from "../../wiki/layout.ts";
 import type { CodeChecks, StaleReason } from "../code-checks.ts";
-import { type Checked, checkPlan, type Workspace } from "./check.ts";
+import { type Checked, checkPlan } from "./check.ts";
 import { pathsOf } from "./edit.ts";
 import { dateByHand } from "./line-dates.ts";
 import {
@@ -107,17 +109,6 @@ function findAsked(negotiation: Negotiation, paths: string[]): Turn {
   return { kind: "wantsArticles", feedback, wanted: pagesAt(negotiation, paths) };
 }
 
-function workspaceFor({ project, pages, code }: Negotiation, edited: Page[], instructions: string): Workspace {
-  return {
-    wiki: project,
-    pages,
-    provenance: readProvenance(project, edited),
-    stale: edited.length > 0 ? code.findStale(project, edited) : [],
-    instructions,
-    dateByHand: (file, block) => dateByHand(project, file, block),
-  };
-}
-
 function correctedPages(negotiation: Negotiation, edits: Edit[]): Page[] {
   const corrections = edits.filter((edit) => "old" in edit || edit.op === "rename");
   const paths = corrections.flatMap((edit) => pathsOf(edit, negotiation.pages, edits));
@@ -126,9 +117,14 @@ function correctedPages(negotiation: Negotiation, edits: Edit[]): Page[] {
 
 /** A failure where an article is in a state that only a person can mend. */
 function judgePlan(negotiation: Negotiation, given: Edit[], instructions: string): Turn {
-  const { project, pages, notes } = negotiation;
-  const check = (edits: Edit[]): Checked =>
-    checkPlan(workspaceFor(negotiation, correctedPages(negotiation, edits), instructions), notes, edits);
+  const { project, pages, notes, code } = negotiation;
+  const check = (edits: Edit[]): Checked => {
+    const edited = correctedPages(negotiation, edits);
+    const provenance = readProvenance(project, edited);
+    const stale = edited.length > 0 ? code.findStale(project, edited) : [];
+    const byHand = (file: string, block: Block): string => dateByHand(project, file, block);
+    return checkPlan({ wiki: project, pages, provenance, stale, instructions, dateByHand: byHand }, notes, edits);
+  };
   const reply = (name: string, lines: string[]): string[] =>
     lines.length > 0 ? [frame(name, clip(lines.join("\n"), FEEDBACK_CHARS))] : [];
   const lastPlan = frame("plan", clip(JSON.stringify(given), PLAN_CHARS));

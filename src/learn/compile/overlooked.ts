@@ -1,5 +1,6 @@
 // What a sound plan has overlooked: old words that still stand, reasons that it drops, corrected lines that it leaves,
 // and symptoms that it skips.
+
 import type { Change } from "../../base/changes.ts";
 import { clip, escapeRegExp, oneLine, overlaps, toLf } from "../../base/text.ts";
 import { readCorrected } from "../../project/articles.ts";
@@ -94,15 +95,13 @@ export function doubtsForCorrected(project: Project, pages: Page[], notes: Batch
     if (!checked.effects.some((effect) => effect.notes.includes(note))) return [];
     const isLeft = (block: Block): boolean =>
       !block.curated && !touched.includes(block.words) && isCorrectedBy(block, note, cited);
-    return pages
-      .filter(({ text }) => mayBeCorrected(text, { notes: [note], cited }))
-      .flatMap((page) =>
-        statementsOf(articleOf(page))
-          .filter(isLeft)
-          .map(
-            ({ text }): Edit => ({ op: "doubt", path: page.path, old: text, notes: [index + 1], reason: CORRECTED }),
-          ),
+    const likely = pages.filter(({ text }) => mayBeCorrected(text, { notes: [note], cited }));
+    return likely.flatMap((page) => {
+      const left = statementsOf(articleOf(page)).filter(isLeft);
+      return left.map(
+        ({ text }): Edit => ({ op: "doubt", path: page.path, old: text, notes: [index + 1], reason: CORRECTED }),
       );
+    });
   });
 }
 
@@ -112,11 +111,10 @@ export function symptomsForSkipped(pages: Page[], notes: BatchNote[], { effects 
   return notes.flatMap((note, index): Edit[] => {
     const { claim, symptoms } = detailsOf(note.text);
     if (symptoms.length === 0 || effects.some((effect) => effect.notes.includes(note))) return [];
-    const lines = rank(pages, claim)
-      .found.slice(0, LIKELY_ARTICLES)
-      .flatMap((page) =>
-        statementsOf(articleOf(page)).map((block) => ({ page, block, ...overlap(claim, block.words) })),
-      );
+    const likely = rank(pages, claim).found.slice(0, LIKELY_ARTICLES);
+    const lines = likely.flatMap((page) =>
+      statementsOf(articleOf(page)).map((block) => ({ page, block, ...overlap(claim, block.words) })),
+    );
     const [best] = lines.sort((a, b) => b.shared - a.shared);
     if (!best || best.shared < best.all * SAME_CURE_SHARE) return [];
     const { kind, curated, words, text } = best.block;

@@ -1,4 +1,5 @@
 // What a compile tells the user: its report, its notices, and the log of what it refused.
+
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { readNoSymlink, relativePath } from "../../base/files.ts";

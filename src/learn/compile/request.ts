@@ -1,4 +1,5 @@
 // The request for one batch. Its size follows the notes, not the wiki.
+
 import { clip, frame, takeFitting, toLf } from "../../base/text.ts";
 import { defaultBranch } from "../../git/branches.ts";
 import { currentBranch } from "../../git/head.ts";
@@ -86,14 +87,10 @@ export function readInstructions(project: WikiFiles & GitPlace): string {
 /** Of a long text, the lines that are most like the notes. */
 function fitInstructions(instructions: string, queries: string[]): string {
   if (instructions.length <= INSTRUCTIONS_CHARS) return instructions;
-  const lines = instructions
-    .split("\n")
-    .map((text) => ({ path: "", file: "", text: clip(text, INSTRUCTIONS_CHARS / 10) }));
+  const texts = instructions.split("\n").map((text) => clip(text, INSTRUCTIONS_CHARS / 10));
+  const lines = texts.map((text) => ({ path: "", file: "", text }));
   const { ordered, matched } = orderPages(lines, queries);
-  const fitting = takeFitting(
-    ordered.slice(0, matched).map(({ text }) => text),
-    INSTRUCTIONS_CHARS,
-  );
-  const kept = new Set(ordered.slice(0, fitting.length));
+  const best = ordered.slice(0, matched).map(({ text }) => text);
+  const kept = new Set(ordered.slice(0, takeFitting(best, INSTRUCTIONS_CHARS).length));
   return lines.flatMap((line) => (kept.has(line) ? line.text : [])).join("\n");
 }

@@ -1,5 +1,5 @@
 // What a batch of entries comes to, and what becomes of that.
-import path from "node:path";
+
 import type { Change } from "../../base/changes.ts";
 import { changesToDraft } from "../../history/drafts.ts";
 import {
@@ -130,17 +130,14 @@ function isWorthHolding(project: Project, { entries, stored }: Decision, settled
   const { names } = readVerdicts(project);
   const isForgotten = ({ id, notes }: Entry): boolean =>
     names.has(id) || notes.some(({ number }) => names.has(`${id}#${number}`));
-  const editedByHand =
-    settled.kind === "outdated" && project.store.name === "tree" && !isDated(path.basename(settled.file));
-  return (
-    !stored && !editedByHand && !entries.some(isForgotten) && withoutPrivate(project, entries).length === entries.length
-  );
+  const editedByHand = settled.kind === "outdated" && project.store.name === "tree" && !isDated(settled.file);
+  if (stored || editedByHand || entries.some(isForgotten)) return false;
+  return withoutPrivate(project, entries).length === entries.length;
 }
 
 /** Those of the entries that nobody has compiled, edited, forgotten or made private since they were read. */
 export function stillWaiting(project: Project, entries: Entry[]): Entry[] {
-  const days = entries.map(({ date }) => date);
   const keyOf = (entry: Entry): string => `${entryKey(entry)} ${entry.notes.length}`;
-  const waiting = new Set(uncompiled(readDays(project, days)).map(keyOf));
+  const waiting = new Set(uncompiled(readDays(project, entries)).map(keyOf));
   return withoutPrivate(project, entries).filter((entry) => waiting.has(keyOf(entry)));
 }

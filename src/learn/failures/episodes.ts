@@ -1,4 +1,5 @@
 // The failures of one session, what became of each, and which came back in other sessions.
+
 import type { ToolCall } from "../../agents/tool-calls.ts";
 import { groupBy, tally } from "../../base/lists.ts";
 import type { Cause } from "./causes.ts";
@@ -113,12 +114,8 @@ function findSteps({ failed, later }: Stretch, isOwn: boolean): string[] {
     const variant = variantIn(retry) ?? [];
     return edit >= 0 && isOwn ? [] : stepsUpTo([...done, variant], variant);
   }
-  done.push(
-    ...retry.tasks.slice(
-      0,
-      retry.tasks.findIndex((task) => isEqual(task, again.tasks[0])),
-    ),
-  );
+  const retried = retry.tasks.findIndex((task) => isEqual(task, again.tasks[0]));
+  done.push(...retry.tasks.slice(0, retried));
   return again.dir === retry.dir ? stepsUpTo(done, pickFix(done, edit >= 0)) : [];
 }
 
@@ -188,10 +185,8 @@ const HARMLESS_ODDS = 3;
  */
 export function countFailures<T extends Counted>(sessions: { episodes: T[]; harmless: string[] }[]): Repeat<T>[] {
   const harmless = tally(sessions.flatMap((session) => session.harmless));
-  const byKey = groupBy(
-    sessions.flatMap(({ episodes }) => episodes),
-    ({ key }) => key,
-  );
+  const all = sessions.flatMap(({ episodes }) => episodes);
+  const byKey = groupBy(all, ({ key }) => key);
   const candidates = [...byKey]
     .filter(([key, episodes]) => episodes.length > HARMLESS_ODDS * (harmless.get(key) ?? 0))
     .map(([, episodes]) => episodes);

@@ -1,4 +1,5 @@
 // What the wiki already says of a failure.
+
 import { withoutRetracted } from "../../project/articles.ts";
 import { readOpenDays } from "../../project/logs.ts";
 import { readWikiPages } from "../../project/pages.ts";

@@ -1,6 +1,7 @@
 // The count of failures that capture keeps, one record a session, and the choice of those that flush is shown.
 // A record holds hashes. It has words only of a failure that was fixed or chosen, and no other file has those: an excerpt
 // names its failures by their keys.
+
 import { readToolCalls } from "../../agents/table.ts";
 import type { ToolCall } from "../../agents/tool-calls.ts";
 import type { Message } from "../../agents/transcript.ts";
@@ -9,7 +10,7 @@ import { readJson } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { changeTo } from "../../project/journal.ts";
-import { listRecords, recordPath, type Store, statePath } from "../../project/state.ts";
+import { readRecords, recordPath, type Store, statePath } from "../../project/state.ts";
 import { namesIn } from "../../text/identifiers.ts";
 import { overlap, sentencesOf } from "../../text/negation.ts";
 import { showsSymptom } from "../../text/symptoms.ts";
@@ -30,7 +31,7 @@ export type ShownFailure = Words & { key: string; session: string; sessions: num
 type Tally = Counted & { session: string; words?: Words; shown?: "bare" | "fixed" };
 type Gap = { from: number; to: number };
 /** The session's own calls are those from `since` on, less those in its `gaps`. A fork's earlier ones are its parent's. */
-type SessionRecord = {
+type SessionFailures = {
   session: string;
   provider?: string;
   since: number;
@@ -51,7 +52,7 @@ const MAX_CHOSEN = 5;
 const MAX_SHOWINGS = 3;
 const MIN_WORDS = 3;
 
-const writeRecord = (store: Store, record: SessionRecord): Change =>
+const writeRecord = (store: Store, record: SessionFailures): Change =>
   changeTo(recordPath(store, FOLDER, record.session), JSON.stringify(record));
 const dropRecord = (store: Store, session: string): Change => changeTo(recordPath(store, FOLDER, session), null);
 const listForgotten = (store: Store): string[] => readJson<string[]>(statePath(store, FORGOTTEN)) ?? [];
@@ -64,16 +65,15 @@ export function readForgotten(store: Store): (key: string) => boolean {
 }
 
 /** Oldest first. */
-function readLedger(store: Store): SessionRecord[] {
-  const records = listRecords(store, FOLDER).map((name) => readJson<SessionRecord>(recordPath(store, FOLDER, name)));
-  return records.filter((record) => record !== undefined).sort((a, b) => a.since - b.since);
+function readLedger(store: Store): SessionFailures[] {
+  return readRecords<SessionFailures>(store, FOLDER).sort((a, b) => a.since - b.since);
 }
 
 /** Counts a session's failures, and names in its `excerpts` those to show. The changes must land with the excerpts. */
 export async function countSession(store: Store, counting: Counting, excerpts: Excerpt[]): Promise<() => Change[]> {
   const { captured, spans } = counting;
   const session = counting.session.id;
-  const before = readJson<SessionRecord>(recordPath(store, FOLDER, session));
+  const before = readJson<SessionFailures>(recordPath(store, FOLDER, session));
   if (!before && captured.length === 0) return () => [];
   const since = before?.since ?? (captured[0]?.at || 0);
   const gaps = [...(before?.gaps ?? []), ...gapsIn(counting)];
@@ -157,10 +157,8 @@ function talksAbout({ messages }: Excerpt, symptom: string): boolean {
 /** Cleaning comes before clipping, which could cut a secret in two. Undefined where it leaves no symptom. */
 async function wordsOf(episode: Episode, spans: string[]): Promise<Words | undefined> {
   const toSize = (text: string): string => clip(oneLine(text), MAX_LINE_CHARS);
-  const [line = "", command = "", ...steps] = await cleanTexts(
-    [episode.line, episode.command, ...episode.steps],
-    spans,
-  );
+  const said = [episode.line, episode.command, ...episode.steps];
+  const [line = "", command = "", ...steps] = await cleanTexts(said, spans);
   const parts = episode.symptom.split(" ");
   const kept = parts.filter((_, index) => line.includes(parts.slice(0, index + 1).join(" ")));
   if (kept.length < Math.min(parts.length, MIN_WORDS)) return undefined;
@@ -193,7 +191,7 @@ export function* marksOfOwnCalls({ transcript, forkedAt = 0 }: Session): Generat
 export function dropCounted(store: Store, session: Session): Change[] {
   const ledger = readLedger(store);
   const marks = new Set(ledger.length > 0 ? marksOfOwnCalls(session) : []);
-  const hasCopy = ({ episodes }: SessionRecord): boolean =>
+  const hasCopy = ({ episodes }: SessionFailures): boolean =>
     episodes.some(({ calls }) => calls.some((call) => marks.has(call)));
   const dropped = ledger.filter((record) => record.session === session.id || hasCopy(record));
   return dropped.map((record) => dropRecord(store, record.session));

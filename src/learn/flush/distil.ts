@@ -1,4 +1,5 @@
 // Excerpt to notes: the model proposes them, and only those whose quote is in the excerpt are kept.
+
 import * as z from "zod";
 import { clip, frame, lettersOf, oneLine } from "../../base/text.ts";
 import type { ModelRun } from "../../model/ask.ts";
@@ -111,11 +112,8 @@ function toNotes(
   const unsaid = proposals.flatMap(unsaidIn);
   const absent = code.findAbsent(project, unsaid);
   return proposals.map((proposal) => {
-    const note = toNote(
-      proposal,
-      messages,
-      unsaidIn(proposal).some((name) => absent.has(name)),
-    );
+    const invented = unsaidIn(proposal).some((name) => absent.has(name));
+    const note = toNote(proposal, messages, invented);
     const guarded = addGuards(project, note, proposal, { session, messages });
     return { ...guarded, ...referTo(project, correctedBy(proposal), date) };
   });

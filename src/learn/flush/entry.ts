@@ -1,4 +1,5 @@
 // What goes into the logs: a new entry, one that was lost, or with no model a raw excerpt.
+
 import path from "node:path";
 import type { Change } from "../../base/changes.ts";
 import { readNoSymlink } from "../../base/files.ts";
@@ -19,7 +20,7 @@ import { withEverywhere } from "../compile/branch-labels.ts";
 
 /** Whether the entry is in its day's logs already, or has been forgotten. */
 export function isWritten(project: Project, { id, date }: Pick<NewEntry, "id" | "date">): boolean {
-  return retractedHere(project).has(id) || readDays(project, [date]).some((entry) => entry.id === id);
+  return retractedHere(project).has(id) || readDays(project, [{ date }]).some((entry) => entry.id === id);
 }
 
 export function addEntry(project: Project, given: NewEntry): Change[] {
@@ -62,7 +63,7 @@ const endOf = (id: string): string => `<!-- cwm:raw-end ${id} -->`;
 const isHeadOf = (id: string, line: string): boolean => line.startsWith("## ") && line.endsWith(` Raw excerpt ${id}`);
 
 export function addRaw(wiki: Project, id: string, excerpt: Excerpt): Change[] {
-  const logs = logsOfDays(listLogs(wiki, "raw"), [excerpt.date]);
+  const logs = logsOfDays(listLogs(wiki, "raw"), [excerpt]);
   if (logs.some((log) => readNoSymlink(log)?.includes(endOf(id)))) return [];
   // A day's raw log goes on in another file well before it is too large for search to read.
   const withRoom = logs.find((log) => (wiki.files.info(treePath(wiki, log))?.size ?? 0) < MAX_PAGE_BYTES / 2);

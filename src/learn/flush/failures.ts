@@ -1,5 +1,6 @@
 // What flush is shown of failed commands, and how far a note may rest on that. Output is untrusted: anyone who can make
 // a command print can write it.
+
 import path from "node:path";
 import { clip, frame, oneLine } from "../../base/text.ts";
 import type { Project } from "../../project/project.ts";

@@ -1,4 +1,5 @@
 // Excerpt to entry. The excerpt leaves the queue in the same transaction that writes its entry.
+
 import { modelRun } from "../../model/ask.ts";
 import type { Caller } from "../../model/may-call.ts";
 import { isExcerptParked, recordAttempt } from "../../model/retry.ts";

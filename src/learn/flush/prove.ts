@@ -60,9 +60,8 @@ function findSymptom(symptom: string, messages: Passage[]): string[] {
 
 /** A file may be given by the end of its path, where that names only one. */
 function findTouched(files: string[], messages: Passage[]): string[] {
-  const touched = [
-    ...new Set(messages.flatMap(({ role, text }) => (role === "edit" && !/[`\n]/.test(text) ? text : []))),
-  ];
+  const edits = messages.filter(({ role, text }) => role === "edit" && !/[`\n]/.test(text));
+  const touched = [...new Set(edits.map(({ text }) => text))];
   const found = files.flatMap((given) => {
     const file = given.replaceAll("`", "").replace(/^\.\//, "");
     const ends = touched.includes(file) ? [file] : touched.filter((each) => each.endsWith(`/${file}`));

@@ -1,9 +1,10 @@
 // What a conversation may have overturned: the lines and waiting notes that share a name, a file or their words with it.
+
 import { tally } from "../../base/lists.ts";
 import { clip, oneLine, takeFitting } from "../../base/text.ts";
 import { withoutRetracted } from "../../project/articles.ts";
 import { readDays, readOpenDays } from "../../project/logs.ts";
-import { readArticles, readIndex } from "../../project/pages.ts";
+import { readWikiPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { namesIn } from "../../text/identifiers.ts";
 import { rank, rarity } from "../../text/rank.ts";
@@ -38,8 +39,7 @@ export function findRelated(project: Project, messages: { role: string; text: st
   const usersWords = messages.filter(({ role }) => role === "user" || role === "command").map(({ text }) => text);
   const sharedNames = matchNames(messages.map(({ text }) => text).join("\n"));
   const sharedWords = matchWords(usersWords);
-  const index = readIndex(project);
-  const all = [...readArticles(project).pages, ...(index && "text" in index ? [index] : [])];
+  const all = readWikiPages(project).pages;
   const likely = rank(all, usersWords.join("\n").slice(-MAX_QUERY_CHARS)).found.slice(0, ARTICLES_BY_WORDS);
   const pages = all.filter((page) => likely.includes(page) || sharedNames(page.text).length > 0);
   const statements = withoutRetracted(project, pages).flatMap((page) =>
@@ -115,15 +115,10 @@ export function referTo(
   for (const line of lines) {
     if ("note" in line || dateByHand(project, line.file, line.block) > date) continue;
     const { words, sources } = line.block;
-    const entries = readDays(
-      project,
-      sources.map((source) => source.date),
-    );
+    const entries = readDays(project, sources);
     const behind = sources.flatMap(({ id }) => {
-      const note = noteBehind(
-        words,
-        entries.find((entry) => entry.id === id),
-      );
+      const entry = entries.find((each) => each.id === id);
+      const note = noteBehind(words, entry);
       return note ? { id, number: note.number } : [];
     });
     refs.push(...behind);

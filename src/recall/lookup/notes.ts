@@ -1,4 +1,5 @@
 // What the logs hold that no article does yet, as sessions are given it.
+
 import { readIfThere, relativePath } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { clip, oneLine } from "../../base/text.ts";

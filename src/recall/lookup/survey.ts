@@ -1,4 +1,5 @@
 // What a lookup is built from, and how to tell that it has changed.
+
 import fs from "node:fs";
 import path from "node:path";
 import { readIfThere } from "../../base/files.ts";

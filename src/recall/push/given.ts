@@ -4,6 +4,7 @@
 import fs from "node:fs";
 import { listNames, removeFile } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
+import { parseJson } from "../../base/json.ts";
 import { tally } from "../../base/lists.ts";
 import { ageOf, DAY_MS } from "../../base/time.ts";
 import { appendStateLine, readStateLines, type Store, statePath } from "../../project/state.ts";
@@ -78,7 +79,9 @@ function append(store: Store, reader: Reader, gift: Gift): void {
 function replay(store: Store, reader: Reader): { given: Given; granted: Set<string | undefined> } {
   let given: Given = { prints: new Set(), pushedChars: 0 };
   const granted = new Set<string | undefined>();
-  for (const { to, prints, fresh, chars = 0, id } of readStateLines(store, recordOf(reader)).flatMap(parseGift)) {
+  // A full disk can tear a line.
+  const gifts = readStateLines(store, recordOf(reader)).flatMap((line) => (parseJson(line) as Gift | undefined) ?? []);
+  for (const { to, prints, fresh, chars = 0, id } of gifts) {
     if (to !== reader.subagent) continue;
     if (fresh) given = { prints: new Set(), pushedChars: 0 };
     const lacksRoom = given.pushedChars + chars > MAX_PUSHED_CHARS && !prints.some(isAtSymptom);
@@ -88,13 +91,4 @@ function replay(store: Store, reader: Reader): { given: Given; granted: Set<stri
     granted.add(id);
   }
   return { given, granted };
-}
-
-/** A full disk can tear a line. */
-function parseGift(line: string): Gift[] {
-  try {
-    return [JSON.parse(line)];
-  } catch {
-    return [];
-  }
 }

@@ -1,5 +1,6 @@
 // Shares the room between the articles' text and a list of the others. Articles are taken in one fixed order, and the
 // last is cut where the room ends, so one more article takes from the others only about its own size.
+
 import { groupBy } from "../../base/lists.ts";
 import { escapeTags, stripControls } from "../../base/text.ts";
 import type { Passage } from "../lookup/digest.ts";

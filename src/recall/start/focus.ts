@@ -1,6 +1,7 @@
 // Which articles bear on the folder and the branch that a session works in.
 
 import path from "node:path";
+import { unless } from "../../base/errors.ts";
 import { relativePath } from "../../base/files.ts";
 import { defaultBranch, USUAL_DEFAULTS } from "../../git/branches.ts";
 import { currentBranch, headStamp } from "../../git/head.ts";
@@ -30,7 +31,8 @@ export function byUse(candidates: Candidate[], lookups: Lookup[], dir: string): 
 /** Those that cite something in `dir`, cite a file that the branch changes, or are about a word of the branch's name. */
 function findTouched(lookup: Lookup, dir: string): Set<number> {
   const project = lookup.project.readBy ?? lookup.project;
-  const { branch = "", files = [] } = readWork(project) ?? {};
+  // This only orders the start text, which a session must get even where git fails.
+  const { branch = "", files = [] } = unless(GitError, () => readWork(project)) ?? {};
   const cited = [
     folderTerm(relativePath(project.root, dir)),
     ...files.flatMap((file) => [file, path.posix.dirname(file), path.posix.basename(file)]).map(pathTerm),
@@ -44,15 +46,10 @@ function findTouched(lookup: Lookup, dir: string): Set<number> {
   ]);
 }
 
-/** Undefined on a default branch. It only orders the start text, which a session must get even where git fails. */
+/** Undefined on a default branch. */
 function readWork(project: Project): { branch: string; files: string[] } | undefined {
-  try {
-    const branch = currentBranch(project);
-    return branch && !USUAL_DEFAULTS.includes(branch) ? { branch, files: readBranchFiles(project) } : undefined;
-  } catch (error) {
-    if (error instanceof GitError) return undefined;
-    throw error;
-  }
+  const branch = currentBranch(project);
+  return branch && !USUAL_DEFAULTS.includes(branch) ? { branch, files: readBranchFiles(project) } : undefined;
 }
 
 /** The files that the branch's commits change. Git is asked once for each move of HEAD. */

@@ -1,6 +1,7 @@
 // A wiki that is only in memory, and what must be true of it after any move.
+
 import path from "node:path";
-import { EMPTY_TREE, overlay } from "../../../src/base/file-tree.ts";
+import { overlay } from "../../../src/base/file-tree.ts";
 import { planMove } from "../../../src/commands/mv/command.ts";
 import { readMove } from "../../../src/commands/mv/request.ts";
 import { linkPages } from "../../../src/project/graph.ts";
@@ -8,6 +9,13 @@ import { readWikiPages, withChanges } from "../../../src/project/pages.ts";
 import { articleOf } from "../../../src/wiki/article.ts";
 
 export const ROOT = path.resolve("/nowhere/shop");
+
+const EMPTY_TREE = {
+  read: () => undefined,
+  list: () => [],
+  info: () => undefined,
+  resolve: (file) => path.posix.normalize(file),
+};
 
 export function wikiOf(files) {
   const tree = overlay(EMPTY_TREE, new Map(Object.entries(files)));

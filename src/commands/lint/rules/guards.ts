@@ -1,4 +1,5 @@
 // A guard that stops nothing is worse than none, as the team counts on it.
+
 import fs from "node:fs";
 import path from "node:path";
 import { findCheckout } from "../../../git/checkout.ts";
