@@ -203,7 +203,7 @@ test("with the state lost, nothing is sent or written twice, and nothing is miss
   await world.end(session.say("FACT: the third stretch of talk"));
   const sent = world.api
     .of("flush")
-    .map(({ text }) => text)
+    .flatMap(({ text }) => text.match(/<cwm-message[\s\S]*?<\/cwm-message>/g))
     .join();
   for (const word of ["first", "second", "third"])
     expect([times(sent, word), times(world.logs(), word)]).toEqual([1, 1]);
@@ -356,7 +356,7 @@ test("CWM_LANGUAGE=ru and CWM_MODEL reach both calls", async () => {
     [true, true],
     [true, true],
   ]);
-  expect((await world.start()).context).toMatch(/Заметки о проекте[\s\S]*возвраты никогда/);
+  expect((await world.start()).context).toMatch(/Заметки из вики[\s\S]*возвраты никогда/);
 });
 
 test("a private session whose hooks were given no path stays out of its fork", async () => {
