@@ -30,6 +30,9 @@ const FILTER =
 /** They print history, logs or what is on the web. */
 const FETCHES =
   /^(?:rtk )?(?:git (?:-[Cc] \S+ |-\S+ )*(?:diff|log|show|grep|blame|cat-file|stash show)|gh (?:api|\w+ (?:view|diff|list)(?!.* --log))|(?:docker|podman|kubectl)\b.* logs|curl|wget|https?|lynx|invoke-\w+|iwr|xargs|journalctl)(?: |$)/;
+/** Where these succeed, they may have printed a file, a log or a table. Where they fail, that is a failure like any. */
+const MAY_PRINT_DATA =
+  /^(?:(?:python[\d.]*|node|bun|deno|ruby|perl|php) (?:-\S+ )*(?:-[cep]?|--eval|--print|eval)|\S+ (?:\S+ )?logs?|ssh|[xb]?z(?:cat|grep)|zstdcat|g?unzip|base64|xxd|od|hexdump|iconv|pandoc|pdftotext|psql|mysql|sqlite3|mongosh|redis-cli|duckdb)(?: |$)/;
 const LOOKS_AROUND =
   /^(?:(?:cd|pushd|popd|ls|dir|find|fd|tree|echo|printf|pwd|wc|true|false|exit|test|\[|which|stat|file|du|df|ps|lsof|date|sleep|set|printenv|read)(?: |$)|git (?:-C \S+ )?(?:status|ls-\w+|rev-\w+|branch(?: -[-\w]+)*$|remote -v|check-ignore)|.* --(?:version|help)$|$)/;
 /** A wrong guess at a path, as in `ls: dist: No such file or directory`. */
@@ -67,8 +70,13 @@ export function toRun(call: ToolCall): Run {
     dir: working.at(-1)?.dir,
     script: ECHOED.exec(stripControls(output.slice(0, ECHO_WITHIN_CHARS)))?.[1]?.split(" "),
     result: outcome === "failed" ? "failed" : isKnown ? (verdict ?? "quiet") : "unknown",
-    causes: causes.filter(({ line }) => !MISSED_PATH.test(line)),
+    causes: tellingCauses(causes, call, commands),
   });
+}
+
+function tellingCauses(causes: Cause[], { outcome }: ToolCall, commands: Command[]): Cause[] {
+  const mayBeData = outcome !== "failed" && commands.some((each) => MAY_PRINT_DATA.test(lineOf(each)));
+  return mayBeData ? [] : causes.filter(({ line }) => !MISSED_PATH.test(line));
 }
 
 /** Where a call prints data, only its programs' own complaints are read. */

@@ -140,6 +140,17 @@ describe("a repeat", () => {
     (command) => expect(twice(() => [works(command, MISSING)])).toEqual([]),
   );
 
+  test.each([
+    "python3 -c 'print(open(\"a\").read())'",
+    "zcat a.gz",
+    "ssh box cat a",
+    "aws logs tail a",
+    "psql -f a.sql",
+  ])("is in what %s prints only where that fails", (command) => {
+    expect(twice(() => [works(command, MISSING)])).toEqual([]);
+    expect(twice(() => [fails(command, MISSING)])).toHaveLength(1);
+  });
+
   test("is not a fork's copy of a call, but may have a call's id again", () => {
     const first = fails("npm test");
     expect(repeatsOf([first], [first])).toEqual([]);
