@@ -72,11 +72,15 @@ export function readGit({ args, dir }: Command): { subcommand: string; args: str
 const WRAPPERS: [names: RegExp, valued?: RegExp][] = [
   [/^(?:sudo|doas)$/, /^-[A-Za-z]*[ugCDpRrtTU]$|^--(?:user|group|chdir)$/],
   [/^(?:env|cross-env|dotenv)$/, /^-[uCe]$|^--(?:unset|chdir)$/],
-  [/^(?:builtin|command|exec|nohup|setsid|caffeinate|chronic|unbuffer|noglob|busybox|corepack|winpty|source|\.)$/],
+  [
+    /^(?:builtin|command|exec|nohup|setsid|caffeinate|chronic|unbuffer|noglob|busybox|corepack|winpty|ssh-agent|source|\.)$/,
+  ],
   [/^(?:time|nice|ionice|stdbuf|strace)$/, /^-[cefino]$/],
   [/^g?timeout$|^flock$/, /^-[ksw]$|^--(?:signal|kill-after)$/],
   [/^xargs$/, /^-[adEILnPs]$/],
   [/^(?:npx|bunx|pnpx|uvx|(?:npm|pnpm|yarn|bun) (?:exec|dlx|x))$/, /^-[pw]$|^--(?:package|from|with)$/],
+  [/^(?:doppler|op|infisical|dotenvx) run$/, /^-[cefp]$|^--(?:config|project|env|env-file|path)$/],
+  [/^rtk$/],
   [/^(?:uv|poetry|pipenv|pdm|pipx|hatch) run$|^(?:bundle|mise|asdf) exec$|^python[\d.]* -m$/, /^--with$/],
 ];
 const SHELL = /^(?:ba|z|da|k|a|fi)?sh$/;

@@ -78,6 +78,8 @@ describe("a guard on a command", () => {
     $(which git) push -f
     sudo -u deploy env -u A B=1 nice -n 5 timeout -k 1 30 git push -f
     time command git push -f
+    doppler run -c dev -- git push -f
+    rtk git push -f
     nohup git push -f &
     echo main | xargs -n 1 git push -f origin
     find . -name .git -execdir git push -f \\;
