@@ -207,3 +207,16 @@ test("forgetting a correction puts back the line that it replaced", async () => 
   );
   expect(world.read(ARTICLE)).toBe(SEED[ARTICLE]);
 });
+
+test("a line that only gained a forgotten note's symptom stays, though the plan that gave it is gone", async () => {
+  const { world } = await compiled();
+  const before = world.read(ARTICLE);
+  const { id } = await world.json(["note", `${CLAIM} Symptom: \`the vault of Acme is shut\`.`]);
+  world.api.script.compile = inTurn({ edits: [{ op: "skip", notes: [1], reason: "It is known." }] });
+  await world.json(["compile"]);
+  expect(world.read(ARTICLE)).toContain("Acme");
+  fs.rmSync(path.join(world.project().stateDir, "history"), { recursive: true });
+  await world.json(["forget", id]);
+  expect(world.read(ARTICLE)).toBe(before);
+  expect(everything(world)).not.toContain("Acme");
+});

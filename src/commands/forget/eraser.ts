@@ -1,19 +1,21 @@
 // What any one text becomes when an entry is forgotten: the same for the wiki, its drafts and its history.
 
 import type { Change } from "../../base/changes.ts";
-import { toLf } from "../../base/text.ts";
+import { oneLine, spliceAll, toLf } from "../../base/text.ts";
 import { findCompiles } from "../../history/lost.ts";
 import { type BlockEdit, blockEdits, invert, newlyCited, rebase } from "../../history/rebase.ts";
 import { readProvenance } from "../../project/articles.ts";
 import type { Project } from "../../project/project.ts";
 import { articleOf, type Block, parseArticle, wordsOfBlock } from "../../wiki/article.ts";
 import { setSummary } from "../../wiki/article-edit.ts";
-import { fingerprint } from "../../wiki/fingerprint.ts";
+import { fingerprint, LINE_LEAD } from "../../wiki/fingerprint.ts";
 import { describePage } from "../../wiki/frontmatter.ts";
 import { isDated, type Page } from "../../wiki/layout.ts";
 import { forgetEntry, withdrawNotes } from "../../wiki/log-edit.ts";
-import { printOfHead } from "../../wiki/provenance.ts";
+import { detailsOf, withDetails } from "../../wiki/notes.ts";
+import { type Provenance, printOfHead } from "../../wiki/provenance.ts";
 import { type Retractions, retractFrom, retractTriggers } from "../../wiki/retraction.ts";
+import { renderLabels, renderSources } from "../../wiki/sources.ts";
 import { type Forgetting, quotes, type Target } from "./target.ts";
 
 export type Eraser = {
@@ -37,6 +39,12 @@ export function createEraser(project: Project, forgetting: Forgetting, pages: Pa
   const older = new Map(replacements.map(({ old, text }) => [fingerprint(wordsOfBlock(text)), wordsOfBlock(old)]));
 
   const provenance = readProvenance(project, citing);
+  const wordsBefore = (block: Block): string | undefined =>
+    isOwn(block, target.id, prints) ? beforeSymptoms(block, target, provenance) : undefined;
+  for (const block of own) {
+    const words = wordsBefore(block);
+    if (words) older.set(fingerprint(block.words), words);
+  }
   const isCorrection = ({ words, sources }: Block): boolean => {
     const others = sources.filter(({ id }) => id !== target.id).map(({ id }) => provenance.get(id)?.prints);
     const print = fingerprint(words);
@@ -55,7 +63,8 @@ export function createEraser(project: Project, forgetting: Forgetting, pages: Pa
     erase(file, text) {
       if (!text?.includes(target.id)) return text && retractTriggers(text, retractions);
       if (isDated(file)) return eraseFromLog(file, text, forgetting);
-      return remove(compiles.reduce((current, changes) => putBack(file, current, changes, forgetting), text));
+      const restored = compiles.reduce((current, changes) => putBack(file, current, changes, forgetting), text);
+      return remove(giveBack(restored, target.id, wordsBefore));
     },
     remove,
     replacing,
@@ -85,6 +94,31 @@ function putBack(file: string, text: string, changes: Change[], { target, retrac
     standing.has(fingerprint(wordsOfBlock(edit.old)));
   const onto = { read: (other: string) => (other === file ? text : null), articles: () => [file] };
   return rebase(invert(changes), onto, { keep }).changes.find((change) => change.file === file)?.after ?? text;
+}
+
+/** Another entry's words, where a block only gained the target's symptoms. To tell that takes no plan. */
+function beforeSymptoms(block: Block, target: Target, provenance: Map<string, Provenance>): string | undefined {
+  const gained = target.said.flatMap((text) => detailsOf(text).symptoms);
+  const details = detailsOf(oneLine(block.words));
+  const symptoms = details.symptoms.filter((each) => !gained.includes(each));
+  const words = withDetails({ ...details, symptoms });
+  const isTheirs = block.sources.some(
+    ({ id }) => id !== target.id && provenance.get(id)?.prints?.has(fingerprint(words)),
+  );
+  return isTheirs && symptoms.length < details.symptoms.length ? words : undefined;
+}
+
+/** The text in which those blocks have their earlier words again, and no longer cite the entry. */
+function giveBack(text: string, id: string, wordsBefore: (block: Block) => string | undefined): string {
+  const splices = parseArticle(text).blocks.flatMap((block) => {
+    const words = wordsBefore(block);
+    if (!words) return [];
+    const lead = LINE_LEAD.exec(block.text)?.[0] ?? "";
+    const sources = renderSources(block.sources.filter((source) => source.id !== id));
+    const line = [lead + words, renderLabels(block.labels), sources].filter(Boolean).join(" ");
+    return { start: block.start, end: block.end, lines: [line] };
+  });
+  return splices.length > 0 ? spliceAll(text, splices) : text;
 }
 
 function eraseFromLog(file: string, log: string, { target: { id, note }, unmarked }: Forgetting): string {
