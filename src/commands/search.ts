@@ -15,8 +15,9 @@ import { articleOf, everyBlock } from "../wiki/article.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { describePage } from "../wiki/frontmatter.ts";
 import { dateOfLog, displayPath, type Page, type Skipped } from "../wiki/layout.ts";
+
 import type { Entry, LoggedNote } from "../wiki/log.ts";
-import { NOTE_START, parseNotes } from "../wiki/notes.ts";
+
 import { findLabels, renderLabels, stripSources } from "../wiki/sources.ts";
 import { type Call, currentProject, type Result, textOf, warnSkipped } from "./command.ts";
 import { findCorrections } from "./log.ts";
@@ -142,22 +143,13 @@ function createLogRemarks(project: Project, logs: Page[], articles: Page[]): (lo
     articles.some(({ text }) => text.includes(`(unmerged: ${meta?.branch})`));
   return (log, line) => {
     const entry = entriesIn(project, [log]).find(({ start, end }) => start < line && line <= end);
-    const note = entry && noteAt(log, entry, line);
+    const note = entry?.notes.findLast(({ number }) => (entry.noteLines[number] ?? line) < line);
     if (!entry || !note) return {};
     return {
       corrected: correctionOf(entry, note)?.date ?? findRewrite(entry, note, articles),
       unmerged: !entry.result || isLabelled(entry) ? branchOf(entry, note) : undefined,
     };
   };
-}
-
-function noteAt(log: Page, entry: Entry, line: number): LoggedNote | undefined {
-  const opening = log.text
-    .split("\n")
-    .slice(entry.start, line)
-    .findLast((text) => NOTE_START.test(text));
-  const [start] = parseNotes(opening ?? "");
-  return start && entry.notes.find(({ text }) => text.startsWith(start.text));
 }
 
 /** Compile corrects a line by rewriting it and adding the later entry to its sources. This gives that entry's date. */

@@ -8,7 +8,7 @@ import { fingerprint, wordingOf } from "./fingerprint.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
 import { dateOfLog, type Page } from "./layout.ts";
 import { type LogComment, parseComments, parseWritten, type Result, type Written } from "./log-comments.ts";
-import { type Note, parseNotes } from "./notes.ts";
+import { NOTE_START, type Note, parseNotes } from "./notes.ts";
 
 /** A note with its number in its entry, which stays when another note is forgotten. A todo may be `done`. */
 export type LoggedNote = Note & { number: number; done?: boolean };
@@ -22,6 +22,8 @@ export type Entry = LineRange & {
   title: string;
   meta?: Record<string, string>;
   notes: LoggedNote[];
+  /** By a note's number, the index of its first line in the log. */
+  noteLines: Record<number, number>;
   /** Of its words and signs. A real edit changes it, and a formatter does not. */
   wording: string;
   /** Of its letters and digits alone. Marks from format 1 have only this. */
@@ -87,6 +89,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
   const isMerged = comments.some(({ name }) => name === "merged");
   const whole: Note = { kind: "fact", status: "confirmed", byUser: false, text: body.trim() };
   const markLine = findMarkLine(lines, first);
+  const openings = lines.flatMap((line, at) => (NOTE_START.test(line) ? start + at : []));
   const entry: Entry = {
     id: anchor ?? hash(`${date} ${letters}`, 8),
     file,
@@ -94,7 +97,7 @@ function parseSection(file: string, lines: string[], start: number): Entry | und
     title: title ?? "",
     meta,
     ...hashes,
-    ...numberNotes(meta ? parseNotes(body) : [whole], comments),
+    ...numberNotes(meta ? parseNotes(body) : [whole], comments, openings),
     ...readResult(comments, hashes),
     written: parseWritten(comments),
     supersedes: isMerged ? [] : comments.flatMap(({ fields }) => fields.supersedes?.split(",") ?? []),
@@ -126,7 +129,12 @@ export function asForgotten(entry: Entry): Entry {
   return { ...entry, result: "forgotten", notes: [], remnant: entry.remnant || entry.notes.length > 0 };
 }
 
-function numberNotes(all: Note[], comments: LogComment[]): Pick<Entry, "notes" | "withdrawn" | "remnant"> {
+/** `openings` are the lines that open a list item. Prose above the first one is a note too. */
+function numberNotes(
+  all: Note[],
+  comments: LogComment[],
+  openings: number[],
+): Pick<Entry, "notes" | "noteLines" | "withdrawn" | "remnant"> {
   const fieldsOf = (wanted: string): LogComment["fields"][] =>
     comments.filter(({ name }) => name === wanted).map(({ fields }) => fields);
   const withdrawals = fieldsOf("withdrawn");
@@ -134,12 +142,15 @@ function numberNotes(all: Note[], comments: LogComment[]): Pick<Entry, "notes" |
   const done = fieldsOf("done").map(({ note }) => Number(note));
   const standing = all.filter(({ text }) => !withdrawals.some(({ print }) => print === fingerprint(text)));
   let number = 0;
+  const noteLines: Entry["noteLines"] = {};
   const notes = standing.map((note): LoggedNote => {
     do number++;
     while (withdrawn.includes(number));
+    const line = openings.at(all.indexOf(note) - all.length);
+    if (line !== undefined) noteLines[number] = line;
     return done.includes(number) ? { ...note, number, done: true } : { ...note, number };
   });
-  return { notes, withdrawn, remnant: standing.length < all.length };
+  return { notes, noteLines, withdrawn, remnant: standing.length < all.length };
 }
 
 function readResult(comments: LogComment[], entry: Hashes): Pick<Entry, "result" | "usedBefore"> {

@@ -63,8 +63,12 @@ function undoes({ program, args }: Command): boolean {
 
 /** An edit tool may change the rest of the guard's page. Of a shell command, nobody can tell what it leaves. */
 function dropsLine({ lookup, path: page, passage }: GuardedLine, { replacements }: Attempt, deed: Deed): boolean {
-  const file = path.join(lookup.project.knowledgeDir, page);
-  if (!deed.writes.some((write) => write.file === file || (write.whole && isInside(write.file, file)))) return false;
+  const own = path.join(lookup.project.knowledgeDir, page);
+  // In team mode, an edit of a page's copy counts as one of the page.
+  const file = [own, lookup.project.standIn?.(own) ?? own].find((each) =>
+    deed.writes.some((write) => write.file === each || (write.whole && isInside(write.file, each))),
+  );
+  if (!file) return false;
   if (!replacements || deed.commands.length > 0) return true;
   const before = readTextIfThere(file);
   const after = replacements.reduce(

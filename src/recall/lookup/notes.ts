@@ -27,8 +27,6 @@ type Shown = LoggedNote & { entry: Entry; branch?: string; correction: string };
 const MAX_NOTES = 60;
 const MAX_NOTE_CHARS = 500;
 const MAX_WAITING = 100;
-/** An entry's heading, its anchor and a blank line stand above its notes. */
-const HEAD_LINES = 3;
 
 /** `pages` has each log's notes in the form of an article, so that they are found as an article's lines are. */
 export function readRecent(project: Project, corrections: Corrections): { recent: Recent; pages: Page[] } {
@@ -78,7 +76,7 @@ function linesOf(notes: Shown[]): string[] {
   });
 }
 
-/** Each note stands on the line that it has in the log, as cwm writes one. */
+/** Each note stands on the line that it has in the log. */
 function pageOf({ knowledgeDir }: Project, file: string, notes: Shown[]): Page {
   const lines: string[] = [];
   for (const { entry, number, kind, status, branch, text, correction } of notes) {
@@ -87,7 +85,7 @@ function pageOf({ knowledgeDir }: Project, file: string, notes: Shown[]): Page {
       ...(status !== "confirmed" && { [status]: "" }),
       ...(branch && { unmerged: branch }),
     };
-    let line = entry.start + HEAD_LINES + entry.notes.findIndex((note) => note.number === number);
+    let line = entry.noteLines[number] ?? entry.start;
     while (lines[line]) line++;
     // Only a note's kind makes it a rule, and never its words.
     lines[line] = `- ${stripLabels(oneLine(text), ["rule"])} ${renderLabels(labels)}${correction}`;
