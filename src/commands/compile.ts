@@ -17,6 +17,7 @@ import { transact } from "../project/journal.ts";
 import { readDays, readEntries } from "../project/logs.ts";
 import { editFile, listLogs, readArticles, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
+import { describeGuardChanges } from "../wiki/guards.ts";
 import { type Entry, entryKey, uncompiled } from "../wiki/log.ts";
 import { unmarkEntry } from "../wiki/log-edit.ts";
 import { carryOut, colourDiff, diffOf, refuseWhileEditsWait } from "./changes.ts";
@@ -46,6 +47,8 @@ async function runMarkDone(call: Call<Flags>, project: Project): Promise<Result>
     recordAttempt(project, { of: "batch", root: project.root, entries: marked, badReplies: 0 });
   };
   if (!dryRun) await whenIdle(call, project, mark);
+  const skipped = marked.flatMap(({ notes }) => notes.map(({ text }) => text));
+  if (!dryRun) for (const change of describeGuardChanges(skipped, [])) call.warn(change);
   const lines = [`${count(marked.length, "entry", "entries")} ${dryRun ? "would be " : ""}marked as done.`];
   return { value: { marked: marked.length }, lines };
 }

@@ -15,9 +15,7 @@ import { articleOf, everyBlock } from "../wiki/article.ts";
 import { fingerprint } from "../wiki/fingerprint.ts";
 import { describePage } from "../wiki/frontmatter.ts";
 import { dateOfLog, displayPath, type Page, type Skipped } from "../wiki/layout.ts";
-
 import type { Entry, LoggedNote } from "../wiki/log.ts";
-
 import { findLabels, renderLabels, stripSources } from "../wiki/sources.ts";
 import { type Call, currentProject, type Result, textOf, warnSkipped } from "./command.ts";
 import { findCorrections } from "./log.ts";

@@ -24,10 +24,12 @@ import { isStaleCheckDue } from "../recall/stale-marks.ts";
 import { buildStart, type StartRequest } from "../recall/start/start.ts";
 import { displayPath, type Skipped } from "../wiki/layout.ts";
 import { describeNews } from "./news.ts";
+import { lacksGuardHook } from "./share.ts";
 
 const MAX_MESSAGE_CHARS = 1000;
 const MAX_NAMED_FILES = 3;
 const SUBAGENT_MAP_CHARS = 4000;
+const NO_GUARD_HOOK = "The wiki's guards stop nothing here, as the hooks are an earlier release's: run cwm init.";
 
 /** One part of the start text. The first part also does all that must happen once. */
 export function answerStart(location: Location, call: HookCall, env: Env, withIndex: boolean): HookReply {
@@ -51,9 +53,11 @@ function answerWith(lookups: Lookups, call: HookCall, withIndex: boolean): HookR
     messages.push(
       `Only ${given} of the ${all} rules fit in the start text. Retire some, or raise CWM_MAX_CONTEXT_CHARS.`,
     );
+  const hasGuards = project.config.guards && lookups.some((lookup) => lookup.filed("guard").length > 0);
   try {
     if (!dry) recordStartText(project, call, start.prints, call.source !== "resume");
     if (call.subagent) return { context };
+    if (hasGuards && lacksGuardHook(call, project.root, project.env)) messages.push(NO_GUARD_HOOK);
     if (!dry) migrateHistory(project);
     const problems = findProblems(project, Date.now());
     messages.push(...describeNews(project, dry), ...takeNotices(project, dry), ...problems.map(describeProblem));

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { readSettings } from "../agents/claude/settings.ts";
-import type { HookCall, HookRunner } from "../agents/host.ts";
+import { type HookCall, type HookRunner, isOurCommand } from "../agents/host.ts";
 import { HOSTS } from "../agents/table.ts";
 import { codeOf } from "../base/errors.ts";
 import { isInside, listNames, makeFolder, readTextIfThere, realPath, removeFile } from "../base/files.ts";
@@ -12,7 +12,7 @@ import type { Env } from "../base/process.ts";
 import { ageOf, MINUTE_MS } from "../base/time.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { launcherPath } from "../project/command.ts";
-import { foldersUp, isRootBySettings, isSetUp, type Location } from "../project/root.ts";
+import { foldersUp, isRootBySettings, isSetUp, type Location, PLUGIN } from "../project/root.ts";
 import { ensureState, statePath } from "../project/state.ts";
 
 /** How many hooks give a part of the start text, and whether the index is theirs to give. */
@@ -49,6 +49,16 @@ export function findShare(host: HookRunner, { launchDir, root, job, plugin }: Pl
   if (hasCurrent && hasReleased && job !== "start" && job !== "subagent-start") return undefined;
   const missing = further.findIndex((part) => !runs(` ${hasCurrent ? "start" : "start-part"} --part ${part}`));
   return { parts: 1 + (missing < 0 ? further.length : missing), withIndex: true };
+}
+
+/** Whether the agent's hooks are from before there were guards. One engine serves all projects, but `init` only one. */
+export function lacksGuardHook({ agent, launchDir }: HookCall, root: string, env: Env): boolean {
+  const host = HOSTS.find(({ name }) => name === agent);
+  const files =
+    host?.loadedFiles?.(launchDir, findCheckout(realPath(launchDir)), env) ??
+    host?.settingsFiles.map((name) => path.join(root, name));
+  const text = files?.map(readTextIfThere).join("\n") ?? "";
+  return isOurCommand(text) && !/ guard(?:;| --agent)/.test(text) && !PLUGIN.test(text);
 }
 
 /**

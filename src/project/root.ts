@@ -24,7 +24,7 @@ export type Location = Store & {
 type Settled = Pick<Location, "root" | "settings">;
 
 /** The client keeps names that start with "claude-" for Anthropic's own plugins. */
-const PLUGIN = /"wiki-memory@[^"]*"\s*:\s*true/;
+export const PLUGIN = /"wiki-memory@[^"]*"\s*:\s*true/;
 
 export function namesHooks(text: string): boolean {
   return text.includes("hooks/cwm-");

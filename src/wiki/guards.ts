@@ -100,6 +100,7 @@ export function describeGuardChanges(old: string[], now: string[]): string[] {
 /** Why no call can match a pattern, if its form tells. */
 export function findPatternFault(action: Guard["action"], pattern: string): string | undefined {
   if (pattern === "" || pattern.includes("`")) return "a pattern may not be empty or hold a backtick";
+  if (pattern.includes("[REDACTED")) return "a secret was taken out of it, so write * in its place";
   if (action === "edit") {
     const isOutside = /^!?(?:~\/|[A-Za-z]:[\\/])|(?:^|\/)\.\.(?:\/|$)/.test(pattern);
     if (isOutside) return "a path must lie in the project, and start from its root";

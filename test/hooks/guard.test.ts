@@ -2,6 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { isAllow } from "../../src/recall/guard/lifting.ts";
+import { RELEASED_SETTINGS, runHooks } from "../support/hooks.ts";
+import { createTeam } from "../support/team.ts";
 import { createWorld } from "../support/world.ts";
 
 const PAGE = "knowledge/concepts/rules.md";
@@ -130,6 +132,39 @@ test("a rule's guard holds where the code has come to differ from the rule", asy
   await world.cwm(["flush"]);
   expect((await world.start()).context).toContain("(the code differs: ");
   expect(await write("schema/a.sql")).toBe(true);
+});
+
+test.each([
+  ["its log", createWorld],
+  ["team mode's copy of its log", async () => (await createTeam()).people[0]],
+])("the agent cannot take a new Never out of %s", async (_, create) => {
+  const world = await create();
+  await world.json(["note", "Branches are shared.", "--never", `run ${PUSH}`]);
+  const [{ path: copy, line }] = (await world.json(["recall", "--command", PUSH])).lines;
+  expect(world.read(copy).split("\n")[line - 1]).toContain("Never: ");
+  const tool_input = { file_path: path.join(world.root, copy), old_string: "Never:", new_string: "Once:" };
+  const { stdout } = await world.hook("PreToolUse", {
+    session_id: "s1",
+    cwd: world.root,
+    tool_name: "Edit",
+    tool_input,
+  });
+  expect(stdout).toContain("could switch off a rule");
+});
+
+test("the start says where an earlier release's hooks leave the guards idle", async () => {
+  const { world } = await createGuarded();
+  const told = async () => (await runHooks(world, "SessionStart")).map(({ stdout }) => stdout).join();
+  expect(await told()).not.toContain("guards stop nothing");
+  world.write({ ".claude/settings.json": RELEASED_SETTINGS, ".claude/settings.local.json": RELEASED_SETTINGS });
+  expect(await told()).toContain("guards stop nothing here");
+});
+
+test.each([[["undo"]], [["compile", "--mark-done"]]])("%j says that it ends a guard", async (command) => {
+  const world = await createWorld();
+  await world.json(["note", "Branches are shared.", "--never", `run ${PUSH}`]);
+  if (command[0] === "undo") await world.json(["compile"]);
+  expect((await world.cwm(command)).stderr).toContain(`Guard removed. Never: run \`${PUSH}\`.`);
 });
 
 describe("what stops nothing", () => {

@@ -50,7 +50,7 @@ function patternsOf(proposal: Proposal, action: Guard["action"]): string[] {
   const inText = takeGuards(proposal.text).guards.flatMap((guard) => (guard.action === action ? guard.patterns : []));
   const all = new Set([...proposal[action], ...inText].map((pattern) => oneLine(pattern).replace(/^`(.*)`$/, "$1")));
   const isValid = (pattern: string): boolean =>
-    pattern.length <= MAX_PATTERN_CHARS && !pattern.includes("[REDACTED") && !findPatternFault(action, pattern);
+    pattern.length <= MAX_PATTERN_CHARS && !findPatternFault(action, pattern);
   return [...all].filter(isValid).slice(0, MAX_PATTERNS);
 }
 
