@@ -75,6 +75,10 @@ test("the README's first screen is real output", async () => {
   await follow(world, "README.md");
 });
 
+test("the page on guards shows real output", async () => {
+  await follow(await createWorld(), "docs/guards.md");
+});
+
 test("the tour goes as it is written", async () => {
   await follow(await createWorld({ git: false, init: false }), "docs/tour.md");
 });
@@ -84,7 +88,6 @@ function commandsOf(page) {
   const lines = [
     ...textsOf(page, "code_inline"),
     ...textsOf(page, "fence", "sh").flatMap((block) => block.split("\n")),
-    ...(["README.md", "docs/tour.md"].includes(page) ? [] : stepsOf(page).map(({ command }) => command)),
   ];
   return lines
     .filter((line) => /^cwm [a-z-]/.test(line))
