@@ -25,17 +25,8 @@ export function explain(error: unknown): string {
 
 /** Something that holds work up. It `needsPerson` where that work is stuck until someone acts. */
 export type Problem = {
-  code:
-    | "error"
-    | "no-model"
-    | "paused"
-    | "outage"
-    | "capped"
-    | "parked"
-    | "delayed"
-    | "drafts"
-    | "unknown-format"
-    | "held";
+  /** Set where no background call can be made. */
+  noCalls?: "no-model" | "paused" | "capped";
   message: string;
   cure: string;
   needsPerson: boolean;

@@ -2,7 +2,8 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { relativePath } from "../base/files.ts";
+import { realPath, relativePath } from "../base/files.ts";
+import type { Env } from "../base/process.ts";
 import { isFuture } from "../base/time.ts";
 import { findCheckout } from "./checkout.ts";
 import { readRef } from "./head.ts";
@@ -12,6 +13,14 @@ import { type GitPlace, hasGit, linesOf, run, tryRun } from "./run.ts";
 /** The tracked files that match git's pathspecs, or all of them, from `place.root`. */
 export function listTracked(place: GitPlace, pathspecs: string[] = []): string[] {
   return hasGit(place) ? linesOf(run(place, ["ls-files", "-z", "--", ...pathspecs]), "\0") : [];
+}
+
+/** Whether a repository holds the file that a path leads to. Undefined where there is one, but no git to ask. */
+export function isTracked(given: string, env: Env): boolean | undefined {
+  const file = realPath(given);
+  const place = { root: path.dirname(file), env };
+  if (!fs.existsSync(file) || !findCheckout(place.root)) return false;
+  return hasGit(place) ? listTracked(place, [`:(icase,literal)${path.basename(file)}`]).length > 0 : undefined;
 }
 
 /** The absolute paths that `git stash pop` would write, for each stash made after a time. */

@@ -120,7 +120,7 @@ const BULLET = /^(\s*)([-*+]) /;
 const ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 
 /** `current` with these pieces in place of its own. What stays keeps its bytes. */
-export function render(file: string, current: string, pieces: Placed[]): string {
+export function renderPieces(file: string, current: string, pieces: Placed[]): string {
   const old = toLf(current).split("\n");
   const placed = withTheirBullets(pieces);
   const splices: Splice[] = [];

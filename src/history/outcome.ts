@@ -16,7 +16,7 @@ type Result = string | null | typeof CONFLICT;
 type Edit = { track: Track; file: string; result: Result; entries: string[] };
 
 /** `deleted` are the articles of which they have left nothing, under any name. */
-export function decide(
+export function chooseStaying(
   versions: Versions,
   moves: Moves,
   deleted: Set<string>,

@@ -8,8 +8,8 @@ import { describePage } from "../wiki/frontmatter.ts";
 import { isDated } from "../wiki/layout.ts";
 import { replaceTargets } from "../wiki/links.ts";
 import { findSources } from "../wiki/sources.ts";
-import { arrange, findMoves, render } from "./arrange.ts";
-import { type Conflict, decide } from "./outcome.ts";
+import { arrange, findMoves, renderPieces } from "./arrange.ts";
+import { type Conflict, chooseStaying } from "./outcome.ts";
 import {
   ALIKE,
   isCited,
@@ -105,15 +105,15 @@ function rebaseArticles(given: Change[], onto: Onto, keep: Keep): Rebased {
   if (isUntouched && tracksOf(versions).filter(isReworded).every(isKept)) return { changes, conflicts: [] };
 
   const moves = findMoves(versions);
-  const { outcome, conflicts } = decide(versions, moves, deleted, isKept);
+  const { outcome, conflicts } = chooseStaying(versions, moves, deleted, isKept);
   const arranged = arrange(versions, outcome, moves);
   const textOf = (file: string, current: string | null): string | null => {
     const placed = arranged.get(file) ?? [];
     if (placed.length === 0) return current?.trim() === "" ? current : null;
-    if (current !== null) return render(file, current, placed);
+    if (current !== null) return renderPieces(file, current, placed);
     // An article that I move keeps the line ends that they gave it.
     const model = texts.get(placed[0]?.track.theirs?.file ?? file) ?? planned.get(file)?.after ?? "";
-    return spliceLines(model, 0, Infinity, render("", "", placed).split("\n").slice(0, -1));
+    return spliceLines(model, 0, Infinity, renderPieces("", "", placed).split("\n").slice(0, -1));
   };
   return { changes: [...texts].map(([file, before]) => ({ file, before, after: textOf(file, before) })), conflicts };
 }

@@ -15,11 +15,11 @@ export function findProblems(project: Project, now: number): Problem[] {
   const retry = readRetryState(project);
   const { error, pause } = retry;
   const problems = [
-    error && problem("error", error, "After that, run cwm flush."),
+    error && problem(error, "After that, run cwm flush."),
     findCallProblem(project, "flush", now),
-    pause && isOver(pause, now) && problem("outage", pause.cause, "The work is kept.", pause.needsPerson),
+    pause && isOver(pause, now) && problem(pause.cause, "The work is kept.", pause.needsPerson),
     ...findRetries(project, retry),
-    hasDrafts(project) && problem("drafts", "Drafts await review:", "run cwm review."),
+    hasDrafts(project) && problem("Drafts await review:", "run cwm review."),
     ...findUncaptured(project),
   ];
   return problems.filter((each) => typeof each === "object");
@@ -27,7 +27,7 @@ export function findProblems(project: Project, now: number): Problem[] {
 
 /** Whether no background call can be made just now. */
 export function stopsCalls(problems: Problem[]): boolean {
-  return problems.some(({ code }) => code === "no-model" || code === "paused" || code === "capped");
+  return problems.some(({ noCalls }) => noCalls);
 }
 
 function findRetries(project: Project, retry: RetryState): Problem[] {
@@ -38,16 +38,15 @@ function findRetries(project: Project, retry: RetryState): Problem[] {
   const entries = parkedCauses(retry, project.root);
   const problems: Problem[] = [];
   if (parked.length > 0) {
-    const message = `${count(parked.length, "excerpt")} parked: ${parked[0]}`;
-    problems.push(problem("parked", message, "Retry with cwm flush.", true));
+    problems.push(problem(`${count(parked.length, "excerpt")} parked: ${parked[0]}`, "Retry with cwm flush.", true));
   }
   if (delayed.length > 0) {
     const message = `${count(delayed.length, "excerpt")} to be retried: ${delayed[0]}`;
-    problems.push(problem("delayed", message, "cwm flush does it now."));
+    problems.push(problem(message, "cwm flush does it now."));
   }
   if (entries.length > 0) {
     const message = `${count(entries.length, "entry", "entries")} parked: ${entries[0]}`;
-    problems.push(problem("parked", message, "Retry with cwm compile.", true));
+    problems.push(problem(message, "Retry with cwm compile.", true));
   }
   return problems;
 }
@@ -65,15 +64,15 @@ export function findUncaptured(store: Store): Problem[] {
   const problems: Problem[] = [];
   if (unknown.length > 0) {
     const message = `${count(unknown.length, "session")} not captured: ${unknown[0]}`;
-    problems.push(problem("unknown-format", message, "Update cwm, then run cwm flush."));
+    problems.push(problem(message, "Update cwm, then run cwm flush."));
   }
   if (doubts.length > 0) {
     const message = `${count(doubts.length, "session")} held, and not captured, because an opt-out could not be read: ${doubts[0]}`;
-    problems.push(problem("held", message, "If none was meant, run cwm flush --held."));
+    problems.push(problem(message, "If none was meant, run cwm flush --held."));
   }
   return problems;
 }
 
-function problem(code: Problem["code"], message: string, cure: string, needsPerson = false): Problem {
-  return { code, message, cure, needsPerson };
+function problem(message: string, cure: string, needsPerson = false): Problem {
+  return { message, cure, needsPerson };
 }

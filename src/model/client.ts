@@ -1,15 +1,14 @@
 // Which client makes the model calls.
 
-import fs from "node:fs";
 import path from "node:path";
 import { LOCAL_SETTINGS, readSettings, type Settings } from "../agents/claude/settings.ts";
 import type { Backend, Client } from "../agents/model.ts";
 import { BACKENDS } from "../agents/table.ts";
 import { makeFolder, readIfThere, realPath, writeWithoutFsync } from "../base/files.ts";
+import { remembering } from "../base/lists.ts";
 import { findProgram } from "../base/process.ts";
 import { findCheckout } from "../git/checkout.ts";
-import { hasGit } from "../git/run.ts";
-import { listTracked } from "../git/work-tree.ts";
+import { isTracked } from "../git/work-tree.ts";
 import type { Project } from "../project/project.ts";
 import { ownValue } from "../project/root.ts";
 import { ensureState, type Store, statePath } from "../project/state.ts";
@@ -78,19 +77,8 @@ export function clientFor(project: Project, program: string): Client {
   const top = findCheckout(root)?.mainTop ?? project.mainRoot;
   const above = top === project.mainRoot ? [] : [readSettings(path.join(top, LOCAL_SETTINGS))];
   const settings = [...project.settings, ...above];
-  const own = new Map<Settings, boolean>([[project.settings[0], false]]);
-  const isOwn = (file: Settings): boolean => {
-    if (!own.has(file)) own.set(file, isUncommitted(project, file));
-    return own.get(file) === true;
-  };
+  // A repository can hold a file of local settings, or a link in its place. Where git cannot say, it is not trusted.
+  const isUntracked = remembering((file) => isTracked(file, env) === false);
+  const isOwn = (each: Settings): boolean => each !== project.settings[0] && isUntracked(each.file);
   return { program, dir, env, root, settings, isOwn, timeoutSeconds: config.modelTimeoutSeconds };
-}
-
-/** A repository can hold a file of local settings, or a link in its place. Where git cannot say, it is not trusted. */
-function isUncommitted({ env }: Project, { file }: Settings): boolean {
-  const real = realPath(file);
-  const root = path.dirname(real);
-  if (!fs.existsSync(real) || !findCheckout(root)) return true;
-  const place = { root, env };
-  return hasGit(place) && listTracked(place, [`:(icase,literal)${path.basename(real)}`]).length === 0;
 }

@@ -22,7 +22,7 @@ export function findCallProblem(project: Project, caller: Caller, now = Date.now
   const model = findModel(project);
   if ("absent" in model) {
     const message = "Raw mode, so sessions are kept but not distilled:";
-    return { code: "no-model", message, cure: model.absent, needsPerson: false };
+    return { noCalls: "no-model", message, cure: model.absent, needsPerson: false };
   }
   return caller === "person" ? undefined : (findPause(project, now) ?? findCap(project, caller));
 }
@@ -30,7 +30,7 @@ export function findCallProblem(project: Project, caller: Caller, now = Date.now
 /** The same, as the failure of a call that is not made. */
 export function whyNoCall(project: Project, caller: Caller, now = Date.now()): Failure | undefined {
   const problem = findCallProblem(project, caller, now);
-  if (problem?.code === "no-model") return { kind: "absent", cause: problem.cure };
+  if (problem?.noCalls === "no-model") return { kind: "absent", cause: problem.cure };
   return problem && { kind: "withheld", cause: describeProblem(problem) };
 }
 
@@ -38,7 +38,7 @@ function findPause(project: Project, now: number): Problem | undefined {
   const { pause } = readRetryState(project);
   if (!pause || isOver(pause, now)) return undefined;
   const cure = `The work is kept, and is retried after ${localTime(new Date(pause.until))} or by cwm flush.`;
-  return { code: "paused", message: pause.cause, cure, needsPerson: pause.needsPerson ?? false };
+  return { noCalls: "paused", message: pause.cause, cure, needsPerson: pause.needsPerson ?? false };
 }
 
 function findCap(project: Project, caller: Caller): Problem | undefined {
@@ -46,7 +46,7 @@ function findCap(project: Project, caller: Caller): Problem | undefined {
   const { backgroundCalls, headlessCalls } = usageToday(project);
   const name = `daily cap of ${cap} background model calls (CWM_MAX_CALLS_PER_DAY)`;
   const capped = (message: string, cure = "Work waits for tomorrow, or run cwm flush."): Problem => {
-    return { code: "capped", message, cure, needsPerson: false };
+    return { noCalls: "capped", message, cure, needsPerson: false };
   };
   if (backgroundCalls >= cap) return capped(`The ${name} is reached.`);
   if (caller === "compile" && backgroundCalls >= Math.ceil(cap * COMPILE_SHARE)) {

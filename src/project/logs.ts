@@ -65,9 +65,8 @@ export function readOpenDays(project: Logs, logs = listLogs(project)): ReadEntri
 }
 
 function needsWork(entry: Entry): boolean {
-  return (
-    !entry.result || entry.remnant || (entry.result === "used" && onlyRemoves(entry)) || openTodos(entry).length > 0
-  );
+  const awaitsMerge = entry.result === "used" && onlyRemoves(entry);
+  return !entry.result || entry.remnant || awaitsMerge || openTodos(entry).length > 0;
 }
 
 // What was forgotten or rejected on this machine. It stays so when a checkout throws the mark away.

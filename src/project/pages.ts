@@ -80,10 +80,10 @@ function leadsToPage(wiki: WikiFiles, relative: string): boolean {
   return isInside(wiki.knowledgeDir, path.resolve(wiki.root, real)) && wiki.files.info(real)?.kind === "file";
 }
 
-/** Every plain file below a folder, hidden ones and `node_modules` aside. */
-export function listFilesBelow(wiki: WikiFiles, dir: string): string[] {
+/** Every plain file in a folder, and if `deep` in those below it, hidden ones and `node_modules` aside. */
+export function listFilesBelow(wiki: WikiFiles, dir: string, deep = true): string[] {
   return wiki.files.list(treePath(wiki, dir)).flatMap(({ name, kind }) => {
-    if (name.startsWith(".") || name === "node_modules" || kind === "link") return [];
+    if (name.startsWith(".") || name === "node_modules" || kind === "link" || (kind === "folder" && !deep)) return [];
     return kind === "folder" ? listFilesBelow(wiki, dir + path.sep + name) : dir + path.sep + name;
   });
 }
@@ -92,12 +92,7 @@ const isRaw = (name: string): boolean => name.toLowerCase().endsWith(".raw.md");
 
 /** The files of the logs, oldest first. `archived` adds those that someone has moved into a subfolder. */
 export function listLogs(wiki: WikiFiles, which: "current" | "archived" | "raw" = "current"): string[] {
-  const files =
-    which === "archived"
-      ? listFilesBelow(wiki, wiki.dailyDir)
-      : wiki.files
-          .list(treePath(wiki, wiki.dailyDir))
-          .flatMap(({ name, kind }) => (kind === "file" ? wiki.dailyDir + path.sep + name : []));
+  const files = listFilesBelow(wiki, wiki.dailyDir, which === "archived");
   const isWanted = (name: string): boolean => isDated(name) && isRaw(name) === (which === "raw");
   return files.filter((file) => isWanted(file.slice(file.lastIndexOf(path.sep) + 1))).sort();
 }

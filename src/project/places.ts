@@ -25,9 +25,8 @@ export function currentPath(project: Rooted, recorded: string): string {
 /** The project's root in the worktree that git knows by this name, "" for the main one. Undefined once it is removed. */
 function rootOfWorktree(project: Rooted, name: string): string | undefined {
   const mainRoots = readPlaces(project.stateDir).filter(({ folder }) => folder);
-  const main = [...mainRoots.map(({ root }) => root), project.mainRoot].findLast(
-    (dir) => dir && hasState(project, dir),
-  );
+  const roots = [...mainRoots.map(({ root }) => root), project.mainRoot];
+  const main = roots.findLast((dir) => dir && hasState(project, dir));
   return name ? rootsByWorktree(main ?? project.root).get(name) : main;
 }
 

@@ -82,15 +82,15 @@ export function readStateLines(store: Store, name: string): string[] {
 
 // Results that can be worked out again. Deleting the folder changes no result, and `forget` deletes it.
 
-type Checkout = Store & { root: string };
+type Worktree = Store & { root: string };
 
 /** Each worktree has its own. */
-export function cachePath(project: Checkout, name: string): string {
+export function cachePath(project: Worktree, name: string): string {
   return statePath(project, "cache", hash(project.root, 8), name);
 }
 
 /** Undefined where it is missing or damaged. */
-export function readCache<T>(project: Checkout, name: string): T | undefined {
+export function readCache<T>(project: Worktree, name: string): T | undefined {
   try {
     return JSON.parse(fs.readFileSync(cachePath(project, name), "utf8")) as T;
   } catch {
@@ -99,7 +99,7 @@ export function readCache<T>(project: Checkout, name: string): T | undefined {
 }
 
 /** Takes no lock and never fails: in a sandbox or on a full disk, the next reader works it out again. */
-export function writeCache(project: Checkout, name: string, value: unknown): void {
+export function writeCache(project: Worktree, name: string, value: unknown): void {
   try {
     ensureState(project);
     writeWithoutFsync(cachePath(project, name), JSON.stringify(value));

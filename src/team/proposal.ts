@@ -23,7 +23,7 @@ import { entryIdsOf, idOfKey } from "../history/operations.ts";
 import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { withoutPrivate } from "../learn/capture/privacy.ts";
 import { retractedHere } from "../project/logs.ts";
-import { otherProjectsFrom } from "../project/monorepo.ts";
+import { otherProjectsFrom } from "../project/other-wikis.ts";
 import type { Project } from "../project/project.ts";
 import { isShared } from "../wiki/layout.ts";
 import { type Entry, isImported } from "../wiki/log.ts";

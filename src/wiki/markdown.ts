@@ -1,4 +1,5 @@
 // The Markdown parser, taught wikilinks and where each inline token begins.
+
 import type { MarkdownIt, StateInline, Token } from "markdown-it";
 
 /** Part of one line: `line` is its index, and `from` and `to` are columns. */
@@ -92,9 +93,8 @@ export function readInlines(inlines: Token[], lines: string[], start: number): {
   });
   const links = tokens.flatMap(({ token, line, place }) => {
     const link = linkOf(token, line);
-    return link
-      ? { ...link, range: place && token.markup !== "autolink" ? findTarget(link.kind, place) : undefined }
-      : [];
+    if (!link) return [];
+    return { ...link, range: place && token.markup !== "autolink" ? findTarget(link.kind, place) : undefined };
   });
   const spans = tokens.flatMap(({ token, line }) =>
     token.type === "code_inline" ? { text: token.content, line } : [],

@@ -1,8 +1,9 @@
 // The ways in which git can lay a project out. In each, the commands must reach one wiki and one state.
+
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { projectsAbove } from "../../src/project/monorepo.ts";
+import { projectsAbove } from "../../src/project/other-wikis.ts";
 import { inWorktree } from "../../src/project/project.ts";
 import { isSetUp } from "../../src/project/root.ts";
 import { ensureState } from "../../src/project/state.ts";

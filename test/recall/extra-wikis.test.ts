@@ -97,6 +97,15 @@ test.each([
   expect(message.includes("a repository may not choose that")).toBe(!isRead);
 });
 
+test("local settings are not trusted where there is no git to say that they are untracked", () => {
+  const [other, file] = [otherWiki(), ".claude/settings.local.json"];
+  const wiki = createWiki({ ...OWN, [file]: settingsWith(other) }, { CWM_EXTRA_WIKIS: other, PATH: "" });
+  const env = { ...wiki.env, PATH: process.env.PATH };
+  for (const args of [["init"], ["add", "-f", file]])
+    execFileSync("git", args, { cwd: wiki.top, env, stdio: "ignore" });
+  expect(wiki.start().context).not.toContain("One cluster");
+});
+
 test("the repository may name a folder inside itself, but no symlink that leads out", () => {
   const settings = { ".claude/settings.json": settingsWith(`docs${path.delimiter}out`) };
   const wiki = createWiki({ ...OWN, ...settings, "docs/setup.md": "# Setup\nRun make.\n" });

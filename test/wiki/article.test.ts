@@ -147,7 +147,6 @@ test("a doubt from an unmerged branch holds at once, and a line that two branche
 
 test.each([
   ["a nested item", "- Charges:\n  - OLD\n- Refunds:\n  - Need approval.\n"],
-  ["an item that is indented as far as code", "- Charges:\n    - OLD\n    - Need approval.\n"],
   ["a step", "1. OLD\n2. Migrate.\n3. Start.\n"],
   ["an item with items of its own", "- First.\n- OLD\n  - Below.\n"],
   ["one of two sections of one name", "## Staging\n### Limits\n- OLD\n\n## Production\n### Limits\n- Nine.\n"],
@@ -159,6 +158,14 @@ test.each([
   expect(
     asMerged(change.after, [{ id: "abcdef01", supersedes: superseded.map(({ print }) => print), written: [{}] }]),
   ).toBe(after);
+});
+
+test("a branch's correction replaces a cited item that is indented as far as code", () => {
+  const items = [`Three. ${cite("abcdef02")}`, `Four. ${cite("abcdef01")}`];
+  const [before, after] = items.map((item) => `# T\n\n- Charges:\n    - ${item}\n`);
+  const { change, superseded } = asUnmerged({ file: "a.md", before, after }, "spike");
+  const supersedes = superseded.map(({ print }) => print);
+  expect(asMerged(change.after, [{ id: "abcdef01", supersedes, written: [{}] }])).toBe(after);
 });
 
 test("a label reads back whole, whatever brackets its value holds", () => {

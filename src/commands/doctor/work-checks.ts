@@ -1,4 +1,5 @@
 // Whether the state is private and writable, and whether any work in it is stuck.
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Host } from "../../agents/host.ts";
@@ -59,7 +60,7 @@ export function checkWork(project: Project): Finding[] {
   }
   const checks = problems
     // The check of the client tells of that.
-    .filter(({ code }) => code !== "no-model")
+    .filter(({ noCalls }) => noCalls !== "no-model")
     .map(({ message, cure, needsPerson }) => (needsPerson ? fault : warning)(message, cure));
   return checks.length > 0 ? checks : [ok("Nothing is stuck")];
 }

@@ -11,9 +11,8 @@ import { engineDir } from "../../project/command.ts";
 import { isLocked } from "../../project/lock.ts";
 import type { Location } from "../../project/root.ts";
 import { ensureState, type Store } from "../../project/state.ts";
-import { isOffTheRecord, readConsent } from "./consent.ts";
 import { readCursor } from "./cursors.ts";
-import { findPrivate, markPrivate } from "./privacy.ts";
+import { findPrivate, isOffTheRecord, markPrivate, readConsent } from "./privacy.ts";
 import {
   addJob,
   dropSession,

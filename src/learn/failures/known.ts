@@ -8,7 +8,7 @@ import { rank } from "../../text/rank.ts";
 import { showsSymptom } from "../../text/symptoms.ts";
 import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import type { Page } from "../../wiki/layout.ts";
-import { isImported, uncompiled } from "../../wiki/log.ts";
+import { type Entry, isImported, uncompiled } from "../../wiki/log.ts";
 import { detailsOf } from "../../wiki/notes.ts";
 import type { Source } from "../../wiki/sources.ts";
 import { withoutPrivate } from "../capture/privacy.ts";
@@ -23,12 +23,16 @@ export function readKnownLines(project: Project, queries: string[]): KnownLine[]
   const all = readWikiPages(project).pages;
   const likely = new Set(queries.flatMap((query) => rank(all, query).found.slice(0, LIKELY_ARTICLES)));
   const pages = all.filter((page) => likely.has(page) || page.text.includes("Symptom"));
-  const open = withoutPrivate(project, uncompiled(readOpenDays(project).entries));
-  const waiting = open.filter((entry) => entry.meta && !isImported(entry));
-  const notes = waiting.flatMap(({ id, date, file, start, notes }) =>
+  const notes = readWaiting(project).flatMap(({ id, date, file, start, notes }) =>
     notes.map(({ text }) => ({ file, line: start + 1, text, sources: [{ id, date }] })),
   );
   return [...withoutRetracted(project, pages).flatMap(linesOf), ...notes];
+}
+
+/** The entries that wait for compile, as far as the model may be shown them beside the wiki. */
+export function readWaiting(project: Project): Entry[] {
+  const open = withoutPrivate(project, uncompiled(readOpenDays(project).entries));
+  return open.filter((entry) => entry.meta && !isImported(entry));
 }
 
 function linesOf(page: Page): KnownLine[] {

@@ -3,7 +3,7 @@
 import { tally } from "../../base/lists.ts";
 import { clip, oneLine, takeFitting } from "../../base/text.ts";
 import { withoutRetracted } from "../../project/articles.ts";
-import { readDays, readOpenDays } from "../../project/logs.ts";
+import { readDays } from "../../project/logs.ts";
 import { readWikiPages } from "../../project/pages.ts";
 import type { Project } from "../../project/project.ts";
 import { namesIn } from "../../text/identifiers.ts";
@@ -12,11 +12,11 @@ import { termsOf } from "../../text/words.ts";
 import { articleOf, type Block, statementsOf } from "../../wiki/article.ts";
 import { noteBehind } from "../../wiki/corrections.ts";
 import { fingerprint } from "../../wiki/fingerprint.ts";
-import { isImported, uncompiled } from "../../wiki/log.ts";
 import { detailsOf, type Note, type NoteRef } from "../../wiki/notes.ts";
 import { renderLabels } from "../../wiki/sources.ts";
-import { withoutPrivate } from "../capture/privacy.ts";
 import { dateByHand, newestDate } from "../compile/line-dates.ts";
+import { notesOf } from "../compile/plan.ts";
+import { readWaiting } from "../failures/known.ts";
 
 /** A statement of a page, or a note that waits for compile. */
 export type RelatedLine = { words: string; labels: string } & ({ block: Block; file: string } | { note: NoteRef });
@@ -60,18 +60,12 @@ export function findRelated(project: Project, messages: { role: string; text: st
 }
 
 function waitingNotes(project: Project, date: string): RelatedLine[] {
-  const entries = withoutPrivate(project, uncompiled(readOpenDays(project).entries));
-  return entries
-    .filter((entry) => entry.meta && !isImported(entry) && newestDate([entry]) <= date)
-    .flatMap(({ id, notes }) =>
-      notes
-        .filter(({ kind }) => kind !== "todo")
-        .map(({ text, status, number }) => ({
-          words: text,
-          labels: status === "confirmed" ? "" : `(${status})`,
-          note: { id, number },
-        })),
-    );
+  const earlier = readWaiting(project).filter((entry) => newestDate([entry]) <= date);
+  return notesOf(earlier).map(({ entry, text, status, number }) => ({
+    words: text,
+    labels: status === "confirmed" ? "" : `(${status})`,
+    note: { id: entry.id, number },
+  }));
 }
 
 function matchNames(dialogue: string): (text: string) => string[] {

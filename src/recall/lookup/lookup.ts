@@ -1,8 +1,7 @@
 // What the parser made of the wiki and the logs, kept in the state because a hook has no time to parse them again.
 // It is built anew when a file has changed, so it never gives an outdated line.
 
-import { findExtraWikis } from "../../project/extra-wikis.ts";
-import { projectsAbove } from "../../project/monorepo.ts";
+import { findExtraWikis, projectsAbove } from "../../project/other-wikis.ts";
 import type { Project } from "../../project/project.ts";
 import { cachePath } from "../../project/state.ts";
 import { readStaleMarks, type StaleReason } from "../stale-marks.ts";

@@ -1,17 +1,53 @@
-// The wikis that CWM_EXTRA_WIKIS names. They are only read.
+// The wikis that a session reads beside its own: those of a monorepo's other projects, and extra ones.
 
 import fs from "node:fs";
 import path from "node:path";
+import { unless } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
-import { isInside, realPath, relativePath } from "../base/files.ts";
+import { isFolder, isInside, realPath, relativePath } from "../base/files.ts";
 import { hash } from "../base/hash.ts";
-import { homeDir } from "../base/process.ts";
+import { type Env, homeDir } from "../base/process.ts";
+import { findCheckout } from "../git/checkout.ts";
 import { GitError } from "../git/run.ts";
-import { listTracked } from "../git/work-tree.ts";
+import { isTracked } from "../git/work-tree.ts";
 import { chooseLogFolder } from "./log-folder.ts";
 import { lookupIn, type Project } from "./project.ts";
-import { holdsWiki, locate, settingsValue } from "./root.ts";
+import { foldersUp, holdsWiki, isRootBySettings, locate, settingsValue } from "./root.ts";
 import { readCache, writeCache } from "./state.ts";
+
+// The other projects of one repository.
+
+/** The projects above a monorepo's package that have a wiki of their own, nearest first. */
+export function projectsAbove(project: Project): Project[] {
+  return otherProjectsFrom(project, path.dirname(project.root));
+}
+
+/** Those at or above a folder of the project's checkout, nearest first. */
+export function otherProjectsFrom(project: Project, folder: string): Project[] {
+  const checkout = findCheckout(project.root);
+  if (!checkout || !isInside(checkout.top, folder)) return [];
+  const env = withoutOwnSettings(project);
+  return foldersUp(folder, checkout)
+    .filter((dir) => isInside(checkout.top, dir) && (holdsWiki(dir) || isRootBySettings(dir, env)))
+    .flatMap((dir) => {
+      try {
+        return project.open(locate(dir, env), env);
+      } catch {
+        // Its faults are told to those who work in it.
+        return [];
+      }
+    })
+    .filter(({ knowledgeDir }) => knowledgeDir !== project.knowledgeDir && fs.existsSync(knowledgeDir));
+}
+
+/** The client copies the project's settings into the environment, and they do not describe other projects. */
+function withoutOwnSettings({ env, settings }: Project): Env {
+  const isCopied = (name: string): boolean =>
+    name.startsWith("CWM_") && settings.some((file) => settingsValue(file, name) === env[name]);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !isCopied(name)));
+}
+
+// The wikis that CWM_EXTRA_WIKIS names. They are only read.
 
 const NAME = "CWM_EXTRA_WIKIS";
 const TRACKED = "tracked-settings.json";
@@ -43,7 +79,7 @@ function faultOf(project: Project, dir: string, value: string): string | undefin
   if (!isWithin && !isOwnValue(project, value)) {
     return `it is outside the project, and a repository may not choose that. If you trust it, set ${NAME} in your own environment, or in untracked local settings`;
   }
-  if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) return "it is not a folder. Correct it or take it out";
+  if (!isFolder(dir)) return "it is not a folder. Correct it or take it out";
   const overlaps = (other: string): boolean => isInside(dir, other) || isInside(other, dir);
   if (!isInside(knowledgeDir, dir) && [knowledgeDir, dailyDir, journalDir].some(overlaps)) {
     return "it holds this project's own wiki or logs. Name the other wiki's folder";
@@ -53,24 +89,20 @@ function faultOf(project: Project, dir: string, value: string): string | undefin
 /** The client copies the settings into the environment, so a value that a settings file has counts as that file's. */
 function isOwnValue(project: Project, value: string): boolean {
   const holders = project.settings.filter((file) => settingsValue(file, NAME) === value);
-  return holders.length === 0 || holders.some((each) => each !== project.settings[0] && !isTracked(project, each.file));
+  return (
+    holders.length === 0 || holders.some((each) => each !== project.settings[0] && !mayBeTracked(project, each.file))
+  );
 }
 
-/** Git is asked once for each version of the file. Where it fails, the file may be tracked. */
-function isTracked(project: Project, given: string): boolean {
+/** Git is asked once for each version of the file. Where it cannot say, the file may be tracked. */
+function mayBeTracked(project: Project, given: string): boolean {
   const file = realPath(given);
-  const [root, name] = [path.dirname(file), path.basename(file)];
-  const version = diskTree(root).info(name)?.version;
+  const version = diskTree(path.dirname(file)).info(path.basename(file))?.version;
   const known = readCache<{ file: string; version?: string; tracked: boolean }>(project, TRACKED);
   if (version && known?.file === file && known.version === version) return known.tracked;
-  try {
-    const tracked = listTracked({ root, env: project.env }).some((each) => each.toLowerCase() === name.toLowerCase());
-    writeCache(project, TRACKED, { file, version, tracked });
-    return tracked;
-  } catch (error) {
-    if (error instanceof GitError) return true;
-    throw error;
-  }
+  const tracked = unless(GitError, () => isTracked(file, project.env));
+  if (tracked !== undefined) writeCache(project, TRACKED, { file, version, tracked });
+  return tracked ?? true;
 }
 
 /**
