@@ -8,23 +8,25 @@ import { findCheckout, worktreeName } from "../git/checkout.ts";
 import { currentBranch } from "../git/head.ts";
 import { type EntryMark, entryIdsOf, listOperations, type Operation, updateOperation } from "../history/operations.ts";
 import { perform, rebaseOnto, withLabels } from "../history/perform.ts";
-import { invert } from "../history/rebase.ts";
+import { blockEdits, invert } from "../history/rebase.ts";
 import { transact } from "../project/journal.ts";
 import { readForEdit, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { parseArticle } from "../wiki/article.ts";
 import { refuseWhileEditsWait } from "./changes.ts";
 import { type Call, currentProject, type Result } from "./command.ts";
+import { describeGuards } from "./review/notes.ts";
 
 export function run(call: Call): Result {
   const project = currentProject(call);
-  const { reverted, rejected } = transact(project, () => planUndo(project));
+  const { reverted, rejected, guards } = transact(project, () => planUndo(project));
+  for (const change of guards) call.warn(change);
   const marked = rejected > 0 && `${count(rejected, "entry", "entries")} marked as rejected.`;
   return { value: { reverted, rejected }, lines: [...reverted.map((file) => `reverted ${file}`), marked] };
 }
 
 /** The entries that the change used are marked as rejected. */
-function planUndo(project: Project): { changes: Change[]; reverted: string[]; rejected: number } {
+function planUndo(project: Project): { changes: Change[]; reverted: string[]; rejected: number; guards: string[] } {
   const operations = findLastChange(project);
   let reverts: Change[] = [];
   for (const operation of operations.toReversed()) {
@@ -37,7 +39,8 @@ function planUndo(project: Project): { changes: Change[]; reverted: string[]; re
     ...perform(project, { kind: "tidy", changes: reverts, marks }),
     ...operations.flatMap((operation) => updateOperation(project, operation, { status: "undone" })),
   ];
-  return { changes, reverted: reverts.map(({ file }) => relativePath(project.root, file)), rejected: marks.length };
+  const reverted = reverts.map(({ file }) => relativePath(project.root, file));
+  return { changes, reverted, rejected: marks.length, guards: describeGuards(blockEdits(reverts), []) };
 }
 
 /** All the batches of this worktree's last compile, or its last move or fix. A user's branch serves every worktree. */
