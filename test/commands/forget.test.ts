@@ -220,3 +220,12 @@ test("a line that only gained a forgotten note's symptom stays, though the plan 
   expect(world.read(ARTICLE)).toBe(before);
   expect(everything(world)).not.toContain("Acme");
 });
+
+test("forgetting a correction puts back a deeply nested line too", async () => {
+  const nested = SEED[ARTICLE].replace("- It stops", "- Charges\n  - By card\n    - It stops");
+  const { world, id } = await withNote({ ...SEED, [ARTICLE]: nested }, "It stops after 4 tries.");
+  world.api.script.compile = inTurn({ edits: [replace("It stops after 3 tries.", "It stops after 4 tries.")] });
+  await world.json(["compile"]);
+  expect((await world.cwm(["forget", id])).stdout).toContain('facts.md:8 "It stops after 3 tries."');
+  expect(world.read(ARTICLE)).toBe(nested);
+});

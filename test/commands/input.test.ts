@@ -51,3 +51,13 @@ test("a relative path starts from the folder that the command is run in", async 
   expect((await world.json(["import", "plan.md", "--dry-run"], { cwd })).documents).toEqual(["docs/plan.md"]);
   expect((await world.json(["init", ".."], { cwd })).root).toBe(world.root);
 });
+
+test.each(["import --dry-run a.md b.md", "recall --prompt refunds --command ls", "compile"])(
+  "%s warns of an ignored setting once",
+  async (line) => {
+    const world = await createWorld({ files: { "a.md": "# A\n", "b.md": "# B\n" } });
+    const settings = JSON.parse(world.read(".claude/settings.json"));
+    world.write({ ".claude/settings.json": JSON.stringify({ ...settings, env: { CWM_BACKEND: "codex" } }) });
+    expect((await world.cwm(line.split(" "))).stderr.match(/CWM_BACKEND in .* is ignored/g)).toHaveLength(1);
+  },
+);

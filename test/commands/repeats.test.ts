@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { claudeRun, codexRun, geminiRun } from "../support/calls.ts";
 import { runHooks } from "../support/hooks.ts";
 import { logOf } from "../support/recall.ts";
+import { createTeam, learn } from "../support/team.ts";
 import { createCodexSession, createGeminiSession, createSession } from "../support/transcript.ts";
 import { createWorld } from "../support/world.ts";
 
@@ -118,4 +119,14 @@ test("init says that failed commands are read, and names it where there is somet
   expect(stdout).not.toContain("cwm repeats");
   meet(world);
   expect((await world.cwm(["init"])).stdout).toMatch(/1 failure came back.*\n +cwm repeats/);
+});
+
+test("in team mode it names a person's line in an article that is on no disk", async () => {
+  const [world] = (await createTeam()).people;
+  await learn(world, "Refunds wait five days.");
+  const env = { EDITOR: `sh -c 'printf "\\n- %s\\n" "$LINE" >> "$0"'`, LINE };
+  await world.json(["edit", "facts"], { env });
+  meet(world);
+  meet(world);
+  expect(await repeatsOf(world)).toMatchObject([{ line: { path: expect.stringContaining("concepts/facts.md") } }]);
 });
