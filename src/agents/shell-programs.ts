@@ -83,30 +83,18 @@ const WRAPPERS: [names: RegExp, valued?: RegExp][] = [
   [/^rtk$/],
   [/^(?:uv|poetry|pipenv|pdm|pipx|hatch) run$|^(?:bundle|mise|asdf) exec$|^python[\d.]* -m$/, /^--with$/],
 ];
+const WINDOWS_SHELL = /^(?:pwsh|powershell|cmd|iex|invoke-expression)$/;
 const SHELL = /^(?:ba|z|da|k|a|fi)?sh$/;
 
 export function innerOf(command: Command): Inner[] {
   const { program, args, input } = command;
   const after = (flag: RegExp): string => args.slice(args.findIndex((arg) => flag.test(arg)) + 1).join(" ");
   if (SHELL.test(program)) return innerOfShell(args, input);
-  switch (program) {
-    case "eval":
-      return [{ words: [], script: args.join(" ") }];
-    case "watch":
-      return [{ words: [], script: args.slice(firstOperand(args, /^-n$/)).join(" ") }];
-    case "su":
-      return valuesOf(args, /^(?:-c|--command)$/).map((script) => ({ words: [], script }));
-    case "pwsh":
-    case "powershell":
-    case "cmd":
-    case "iex":
-    case "invoke-expression":
-      return [{ words: [], script: after(/^(?:-c|-command|\/\/?c)$/i), powershell: true }];
-    case "find":
-      return innerOfFind(args);
-    default:
-      return innerOfWrapper(command);
-  }
+  if (WINDOWS_SHELL.test(program)) return [{ words: [], script: after(/^(?:-c|-command|\/\/?c)$/i), powershell: true }];
+  if (program === "eval") return [{ words: [], script: args.join(" ") }];
+  if (program === "watch") return [{ words: [], script: args.slice(firstOperand(args, /^-n$/)).join(" ") }];
+  if (program === "su") return valuesOf(args, /^(?:-c|--command)$/).map((script) => ({ words: [], script }));
+  return program === "find" ? innerOfFind(args) : innerOfWrapper(command);
 }
 
 function innerOfShell(args: string[], input = ""): Inner[] {

@@ -114,11 +114,8 @@ function run(command: Command, scope: Scope): string {
   return inner.length > 0 ? inner.map((each) => runInner(each, command, scope)).join("") : outputOf(command);
 }
 
-function runInner(
-  { dir = ".", assignments = [], words, script, powershell }: Inner,
-  outer: Command,
-  from: Scope,
-): string {
+function runInner(inner: Inner, outer: Command, from: Scope): string {
+  const { dir = ".", assignments = [], words, script, powershell } = inner;
   const isSpent = script !== undefined && from.depth > 1 && from.budget.repeats-- <= 0;
   if (isSpent || from.depth > MAX_DEPTH) return UNKNOWN;
   const scope = { ...subshell(from), dir: resolveIn(from.dir, dir), depth: from.depth + 1 };

@@ -34,6 +34,7 @@ export function refreshStaleMarks(project: Project): void {
   const stamp = stampOf(project, survey.paths.length, versionOfPages(survey));
   const disk = diskTree(project.root);
   const last = readCache<StaleMarks>(project, STALE_MARKS);
+  const save = (marks: StaleMarks): void => writeCache(project, STALE_MARKS, marks);
   const hasLostFile = (): boolean =>
     Object.keys(readCache<Grounds>(project, GROUNDS)?.versions ?? {}).some((place) => !disk.info(place));
   if (!stamp || (stamp === last?.stamp && !hasLostFile())) return;
@@ -42,7 +43,7 @@ export function refreshStaleMarks(project: Project): void {
   const { stale, holderOf, failed } = findStale(project, pages);
   if (failed) {
     // The earlier marks stay. The worker's next run tries again, but no hook starts one for that alone.
-    save(project, { head: last?.head, reasons: last?.reasons ?? {}, tried: stamp });
+    save({ head: last?.head, reasons: last?.reasons ?? {}, tried: stamp });
     return;
   }
   writeCache(project, GROUNDS, groundsOf(project, pages, holderOf));
@@ -54,10 +55,8 @@ export function refreshStaleMarks(project: Project): void {
   }
   // A removal that is not committed can be taken back with no change to HEAD, so the check stays due.
   const isSettled = stale.every(({ commit, neverMerged }) => commit || neverMerged);
-  save(project, { ...(isSettled && { stamp, tried: stamp }), head, reasons });
+  save({ ...(isSettled && { stamp, tried: stamp }), head, reasons });
 }
-
-const save = (project: Project, marks: StaleMarks): void => writeCache(project, STALE_MARKS, marks);
 
 function groundsOf({ root }: Project, pages: Page[], holderOf: Staleness["holderOf"]): Grounds {
   const places = new Map(pages.flatMap(({ text }) => spansIn(text)).map((span) => [span, new Set<string>()]));

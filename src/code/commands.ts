@@ -58,6 +58,7 @@ const VALUE =
   /(?<![\w-])(?:(--[a-z][a-z\d-]+)(?:=|["'],\s*| +)|([A-Z][A-Z\d_]{2,})["']? ?[=:] ?)["']?(\w(?:[\w.:/@-]*\w)?)(?![\w(]|[.:/@-]\w)/g;
 /** A parser of arguments may spell a flag with no dashes, as a string or as a field. */
 const FLAG_IN_CODE = /(?<=--(?:no-)?|["'`])[a-z][a-z\d-]*|(?<=^\s*(?:pub )?)[a-z_]+(?=:)/gm;
+const SCRIPT = /^\s*(?:(?:node|bun|deno|tsx|python3?|(?:ba|z)?sh|ruby|go|uv)(?: run)? |(?=\.\/))(\S+\/\S+)/;
 const MAX_COMMAND_CHARS = 300;
 
 export const isTask = (id: string): boolean => /^\w+ /.test(id);
@@ -99,10 +100,7 @@ function tasksRunBy(command: string): string[] {
 
 /** The file that a command runs, as in `node scripts/build.mjs`. Its other paths are often examples. */
 function scriptsIn(command: string): string[] {
-  const script = /^\s*(?:(?:node|bun|deno|tsx|python3?|(?:ba|z)?sh|ruby|go|uv)(?: run)? |(?=\.\/))(\S+\/\S+)/.exec(
-    command,
-  );
-  return citationsIn(script?.[1] ?? "").map(idOf);
+  return citationsIn(SCRIPT.exec(command)?.[1] ?? "").map(idOf);
 }
 
 function valuesIn(text: string): string[] {

@@ -17,7 +17,7 @@ import { coreOf, findOwn, idsOfPath, isCodeFile, MAX_FILE_BYTES, NOT_CODE } from
 /** A file or folder that came or went `whole`, or a file in whose text an id did. With no `commit`, in the work tree. */
 export type Trace = { id: string; commit?: string; place: string; whole: boolean };
 /** Asks for the losses of an id in the commits that `after` lacks, or with no `after`, in all. */
-export type Query = { id: string; after?: string };
+export type LossQuery = { id: string; after?: string };
 /** What was found of an id in the commits that `tip` has and `base` lacks. */
 type Searched = { tip: string; base?: string; losses: Trace[] };
 
@@ -28,7 +28,7 @@ const MAX_EXCLUDED_FILES = 200;
 const SKIPPED = [...NOT_CODE.map((extension) => `*.${extension}`), "*-lock.*", "*.min.*"].map((glob) => `:!${glob}`);
 
 /** Gives the losses for each query, newest first. */
-export type LossFinder = (queries: Query[]) => (query: Query) => Trace[];
+export type LossFinder = (queries: LossQuery[]) => (query: LossQuery) => Trace[];
 
 /** Reading old commits is slow, so each is read once for an id, and the result is cached. */
 export function createLossFinder(repository: Repository): LossFinder {

@@ -10,7 +10,7 @@ import { citationsIn, idOf, possibleCitations } from "../text/citations.ts";
 import type { Claim } from "./claims.ts";
 import { findTraces, type LossFinder } from "./losses.ts";
 import { isUnreal } from "./past.ts";
-import { listFiles, type Repository } from "./repository.ts";
+import { listWorkTree, type Repository } from "./repository.ts";
 import { declaredIn, findAbsent, findOwn, idsOfPath, wordOf } from "./work-tree.ts";
 
 const MAX_UNMERGED_COMMITS = 300;
@@ -54,7 +54,7 @@ function mustHaveBeen({ pending, around, span, id }: Claim): boolean {
 /** People write of examples and of other projects' code. A compiled line tells what a session saw in this one. */
 function judgeOwnership(repository: Repository): (claim: Claim) => boolean {
   const { project, prefix } = repository;
-  const listed = listFiles(repository);
+  const listed = listWorkTree(repository);
   const files = new Set(listed.flatMap((file) => idsOfPath(prefix, file)));
   const parents = withParents(listed.map((file) => path.posix.dirname(file)));
   const folders = new Set([...parents].flatMap((folder) => idsOfPath(prefix, folder)));

@@ -11,7 +11,7 @@ import type { Project } from "../project/project.ts";
 import { wordsOf } from "../text/words.ts";
 import type { Claim } from "./claims.ts";
 import { isValue, keyOfValue, partsInCode } from "./commands.ts";
-import type { LossFinder, Query, Trace } from "./losses.ts";
+import type { LossFinder, LossQuery, Trace } from "./losses.ts";
 import { findRepository, type Repository } from "./repository.ts";
 import { bareCode, coreOf, findInCode, readCode } from "./work-tree.ts";
 
@@ -19,15 +19,15 @@ import { bareCode, coreOf, findInCode, readCode } from "./work-tree.ts";
  * With no `commit`, the removal is not committed yet. `place` is the file or folder that went, or that lost the thing.
  * `to` is where a renamed one is now, and `value` the id of the value that took an old one's place.
  */
-export type Removal = { commit?: string; place: string; to?: string; value?: string };
+export type CodeRemoval = { commit?: string; place: string; to?: string; value?: string };
 /** A claim with no source has `writers`: the code must have held the thing at one of those commits. */
-type Dated = Query & { claim: Claim; writers?: string[] };
+type Dated = LossQuery & { claim: Claim; writers?: string[] };
 
 /** From the root of a site, not of a machine. */
 const ROUTE = /^\/(?!(?:dev|tmp|etc|usr|var|proc|bin|opt|home)\/)/;
 const MAX_MOVES = 20;
 
-export function findRemovals(repository: Repository, findLosses: LossFinder, claims: Claim[]): Map<Claim, Removal> {
+export function findRemovals(repository: Repository, findLosses: LossFinder, claims: Claim[]): Map<Claim, CodeRemoval> {
   const dated = dateClaims(repository, claims);
   const lossesOf = findLosses(dated);
   const versionsOf = ({ writers = [] }: Dated, { place }: Trace): string[] => writers.map((at) => `${at}:${place}`);
@@ -40,7 +40,7 @@ export function findRemovals(repository: Repository, findLosses: LossFinder, cla
     return !each.writers || held.some((text) => loss.whole || holdsId(text));
   };
   const movedTo = followRenames(repository);
-  const removals = new Map<Claim, Removal>();
+  const removals = new Map<Claim, CodeRemoval>();
   for (const each of dated) {
     const departed = lossesOf(each).find((loss) => loss.whole && wasTrue(each, loss));
     const erased = lossesOf(each).filter((loss) => !loss.whole && mayBeInText(each.claim));

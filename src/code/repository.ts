@@ -53,7 +53,7 @@ export function findRepository(project: Project): Repository | undefined {
 }
 
 /** The files of the work tree, less ignored ones. */
-export function listFiles(repository: Repository): string[] {
+export function listWorkTree(repository: Repository): string[] {
   const listed = [...listTrackedDeep(repository), ...listUntracked(repository)];
   return listed.filter((file) => fs.existsSync(`${repository.root}/${file}`));
 }

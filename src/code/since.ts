@@ -9,7 +9,7 @@ import type { Project } from "../project/project.ts";
 import { citationsIn, idOf, possibleCitations } from "../text/citations.ts";
 import { articleOf } from "../wiki/article.ts";
 import type { Page } from "../wiki/layout.ts";
-import { fromRoot, listFiles, openRepository, type Repository } from "./repository.ts";
+import { fromRoot, listWorkTree, openRepository, type Repository } from "./repository.ts";
 import { findStale, type StaleLine, type Staleness } from "./stale.ts";
 import { idsOfPath } from "./work-tree.ts";
 
@@ -74,7 +74,7 @@ function indexChanged(repository: Repository, all: string[]): Map<string, string
   const { root, project, prefix } = repository;
   const files = new Set(all.filter((file) => !isInside(project.knowledgeDir, path.join(root, file))));
   const changed = new Map([...files].flatMap((file) => idsOfPath(prefix, file).map((id) => [id, file] as const)));
-  for (const other of listFiles(repository).filter((file) => !files.has(file))) {
+  for (const other of listWorkTree(repository).filter((file) => !files.has(file))) {
     for (const id of idsOfPath(prefix, other)) if (changed.get(id) !== prefix + id.slice(1)) changed.delete(id);
   }
   return changed;

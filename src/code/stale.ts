@@ -16,7 +16,7 @@ import { type Claim, claimsIn, labelledBlock, possibleIds } from "./claims.ts";
 import { isTask } from "./commands.ts";
 import { createLossFinder } from "./losses.ts";
 import { findNeverMerged } from "./never-merged.ts";
-import { findRemovals, type Removal } from "./removals.ts";
+import { type CodeRemoval, findRemovals } from "./removals.ts";
 import { fromRoot, openRepository, type Repository } from "./repository.ts";
 import { findHolders, wordOf } from "./work-tree.ts";
 
@@ -108,7 +108,7 @@ function judge(repository: Repository, claims: Claim[]): StaleLine[] {
 }
 
 /** A line that also gives the new path or value, or names the commit, as one drawn from a revert does, tells of the change. */
-function knowsOf({ text, id }: Claim, { commit, to, value }: Removal): boolean {
+function knowsOf({ text, id }: Claim, { commit, to, value }: CodeRemoval): boolean {
   const newIds = to ? tailsOf(to).filter((each) => !id.endsWith(each)) : [value];
   const namesNew = possibleIds(text).some((each) => newIds.includes(each));
   return namesNew || (text.match(/\b[0-9a-f]{7,}\b/g) ?? []).some((word) => commit?.startsWith(word));

@@ -9,7 +9,7 @@ import type { Project } from "../project/project.ts";
 import { idOf, tailsOf } from "../text/citations.ts";
 import { isMemory } from "../wiki/layout.ts";
 import { definesFlag, isFlag, isValue, keyOfValue, partsInCode } from "./commands.ts";
-import { findRepository, listFiles, type Repository } from "./repository.ts";
+import { findRepository, listWorkTree, type Repository } from "./repository.ts";
 
 export const MAX_FILE_BYTES = 5_000_000;
 const MAX_LINE_CHARS = 1000;
@@ -124,7 +124,7 @@ export function findHolders(repository: Repository, ids: string[]) {
   const found = (held: Iterable<string>, place: string): void => {
     for (const id of held) if (sought.delete(id)) holders.set(id, place);
   };
-  const files = listFiles(repository);
+  const files = listWorkTree(repository);
   for (const file of withParents(files)) found(idsOfPath(prefix, file), file);
   // A file that git has come to ignore has not gone.
   for (const id of sought) if (id.startsWith("/") && existsInProject(project.root, id)) sought.delete(id);
@@ -154,7 +154,7 @@ export function findAbsent(project: Project, names: string[]): Set<string> {
   const absent = new Set(names);
   const repository = absent.size > 0 && findRepository(project);
   if (!repository) return absent;
-  const files = listFiles(repository).filter((file) => !isMemory(project, path.join(repository.root, file)));
+  const files = listWorkTree(repository).filter((file) => !isMemory(project, path.join(repository.root, file)));
   const places = new Set([...withParents(files)].flatMap((file) => idsOfPath(repository.prefix, file)));
   const likeCommits = names.filter((name) => COMMIT.test(name));
   const commits = findObjects(repository, likeCommits);

@@ -72,12 +72,11 @@ type TextLimit = { name: string; chars: number; cure: string };
 const ANY_TEXT: TextLimit = { name: "The text", chars: 10_000_000, cure: "Give the part that matters." };
 
 /** The words of an argument list, or with `-` alone, standard input. Reading stops as soon as the limit is passed. */
-export async function textOf({ stdin }: Call, words: string[], limit = ANY_TEXT): Promise<string> {
+export async function readArgument({ stdin }: Call, words: string[], limit = ANY_TEXT): Promise<string> {
   const refusal = new UserError(`${limit.name} holds at most ${limit.chars} characters. ${limit.cure}`);
-  if (words.join() !== "-") {
-    if (words.join(" ").length > limit.chars) throw refusal;
-    return words.join(" ");
-  }
+  const typed = words.join(" ");
+  if (typed.length > limit.chars) throw refusal;
+  if (typed !== "-") return typed;
   const decoder = new TextDecoder();
   let text = "";
   for await (const chunk of stdin()) {

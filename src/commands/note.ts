@@ -19,7 +19,7 @@ import { findPatternFault, type Guard, mergeGuards, renderGuard, splitGuards, ta
 import type { NewEntry } from "../wiki/log-edit.ts";
 import type { Note } from "../wiki/notes.ts";
 import { retractionsOf } from "../wiki/retraction.ts";
-import { type Call, currentProject, type Result, textOf, UsageError } from "./command.ts";
+import { type Call, currentProject, type Result, readArgument, UsageError } from "./command.ts";
 
 const NOTE = { name: "A note", chars: 4000, cure: "Split it, or write an article by hand." };
 const MAX_TITLE_CHARS = 60;
@@ -28,7 +28,7 @@ type Flags = { kind: Note["kind"]; before?: string[]; never?: string[] };
 
 export async function run(call: Call<Flags>): Promise<Result> {
   const project = currentProject(call);
-  const whole = toLf(await textOf(call, call.args, NOTE));
+  const whole = toLf(await readArgument(call, call.args, NOTE));
   const open = dropPrivate(whole);
   const unsaid = isUnderAgent(call.env) ? echoRemover(readRecentSpans(project))(open) : open;
   const entry = await entryOf(project, noteOf(call, unsaid));

@@ -11,7 +11,7 @@ import { ENVELOPE_CHARS, listPages, MAX_REQUEST_CHARS, orderPages, showPages } f
 import { withStaleLabel } from "../recall/shown.ts";
 import { readStaleMarks } from "../recall/stale-marks.ts";
 import { displayPath, type Page } from "../wiki/layout.ts";
-import { type Call, currentProject, DEFAULT_HITS, type Result, textOf, warnSkipped } from "./command.ts";
+import { type Call, currentProject, DEFAULT_HITS, type Result, readArgument, warnSkipped } from "./command.ts";
 import { styled } from "./output.ts";
 import { search, showHits } from "./search.ts";
 
@@ -31,7 +31,7 @@ const replySchema = z.object({
 
 export async function run(call: Call): Promise<Result> {
   const project = currentProject(call);
-  const question = await textOf(call, call.args, QUESTION);
+  const question = await readArgument(call, call.args, QUESTION);
   const model = findModel(project);
   if ("absent" in model) {
     call.warn(`There is no model, so these are search hits. ${model.absent}`);

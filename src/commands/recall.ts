@@ -7,7 +7,7 @@ import { resolveToolPath } from "../agents/tool-path.ts";
 import type { Project } from "../project/project.ts";
 import { findGuards, showGuards } from "../recall/guard/guarded-lines.ts";
 import { composePush, findMatches } from "../recall/push/push.ts";
-import { type Call, currentProject, type Result, textOf, UsageError } from "./command.ts";
+import { type Call, currentProject, type Result, readArgument, UsageError } from "./command.ts";
 
 type Flags = { [name in "prompt" | "file" | "error" | "command" | "edit"]?: string };
 type Part = { found: object[]; lines: string[] };
@@ -27,7 +27,10 @@ export async function run(call: Call<Flags>): Promise<Result> {
 }
 
 async function showStops(call: Call<Flags>, project: Project): Promise<Part> {
-  const [command, file] = [await textOf(call, [call.flags.command ?? ""]), await textOf(call, [call.flags.edit ?? ""])];
+  const [command, file] = [
+    await readArgument(call, [call.flags.command ?? ""]),
+    await readArgument(call, [call.flags.edit ?? ""]),
+  ];
   const edited = file ? [resolveToolPath(folderOf(call, project, file), file)] : [];
   if (!project.config.guards) call.warn("CWM_GUARDS is 0, so guards are turned off.");
   const found = showGuards(project, findGuards(project, { command, cwd: call.cwd, edited }));
@@ -55,7 +58,7 @@ async function showPush(call: Call<Flags>, project: Project): Promise<Part> {
   };
   const moments: Moment[] = [];
   for (const name of ["prompt", "file", "error"] as const) {
-    if (flags[name] !== undefined) moments.push(...momentsOf[name](await textOf(call, [flags[name]])));
+    if (flags[name] !== undefined) moments.push(...momentsOf[name](await readArgument(call, [flags[name]])));
   }
   if (!project.config.recall) call.warn("CWM_RECALL is 0, so pushes are turned off.");
   const { body, lines } = composePush(project, findMatches(project, moments), { prints: new Set(), pushedChars: 0 });

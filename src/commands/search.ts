@@ -17,7 +17,7 @@ import { describePage } from "../wiki/frontmatter.ts";
 import { dateOfLog, displayPath, type Page, type Skipped } from "../wiki/layout.ts";
 import type { Entry, LoggedNote } from "../wiki/log.ts";
 import { findLabels, renderLabels, stripSources } from "../wiki/sources.ts";
-import { type Call, currentProject, type Result, textOf, warnSkipped } from "./command.ts";
+import { type Call, currentProject, type Result, readArgument, warnSkipped } from "./command.ts";
 import { findCorrections } from "./log.ts";
 import { type Line, styled } from "./output.ts";
 
@@ -33,7 +33,7 @@ const LIST_CHARS = 20_000;
 
 export async function run(call: Call<{ limit: number; orList?: boolean }>): Promise<Result> {
   const project = currentProject(call);
-  const { hits, skipped } = search(project, await textOf(call, call.args), call.flags.limit);
+  const { hits, skipped } = search(project, await readArgument(call, call.args), call.flags.limit);
   warnSkipped(call, skipped);
   for (const warning of findExtraWikis(project).warnings) call.warn(warning);
   if (hits.length > 0 || !call.flags.orList) return { value: { hits }, lines: showHits(hits) };

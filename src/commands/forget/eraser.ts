@@ -16,7 +16,7 @@ import { detailsOf, withDetails } from "../../wiki/notes.ts";
 import { type Provenance, printOfHead } from "../../wiki/provenance.ts";
 import { type Retractions, retractFrom, retractTriggers } from "../../wiki/retraction.ts";
 import { renderLabels, renderSources } from "../../wiki/sources.ts";
-import { type Forgetting, quotes, type Target } from "./target.ts";
+import { type ForgetTarget, type Forgetting, quotes } from "./target.ts";
 
 export type Eraser = {
   /** The text without the forgotten words, and with the lines that they had replaced. Null where the page goes too. */
@@ -97,7 +97,7 @@ function putBack(file: string, text: string, changes: Change[], { target, retrac
 }
 
 /** Another entry's words, where a block only gained the target's symptoms. To tell that takes no plan. */
-function beforeSymptoms(block: Block, target: Target, provenance: Map<string, Provenance>): string | undefined {
+function beforeSymptoms(block: Block, target: ForgetTarget, provenance: Map<string, Provenance>): string | undefined {
   const gained = target.said.flatMap((text) => detailsOf(text).symptoms);
   const details = detailsOf(oneLine(block.words));
   const symptoms = details.symptoms.filter((each) => !gained.includes(each));
@@ -126,7 +126,7 @@ function eraseFromLog(file: string, log: string, { target: { id, note }, unmarke
 }
 
 /** A summary that compile wrote from the entry, and that repeats the forgotten words, gives way to the title. */
-function withoutTellingSummary(exact: string, target: Target): string {
+function withoutTellingSummary(exact: string, target: ForgetTarget): string {
   const { title, summary = "" } = describePage({ path: "", text: toLf(exact) });
   const wasCompiled = target.entries.some(({ written }) => written?.some(({ print }) => print === printOfHead(exact)));
   return wasCompiled && quotes(summary, target) ? setSummary(exact, title) : exact;

@@ -17,11 +17,11 @@ import type { Retractions } from "../../wiki/retraction.ts";
 import { findSources } from "../../wiki/sources.ts";
 
 /** `note` is set where only that one goes. `entries` are its copies in the logs, and `queued` those in the queue. */
-export type Target = { id: string; note?: number; entries: Entry[]; queued: Queued[]; said: string[] };
+export type ForgetTarget = { id: string; note?: number; entries: Entry[]; queued: Queued[]; said: string[] };
 export type Queued = Excerpt & { key: string; id: string };
 
 export type Forgetting = {
-  target: Target;
+  target: ForgetTarget;
   /** With the target's own. */
   retractions: Retractions;
   /** Of the blocks that came from what is forgotten. */
@@ -34,7 +34,7 @@ export type Forgetting = {
 /** A line that shares this many words in a row with a note quotes it. */
 const QUOTE_WORDS = 4;
 
-export function quotes(text: string, { said }: Target): boolean {
+export function quotes(text: string, { said }: ForgetTarget): boolean {
   return said.some((note) => repeatsWords(text, note, QUOTE_WORDS));
 }
 
@@ -46,7 +46,7 @@ export function readQueue(project: Project): Queued[] {
   });
 }
 
-export function findTarget(project: Project, given: string, all: Entry[], queue: Queued[]): Target {
+export function findTarget(project: Project, given: string, all: Entry[], queue: Queued[]): ForgetTarget {
   const [, id = "", number] = /(?:^|#)([0-9a-f]{8})(?:#(\d+))?$/.exec(given.trim().toLowerCase()) ?? [];
   const entries = all.filter((entry) => entry.id === id);
   const copies = listWrittenEntries(project).filter((entry) => entry.id === id);
@@ -68,7 +68,7 @@ export function findTarget(project: Project, given: string, all: Entry[], queue:
 }
 
 /** `drafted` is what waits of the entry in drafts. */
-export function findForgetting(project: Project, target: Target, pages: Page[], drafted: Written[]): Forgetting {
+export function findForgetting(project: Project, target: ForgetTarget, pages: Page[], drafted: Written[]): Forgetting {
   const { id, note, entries } = target;
   const { written, unmarked } = findWritten(project, target, pages, drafted);
   const retractions = readRetractions(project, pages);
@@ -85,7 +85,7 @@ export function findForgetting(project: Project, target: Target, pages: Page[], 
  * What compile wrote from the entry. `unmarked` is the part that its marks do not record: that in drafts, or for an
  * entry compiled by an earlier release, the blocks that its notes bear out.
  */
-function findWritten(project: Project, target: Target, pages: Page[], drafted: Written[]) {
+function findWritten(project: Project, target: ForgetTarget, pages: Page[], drafted: Written[]) {
   const marked = target.entries.find(({ written }) => written)?.written;
   if (marked || drafted.length > 0) {
     return { written: [...(marked ?? []), ...drafted], unmarked: drafted.length > 0 ? drafted : undefined };

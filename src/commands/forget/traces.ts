@@ -22,10 +22,10 @@ import type { NewEntry } from "../../wiki/log-edit.ts";
 import type { Link } from "../../wiki/markdown.ts";
 import type { Retractions } from "../../wiki/retraction.ts";
 import { type Eraser, eraseChange } from "./eraser.ts";
-import { type Queued, quotes, type Target } from "./target.ts";
+import { type ForgetTarget, type Queued, quotes } from "./target.ts";
 
 /** Removes the words from all that cwm keeps for itself. */
-export function changesToPurge(project: Project, target: Target, eraser: Eraser): Change[] {
+export function changesToPurge(project: Project, target: ForgetTarget, eraser: Eraser): Change[] {
   const { id, queued } = target;
   const sessions = [...target.entries.map(({ meta }) => meta), ...queued].flatMap((each) => each?.session ?? []);
   const isTainted = (text: string): boolean => text.includes(id) || quotes(text, target);
@@ -45,7 +45,7 @@ export function changesToPurge(project: Project, target: Target, eraser: Eraser)
   ];
 }
 
-function eraseFromHistory(project: Project, target: Target, eraser: Eraser): Change[] {
+function eraseFromHistory(project: Project, target: ForgetTarget, eraser: Eraser): Change[] {
   const hasTrace = ({ file, before, after }: Change): boolean =>
     [before, after].some((text) => eraser.erase(file, text) !== text);
   const citing = listOperations(project).filter(
@@ -70,13 +70,13 @@ function eraseFromHistory(project: Project, target: Target, eraser: Eraser): Cha
 }
 
 /** Whether a change holds a line that `forget` had to leave, and that a person may yet take out of the wiki. */
-function stillTells({ file, before, after }: Change, target: Target): boolean {
+function stillTells({ file, before, after }: Change, target: ForgetTarget): boolean {
   const tells = (line: string): boolean =>
     line.includes(target.id) && (target.note === undefined || quotes(line, target));
   return !isDated(file) && `${before}\n${after}`.split("\n").some(tells);
 }
 
-function withoutForgotten(entry: NewEntry, { id, note }: Target): NewEntry | undefined {
+function withoutForgotten(entry: NewEntry, { id, note }: ForgetTarget): NewEntry | undefined {
   if (entry.id !== id) return entry;
   if (note === undefined) return undefined;
   const { withdrawn = [] } = entry;
@@ -86,7 +86,7 @@ function withoutForgotten(entry: NewEntry, { id, note }: Target): NewEntry | und
 }
 
 /** An entry that loses a note has a new wording, and so a new key. */
-function findNewKeys(project: Project, { id, note, entries }: Target, eraser: Eraser): Map<string, string> {
+function findNewKeys(project: Project, { id, note, entries }: ForgetTarget, eraser: Eraser): Map<string, string> {
   const logs = note === undefined ? [] : readLogs(project, [...new Set(entries.map(({ file }) => file))]).pages;
   const shortened = logs
     .flatMap(({ file, text }) => parseLog(file, eraser.erase(file, text) ?? ""))
@@ -95,7 +95,7 @@ function findNewKeys(project: Project, { id, note, entries }: Target, eraser: Er
 }
 
 /** The blocks that still cite the entry in any way, or the whole of its log. */
-export function findCiting(target: Target, pages: Page[], retractions: Retractions): BlockPlace[] {
+export function findCiting(target: ForgetTarget, pages: Page[], retractions: Retractions): BlockPlace[] {
   const { id, note, entries } = target;
   const logs = new Set(entries.map(({ file }) => pageKey(path.basename(file))));
   const citesLog = ({ target: name, anchor }: Link): boolean => !anchor && logs.has(pageKey(path.posix.basename(name)));
@@ -113,7 +113,7 @@ export function findCiting(target: Target, pages: Page[], retractions: Retractio
 }
 
 /** Of the files that cannot be read as pages, those that may name the entry. */
-export function findUnread(project: Project, { id }: Target, skipped: Skipped[]): Skipped[] {
+export function findUnread(project: Project, { id }: ForgetTarget, skipped: Skipped[]): Skipped[] {
   return skipped.filter(({ file, tooLarge }) => {
     try {
       return tooLarge || project.files.read(treePath(project, file))?.includes(id);
@@ -124,7 +124,7 @@ export function findUnread(project: Project, { id }: Target, skipped: Skipped[])
 }
 
 /** Other excerpts that say the same. They hold other things too, so they are only named. */
-export function findInQueue(project: Project, target: Target, queue: Queued[]): Skipped[] {
+export function findInQueue(project: Project, target: ForgetTarget, queue: Queued[]): Skipped[] {
   return queue.flatMap(({ key, id, messages }) => {
     if (id === target.id || !messages.some(({ text }) => quotes(text, target))) return [];
     const reason = `a queued excerpt has some of the same words. To drop it whole, run cwm forget ${id}`;

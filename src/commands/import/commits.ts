@@ -13,10 +13,10 @@ import { listAddedLines, readCloneLimits } from "../../git/history.ts";
 import { listChangedFiles, listMessages } from "../../git/log.ts";
 import { hasGit } from "../../git/run.ts";
 import type { Project } from "../../project/project.ts";
-import type { Candidate } from "./candidates.ts";
+import type { Importable } from "./candidates.ts";
 
 /** `since` is in epoch milliseconds. `all` lifts the limit on how many commits are taken. */
-export type Choice = { since?: number; all?: boolean };
+export type CommitChoice = { since?: number; all?: boolean };
 type Commit = { full: string; stamp: string; message: string; worth: number };
 
 const MAX_COMMITS = 40;
@@ -35,7 +35,7 @@ const SHORT_ID = 10;
  * The best commits, oldest first, and how many more would do. Those already imported count too: otherwise each run
  * would go on to worse ones.
  */
-export function pickCommits(project: Project, choice: Choice): { picked: Candidate[]; passedOver: number } {
+export function pickCommits(project: Project, choice: CommitChoice): { picked: Importable[]; passedOver: number } {
   const worthy = readCommits(project, choice).filter(({ worth }) => worth > 0);
   const limit = choice.all ? worthy.length : MAX_COMMITS;
   const best = worthy.toSorted((a, b) => b.worth - a.worth).slice(0, limit * 3);
@@ -73,7 +73,7 @@ function measureStanding(project: Project, commits: Commit[]): Map<string | unde
 }
 
 /** Newest first. Only the default branch counts: work on another may yet be abandoned. */
-function readCommits(project: Project, { since, all }: Choice): Commit[] {
+function readCommits(project: Project, { since, all }: CommitChoice): Commit[] {
   const base = defaultBranch(project);
   const tip = !base || base.name === currentBranch(project) ? "HEAD" : base.commit;
   const checkout = findCheckout(project.root);
@@ -89,7 +89,7 @@ function readCommits(project: Project, { since, all }: Choice): Commit[] {
   });
 }
 
-function toCandidate({ full, stamp, message }: Commit, files: string[]): Candidate {
+function toCandidate({ full, stamp, message }: Commit, files: string[]): Importable {
   const name = full.slice(0, SHORT_ID);
   return {
     id: hash(`commit ${full}`, 8),

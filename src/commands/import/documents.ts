@@ -1,11 +1,10 @@
 // Guides, decision records and design documents, as candidates for import.
 
-import fs from "node:fs";
 import path from "node:path";
 import { recognise } from "../../agents/table.ts";
 import { UserError, unless } from "../../base/errors.ts";
 import { diskTree } from "../../base/file-tree.ts";
-import { isFolder, isInside, realPath, relativePath } from "../../base/files.ts";
+import { isFile, isFolder, isInside, realPath, relativePath } from "../../base/files.ts";
 import { hash } from "../../base/hash.ts";
 import { localDate, localTime } from "../../base/time.ts";
 import { listUntracked } from "../../git/history.ts";
@@ -17,10 +16,10 @@ import type { Project } from "../../project/project.ts";
 import { wordingOf } from "../../wiki/fingerprint.ts";
 import { isMemory } from "../../wiki/layout.ts";
 import type { Call } from "../command.ts";
-import { type Candidate, withoutRead } from "./candidates.ts";
+import { type Importable, withoutRead } from "./candidates.ts";
 import { pickCommits } from "./commits.ts";
 
-type Document = Omit<Candidate, "date" | "time">;
+type Document = Omit<Importable, "date" | "time">;
 
 const MAX_DOCUMENT_BYTES = 120_000;
 const MAX_IN_A_FOLDER = 200;
@@ -42,7 +41,7 @@ export function holdsDocuments(project: Project, file: string): boolean {
 function readDocument(project: Project, cwd: string, given: string): Document {
   const file = realPath(path.resolve(cwd, given));
   const name = relativePath(project.root, file);
-  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw refusal(given, "there is no such file");
+  if (!isFile(file)) throw refusal(given, "there is no such file");
   if (!isInside(project.root, file)) throw refusal(given, OUTSIDE);
   if (isMemory(project, file)) throw refusal(given, "it is part of the wiki or the logs already");
   if (/["<>]|\s\s|[^\S ]/.test(name)) throw refusal(given, "a log cannot record its name. Rename it");
@@ -69,7 +68,7 @@ function unlessRefused<T>(find: () => T[], onRefusal?: (why: string) => void): T
 }
 
 /** Oldest first. A document is dated by its last commit, so that an old one corrects no newer line. */
-export function pickDocuments(project: Project, { args, cwd, warn }: Call): Candidate[] {
+export function pickDocuments(project: Project, { args, cwd, warn }: Call): Importable[] {
   const read = args.flatMap((given) => {
     const file = realPath(path.resolve(cwd, given));
     if (isFolder(file)) return readDocuments(project, listFolder(project, file, given), warn);

@@ -21,15 +21,15 @@ import { detailsOf, type Note, withDetails } from "../../wiki/notes.ts";
 import { type Call, type Result, requireWiki, whenIdle } from "../command.ts";
 import type { Line } from "../output.ts";
 import { showCompile } from "../reports.ts";
-import { type Candidate, markRead, withoutRead } from "./candidates.ts";
-import { type Choice, pickCommits } from "./commits.ts";
+import { type Importable, markRead, withoutRead } from "./candidates.ts";
+import { type CommitChoice, pickCommits } from "./commits.ts";
 import { pickDocuments } from "./documents.ts";
 
 /** A candidate as the model reads it. */
-type Item = Candidate & { messages: Passage[] };
+type Item = Importable & { messages: Passage[] };
 /** `reads` are what goes to the model together. `value` and `lines` say what there is to import. */
 type ImportPlan = { reads: Item[][]; value: object; lines: Line[] };
-type Flags = Choice & { git?: boolean; dryRun?: boolean };
+type Flags = CommitChoice & { git?: boolean; dryRun?: boolean };
 
 /** An article should point to a document, and not repeat it: hence few notes. */
 const LIMITS = {
@@ -90,7 +90,7 @@ function charsOf(items: Item[]): number {
   return items.flatMap(({ messages }) => messages).reduce((sum, { text }) => sum + text.length, 0);
 }
 
-async function messagesOf({ root }: Project, { id, role, text, files }: Candidate): Promise<Passage[]> {
+async function messagesOf({ root }: Project, { id, role, text, files }: Importable): Promise<Passage[]> {
   const given = [{ role: "commit" as const, text }, ...files.map((file) => ({ role: "edit" as const, text: file }))];
   const messages = given.map((each) => ({ ...each, id, at: 0, cwd: root }));
   const clean = await cleanMessages(messages, [root]);

@@ -13,7 +13,7 @@ import { displayPath, isIndex } from "../../wiki/layout.ts";
 import { carryOut, UNDO_HINT } from "../changes.ts";
 import { type Call, currentProject, type Result, requireWiki, UsageError } from "../command.ts";
 import { type Line, styled } from "../output.ts";
-import { annotate, type Fault, type Finding, type LintInput, type Severity } from "./findings.ts";
+import { annotate, type Fault, type LintFinding, type LintInput, type Severity } from "./findings.ts";
 import { type Fix, planFixes } from "./fix.ts";
 import { RULES } from "./rules/rules.ts";
 
@@ -52,51 +52,15 @@ async function runFix(call: Call<Flags>, project: Project): Promise<{ fixes: Fix
   return { fixes, lines: [...lines, summary] };
 }
 
-// Lint's findings for a five-minute triage.
-
-const COLOURS = { error: "red", warning: "yellow", notice: "dim" } as const;
-const SHOWN = { error: 30, warning: 15, notice: 3 };
-const MAX_OTHER_PLACES = 2;
-
-const placeOf = (finding: Finding): string => `${finding.path}:${finding.line}`;
-
-/** By rule. Unless `all`, findings with one message share a line, and a long list is cut. */
-function showFindings(findings: Finding[], all: boolean): Line[] {
-  return [...groupBy(findings, ({ rule }) => rule).values()].flatMap((group): Line[] => {
-    const [{ rule, severity }] = group;
-    const rows = [...groupBy(group, (finding) => (all ? placeOf(finding) : "") + finding.message).values()];
-    const hidden = all ? [] : rows.splice(SHOWN[severity]).flat();
-    return [
-      [styled("bold", rule), styled(COLOURS[severity], ` ${count(group.length, severity)}`)],
-      ...rows.map(([first, ...others]): Line => {
-        const more = others.length > MAX_OTHER_PLACES ? ` and ${others.length - MAX_OTHER_PLACES} more` : "";
-        const also =
-          others.length > 0 ? ` Also ${others.slice(0, MAX_OTHER_PLACES).map(placeOf).join(", ")}${more}` : "";
-        return [styled("cyan", `  ${placeOf(first)}`), ` ${first.message}`, styled("dim", also)];
-      }),
-      hidden.length > 0 && [styled("dim", `  … and ${hidden.length} more, which --all shows`)],
-      "",
-    ];
-  });
-}
-
-/** With `incomplete`, it does not let a check that did not run pass for a clean one. */
-function summarise(findings: Finding[], incomplete: boolean): string {
-  const caveat = incomplete ? " Not everything could be checked." : "";
-  if (findings.length === 0)
-    return incomplete ? "Nothing was found, but not everything could be checked." : "No findings.";
-  const amounts = SEVERITIES.map((name) => count(findings.filter(({ severity }) => severity === name).length, name));
-  return `${amounts.join(", ")}.${caveat}`;
-}
-
-/** `incomplete` says what could not be checked; `failed`, that a check which was asked for could not run. */
-type Report = { findings: Finding[]; incomplete: string[]; failed?: boolean };
 type Options = { structuralOnly?: boolean; since?: string; onProgress: (message: string) => void };
 
 const SEVERITIES: Severity[] = ["error", "warning", "notice"];
 
-/** Findings come gravest first, then by rule, path and line. With `since`, it makes no model call. */
-export async function lint(project: Project, options: Options): Promise<Report> {
+/**
+ * Findings come gravest first, then by rule, path and line. `incomplete` says what could not be checked; `failed`, that
+ * a check which was asked for could not run. With `since`, it makes no model call.
+ */
+export async function lint(project: Project, options: Options) {
   const { since, structuralOnly, onProgress } = options;
   onProgress("Reading the wiki");
   const input = readLintInput(project);
@@ -109,10 +73,8 @@ export async function lint(project: Project, options: Options): Promise<Report> 
   for (const [name, severity, check, withSince] of RULES) {
     if (!change || withSince) findings.push(toFindings(project, name, severity, (await check(input)).filter(isNew)));
   }
-  const compared =
-    change || structuralOnly
-      ? undefined
-      : await (await import("./rules/contradiction.ts")).findContradictions(input, onProgress);
+  const withModel = change || structuralOnly ? undefined : await import("./rules/contradiction.ts");
+  const compared = await withModel?.findContradictions(input, onProgress);
   const all = [
     ...toFindings(project, "contradiction", "warning", compared?.faults ?? []),
     ...findings.flat(),
@@ -140,7 +102,7 @@ function readLintInput(project: Project): LintInput {
   };
 }
 
-function toFindings(project: Project, rule: string, severity: Severity, faults: Fault[]): Finding[] {
+function toFindings(project: Project, rule: string, severity: Severity, faults: Fault[]): LintFinding[] {
   const distinct = new Map(faults.map((fault) => [`${fault.file}:${fault.line} ${fault.message}`, fault]));
   return [...distinct.values()].map(({ file, line, message }) => {
     return { rule, severity, path: displayPath(project, file), line, message };
@@ -152,4 +114,40 @@ function comesFrom(changed: Set<string>): (fault: Fault) => boolean {
   const nameOf = (file: string): string => path.basename(file).toLowerCase().replace(/\.md$/, "");
   const names = new Set([...changed].map(nameOf));
   return ({ file, target }) => changed.has(file) || (target !== undefined && names.has(nameOf(target)));
+}
+
+// Lint's findings for a five-minute triage.
+
+const COLOURS = { error: "red", warning: "yellow", notice: "dim" } as const;
+const SHOWN = { error: 30, warning: 15, notice: 3 };
+const MAX_OTHER_PLACES = 2;
+
+const placeOf = (finding: LintFinding): string => `${finding.path}:${finding.line}`;
+
+/** By rule. Unless `all`, findings with one message share a line, and a long list is cut. */
+function showFindings(findings: LintFinding[], all: boolean): Line[] {
+  return [...groupBy(findings, ({ rule }) => rule).values()].flatMap((group): Line[] => {
+    const [{ rule, severity }] = group;
+    const rows = [...groupBy(group, (finding) => (all ? placeOf(finding) : "") + finding.message).values()];
+    const hidden = all ? [] : rows.splice(SHOWN[severity]).flat();
+    return [
+      [styled("bold", rule), styled(COLOURS[severity], ` ${count(group.length, severity)}`)],
+      ...rows.map(([first, ...others]): Line => {
+        const more = others.length > MAX_OTHER_PLACES ? ` and ${others.length - MAX_OTHER_PLACES} more` : "";
+        const also =
+          others.length > 0 ? ` Also ${others.slice(0, MAX_OTHER_PLACES).map(placeOf).join(", ")}${more}` : "";
+        return [styled("cyan", `  ${placeOf(first)}`), ` ${first.message}`, styled("dim", also)];
+      }),
+      hidden.length > 0 && [styled("dim", `  … and ${hidden.length} more, which --all shows`)],
+      "",
+    ];
+  });
+}
+
+/** With `incomplete`, it does not let a check that did not run pass for a clean one. */
+function summarise(findings: LintFinding[], incomplete: boolean): string {
+  if (findings.length === 0)
+    return incomplete ? "Nothing was found, but not everything could be checked." : "No findings.";
+  const amounts = SEVERITIES.map((name) => count(findings.filter(({ severity }) => severity === name).length, name));
+  return `${amounts.join(", ")}.${incomplete ? " Not everything could be checked." : ""}`;
 }

@@ -41,7 +41,7 @@ export function faultsIn({ file }: Page, blocks: Block[], messagesOf: (block: Bl
 }
 
 /** Undefined outside GitHub Actions. Its log shows only an annotation's text, so that names the place too. */
-export function annotate({ env }: Call, { root }: Project, findings: Finding[]): string[] | undefined {
+export function annotate({ env }: Call, { root }: Project, findings: LintFinding[]): string[] | undefined {
   if (env.GITHUB_ACTIONS !== "true") return undefined;
   const prefix = relativePath(findCheckout(root)?.top ?? root, root);
   const encode = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
@@ -53,4 +53,4 @@ export function annotate({ env }: Call, { root }: Project, findings: Finding[]):
 }
 
 export type Severity = "error" | "warning" | "notice";
-export type Finding = { rule: string; severity: Severity; path: string; line: number; message: string };
+export type LintFinding = { rule: string; severity: Severity; path: string; line: number; message: string };

@@ -30,7 +30,7 @@ import {
   isBare,
   listEditPatterns,
   type Names,
-  type Replacement,
+  type Respelling,
   readNames,
   respell,
   spell,
@@ -97,7 +97,7 @@ function mendPaths({ file, article }: ArticleFile, stale: StaleLine[]): Mend[] {
 
 // The links that have one right answer: git saw their file renamed, or only their letter case is wrong.
 
-type Mend = Replacement & { file: string };
+type Mend = Respelling & { file: string };
 type Found = ArticleFile & { link: Link };
 
 function mendLinks(project: Project, texts: ArticleFile[]): Mend[] {

@@ -4,7 +4,7 @@ import { parseDocument, stringify } from "yaml";
 import type { LineRange } from "../../base/text.ts";
 import { type Article, textOf } from "../../wiki/article.ts";
 import { splitFrontmatter } from "../../wiki/frontmatter.ts";
-import { type ArticleFile, type LineEdit, linesOf, type MovedLine } from "./rewrite.ts";
+import { type ArticleFile, type LineEdit, type MovedLine, movedLinesOf } from "./rewrite.ts";
 
 type Field = LineRange & { key: string };
 
@@ -32,7 +32,7 @@ export function mergeFields(from: ArticleFile, into: ArticleFile): { edits: Line
   for (const field of listFields(from.article).filter(({ key }) => !OWN_FIELDS.includes(key))) {
     const other = present.find(({ key }) => key === field.key);
     if (!other) {
-      added.push(...linesOf(from, field));
+      added.push(...movedLinesOf(from, field));
       continue;
     }
     const [ours, theirs] = [readValue(from.article, field), readValue(into.article, other)];

@@ -80,7 +80,7 @@ function linksInHtml(article: Article): Link[] {
 /** A wiki at one moment. `countNamed` says how many articles a bare name could mean. */
 export type Names = { wiki: Wiki; resolve: Resolver; countNamed: (name: string) => number };
 /** `text` is to stand where `old` does. */
-export type Replacement = Stretch & { old: string; text: string };
+export type Respelling = Stretch & { old: string; text: string };
 
 export function readNames(wiki: WikiFiles): Names {
   const files = listArticleFiles(wiki);
@@ -122,7 +122,7 @@ function pathsLike({ wiki, countNamed }: Names, link: Link, home: string, file: 
 }
 
 /** What gives a link another target or anchor. The part that does not change keeps its spelling. */
-export function respell(article: Article, link: Link, to: Pick<Link, "target" | "anchor">): Replacement | undefined {
+export function respell(article: Article, link: Link, to: Pick<Link, "target" | "anchor">): Respelling | undefined {
   const { range, kind } = link;
   if (!range) return undefined;
   const old = article.lines[range.line]?.slice(range.from, range.to) ?? "";
@@ -202,7 +202,7 @@ export function listEditPatterns({ blocks }: Article) {
 }
 
 /** `movedTo` takes and gives a path from the root. A pattern keeps its wildcards, and stays tied to the root if it was. */
-export function followGuards(article: Article, movedTo: (path: string) => string | undefined): Replacement[] {
+export function followGuards(article: Article, movedTo: (path: string) => string | undefined): Respelling[] {
   return listEditPatterns(article).flatMap(({ pattern, block }) => {
     const old = literalPathOf(pattern);
     const now = old && movedTo(old);

@@ -15,7 +15,7 @@ export type Rewritten = ArticleFile & { origins: (Origin | undefined)[] };
 
 export const BLANK: MovedLine = { text: "" };
 
-export function linesOf(
+export function movedLinesOf(
   { file, article }: ArticleFile,
   { start, end }: LineRange = { start: 0, end: Infinity },
 ): MovedLine[] {
@@ -35,7 +35,7 @@ export function paragraphs(...groups: MovedLine[][]): MovedLine[] {
 
 /** The edits must not overlap. Two at one place land in their order. */
 export function rewrite(text: ArticleFile, edits: LineEdit[] = []): Rewritten {
-  let lines = linesOf(text);
+  let lines = movedLinesOf(text);
   for (const edit of edits.toSorted((a, b) => a.start - b.start).reverse()) {
     lines = [...lines.slice(0, edit.start), ...edit.lines, ...lines.slice(edit.end)];
   }

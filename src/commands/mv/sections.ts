@@ -15,8 +15,8 @@ import {
   type ArticleFile,
   BLANK,
   type LineEdit,
-  linesOf,
   type MovedLine,
+  movedLinesOf,
   paragraphs,
   type Rewritten,
   rewrite,
@@ -100,18 +100,22 @@ function openingOf(from: ArticleFile, title: Section | undefined, end: number, s
   const cited = sources.length > 0 ? ` ${renderSources(sources)}` : "";
   const summary = described.summary ? [{ text: described.summary + cited, origin: { file, index: 0 } }] : [];
   const body = bodyLineOf(article);
-  const above = linesOf(from, { start: body, end: title?.start ?? body });
-  return paragraphs([heading], summary, above, linesOf(from, { start: title?.block.end ?? body, end }));
+  const above = movedLinesOf(from, { start: body, end: title?.start ?? body });
+  return paragraphs([heading], summary, above, movedLinesOf(from, { start: title?.block.end ?? body, end }));
 }
 
 /** Under a heading that both have, text goes to text, and subsections after subsections. */
 function piecesOf(from: ArticleFile, section: Section, { byTitle, placeForNew, end }: Outline): Piece[] {
   const twin = section.block.curated ? undefined : byTitle.get(keyOf(section))?.[0];
   if (!twin)
-    return [{ before: CLOSING_HEADING.test(section.title) ? end : placeForNew, lines: linesOf(from, section) }];
+    return [{ before: CLOSING_HEADING.test(section.title) ? end : placeForNew, lines: movedLinesOf(from, section) }];
   return [
-    { before: twin.textEnd, lines: linesOf(from, { start: section.block.end, end: section.textEnd }), continues: true },
-    { before: twin.end, lines: linesOf(from, { start: section.textEnd, end: section.end }), continues: true },
+    {
+      before: twin.textEnd,
+      lines: movedLinesOf(from, { start: section.block.end, end: section.textEnd }),
+      continues: true,
+    },
+    { before: twin.end, lines: movedLinesOf(from, { start: section.textEnd, end: section.end }), continues: true },
   ];
 }
 
@@ -185,7 +189,7 @@ function divide(from: ArticleFile, section: Section): { going: MovedLine[]; stay
     const text = lines.map((line) => line.text.toLowerCase()).join("\n");
     return definitions.filter(({ label }) => text.includes(label));
   };
-  const prose = linesOf(from).filter((line) => !standsIn(loose, line));
+  const prose = movedLinesOf(from).filter((line) => !standsIn(loose, line));
   const own = prose.filter((line) => standsIn([section], line));
   const needed = usedIn(own);
   const neededByRest = usedIn(prose.filter((line) => !standsIn([section], line)));
@@ -193,7 +197,10 @@ function divide(from: ArticleFile, section: Section): { going: MovedLine[]; stay
     standsIn(loose, line) && (standsIn(neededByRest, line) || !standsIn(needed, line));
   const isMissing = (line: MovedLine): boolean =>
     standsIn(needed, line) && (standsIn(loose, line) || !standsIn([section], line));
-  return { going: paragraphs(own, linesOf(from).filter(isMissing)), staying: linesOf(from, section).filter(stays) };
+  return {
+    going: paragraphs(own, movedLinesOf(from).filter(isMissing)),
+    staying: movedLinesOf(from, section).filter(stays),
+  };
 }
 
 function findSection({ file, article }: ArticleFile, heading: string): Section {

@@ -12,7 +12,7 @@ import { type Call, currentProject, type Result, UsageError, whenIdle } from "..
 import { type Line, styled } from "../output.ts";
 import { describeGuards, readDraftedNotes } from "./notes.ts";
 import { settleDrafts, type Verdict } from "./settle.ts";
-import { walk } from "./walk.ts";
+import { walkThrough } from "./walk.ts";
 
 type Flags = { [verdict in Verdict]?: boolean } & { json?: boolean };
 
@@ -29,7 +29,7 @@ export async function run(call: Call<Flags>): Promise<Result> {
   completeJournal(project);
   if (!verdict) {
     const terminal = call.flags.json ? undefined : call.terminal?.();
-    const walked = terminal && (await walk(call, project, terminal));
+    const walked = terminal && (await walkThrough(call, project, terminal));
     return walked ? { value: {}, lines: [walked] } : showDrafts(project);
   }
   const settled = await whenIdle(call, project, async () => settleDrafts(project, verdict, call.args));

@@ -47,7 +47,7 @@ function findNotes(edit: BlockEdit, all: DraftedNote[]): DraftedNote[] {
 }
 
 /** An entry's id alone stands for all its notes. */
-export function findNamed({ waiting }: DraftedNotes, names: string[]): DraftedNote[] {
+export function findNamedNotes({ waiting }: DraftedNotes, names: string[]): DraftedNote[] {
   return names.flatMap((given) => {
     const found = waiting.filter(({ name, entry }) => [name, entry.id].includes(given.toLowerCase()));
     if (found.length > 0) return found;

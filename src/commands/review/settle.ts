@@ -18,7 +18,7 @@ import { parseArticle } from "../../wiki/article.ts";
 import { retractFrom } from "../../wiki/retraction.ts";
 import { refuseWhileEditsWait } from "../changes.ts";
 import { forget } from "../forget/command.ts";
-import { type DraftedNote, findNamed, readDraftedNotes, withEdits } from "./notes.ts";
+import { type DraftedNote, findNamedNotes, readDraftedNotes, withEdits } from "./notes.ts";
 
 export type Verdict = "accept" | "reject" | "done";
 /** The drafts' paths, the number of entries that were marked, and the notes that were settled or still wait. */
@@ -73,7 +73,7 @@ function planSettling(project: Project, verdict: Verdict, names: string[]) {
 function findShare(project: Project, set: Drafts, names: string[]): Share {
   const drafted = readDraftedNotes(project, set);
   if (names.length === 0) return { covers: () => true, notes: drafted.waiting, left: [] };
-  const named = findNamed(drafted, names);
+  const named = findNamedNotes(drafted, names);
   const covers = (edit: BlockEdit): boolean => drafted.notesOf(edit).some((note) => named.includes(note));
   const others = blockEdits(set.drafts).filter((edit) => !covers(edit));
   const left = [...new Set(others.flatMap(drafted.notesOf))];

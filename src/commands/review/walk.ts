@@ -26,7 +26,7 @@ const VERDICTS: Record<string, Verdict> = { a: "accept", r: "reject" };
 const QUESTION = "[a]ccept, [r]eject, [e]dit, [s]kip or [q]uit? ";
 
 /** Gives a closing line, or nothing where no note waits. Each verdict is written at once. */
-export async function walk(call: Call, project: Project, terminal: Terminal): Promise<string | undefined> {
+export async function walkThrough(call: Call, project: Project, terminal: Terminal): Promise<string | undefined> {
   const names = waitingIn(project).map(({ name }) => name);
   if (names.length === 0) return undefined;
   const reader = createInterface(terminal);

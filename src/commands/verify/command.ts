@@ -16,22 +16,22 @@ import { readCache, writeCache } from "../../project/state.ts";
 import { ENVELOPE_CHARS, MAX_REQUEST_CHARS } from "../../recall/context.ts";
 import { displayPath, isIndex, type Page } from "../../wiki/layout.ts";
 import { type Call, currentProject, type Result, requireWiki, whenIdle } from "../command.ts";
-import { annotate, type Finding } from "../lint/findings.ts";
+import { annotate, type LintFinding } from "../lint/findings.ts";
 import { findArticle } from "../mv/request.ts";
 import { type Line, styled } from "../output.ts";
-import { gatherEvidence, surveyCode } from "./evidence.ts";
-import { type Checked, chooseLines, isInRange, type WikiLine } from "./lines.ts";
+import { evidenceFor, surveyCode } from "./evidence.ts";
+import { chooseLines, isInRange, type LastChecks, type WikiLine } from "./lines.ts";
 import { createCodeReader, readRange } from "./source.ts";
 import {
   buildPrompt,
   type Case,
-  type Correction,
   checkReply,
   draftCorrections,
+  type LineVerdict,
+  type Remedy,
   replySchema,
   showCase,
   sparingDecision,
-  type Verdict,
   withDrafts,
 } from "./verdicts.ts";
 
@@ -39,7 +39,7 @@ import {
 type Flags = { dryRun?: boolean; since?: string };
 /** In a dry run a line has no verdict. `edit` is what was drafted for a wrong line, and `left` why nothing was. */
 type LineReport = { path: string; line: number; text: string; stale: boolean } & Partial<
-  Pick<Verdict, "verdict" | "reason" | "quote"> & { edit: Correction["kind"]; left: string }
+  Pick<LineVerdict, "verdict" | "reason" | "quote"> & { edit: Remedy["kind"]; left: string }
 >;
 /**
  * `unchanged` counts the lines that were checked before on the same evidence, and `waiting` those that are left for
@@ -83,7 +83,7 @@ async function verify(call: Call<Flags>, project: Project): Promise<Report> {
   if (!("head" in repository)) throw new UserError(`cwm verify reads the code through git. ${repository.incomplete}`);
   if (!call.flags.dryRun) switchDrafts(project);
   call.progress("Gathering evidence");
-  const checked = readCache<Checked>(project, CHECKED) ?? {};
+  const checked = readCache<LastChecks>(project, CHECKED) ?? {};
   const { lines, cases } = await gatherCases(call, repository, checked);
   // To name an article is to ask again.
   const isUnchanged = ({ line, evidence }: Case): boolean =>
@@ -150,7 +150,7 @@ function choosePages(project: Project, { args: articles, cwd }: Call): Page[] {
 }
 
 /** All the lines that are due, and the evidence for as many as one run can check. */
-async function gatherCases(call: Call<Flags>, repository: Repository, checked: Checked) {
+async function gatherCases(call: Call<Flags>, repository: Repository, checked: LastChecks) {
   const { project } = repository;
   const { since } = call.flags;
   const pages = choosePages(withDrafts(project), call);
@@ -165,7 +165,7 @@ async function gatherCases(call: Call<Flags>, repository: Repository, checked: C
   const first = lines.slice(0, MAX_CALLS * MAX_LINES_A_CALL);
   const survey = surveyCode(repository, source, first, range);
   const cases: Case[] = [];
-  for (const line of first) cases.push({ line, evidence: await gatherEvidence(survey, line) });
+  for (const line of first) cases.push({ line, evidence: await evidenceFor(survey, line) });
   return { lines, cases };
 }
 
@@ -184,7 +184,7 @@ function showVerdicts({ lines, calls, tokens }: Report): Line[] {
   ];
 }
 
-function toFinding({ path, line, reason, quote }: LineReport): Finding {
+function toFinding({ path, line, reason, quote }: LineReport): LintFinding {
   return { rule: "verify", severity: "warning", path, line, message: `${reason} Evidence: ${quote}` };
 }
 

@@ -64,7 +64,7 @@ function stringsOf(names: string[]): string[] {
 }
 
 /** Redacted. First what a search of the repository shows, then what commits say, then passages. */
-export async function gatherEvidence(survey: Survey, line: WikiLine): Promise<string> {
+export async function evidenceFor(survey: Survey, line: WikiLine): Promise<string> {
   const isHeld = (name: string): boolean =>
     stringsOf([name]).some((text) => survey.holders.get(text)?.length) || survey.places.has(placeOf(name));
   // A symptom is most often another program's message, so its absence shows nothing.

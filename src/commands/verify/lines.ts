@@ -14,13 +14,13 @@ import type { ChangeRange } from "./source.ts";
 /** A statement that names code. `key` stands for its words in its article, and `names` are its code spans. */
 export type WikiLine = { page: Page; block: Block; key: string; names: string[]; stale: StaleLine[] };
 /** By a line's key: when it was last checked with no change made, and a hash of the evidence for that. */
-export type Checked = Record<string, { at: number; evidence: string }>;
+export type LastChecks = Record<string, { at: number; evidence: string }>;
 type Place = { file: string; line: number };
 
 const MAX_NAME_CHARS = 100;
 
 /** Stale lines first, then those that were checked longest ago. */
-export function chooseLines(pages: Page[], stale: StaleLine[], checked: Checked): WikiLine[] {
+export function chooseLines(pages: Page[], stale: StaleLine[], checked: LastChecks): WikiLine[] {
   const staleIn = groupBy(stale, ({ file }) => file);
   const lines = pages.flatMap((page) =>
     statementsOf(articleOf(page)).map((block) => lineOf(page, block, staleIn.get(page.file) ?? [])),

@@ -17,14 +17,14 @@ import { applyDoubt, applyRename, applyRetire, EditFault } from "../../wiki/line
 import type { WikiLine } from "./lines.ts";
 
 export type Case = { line: WikiLine; evidence: string };
-export type Correction = { kind: "doubt" } | { kind: "retire" } | { kind: "rename"; from: string; to: string };
+export type Remedy = { kind: "doubt" } | { kind: "retire" } | { kind: "rename"; from: string; to: string };
 /** `refused` says that the model gave no verdict on the line, or none that its evidence bears out. */
-export type Verdict = {
+export type LineVerdict = {
   line: WikiLine;
   verdict: "holds" | "wrong" | "unknown";
   reason: string;
   quote?: string;
-  correction?: Correction;
+  correction?: Remedy;
   refused?: boolean;
 };
 
@@ -50,20 +50,18 @@ export function showCase({ line: { page, block }, evidence }: Case, index: numbe
   return `${frame("line", clip(block.words, MAX_LINE_CHARS), about)}\n${frame("evidence", evidence, { id })}`;
 }
 
-export function buildPrompt(cases: Case[]): string {
-  return `Lines to check:\n${cases.map(showCase).join("\n\n")}`;
-}
+export const buildPrompt = (cases: Case[]): string => `Lines to check:\n${cases.map(showCase).join("\n\n")}`;
 
-export function checkReply(cases: Case[], reply: z.infer<typeof replySchema>): Verdict[] {
+export function checkReply(cases: Case[], reply: z.infer<typeof replySchema>): LineVerdict[] {
   return cases.map((each, index) => {
     const answer = reply.verdicts.find(({ id }) => id === index + 1);
     return answer ? checkAnswer(each, answer) : refuse(each, "The model gave no verdict.");
   });
 }
 
-const refuse = ({ line }: Case, reason: string): Verdict => ({ line, verdict: "unknown", reason, refused: true });
+const refuse = ({ line }: Case, reason: string): LineVerdict => ({ line, verdict: "unknown", reason, refused: true });
 
-function checkAnswer(given: Case, answer: Answer): Verdict {
+function checkAnswer(given: Case, answer: Answer): LineVerdict {
   const { line } = given;
   const reason = clip(oneLine(answer.reason), MAX_REASON_CHARS);
   if (answer.verdict === "unknown") return { line, verdict: "unknown", reason };
@@ -78,7 +76,7 @@ function checkAnswer(given: Case, answer: Answer): Verdict {
 }
 
 /** Only what code itself found to be stale is renamed or retired. Any other line is labelled, and keeps its words. */
-function chooseCorrection({ line, evidence }: Case, { obsolete, rename }: Answer): Correction {
+function chooseCorrection({ line, evidence }: Case, { obsolete, rename }: Answer): Remedy {
   const gone = line.stale.map(({ span }) => citationsIn(span).map(({ key }) => key));
   const isRenamed =
     rename &&
@@ -92,7 +90,7 @@ function chooseCorrection({ line, evidence }: Case, { obsolete, rename }: Answer
 }
 
 /** A user's decision keeps its words, as it may be the code that has gone wrong. */
-export function sparingDecision(verdict: Verdict, isDecision: (block: Block) => boolean): Verdict {
+export function sparingDecision(verdict: LineVerdict, isDecision: (block: Block) => boolean): LineVerdict {
   const { correction, line, reason } = verdict;
   const isSpared = correction && correction.kind !== "rename" && isDecision(line.block);
   return isSpared ? { ...verdict, reason: CODE_DIFFERS + reason, correction: { kind: "doubt" } } : verdict;
@@ -101,7 +99,7 @@ export function sparingDecision(verdict: Verdict, isDecision: (block: Block) => 
 // Verdicts become drafts, on top of those that wait already.
 
 /** What was drafted for a wrong line, or why nothing could be. */
-type Outcome = { edit: Correction["kind"] } | { left: string };
+type Outcome = { edit: Remedy["kind"] } | { left: string };
 
 /** The wiki as it will be once the drafts are accepted. */
 export function withDrafts(project: Project): Project {
@@ -109,7 +107,11 @@ export function withDrafts(project: Project): Project {
 }
 
 /** A rename reaches each article in which the name is `stale`. */
-export function draftCorrections(project: Project, stale: StaleLine[], verdicts: Verdict[]): Map<Verdict, Outcome> {
+export function draftCorrections(
+  project: Project,
+  stale: StaleLine[],
+  verdicts: LineVerdict[],
+): Map<LineVerdict, Outcome> {
   const newNames = verdicts.flatMap(({ correction }) => (correction?.kind === "rename" ? correction.to : []));
   const absent = findAbsent(project, newNames);
   return transact(project, () => {
@@ -119,9 +121,9 @@ export function draftCorrections(project: Project, stale: StaleLine[], verdicts:
       const change = edited.get(file) ?? editFile(drafted, file, (before) => before);
       if (change.after !== null) edited.set(file, { ...change, after: how(parseArticle(change.after)) });
     };
-    const outcomes = new Map<Verdict, Outcome>();
+    const outcomes = new Map<LineVerdict, Outcome>();
     // A rename changes the words by which the other edits find their lines, so it comes last.
-    const isRename = ({ correction }: Verdict): number => Number(correction?.kind === "rename");
+    const isRename = ({ correction }: LineVerdict): number => Number(correction?.kind === "rename");
     for (const verdict of verdicts.toSorted((a, b) => isRename(a) - isRename(b))) {
       const { correction } = verdict;
       const isInvented = correction?.kind === "rename" && absent.has(correction.to);
@@ -134,7 +136,7 @@ export function draftCorrections(project: Project, stale: StaleLine[], verdicts:
 
 type Editor = (file: string, how: (article: Article) => string) => void;
 
-function correct(edit: Editor, stale: StaleLine[], { line, reason }: Verdict, correction: Correction): Outcome {
+function correct(edit: Editor, stale: StaleLine[], { line, reason }: LineVerdict, correction: Remedy): Outcome {
   const { page, block } = line;
   if (block.curated || isIndex(page)) return { left: "only a person may edit it" };
   try {

@@ -71,12 +71,12 @@ function collect(project: Project): ViewData {
   const placesOf = (others: Set<LinkedPage>): number[] => [...others].flatMap((page) => places.get(page) ?? []);
   const showPage = (page: LinkedPage): ViewPage => {
     const { title, summary } = describePage(page);
-    const setting = { address: { page: page.path }, follow: follow.bind(null, page.file) };
+    const screen = { address: { page: page.path }, follow: follow.bind(null, page.file) };
     return {
       path: page.path,
       title,
-      summaryHtml: summary && renderLine(summary, setting),
-      ...render(page, { ...setting, title, stale: stale.filter(({ file }) => file === page.file) }),
+      summaryHtml: summary && renderLine(summary, screen),
+      ...render(page, { ...screen, title, stale: stale.filter(({ file }) => file === page.file) }),
       to: placesOf(page.to),
       from: placesOf(page.from),
     };
@@ -108,10 +108,10 @@ function showEntries(project: Project, entries: Entry[], pages: Page[], follow: 
     const { id, file, date, result } = entry;
     const hidden = isRetracted(entry);
     const citedBy = citing(id);
-    const setting = { address: { entry: id }, follow: follow.bind(null, file) };
+    const screen = { address: { entry: id }, follow: follow.bind(null, file) };
     const showNote = (note: LoggedNote): string => {
       const fate = fateOf(entry, note);
-      const { html } = render({ text: markdownOf(entry, note, correctionOf(entry, note)) }, setting);
+      const { html } = render({ text: markdownOf(entry, note, correctionOf(entry, note)) }, screen);
       return `<div class="note">${html}${renderBadge(`fate ${fate.state}`, whereItWent(fate))}</div>\n`;
     };
     return {

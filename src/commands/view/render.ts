@@ -20,9 +20,9 @@ const FOLDED_HTML_CHARS = 300;
 const TASK = /^\[([ xX])\] /;
 
 /** The first heading is left out where it only repeats `title`. */
-export function render(page: { text: string }, setting: Setting & { title?: string; stale?: StaleLine[] }): Rendered {
+export function render(page: { text: string }, screen: Screen & { title?: string; stale?: StaleLine[] }): Rendered {
   const { body, bodyLine } = splitFrontmatter(page.text);
-  const tokens = withoutTitle(markdown.parse(body, {}), setting.title);
+  const tokens = withoutTitle(markdown.parse(body, {}), screen.title);
   const anchors = new Map(headingsOf(articleOf(page)).map(({ line, anchor }) => [line + 1, anchor]));
   const marked = { stale: 0, unconfirmed: 0 };
   let line = 0;
@@ -31,19 +31,19 @@ export function render(page: { text: string }, setting: Setting & { title?: stri
     prepareBlock(token, anchors.get(line));
     if (token.type !== "inline") continue;
     const box = tokens[index - 2]?.type === "list_item_open" ? takeTaskBox(token) : "";
-    const stale = staleIn(token, line, setting.stale);
-    const { html, unconfirmed } = renderInline(token, setting, stale);
+    const stale = staleIn(token, line, screen.stale);
+    const { html, unconfirmed } = renderInline(token, screen, stale);
     marked.stale += Number(stale.length > 0);
     marked.unconfirmed += Number(unconfirmed);
     Object.assign(token, { type: "html_block", content: box + html });
   }
-  return { html: markdown.renderer.render(tokens, markdown.options, setting), ...marked };
+  return { html: markdown.renderer.render(tokens, markdown.options, screen), ...marked };
 }
 
 /** For a summary, which has no blocks. */
-export function renderLine(text: string, setting: Setting): string {
+export function renderLine(text: string, screen: Screen): string {
   const [token] = markdown.parseInline(text, {});
-  return token ? renderInline(token, setting, []).html : "";
+  return token ? renderInline(token, screen, []).html : "";
 }
 
 function prepareBlock(token: Token, anchor = ""): void {
@@ -85,7 +85,7 @@ function staleIn({ content }: Token, firstLine: number, stale: StaleLine[] = [])
 // The view's Markdown: the wiki's own, with bare URLs and footnotes.
 
 /** `address` is the screen on which the text stands. */
-type Setting = { address: Record<string, string>; follow: (link: Link) => Destination };
+type Screen = { address: Record<string, string>; follow: (link: Link) => Destination };
 
 const markdown = createMarkdown().set({ linkify: true }).use(footnotes);
 const escapeHtml = markdown.utils.escapeHtml;
@@ -103,8 +103,8 @@ const FOOTNOTE_PARTS: Record<string, (number: number, hrefOf: (at: string) => st
 };
 
 for (const [type, renderPart] of Object.entries(FOOTNOTE_PARTS)) {
-  markdown.renderer.rules[type] = (tokens, index, _options, setting) => {
-    const hrefOf = (at: string): string => escapeHtml(route({ ...(setting as Setting).address, at }));
+  markdown.renderer.rules[type] = (tokens, index, _options, screen) => {
+    const hrefOf = (at: string): string => escapeHtml(route({ ...(screen as Screen).address, at }));
     return renderPart(Number(tokens[index]?.meta?.id) + 1, hrefOf);
   };
 }
@@ -124,14 +124,10 @@ const TOOLTIPS: Partial<Record<Destination["kind"], string>> = {
   missing: "No log in this checkout holds this entry",
 };
 
-function renderInline(
-  { content, children }: Token,
-  setting: Setting,
-  stale: StaleLine[],
-): { html: string; unconfirmed: boolean } {
+function renderInline({ content, children }: Token, screen: Screen, stale: StaleLine[]) {
   const labels = findLabels(content);
   // The brackets around sources are not needed once they look like labels.
-  const plain = renderTokens(children ?? [], setting, stale).replace(SOURCES, "$1");
+  const plain = renderTokens(children ?? [], screen, stale).replace(SOURCES, "$1");
   const html = withDetailBadges(withBadges(plain, labels), content);
   const unconfirmed = html.includes('<span class="badge unconfirmed">');
   const classes = [findSources(content).length > 0 && "sourced", stale.length > 0 && "stale", unconfirmed && "hedged"];
@@ -143,13 +139,13 @@ function renderInline(
   return { html: names ? `<span class="${names}">${html}</span>${causes.join("")}` : html, unconfirmed };
 }
 
-function renderTokens(tokens: Token[], setting: Setting, stale: StaleLine[]): string {
+function renderTokens(tokens: Token[], screen: Screen, stale: StaleLine[]): string {
   const ends: string[] = [];
   const pieces = tokens.map((token) => {
     const link = linkOf(token, 0);
-    if (!link) return token.type === "link_close" ? (ends.pop() ?? "") : renderText(token, setting, stale);
+    if (!link) return token.type === "link_close" ? (ends.pop() ?? "") : renderText(token, screen, stale);
     if (link.kind === "image") return `<span class="image">${escapeHtml(token.content || link.target)}</span>`;
-    const destination = setting.follow(link);
+    const destination = screen.follow(link);
     const [open, close] = tagsFor(destination, link);
     if (link.kind === "wiki") {
       return open + escapeHtml(token.content.split("|")[1] ?? destination.label ?? token.content) + close;
@@ -161,12 +157,12 @@ function renderTokens(tokens: Token[], setting: Setting, stale: StaleLine[]): st
 }
 
 /** A paragraph stays one line, so that search shows it whole. */
-function renderText(token: Token, setting: Setting, stale: StaleLine[]): string {
+function renderText(token: Token, screen: Screen, stale: StaleLine[]): string {
   const { type, content } = token;
   if (type === "softbreak") return " ";
   if (type === "html_inline") return HARMLESS.test(content) ? content : escapeHtml(content.replace(COMMENT, ""));
   if (type === "code_inline" && stale.some(({ span }) => span === content)) token.attrSet("class", "gone");
-  return markdown.renderer.renderInline([token], markdown.options, setting);
+  return markdown.renderer.renderInline([token], markdown.options, screen);
 }
 
 function withBadges(html: string, labels: Labels): string {

@@ -2,6 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { remembering } from "../../../base/lists.ts";
 import { findCheckout } from "../../../git/checkout.ts";
 import { isIgnored } from "../../../git/ignored.ts";
 import { listTracked } from "../../../git/work-tree.ts";
@@ -22,11 +23,7 @@ import { type Fault, faultOfEntry, faultsIn, type LintInput } from "../findings.
 const UNREAD = `This guard cannot be read, and stops nothing. End a list item or a paragraph with it, as in: ${GUARD_EXAMPLE}`;
 
 export function guard({ project, pages, entries }: LintInput): Fault[] {
-  let files: string[] | undefined;
-  const listFiles = (): string[] => {
-    files ??= [...(findCheckout(project.root) ? listTracked(project) : []), ...walk(project.root, "")];
-    return files;
-  };
+  const listFiles = remembering((root) => [...(findCheckout(root) ? listTracked(project) : []), ...walk(root, "")]);
   const faultsOf = (words: string, isRule: boolean): string[] => {
     const patternFaults = guardsOf(words).flatMap((each) => findFaults(project, each, listFiles));
     return hasUnreadGuard(words, isRule) ? [UNREAD, ...patternFaults] : patternFaults;
@@ -43,7 +40,7 @@ export function guard({ project, pages, entries }: LintInput): Fault[] {
   return [...inPages, ...inNotes];
 }
 
-function findFaults(project: Project, { action, patterns }: Guard, listFiles: () => string[]): string[] {
+function findFaults(project: Project, { action, patterns }: Guard, listFiles: (root: string) => string[]): string[] {
   const onlyExcepts = action === "edit" && patterns.every((pattern) => pattern.startsWith("!"));
   if (onlyExcepts) return ["This guard has only exceptions, and so can match no path. Name what it guards first."];
   return patterns.flatMap((pattern) => {
@@ -55,10 +52,10 @@ function findFaults(project: Project, { action, patterns }: Guard, listFiles: ()
 }
 
 /** Its wildcards may be for files that are still to come, and what git ignores may be on other machines only. */
-function namesPath({ root, env }: Project, pattern: string, listFiles: () => string[]): boolean {
+function namesPath({ root, env }: Project, pattern: string, listFiles: (root: string) => string[]): boolean {
   const literal = literalPathOf(pattern);
   if (literal === "") return true;
   const place = path.join(root, literal);
-  if (fs.existsSync(place) || listFiles().some(pathMatcher([pattern.replace(/^!/, "")]))) return true;
+  if (fs.existsSync(place) || listFiles(root).some(pathMatcher([pattern.replace(/^!/, "")]))) return true;
   return isIgnored(path.join(place, "file"), env);
 }

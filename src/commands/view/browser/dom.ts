@@ -72,7 +72,7 @@ export function markedLines(body: Element): Element[] {
   return [...body.querySelectorAll("span:is(.stale, .hedged):not(.badge)")];
 }
 
-export function marksOf({ path, stale, unconfirmed }: ViewPage): Child[] {
+export function badgesOf({ path, stale, unconfirmed }: ViewPage): Child[] {
   const badge = (kind: string, amount: number): Child =>
     amount > 0 && el(`a.badge.${kind}`, `${amount} ${kind}`, { href: route({ page: path, marked: kind }) });
   return [badge("stale", stale), badge("unconfirmed", unconfirmed)];
@@ -81,7 +81,7 @@ export function marksOf({ path, stale, unconfirmed }: ViewPage): Child[] {
 export function pageList(pages: ViewPage[]): HTMLElement {
   const cards = pages.map((page) => {
     const summary = page.summaryHtml ? prose(page.summaryHtml, "p.dim") : el("p.dim", page.path);
-    return el("li", [pageLink(page), ...marksOf(page), summary]);
+    return el("li", [pageLink(page), ...badgesOf(page), summary]);
   });
   return el("ul.cards", cards);
 }

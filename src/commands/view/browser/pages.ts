@@ -4,13 +4,13 @@ import { count } from "../../../base/text.ts";
 import { route, type ViewDraft, type ViewEntry, type ViewPage } from "../data.ts";
 import {
   articles,
+  badgesOf,
   data,
   draftLink,
   el,
   entryLink,
   inBatches,
   markedLines,
-  marksOf,
   pageLink,
   pageList,
   pagesAt,
@@ -101,7 +101,7 @@ function openSourcesOnClick(body: HTMLElement): void {
 export function article(page: ViewPage): Node[] {
   const draft = data.drafts.find(({ path }) => path === page.path);
   return [
-    el("p.dim.path", [page.path, ...marksOf(page)]),
+    el("p.dim.path", [page.path, ...badgesOf(page)]),
     el("h1", page.title),
     ...(page.summaryHtml ? [prose(page.summaryHtml, "p.summary")] : []),
     ...(draft ? [el("p.caveat", [draftLink(draft, "A draft of this article"), " awaits review."])] : []),
