@@ -1,8 +1,9 @@
 // The wiki as every reader must see it: without what was forgotten or rejected, and with what is corrected marked.
 
+import { readIfThere } from "../base/files.ts";
 import { type Corrections, withCorrections } from "../wiki/corrections.ts";
 import { dateOfLog, type Page } from "../wiki/layout.ts";
-import { type Entry, isImported, isRetracted, uncompiled } from "../wiki/log.ts";
+import { type Entry, entryKey, isImported, isRetracted, uncompiled } from "../wiki/log.ts";
 import type { Note } from "../wiki/notes.ts";
 import { type Provenance, provenanceOf } from "../wiki/provenance.ts";
 import { hideRetracted, type Retractions, retractionsOf } from "../wiki/retraction.ts";
@@ -17,7 +18,7 @@ import {
   replacingKey,
   type Verdicts,
 } from "./logs.ts";
-import { listLogs, type ReadPages, readLogs, readWikiPages } from "./pages.ts";
+import { listLogs, manifestPath, type ReadPages, readLogs, readWikiPages } from "./pages.ts";
 
 const RETRACTING_MARK = /<!-- cwm:(?:forgotten|withdrawn)|result=rejected/;
 
@@ -37,7 +38,8 @@ export function withoutRetracted(project: Logs, pages: Page[]): Page[] {
 
 /** The notes that correct a line and wait for compile. What was imported says nothing until it is reviewed. */
 export function readCorrections(project: Logs, pages: Pick<Page, "text">[]): Corrections {
-  const waiting = uncompiled(readOpenDays(project).entries).filter((entry) => !isImported(entry));
+  const unsettled = [...uncompiled(readOpenDays(project).entries), ...readPartlyAccepted(project)];
+  const waiting = unsettled.filter((entry) => !isImported(entry));
   const unmergedOf = readUnmergedBranches(project);
   const notes = waiting.flatMap((entry) =>
     entry.notes
@@ -45,6 +47,16 @@ export function readCorrections(project: Logs, pages: Pick<Page, "text">[]): Cor
       .map((note) => ({ ...note, entry, branch: unmergedOf(entry, note) })),
   );
   return { notes, cited: readCorrected(project, pages, notes) };
+}
+
+/** An entry is marked as used once one of its notes is accepted, though others still wait in the drafts. */
+function readPartlyAccepted(project: Logs): Entry[] {
+  const manifest = readIfThere(manifestPath(project));
+  const logs = manifest ? readLogs(project, listLogs(project)).pages : [];
+  const correcting = logs.filter(({ text }) => text.includes("corrects "));
+  return entriesIn(project, correcting).filter(
+    (entry) => entry.result === "used" && manifest.includes(entryKey(entry)),
+  );
 }
 
 /** By id, the entries that the notes correct and the texts cite. */

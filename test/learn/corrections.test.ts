@@ -131,3 +131,22 @@ test("the lines that a note corrects come back from the log", () => {
   const note = { kind: "fact", status: "confirmed", byUser: true, text: "A.", correctsLines: ["9f2c1a", "000000"] };
   expect(parseNotes(renderNote(note))).toEqual([note]);
 });
+
+test("a correction holds while it waits in the drafts, though another note of its entry is accepted", async () => {
+  const world = await createWorld({ files: { [ARTICLE]: page(OLD) } });
+  const [quote, other] = ["the wiki is wrong", "Invoices are numbered by year."];
+  const notes = [
+    { kind: "decision", status: "confirmed", text: NEW, quote, corrects: [1] },
+    { kind: "fact", status: "confirmed", text: other, quote: other },
+  ];
+  world.api.script.flush = inTurn({ title: "Refunds", notes });
+  await world.end(createSession(world, [`No, ${quote}: refunds now wait five days. ${other}`]));
+  const add = { op: "add", path: "concepts/facts.md", heading: "Invoices", text: other, notes: [2] };
+  world.api.script.compile = inTurn({ edits: [replace(OLD, NEW), add] });
+  await world.json(["compile", "--pending"]);
+  const [correction, fact] = (await world.json(["review"])).notes.map(({ id }) => id);
+  await world.json(["review", "--accept", fact]);
+  expect(await found(world)).toContain(`${OLD} (corrected: ${NEW})`);
+  await world.json(["review", "--reject", correction]);
+  expect(await found(world)).not.toContain("(corrected");
+});
