@@ -4,7 +4,7 @@ import { version } from "../package.json";
 import { ownEnvironment } from "./agents/gemini/environment.ts";
 import { codeOf, explain } from "./base/errors.ts";
 import type { Env } from "./base/process.ts";
-import { type Terminal, UsageError } from "./commands/command.ts";
+import { projectAnew, type Terminal, UsageError } from "./commands/command.ts";
 import { createOutput, type Stream } from "./commands/output.ts";
 import { COMMANDS, type Declaration } from "./commands/table.ts";
 
@@ -30,11 +30,13 @@ export async function run(context: Context): Promise<number> {
   const env = ownEnvironment(context.env, cwd);
   const { print, warn, progress } = createOutput(context);
   let exitCode = 0;
-  const act: Act = async ({ load }, args, flags) => {
+  const act: Act = async ({ load, movesLines }, args, flags) => {
     const command = await load();
-    const result = await command({ args, flags: flags as never, cwd, env, stdin, terminal, print, warn, progress });
+    const call = { args, flags: flags as never, cwd, env, stdin, terminal, print, warn, progress };
+    const result = await command(call);
     if (result) print(flags.json ? [JSON.stringify(result.value, null, 2)] : result.lines);
     if (result?.failed) exitCode = FAILED;
+    if (movesLines) (await import("./code/checks.ts")).refreshStaleMarks(projectAnew(call));
   };
   try {
     await createParser(context, act).parseAsync(context.args, { from: "user" });

@@ -15,6 +15,8 @@ export type Declaration = {
   parameters?: (Option | Argument)[];
   /** False for what programs run, which has no `--json`. */
   printsResult?: boolean;
+  /** It moves, rewords or uncovers lines, so the stale marks are made anew, lest the next session get none. */
+  movesLines?: boolean;
   load: () => Promise<(call: Call<never>) => Result | undefined | Promise<Result | undefined>>;
 };
 
@@ -198,24 +200,28 @@ export const COMMANDS: Record<string, Declaration[]> = {
         new Option("--reject", "discard the drafts; their entries are never compiled again").conflicts("done"),
         new Option("--done", "discard the drafts, because you have merged them by hand"),
       ],
+      movesLines: true,
       load: async () => (await import("./review/command.ts")).run,
     },
     {
       usage: "edit <article>",
       description: "open an article in your editor, and record the result",
       examples: ["cwm edit concepts/billing"],
+      movesLines: true,
       load: async () => (await import("./edit.ts")).run,
     },
     {
       usage: "undo",
       description: "revert the last compile, mv or fix; its entries are not compiled again",
       examples: ["cwm undo"],
+      movesLines: true,
       load: async () => (await import("./undo.ts")).run,
     },
     {
       usage: "forget <id>",
       description: "retract an entry, or one note of it, for good; the lines drawn from it alone go too",
       examples: ["cwm forget a1b2c3d4", "cwm forget a1b2c3d4#2"],
+      movesLines: true,
       load: async () => (await import("./forget/command.ts")).run,
     },
   ],
@@ -264,6 +270,7 @@ export const COMMANDS: Record<string, Declaration[]> = {
         new Option("--merge", "join it into <to>, which exists"),
         new Option("--dry-run", "show the diff, but write nothing"),
       ],
+      movesLines: true,
       load: async () => (await import("./mv/command.ts")).run,
     },
   ],

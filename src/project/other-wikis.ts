@@ -115,5 +115,16 @@ function openExtra(project: Project, knowledgeDir: string): Project {
   const files = { ...diskTree(root), name: `extra-${hash(knowledgeDir, 8)}-` };
   const { stateDir } = locate(root, project.env);
   const state = fs.existsSync(stateDir) && { stateDir, unrecorded: undefined };
-  return { ...project, ...state, root, knowledgeDir, dailyDir, journalDir, files, standIn: undefined, readBy: project };
+  return {
+    ...project,
+    ...state,
+    root,
+    mainRoot: root,
+    knowledgeDir,
+    dailyDir,
+    journalDir,
+    files,
+    standIn: undefined,
+    readBy: project,
+  };
 }

@@ -36,16 +36,23 @@ export function keyOf(text: string): string {
 export const spansIn = (text: string): string[] =>
   [...text.matchAll(/`([^`\n]+)`/g)].map(([, span = ""]) => oneLine(span));
 
-export function readStaleMarks(project: Logs): StaleReason {
+export function readStaleMarks(project: Logs & { mainRoot?: string }): StaleReason {
   let marks: StaleMarks | undefined;
   let isUnchecked: ((text: string) => boolean) | undefined;
   return (page, text) => {
-    marks ??= readCache<StaleMarks>(project, STALE_MARKS) ?? { reasons: {} };
+    marks ??= readCache<StaleMarks>(project, STALE_MARKS) ?? borrowMarks(project);
     const reason = marks.reasons[page]?.[keyOf(text)];
     if (reason || !marks.head || !text.includes("`")) return reason;
     isUnchecked ??= marks.head === headStamp(project.root) ? () => false : compareGrounds(project);
     return isUnchecked(text) ? UNCHECKED : undefined;
   };
+}
+
+/** A new worktree has no marks yet, and may serve one session only. What is stale in the main one may be so here. */
+function borrowMarks(project: Logs & { mainRoot?: string }): StaleMarks {
+  const { reasons = {} } = readCache<StaleMarks>({ ...project, root: project.mainRoot ?? "" }, STALE_MARKS) ?? {};
+  for (const page of Object.values(reasons)) for (const key of Object.keys(page)) page[key] = UNCHECKED;
+  return { reasons };
 }
 
 /**

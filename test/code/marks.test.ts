@@ -153,3 +153,24 @@ test("in team mode, the first session after a pull has no line that the reviewer
   expect(context).toContain("`runNightly` waits for the bank. (unchecked since the code changed)");
   expect(context).not.toContain("Mail is slow");
 });
+
+test.each([
+  ["mv", async () => ["mv", "billing", "concepts/billing.md"]],
+  ["edit", async () => ["edit", "billing"]],
+  ["forget", async (world) => ["forget", (await world.json(["note", "Something else."])).id]],
+])("the first session after %s still has the mark", async (_, commandIn) => {
+  const world = await markedShop();
+  await world.json(["init"]);
+  await world.json(await commandIn(world), { env: { EDITOR: "sed -i.old s/Charges/Payments/" } });
+  const { context } = await world.start(undefined, { env: { CWM_DRY_START: "1" } });
+  expect(context).toMatch(/3 tries.*\(stale: `retryCharge` was removed\)/);
+});
+
+test("a new worktree takes what is stale in the main one for unchecked", async () => {
+  const world = await markedShop();
+  const tree = path.join(world.base, "tree");
+  world.git(["worktree", "add", "-q", tree]);
+  const reasonOf = readStaleMarks(world.project(tree));
+  expect(reasonOf("billing.md", BLOCK)).toBe("unchecked since the code changed");
+  expect(reasonOf("billing.md", `- See \`${RETRY}\`.`)).toBeUndefined();
+});
