@@ -34,20 +34,27 @@ import { readTeamRecord } from "./record.ts";
 /** One project's part. The projects of a repository share the user's branch. */
 export type Proposal = Applied & { project: Project };
 
-export function proposalOf(project: Project, { base }: OwnBranch): Proposal {
-  return { ...propose(wikiAt(project, base.commit)), project };
+export function proposalOf(project: Project, { base }: OwnBranch, skipped: string[] = []): Proposal {
+  return { ...propose(wikiAt(project, base.commit), skipped), project };
+}
+
+/** The part of the proposal that the remote has been given already. */
+export function pushedPartOf(project: Project, branch: OwnBranch): Proposal {
+  const pushed = readTeamRecord(project).pushes.flatMap(({ operations }) => operations);
+  const others = listLive(project).flatMap(({ id, status }) => (status === "undone" || !pushed.includes(id) ? id : []));
+  return proposalOf(project, branch, others);
 }
 
 /** All that may leave this machine, as changes to a version of the wiki. This is the one check before a push. */
-export function propose(wiki: Project): Applied {
+export function propose(wiki: Project, skipped: string[] = []): Applied {
   const entries = listLive(wiki).flatMap(({ entry }) => entry ?? []);
   const open = withoutPrivate(wiki, entries);
   const secret = entries.filter((entry) => !open.includes(entry)).map(({ id }) => id);
   const kept = new Set([...secret, ...retractedHere(wiki), ...listUnreviewed(wiki)]);
   const isWithheld = ({ id }: Entry): boolean => kept.has(id);
-  const all = applyLive(wiki, { isWithheld });
+  const all = applyLive(wiki, { isWithheld, skipped });
   if (all.operations.length === 0 || !all.operations.every(({ confirms }) => confirms)) return all;
-  const rest = applyLive(wiki, { isWithheld, skipped: all.operations.map(({ id }) => id) });
+  const rest = applyLive(wiki, { isWithheld, skipped: [...skipped, ...all.operations.map(({ id }) => id)] });
   return rest.changes.length > 0 ? all : rest;
 }
 

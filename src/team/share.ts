@@ -44,6 +44,7 @@ import {
   type Proposal,
   projectsOn,
   proposalOf,
+  pushedPartOf,
   refuseConflicts,
   treeOf,
 } from "./proposal.ts";
@@ -178,7 +179,7 @@ function listToCompile(project: Project, entries: Entry[]): Entry[] | undefined 
 }
 
 /** A commit that exists, or one to make. */
-type Next = string | { tree: string; parents: string[] };
+type Next = string | { tree: string; parents: Next[] };
 
 /** What the remote's copy should be at. Undefined where there is nothing to propose, and nothing to take back. */
 function nextCommit(proposals: Proposal[], { branch, theirs }: Fetched): Next | undefined {
@@ -199,16 +200,23 @@ function nextCommit(proposals: Proposal[], { branch, theirs }: Fetched): Next | 
   const me = addressOf(identity(top));
   const isReviewed = commits.some((commit) => !isMadeByCwm(commit) || addressOf(commit.committer) !== me);
   if (isReviewed && isAncestor(top, fork, base.commit)) {
-    return { tree, parents: fork === base.commit ? [theirs] : [theirs, base.commit] };
+    if (fork === base.commit) return { tree, parents: [theirs] };
+    const pushed = projects.map((project) => pushedPartOf(project, branch));
+    return afterMerge(tree, { tree: treeOf(branch, pushed, others.files), parents: [theirs, base.commit] });
   }
   return isEmpty ? base.commit : fresh;
+}
+
+/** A rebase drops a merge, so new work gets a commit of its own. */
+function afterMerge(tree: string, merge: Exclude<Next, string>): Next {
+  return merge.tree === tree ? merge : { tree, parents: [merge] };
 }
 
 /** It returns what the remote said, if there was a push. */
 function publish(proposals: Proposal[], fetched: Fetched, next: Next): string | undefined {
   const { branch, theirs } = fetched;
   const { top, name, ref } = branch;
-  const commit = typeof next === "object" ? signCommit(branch, next) : next;
+  const commit = signCommit(branch, next);
   const pushOf = ({ operations }: Proposal): Push => ({ commit, operations: operations.map(({ id }) => id) });
   let said: string | undefined;
   if (commit !== theirs) {
@@ -235,10 +243,12 @@ function push({ branch: { top, name, ref, remoteRef }, remote, theirs }: Fetched
 }
 
 /** Only here, where a person is there to give a passphrase, and only if git would sign a commit of theirs. */
-function signCommit(branch: OwnBranch, { tree, parents }: Exclude<Next, string>): string {
+function signCommit(branch: OwnBranch, next: Next): string {
+  if (typeof next === "string") return next;
+  const parents = next.parents.map((parent) => signCommit(branch, parent));
   return explainFailure(
     (said) =>
       `The commit could not be made or signed (${said}). Nothing was pushed. Mend that, and run cwm share again.`,
-    () => commitOf(branch, tree, parents, signsCommits(branch.top)),
+    () => commitOf(branch, next.tree, parents, signsCommits(branch.top)),
   );
 }

@@ -203,6 +203,23 @@ test("a branch from before team mode follows the default branch's choice", async
   expect((await me.start()).context).toMatch(/Learnt on main[\s\S]*unmerged.*Learnt on an old branch/);
 });
 
+test("what is shared after a review and a move of the default branch outlives a rebase", async () => {
+  const { people, forge } = await createTeam(undefined, SEED);
+  const [me] = people;
+  await learn(me, "The first is reviewed.");
+  await me.json(["share"]);
+  const review = forge.review(MINE, (world) =>
+    world.write({ [ARTICLE]: world.read(ARTICLE).replace("Intro.", "Read.") }),
+  );
+  forge.review("main", (world) => world.write({ "code.js": "Work.\n" }));
+  await learn(me, "The second comes with a merge.");
+  await me.json(["share"]);
+  me.git(["merge-base", "--is-ancestor", review, `origin/${MINE}`]);
+  forge.merge(MINE, "rebase");
+  for (const words of ["Read.", "The first is", "The second comes"]) expect(times(forge.main(), words)).toBe(1);
+  expect(await me.json(["share"])).toMatchObject({ changed: [] });
+});
+
 test("an entry that the reviewer dropped stays out, though my branch was rebased after the push", async () => {
   const { people, forge } = await createTeam();
   const [me] = people;
