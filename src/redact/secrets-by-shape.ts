@@ -42,7 +42,7 @@ const SHAPES: Shape[] = [
     // Its start is cut off.
     kind: "private key",
     pattern: new RegExp(
-      String.raw`${KEY_END.source}(?<=((?:[\w+/=]{16,}${KEY_GAP.source}){0,999}[\w+/=]+)${KEY_GAP.source}${KEY_END.source})`,
+      String.raw`${KEY_END.source}(?<=((?:[\w+/=]{16,}${KEY_GAP.source}){0,999}[\w+/=]+)(?!\+)${KEY_GAP.source}${KEY_END.source})`,
       "dg",
     ),
     accepts: (body) => body.length >= 16,

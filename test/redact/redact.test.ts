@@ -275,6 +275,7 @@ describe.each([
     await expectRedacted(`{"pem":"${begin}\\n§`, body.join("\\n").slice(0, 75));
     await expectRedacted(`${begin}\n§\n\nWhy does it fail?`, body.join("\n").slice(0, 70));
     await expectRedacted(`It ends:\n§\n${end}`, body.join("\n").slice(30));
+    await expectRedacted(`It ends:\n§\n${end}`, `${body.join("\n").slice(30)}+`);
     await expectRedacted("It is § I think", body.join(""));
     await expectRedacted("data: §", Buffer.from(pem).toString("base64"));
   });
