@@ -6,13 +6,17 @@ import { UserError, unless } from "../base/errors.ts";
 import { entryIdsOf, idOfKey, listOperations, type Operation } from "../history/operations.ts";
 import type { Conflict } from "../history/outcome.ts";
 import { entriesFor, ownLogOf, replay } from "../history/perform.ts";
-import type { Rebased } from "../history/rebase.ts";
+import { blockEdits, newlyCited, type Rebased } from "../history/rebase.ts";
 import { planRetraction } from "../history/retract.ts";
 import { readVerdicts } from "../project/logs.ts";
 import { treePath, withChanges } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
+import { parseArticle, wordsOfBlock } from "../wiki/article.ts";
 import { isDated } from "../wiki/layout.ts";
 import { type Entry, entryKey, parseLog } from "../wiki/log.ts";
+import { printOfHead } from "../wiki/provenance.ts";
+import { citesRetracted, findRetracted, type Retractions, retractFrom } from "../wiki/retraction.ts";
+import { triggersOf } from "../wiki/triggers.ts";
 import { type Push, readTeamRecord } from "./record.ts";
 
 /** `operations` are those that changed something. */
@@ -36,20 +40,34 @@ export function filesOf(wiki: Project, { entry, changes }: Operation): string[] 
   return entry ? [ownLogOf(wiki, entry)] : changes.map(({ file }) => file);
 }
 
+const entriesOfNewLog = ({ file, before, after }: Change): Entry[] =>
+  before === null && isDated(file) ? parseLog(file, after) : [];
+
+/** What was taken in from the work tree, or from a commit, brings its entries as whole logs. */
+export function entriesAddedBy({ entry, changes }: Operation): Pick<Entry, "id" | "meta">[] {
+  return entry ? [entry] : changes.flatMap(entriesOfNewLog);
+}
+
 /** The live operations that a version of the wiki lacks, put on it, with this machine's verdicts. */
 export function applyLive(wiki: Project, { isWithheld = () => false, skipped = [] }: Omissions): Applied {
   const live = listLive(wiki);
   const passed = new Set([...findLanded(wiki, live, readTeamRecord(wiki).pushes), ...skipped]);
-  const withheld = new Set<string>();
-  const addsWithheld = ({ file, before, after }: Change): boolean => {
-    const entries = before === null && isDated(file) ? parseLog(file, after) : [];
+  const marks = live.flatMap((operation) => operation.marks);
+  const withheld: Retractions = new Map();
+  const withholdLines = (id: string): void => {
+    const written = marks.flatMap((mark) => (idOfKey(mark.key) === id && mark.written) || []);
+    withheld.set(id, { whole: true, said: "", prints: new Set(written.map(({ print }) => print)) });
+  };
+  const addsWithheld = (change: Change): boolean => {
+    const entries = entriesOfNewLog(change);
     if (entries.length === 0 || !entries.every(isWithheld)) return false;
-    for (const { id } of entries) withheld.add(id);
+    for (const { id } of entries) withholdLines(id);
     return true;
   };
   const applied: Applied = { changes: [], conflicts: [], operations: [] };
   for (const operation of live.filter(({ id }) => !passed.has(id))) {
-    const replayed = tryReplay(withChanges(wiki, applied.changes), withoutEntries(operation, [...withheld]));
+    if (isBuiltOn(operation, withheld)) for (const id of entryIdsOf(operation)) withholdLines(id);
+    const replayed = tryReplay(withChanges(wiki, applied.changes), withoutEntries(operation, withheld));
     const changes = replayed.changes.filter((change) => !addsWithheld(change));
     applied.changes = foldChanges([...applied.changes, ...changes]);
     applied.conflicts.push(...replayed.conflicts);
@@ -59,16 +77,40 @@ export function applyLive(wiki: Project, { isWithheld = () => false, skipped = [
   return { ...applied, changes: foldChanges([...applied.changes, ...retracted]).filter(isRealChange) };
 }
 
-/**
- * A withheld entry's lines stay out by themselves, as its log does. But the name, title and summary of an article that
- * it began may tell of it, so then the other entries of that compile go as notes.
- */
-function withoutEntries(operation: Operation, withheld: string[]): Operation {
+/** A withheld entry's lines stay out by themselves, as its log does. A move leaves out what `forget` would. */
+function withoutEntries(operation: Operation, withheld: Retractions): Operation {
+  const { kind, changes, marks } = operation;
+  if (kind === "mv") {
+    const without = (text: string | null): string | null => retractFrom(text, withheld);
+    const open = changes.map(({ file, before, after }) => ({ file, before: without(before), after: without(after) }));
+    return { ...operation, changes: open.filter(isRealChange) };
+  }
   const ids = entryIdsOf(operation);
-  const own = withheld.filter((id) => ids.includes(id));
-  const begins = ({ before, after }: Change): boolean => before === null && own.some((id) => after?.includes(id));
-  if (own.length === 0 || (own.length < ids.length && !operation.changes.some(begins))) return operation;
-  return { ...operation, changes: [], marks: operation.marks.filter(({ result }) => result === "skipped") };
+  if (ids.length === 0 || !ids.every((id) => withheld.has(id))) return operation;
+  return { ...operation, changes: [], marks: marks.filter(({ result }) => result === "skipped") };
+}
+
+/** A compile that builds on withheld lines may tell of them, so its entries go as notes. */
+function isBuiltOn({ kind, changes }: Operation, withheld: Retractions): boolean {
+  return kind === "compile" && changes.some((change) => buildsOn(change, withheld));
+}
+
+/** Whether a change begins or sums up a page with withheld lines, shares such a line, or needs a heading that they alone had. */
+function buildsOn(change: Change, withheld: Retractions): boolean {
+  const [before, after] = [change.before ?? "", change.after ?? ""];
+  if (!citesRetracted(`${before}\n${after}`, withheld)) return false;
+  if (change.before === null) return true;
+  const headOf = (text: string): string => [printOfHead(text), ...triggersOf(text)].join();
+  if (citesRetracted(before, withheld) && headOf(before) !== headOf(after)) return true;
+  const theirHeadings = findRetracted(parseArticle(before), withheld).removed.flatMap(
+    ({ heading }) => heading?.text ?? [],
+  );
+  const { blocks } = parseArticle(after);
+  return blockEdits([change]).some((edit) => {
+    if (newlyCited(edit).every((id) => withheld.has(id))) return false;
+    const { section = [] } = blocks.find(({ words }) => words === wordsOfBlock(edit.text)) ?? {};
+    return citesRetracted(`${edit.old} ${edit.text}`, withheld) || section.some((each) => theirHeadings.includes(each));
+  });
 }
 
 /** A page that cannot be rewritten, such as a symlink, is a conflict like any other. */
@@ -98,9 +140,7 @@ export function findLanded(wiki: Project, operations: Operation[], pushes: Push[
 function hasItsLog(wiki: Project, { entry, changes }: Operation): boolean {
   const holds = (file: string, id: string): boolean => wiki.files.read(treePath(wiki, file))?.includes(id) ?? false;
   if (entry) return holds(ownLogOf(wiki, entry), entry.id);
-  return changes
-    .filter(({ file, before }) => before === null && isDated(file))
-    .some(({ file, after }) => parseLog(file, after).some(({ id }) => holds(file, id)));
+  return changes.flatMap(entriesOfNewLog).some(({ file, id }) => holds(file, id));
 }
 
 function isDone(wiki: Project, operation: Operation): boolean {

@@ -28,7 +28,7 @@ import type { Project } from "../project/project.ts";
 import { isShared } from "../wiki/layout.ts";
 import { type Entry, isImported } from "../wiki/log.ts";
 import { listOwn, type OwnBranch, wikiAt } from "./branch.ts";
-import { type Applied, applyLive, listLive } from "./live.ts";
+import { type Applied, applyLive, entriesAddedBy, listLive } from "./live.ts";
 import { readTeamRecord } from "./record.ts";
 
 /** One project's part. The projects of a repository share the user's branch. */
@@ -47,7 +47,7 @@ export function pushedPartOf(project: Project, branch: OwnBranch): Proposal {
 
 /** All that may leave this machine, as changes to a version of the wiki. This is the one check before a push. */
 export function propose(wiki: Project, skipped: string[] = []): Applied {
-  const entries = listLive(wiki).flatMap(({ entry }) => entry ?? []);
+  const entries = listLive(wiki).flatMap(entriesAddedBy);
   const open = withoutPrivate(wiki, entries);
   const secret = entries.filter((entry) => !open.includes(entry)).map(({ id }) => id);
   const kept = new Set([...secret, ...retractedHere(wiki), ...listUnreviewed(wiki)]);
@@ -65,8 +65,10 @@ export function listUnreviewed(wiki: Project): string[] {
   const pushed = readTeamRecord(wiki).pushes.flatMap(({ operations }) => operations);
   const settled = new Set([...live.filter(({ entry }) => !entry).flatMap(entryIdsOf), ...retractedHere(wiki)]);
   const toDraft = live
-    .filter(({ id, entry }) => entry && !pushed.includes(id) && (wiki.config.compilePending || isImported(entry)))
-    .flatMap(entryIdsOf);
+    .filter(({ id }) => !pushed.includes(id))
+    .flatMap(entriesAddedBy)
+    .filter((entry) => wiki.config.compilePending || isImported(entry))
+    .map(({ id }) => id);
   return [...new Set([...drafted, ...toDraft.filter((id) => !settled.has(id))])];
 }
 
