@@ -1,6 +1,7 @@
 import { UserError } from "../base/errors.ts";
 import { relativePath } from "../base/files.ts";
 import { count } from "../base/text.ts";
+import { listDraftedElsewhere } from "../history/drafts.ts";
 import { hasDrafts } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { withBranchStore } from "../team/branch-store.ts";
@@ -90,7 +91,9 @@ function describeRebuild({ branch, forge, redo, proposals, wasPushed, wasDeleted
 
 function describeUnreviewed(project: Project): string[] {
   const { length } = listUnreviewed(project);
-  const cure = hasDrafts(project) ? "cwm review" : "cwm compile, and then cwm review";
+  const here = hasDrafts(project) ? "cwm review" : "cwm compile, and then cwm review";
+  const cure =
+    listDraftedElsewhere(project).length > 0 ? "cwm review in the worktree or on the branch that has its drafts" : here;
   return length > 0 ? [`Kept here until it is reviewed: ${count(length, "entry", "entries")}. Run ${cure}.`] : [];
 }
 

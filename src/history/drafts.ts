@@ -8,10 +8,11 @@ import { UserError } from "../base/errors.ts";
 import { diskTree } from "../base/file-tree.ts";
 import { readJson, readNoSymlink, realPath, relativePath } from "../base/files.ts";
 import { createMergeCheck, defaultBranch } from "../git/branches.ts";
+import { rootsByWorktree } from "../git/checkout.ts";
 import { currentBranch } from "../git/head.ts";
 import { resolveCommit } from "../git/revisions.ts";
 import { changeTo, transact } from "../project/journal.ts";
-import { hasDrafts, listArticles, manifestPath, toArticlePath, type WikiFiles } from "../project/pages.ts";
+import { hasDrafts, listArticles, manifestPath, toArticlePath, treePath, type WikiFiles } from "../project/pages.ts";
 import type { Project } from "../project/project.ts";
 import { DRAFTS_FOLDER, WIKI_IGNORES, type Wiki } from "../wiki/layout.ts";
 import { type Entry, entryKey } from "../wiki/log.ts";
@@ -139,9 +140,22 @@ export function switchDrafts(project: Project): void {
   });
 }
 
-/** Leaves out the entries whose drafts wait on another branch, while that branch stands. */
-export function withoutPutAside(project: Project, entries: Entry[]): Entry[] {
+/** The keys of the entries whose drafts wait in another worktree. In team mode all worktrees have the same entries. */
+function listInOtherWorktrees(project: Project): string[] {
+  const roots = project.store.name === "branch" ? [...rootsByWorktree(project.root).values()] : [];
+  return roots
+    .map((root) => ({ ...project, root, knowledgeDir: path.resolve(root, treePath(project, project.knowledgeDir)) }))
+    .filter((wiki) => wiki.root !== project.root && hasDrafts(wiki))
+    .flatMap((wiki) => Object.keys(readManifest(wiki)?.entries ?? {}));
+}
+
+/** The keys of the entries whose drafts wait in another worktree, or on another branch while that stands. */
+export function listDraftedElsewhere(project: Project): string[] {
   const waiting = listPutAside(project).filter(({ branch }) => resolveCommit(project, `refs/heads/${branch}`));
-  const keys = new Set(waiting.flatMap(({ marks }) => marks.map(({ key }) => key)));
+  return [...waiting.flatMap(({ marks }) => marks.map(({ key }) => key)), ...listInOtherWorktrees(project)];
+}
+
+export function withoutPutAside(project: Project, entries: Entry[]): Entry[] {
+  const keys = new Set(listDraftedElsewhere(project));
   return entries.filter((entry) => !keys.has(entryKey(entry)));
 }

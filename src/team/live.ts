@@ -14,6 +14,7 @@ import type { Project } from "../project/project.ts";
 import { parseArticle, wordsOfBlock } from "../wiki/article.ts";
 import { isDated } from "../wiki/layout.ts";
 import { type Entry, entryKey, parseLog } from "../wiki/log.ts";
+import type { NewEntry } from "../wiki/log-edit.ts";
 import { printOfHead } from "../wiki/provenance.ts";
 import { citesRetracted, findRetracted, type Retractions, retractFrom } from "../wiki/retraction.ts";
 import { triggersOf } from "../wiki/triggers.ts";
@@ -44,7 +45,7 @@ const entriesOfNewLog = ({ file, before, after }: Change): Entry[] =>
   before === null && isDated(file) ? parseLog(file, after) : [];
 
 /** What was taken in from the work tree, or from a commit, brings its entries as whole logs. */
-export function entriesAddedBy({ entry, changes }: Operation): Pick<Entry, "id" | "meta">[] {
+export function entriesAddedBy({ entry, changes }: Operation): (NewEntry | Entry)[] {
   return entry ? [entry] : changes.flatMap(entriesOfNewLog);
 }
 

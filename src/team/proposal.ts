@@ -18,7 +18,7 @@ import {
   makeTree,
 } from "../git/commits.ts";
 import { currentBranch } from "../git/head.ts";
-import { readDrafts } from "../history/drafts.ts";
+import { listDraftedElsewhere, readDrafts } from "../history/drafts.ts";
 import { entryIdsOf, idOfKey } from "../history/operations.ts";
 import { withWorkTreeStore } from "../history/work-tree-store.ts";
 import { withoutPrivate } from "../learn/capture/privacy.ts";
@@ -60,7 +60,7 @@ export function propose(wiki: Project, skipped: string[] = []): Applied {
 
 /** The ids of the entries that have drafts, or that will have. In a work tree, those can wait as well. */
 export function listUnreviewed(wiki: Project): string[] {
-  const drafted = [...(readDrafts(wiki)?.marks.keys() ?? [])].map(idOfKey);
+  const drafted = [...(readDrafts(wiki)?.marks.keys() ?? []), ...listDraftedElsewhere(wiki)].map(idOfKey);
   const live = wiki.store.name === "branch" ? listLive(wiki) : [];
   const pushed = readTeamRecord(wiki).pushes.flatMap(({ operations }) => operations);
   const settled = new Set([...live.filter(({ entry }) => !entry).flatMap(entryIdsOf), ...retractedHere(wiki)]);

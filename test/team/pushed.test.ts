@@ -39,6 +39,18 @@ test("what is undone, rejected or awaits review stays here", async () => {
   expect(await share()).toContain("A drafted claim.");
 });
 
+test("what awaits review in one worktree is neither compiled nor pushed from another", async () => {
+  const { me, forge, share } = await alone();
+  const cwd = path.join(me.base, "side");
+  me.git(["worktree", "add", "-q", cwd]);
+  await me.json(["note", "A drafted claim."], { cwd });
+  await me.json(["compile", "--pending"], { cwd });
+  expect((await me.cwm(["share"])).stdout).toContain("Run cwm review in the worktree");
+  expect(forge.has(MINE)).toBe(false);
+  await me.json(["review", "--accept"], { cwd });
+  expect(await share()).toContain("A drafted claim.");
+});
+
 test("where compile makes drafts, a note stays here until it has been reviewed", async () => {
   const { me, forge } = await alone();
   me.env.CWM_COMPILE_PENDING = "1";
