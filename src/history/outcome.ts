@@ -41,7 +41,7 @@ export function chooseStaying(
     if (typeof result === "string") outcome.set(track, { file, text: result });
     else outcome.delete(track);
   }
-  addHeadings(versions.mine, moves, outcome);
+  addHeadings(versions, moves, outcome, incomplete);
   removeHeadings(versions, moves, outcome, incomplete);
   mergeTriggers(outcome, incomplete);
   return { outcome, conflicts };
@@ -125,7 +125,7 @@ function leaveOutConflicts(edits: Edit[]): { made: Set<Edit>; conflicts: Conflic
 }
 
 /** A heading that they lack comes with the text that I put under it, unless they took it away from text that stays. */
-function addHeadings(mine: Piece[], moves: Moves, outcome: Staying): void {
+function addHeadings({ base, mine }: Versions, moves: Moves, outcome: Staying, incomplete: Set<string>): void {
   const isEmptyHeading = (piece: Piece): boolean => isHeading(piece) && !piece.next?.under.includes(piece);
   const isMineToPlace = ({ track }: Piece): boolean => !track.theirs || (!!track.base && !moves.theirs.has(track));
   const staying = mine.filter(({ track }) => outcome.has(track));
@@ -134,7 +134,11 @@ function addHeadings(mine: Piece[], moves: Moves, outcome: Staying): void {
     ...staying.filter(isMineToPlace).flatMap(({ under }) => under),
     ...mine.filter((piece) => !piece.track.base && isEmptyHeading(piece)).flatMap((piece) => [...piece.under, piece]),
   ];
-  for (const heading of needed) {
+  // An article's first summary too may tell of a line that is left out.
+  const oldFiles = new Set(base.map(({ file }) => file));
+  const mayTell = ({ level, file, track }: Piece): boolean =>
+    level === 0 && !track.base && oldFiles.has(file) && incomplete.has(file);
+  for (const heading of needed.filter((each) => !mayTell(each))) {
     const { track } = heading;
     if (!track.theirs && !(track.base && outlived.has(heading))) outcome.set(track, heading);
   }

@@ -56,6 +56,15 @@ test("a note that shares a line with it goes as a note", async () => {
   expect(left).toContain(`Not compiled yet: ${PUBLIC}`);
 });
 
+test("the first summary of an article stays here with it, and the other line of that compile goes", async () => {
+  const { me, plan, share } = await withSecretSession();
+  plan(add("Known", SECRET), add("Known", PUBLIC, [2]), { op: "describe", path: FACTS, summary: "The takeover." });
+  await learn(me, PUBLIC);
+  const left = await share();
+  expect(left).not.toMatch(/takeover/i);
+  expect(left).toContain(`\n- ${PUBLIC}`);
+});
+
 test("its article stays here after a merge into another", async () => {
   const { me, plan, share } = await withSecretSession();
   const path = "concepts/deal.md";
