@@ -58,8 +58,10 @@ export function diskTree(root: string): FileTree {
 
 /** `texts` stand in for the files below them, and null hides one. */
 export function overlay(below: FileTree, texts: Map<string, string | null>): FileTree {
+  if (texts.size === 0) return below;
+  const prefixOf = (folder: string): string => (folder === "" ? "" : `${folder}/`);
   const addedIn = (folder: string): { name: string; kind: Kind }[] => {
-    const prefix = folder === "" ? "" : `${folder}/`;
+    const prefix = prefixOf(folder);
     return [...texts].flatMap(([file, text]) => {
       if (text === null || !file.startsWith(prefix)) return [];
       const [name = "", deeper] = file.slice(prefix.length).split("/");
@@ -74,7 +76,7 @@ export function overlay(below: FileTree, texts: Map<string, string | null>): Fil
       return text === null ? undefined : Buffer.from(text);
     },
     list(folder) {
-      const kept = below.list(folder).filter(({ name }) => texts.get(path.posix.join(folder, name)) !== null);
+      const kept = below.list(folder).filter(({ name }) => texts.get(prefixOf(folder) + name) !== null);
       return [...new Map([...kept, ...addedIn(folder)].map((item) => [item.name, item])).values()];
     },
     info(file) {

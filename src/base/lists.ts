@@ -41,10 +41,11 @@ export function chunkBySize<T>(items: Iterable<T>, { sizeOf, maxSize, mayJoin }:
   return chunks;
 }
 
-/** A function that does its work once for each key. */
-export function remembering<T>(work: (key: string) => T): (key: string) => T {
+/** A function that does its work once for each key. Past `maxKeys` it starts afresh. */
+export function remembering<T>(work: (key: string) => T, maxKeys = Infinity): (key: string) => T {
   const known = new Map<string, T>();
   return (key) => {
+    if (known.size > maxKeys) known.clear();
     if (!known.has(key)) known.set(key, work(key));
     return known.get(key) as T;
   };

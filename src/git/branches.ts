@@ -1,11 +1,12 @@
 // Which branch is the default one, and what has been merged into it.
 
+import { remembering } from "../base/lists.ts";
 import { rootsByWorktree } from "./checkout.ts";
 import { listDifferences } from "./commits.ts";
 import { currentBranch } from "./head.ts";
 import { locateRemote } from "./remotes.ts";
 import { configValue, isAncestor, listRemotes, mergeBase, readReflog, resolveCommit } from "./revisions.ts";
-import { askOffline, type GitPlace, hasGit, type Input, linesOf, run } from "./run.ts";
+import { askOffline, askOnce, type GitPlace, hasGit, type Input, linesOf, run } from "./run.ts";
 
 /** `ref` is its full name: the remote's copy where there is one. `remote` is the one that has it. */
 export type DefaultBranch = { name: string; ref: string; commit: string; remote?: string };
@@ -84,11 +85,13 @@ const MAKES_COMMIT = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|contin
 export function createMergeCheck(place: GitPlace): StateOfBranch {
   const states = new Map<string, MergeState>();
   let base: DefaultBranch | undefined;
+  const resolve = remembering((name) => resolveCommit(place, name));
+  const recall = remembering((branch) => recallBranch(place, branch));
   return (branch, commit) => {
     base ??= defaultBranch(place);
     if (!base || branch === base.name) return "merged";
     const key = `${branch} ${commit}`;
-    const state = states.get(key) ?? findMergeState(place, base, branch, commit);
+    const state = states.get(key) ?? findMergeState({ place, base, resolve, recall }, branch, commit);
     states.set(key, state);
     return state;
   };
@@ -106,17 +109,29 @@ export function listTouched(place: GitPlace, branch: string): string[] | undefin
   return [...committed, ...linesOf(status, "\0").map((line) => line.slice("?? ".length))];
 }
 
-function findMergeState(place: GitPlace, base: DefaultBranch, branch: string, commit: string | undefined): MergeState {
-  const { formerTips, lastMade } = recallBranch(place, branch);
-  const then = commit && resolveCommit(place, commit);
+/** The entries of one branch have many commits, and git is asked only once for what they share. */
+type Check = {
+  place: GitPlace;
+  base: DefaultBranch;
+  resolve: (name: string) => string | undefined;
+  recall: (branch: string) => ReturnType<typeof recallBranch>;
+};
+
+function findMergeState(
+  { place, base, resolve, recall }: Check,
+  branch: string,
+  commit: string | undefined,
+): MergeState {
+  const { formerTips, lastMade } = recall(branch);
+  const then = commit && resolve(commit);
   const remotes = [...new Set([base.remote, "origin"])];
   const refs = [`refs/heads/${branch}`, ...remotes.map((remote) => `refs/remotes/${remote}/${branch}`)];
-  const tips = [...refs.map((ref) => resolveCommit(place, ref)).filter((tip) => tip !== undefined), ...formerTips];
+  const tips = [...new Set([...refs.map(resolve).filter((tip) => tip !== undefined), ...formerTips])];
   // A name such as `fix` is used again and again, so a tip counts only if it grew from the session's commit.
   const own = tips.find((tip) => !then || isAncestor(place, then, tip)) ?? then;
   if (!own) return "unknown";
   // A merge that is made here counts before it is pushed.
-  const targets = [...new Set([base.commit, resolveCommit(place, `refs/heads/${base.name}`) ?? base.commit])];
+  const targets = [...new Set([base.commit, resolve(`refs/heads/${base.name}`) ?? base.commit])];
   const isIn = (target: string): boolean => {
     if (!isAncestor(place, own, target)) return askOffline(place, (here) => isRewrittenIn(here, own, target)) ?? false;
     // A branch with no commit of its own is an ancestor too.
@@ -127,7 +142,7 @@ function findMergeState(place: GitPlace, base: DefaultBranch, branch: string, co
 }
 
 function isOnMainLine(place: GitPlace, commit: string, target: string): boolean {
-  const line = linesOf(run(place, ["rev-list", "--first-parent", "--parents", `${commit}..${target}`]));
+  const line = linesOf(askOnce(place, ["rev-list", "--first-parent", "--parents", `${commit}..${target}`]));
   return commit === target || line.some((row) => row.split(" ")[1] === commit);
 }
 
@@ -135,7 +150,7 @@ function isOnMainLine(place: GitPlace, commit: string, target: string): boolean 
 function isRewrittenIn(place: GitPlace, tip: string, target: string): boolean {
   const fork = mergeBase(place, target, tip);
   if (!fork) return false;
-  const ask = (args: string[], input?: Input): string[] => linesOf(run(place, args, input));
+  const ask = (args: string[], input?: Input): string[] => linesOf(askOnce(place, args, input));
   const files = ask(["diff-tree", "-r", "--name-only", fork, tip]).slice(0, MAX_FILES);
   const patch = ["-p", "-U0", "--no-renames", "--", ...files.map((file) => `:(top,literal)${file}`)];
   const commits = ask(["rev-list", "--no-merges", `${fork}..${target}`]);

@@ -2,7 +2,7 @@
 
 import { removeFile } from "../base/files.ts";
 import { findCheckout, pathInGitFolder } from "./checkout.ts";
-import { explainFailure, type GitPlace, linesOf, readObjects, run, runForBytes, tryRun } from "./run.ts";
+import { askOnce, explainFailure, type GitPlace, linesOf, readObjects, run, runForBytes, tryRun } from "./run.ts";
 
 /** `author` and `committer` are git's own lines: name, address and time. */
 export type Commit = {
@@ -25,15 +25,6 @@ const MAX_PATHS = 200;
 
 /** An object never changes, so it is read once. */
 const objects = new Map<string, Buffer>();
-const answers = new Map<string, string>();
-
-/** `run` for a question whose answer stays the same while cwm runs, such as one about commits that it names by id. */
-function askOnce(top: GitPlace, args: string[], input?: string): string {
-  const question = [top.root, ...args, input].join("\0");
-  const answer = answers.get(question) ?? run(top, args, input);
-  answers.set(question, answer);
-  return answer;
-}
 
 /** `others` are read in the same start of git, if it takes one. */
 function readObject(top: GitPlace, id: string, others: () => string[] = () => []): Buffer {

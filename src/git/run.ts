@@ -40,6 +40,16 @@ export function run(place: GitPlace, args: string[], input?: Input): string {
   return runForBytes(place, args, input).toString().replace(/\n$/, "");
 }
 
+const answers = new Map<string, string>();
+
+/** `run` for a question whose answer stays the same while cwm runs, such as one about commits that it names by id. */
+export function askOnce(place: GitPlace, args: string[], input?: Input): string {
+  const question = [place.root, ...args, input].join("\0");
+  const answer = answers.get(question) ?? run(place, args, input);
+  answers.set(question, answer);
+  return answer;
+}
+
 /**
  * `run` for a question whose "no" is exit code 1, such as `config`, `grep`, `merge-base` or `rev-parse --verify -q`.
  * That gives undefined, and so does a project without git. Any other failure throws.

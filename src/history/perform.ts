@@ -95,10 +95,10 @@ export function marksFor(entries: Entry[], marks: Marks): EntryMark[] {
 /** The entries of the days, less those in logs that are named for an entry other than `ids`. A busy day has many. */
 function entriesOn(wiki: WikiFiles, dated: Dated[], ids?: string[]): Entry[] {
   const mayHold = (file: string): boolean => {
-    const [owner] = /(?<=-)[0-9a-f]{8}(?=\.md$)/.exec(file) ?? [];
+    const [owner] = /(?<=-)[0-9a-f]{8}(?=\.md$)/.exec(file.slice(-"-12345678.md".length)) ?? [];
     return !ids || !owner || ids.includes(owner);
   };
-  return dated.length > 0 ? entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki), dated).filter(mayHold)).pages) : [];
+  return dated.length > 0 ? entriesOf(readLogs(wiki, logsOfDays(listLogs(wiki).filter(mayHold), dated)).pages) : [];
 }
 
 /** The entries that the marks are for, among others. A person may have written one into another entry's log. */

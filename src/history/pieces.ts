@@ -1,6 +1,6 @@
 // Articles as rows of pieces, and which piece of one version is which piece of another.
 
-import { groupBy } from "../base/lists.ts";
+import { groupBy, remembering } from "../base/lists.ts";
 import type { LineRange } from "../base/text.ts";
 import { wordsOf } from "../text/words.ts";
 import { type Article, type Block, parseArticle, rangeOf, textOf } from "../wiki/article.ts";
@@ -45,15 +45,23 @@ export const tracksOf = ({ base, mine }: Versions): Track[] => [
   ...new Set([...mine, ...base].map(({ track }) => track)),
 ];
 
+/** A replay meets the same versions of an article again and again, and they have most of their pieces in common. */
+const describeOnce = remembering(describe, 20_000);
+const readOnce = remembering((exact) => {
+  const article = parseArticle(exact);
+  return shapesOf(article).map((shape) => {
+    const text = textOf(article, shape);
+    return { ...shape, ...describeOnce(text), text };
+  });
+}, 500);
+
 export function readPieces(side: Side, file: string, exact: string | null): Piece[] {
-  const article = parseArticle(exact ?? "");
   const pieces: Piece[] = [];
   let open: Piece[] = [];
-  for (const shape of shapesOf(article)) {
+  for (const shape of readOnce(exact ?? "")) {
     const { level } = shape;
     if (level !== undefined) open = open.filter((heading) => (heading.level ?? 0) < level);
-    const text = textOf(article, shape);
-    const piece: Piece = { ...shape, ...describe(text), side, track: {}, file, text, under: open };
+    const piece: Piece = { ...shape, side, track: {}, file, under: open };
     piece.track[side] = piece;
     const last = pieces.at(-1);
     if (last) last.next = piece;

@@ -127,12 +127,12 @@ export function findLanded(wiki: Project, operations: Operation[], pushes: Push[
   const lastSeen = pushes.findLastIndex((push) => push.operations.some((id) => arrived.includes(id)));
   const landed = new Set([...arrived, ...pushes.slice(0, lastSeen + 1).flatMap((push) => push.operations)]);
   // An operation that builds on an open one has nothing to do without it, and yet has not landed.
-  const openFiles = new Set<string>();
+  const open = new Set<string>();
   for (const operation of operations.filter(({ id }) => !landed.has(id))) {
     const files = filesOf(wiki, operation);
-    const buildsOnOpen = operation.kind !== "compile" && files.some((file) => openFiles.has(file));
-    if (!buildsOnOpen && isDone(wiki, operation)) landed.add(operation.id);
-    else for (const file of files) openFiles.add(file);
+    const needs = operation.kind === "compile" ? entryIdsOf(operation) : files;
+    if (!needs.some((name) => open.has(name)) && isDone(wiki, operation)) landed.add(operation.id);
+    else for (const name of operation.entry ? [...files, operation.entry.id] : files) open.add(name);
   }
   return landed;
 }
