@@ -9,9 +9,9 @@ const SECRET_WORD =
 
 const SECRET_FILES = [
   // .env.local, .envrc, prod.env, .dev.vars
-  /(?:^|\/)(?:\.env(?:rc)?(?:[._-][^/]*)?|\.dev\.vars[^/]*)$|\.env(?:rc)?$/i,
+  /(?:^|\/)(?:\.env(?:rc)?(?:[._-][^/]*)?|\.flaskenv|local\.settings\.json|\.dev\.vars[^/]*)$|\.env(?:rc)?$/i,
   // What tools keep their logins in.
-  /(?:^|\/)(?:[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|s3cfg|boto|dockercfg|my\.cnf|vault[-_]\w+)|kubeconfig|auth\.json|id_\w+)$/i,
+  /(?:^|\/)(?:[._]netrc|\.(?:npmrc|yarnrc(?:\.yml)?|pypirc|pgpass|htpasswd|s3cfg|boto|dockercfg|my\.cnf|vault[-_]\w+)|kubeconfig|auth\.json|id_\w+)$/i,
   /(?:^|\/)(?:\.(?:ssh|aws|kube|gnupg)\/|\.docker\/config\.json$)/i,
   // Keys, and Terraform's values.
   /\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|kubeconfig|secrets?)$|\.tf(?:vars|state)(?:\.[^/]*)?$/i,
