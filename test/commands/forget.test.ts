@@ -229,3 +229,17 @@ test("forgetting a correction puts back a deeply nested line too", async () => {
   expect((await world.cwm(["forget", id])).stdout).toContain('facts.md:8 "It stops after 3 tries."');
   expect(world.read(ARTICLE)).toBe(nested);
 });
+
+test("a summary that came from the entry goes, though it rewords the note and other lines stay", async () => {
+  const world = await createWorld();
+  const add = (text) => ({ op: "add", path: "vendors.md", heading: "Known", text, notes: [1] });
+  const [first, second] = ["We leave the old bank in May.", "Invoices are dated in UTC."];
+  world.api.script.compile = inTurn(
+    { edits: [{ op: "create", path: "vendors.md", title: "Vendors", summary: "Our coming switch" }, add(first)] },
+    { edits: [add(second)] },
+  );
+  const { id } = await world.json(["note", first]);
+  for (const command of [["compile"], ["note", second], ["compile"], ["forget", id]]) await world.json(command);
+  expect(world.read("knowledge/vendors.md")).toContain(second);
+  expect(everything(world)).not.toContain("coming switch");
+});

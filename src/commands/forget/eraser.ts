@@ -125,11 +125,11 @@ function eraseFromLog(file: string, log: string, { target: { id, note }, unmarke
   return note === undefined ? forgetEntry(file, log, id, unmarked) : withdrawNotes(file, log, id, [note], unmarked);
 }
 
-/** A summary that compile wrote from the entry, and that repeats the forgotten words, gives way to the title. */
+/** A summary that compile wrote from the entry gives way to the title. If only one note goes, it must repeat that. */
 function withoutTellingSummary(exact: string, target: ForgetTarget): string {
   const { title, summary = "" } = describePage({ path: "", text: toLf(exact) });
   const wasCompiled = target.entries.some(({ written }) => written?.some(({ print }) => print === printOfHead(exact)));
-  return wasCompiled && quotes(summary, target) ? setSummary(exact, title) : exact;
+  return wasCompiled && (target.note === undefined || quotes(summary, target)) ? setSummary(exact, title) : exact;
 }
 
 export function eraseChange({ erase }: Eraser, { file, before, after }: Change): Change {
