@@ -53,7 +53,9 @@ test("an entry from the future is not the newest", () => {
 test("flush is shown a line from the future, so that a session can correct it", () => {
   const bench = createBench();
   bench.write(PAGE);
-  expect(findRelated(bench.project(), "`retryCharge` stops after 4 tries.", TODAY).text).toContain("3 tries");
+  expect(
+    findRelated(bench.project(), [{ role: "user", text: "`retryCharge` stops after 4 tries." }], TODAY).text,
+  ).toContain("3 tries");
 });
 
 test("compile corrects a line from the future", async () => {
