@@ -20,6 +20,7 @@ export function processSpace(): string {
 export function isRunning(pid: number): boolean {
   try {
     process.kill(pid, 0);
+    if (process.platform !== "linux") return true;
     // In a container nothing may reap a dead process, and it goes on answering signals.
     return !/\) Z [^)]*$/.test(ifExists(() => fs.readFileSync(`/proc/${pid}/stat`, "utf8")) ?? "");
   } catch (error) {
