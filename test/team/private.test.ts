@@ -1,5 +1,6 @@
 // What was built on a session before it went off the record stays here with it, and nobody else's note is lost for that.
 import { expect, test } from "vitest";
+import { notesIn } from "../support/api.ts";
 import { replace, SEED } from "../support/plans.ts";
 import { HAS_HISTORY, RELEASES, releasedCli } from "../support/release.ts";
 import { createTeam, learn, objectsOf } from "../support/team.ts";
@@ -57,8 +58,12 @@ test("a note that shares a line with it goes as a note", async () => {
 });
 
 test("the first summary of an article stays here with it, and the other line of that compile goes", async () => {
-  const { me, plan, share } = await withSecretSession();
-  plan(add("Known", SECRET), add("Known", PUBLIC, [2]), { op: "describe", path: FACTS, summary: "The takeover." });
+  const { me, share } = await withSecretSession();
+  // Entries of one minute may come in either order.
+  me.api.script.compile = (request) => {
+    const lines = notesIn(request.text).map(({ text, n }) => add("Known", text, [n]));
+    return { output: { edits: [...lines, { op: "describe", path: FACTS, summary: "The takeover." }] } };
+  };
   await learn(me, PUBLIC);
   const left = await share();
   expect(left).not.toMatch(/takeover/i);
