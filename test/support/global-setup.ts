@@ -6,7 +6,7 @@ import path from "node:path";
 import { CLIENT_DIR, findClient, findCodex, findCopilot, GEMINI, OLD_CLIENT, REPO } from "./paths.ts";
 
 export default function setup({ config }) {
-  const withOtherAgents = config.mode === "agents";
+  const withOtherAgents = config.include.some((pattern) => pattern.startsWith("test/clients/"));
   const wanted = [findClient(), OLD_CLIENT, ...(withOtherAgents ? [findCodex(), findCopilot(), GEMINI] : [])];
   if (!wanted.every((file) => file && fs.existsSync(file))) {
     const flag = withOtherAgents ? "--include=dev" : "--omit=dev";
