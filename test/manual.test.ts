@@ -5,20 +5,20 @@ import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { COMMANDS } from "../src/commands/table.ts";
 import { claudeRun } from "./support/calls.ts";
+import { REPO } from "./support/paths.ts";
 import { createSession } from "./support/transcript.ts";
 import { createWorld, DIST, run } from "./support/world.ts";
 
-const ROOT = path.resolve(import.meta.dirname, "..");
 const ID = /\b[\da-f]{7,8}\b/g;
 const PAGES = [".", "docs", "bench"].flatMap((dir) =>
   fs
-    .readdirSync(path.join(ROOT, dir))
+    .readdirSync(path.join(REPO, dir))
     .filter((name) => name.endsWith(".md"))
     .map((name) => path.posix.join(dir, name)),
 );
 
 const tokensOf = (page) =>
-  new MarkdownIt().parse(fs.readFileSync(path.join(ROOT, page), "utf8"), {}).flatMap((t) => [t, ...(t.children ?? [])]);
+  new MarkdownIt().parse(fs.readFileSync(path.join(REPO, page), "utf8"), {}).flatMap((t) => [t, ...(t.children ?? [])]);
 const textsOf = (page, type, info = "") =>
   tokensOf(page)
     .filter((token) => token.type === type && token.info === info)
@@ -166,7 +166,7 @@ test.each(PAGES)("each link of %s leads somewhere", (page) => {
   const broken = links.filter((link) => {
     const [file, anchor] = link.split("#");
     const target = file ? path.join(path.dirname(page), file) : page;
-    const leads = () => fs.existsSync(path.join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor));
+    const leads = () => fs.existsSync(path.join(REPO, target)) && (!anchor || anchorsOf(target).includes(anchor));
     return !/^https?:/.test(link) && !leads();
   });
   expect(broken).toEqual([]);
@@ -174,7 +174,7 @@ test.each(PAGES)("each link of %s leads somewhere", (page) => {
 
 test("each source file that the architecture names is there", () => {
   const named = textsOf("ARCHITECTURE.md", "code_inline").filter((text) => /^[a-z][\w/-]*(\.ts|\/)$/.test(text));
-  expect(named.filter((name) => !["src", "."].some((dir) => fs.existsSync(path.join(ROOT, dir, name))))).toEqual([]);
+  expect(named.filter((name) => !["src", "."].some((dir) => fs.existsSync(path.join(REPO, dir, name))))).toEqual([]);
 });
 
 test("the reference lists each command with each of its flags", () => {
